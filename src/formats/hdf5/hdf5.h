@@ -1,0 +1,16 @@
+// The HDF5 reader.
+#pragma once
+
+#include <memory>
+
+#include "formats/io/input_file.h"
+#include "formats/variable.h"
+
+namespace repdiff {
+
+// By content alone, and cheaply.
+bool is_hdf5(const InputFile& file);
+
+Contents read_hdf5(const std::shared_ptr<const InputFile>& file);
+
+}  // namespace repdiff

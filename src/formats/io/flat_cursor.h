@@ -1,0 +1,21 @@
+// Reads uncompressed arrays straight from the file, whatever format surrounds them.
+#pragma once
+
+#include <memory>
+
+#include "formats/io/input_file.h"
+#include "formats/variable.h"
+
+namespace repdiff {
+
+struct FlatLayout {
+  // Of the first element, in bytes.
+  std::uint64_t offset = 0;
+  // Bytes between neighbours along each axis; they may leave gaps, as between records.
+  Shape strides;
+  std::size_t element_size = 0;
+};
+
+std::unique_ptr<Cursor> open_flat(std::shared_ptr<const InputFile> file, FlatLayout layout);
+
+}  // namespace repdiff

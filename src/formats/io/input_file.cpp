@@ -1,0 +1,139 @@
+#include "formats/io/input_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "model/error.h"
+
+namespace repdiff {
+namespace {
+
+// A fixed table, because a signal handler walks it.
+std::array<std::atomic<const char*>, 256> temporary_paths;
+
+void replace_temporary_path(const char* from, const char* to) {
+  for (auto& slot : temporary_paths) {
+    const char* expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+[[noreturn]] void throw_errno(std::string_view action) {
+  throw Error(fmt::format("{}: {}", action, std::generic_category().message(errno)));
+}
+
+void copy_all(int from, int to, const std::string& to_path) {
+  std::vector<char> buffer(std::size_t{1} << 18);
+  while (const ssize_t got = ::read(from, buffer.data(), buffer.size())) {
+    if (got < 0) throw_errno("cannot read");
+    for (ssize_t done = 0; done < got;) {
+      const ssize_t put = ::write(to, buffer.data() + done, static_cast<std::size_t>(got - done));
+      if (put < 0) throw_errno(fmt::format("cannot copy the pipe to {} (set TMPDIR)", to_path));
+      done += put;
+    }
+  }
+}
+
+}  // namespace
+
+InputFile::InputFile(std::string name) : name_(std::move(name)) {
+  try {
+    open_or_copy();
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+InputFile::~InputFile() { release(); }
+
+void InputFile::open_or_copy() {
+  const bool standard_input = name_ == "-";
+  descriptor_ = standard_input ? ::dup(STDIN_FILENO) : ::open(name_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ < 0 || ::fstat(descriptor_, &opened_) != 0) throw_errno("cannot open");
+  if (S_ISDIR(opened_.st_mode)) throw Error("is a directory, not a file");
+  if (S_ISCHR(opened_.st_mode) || S_ISBLK(opened_.st_mode)) {
+    throw Error("is a terminal or a device, not a file or a pipe");
+  }
+  if (!standard_input && S_ISREG(opened_.st_mode)) {
+    // A deleted file, reached through /dev/fd, has no path.
+    std::error_code no_path;
+    path_ = std::filesystem::canonical(name_, no_path);
+  }
+  if (path_.empty()) copy_to_temporary_file();
+}
+
+void InputFile::copy_to_temporary_file() {
+  path_ = std::filesystem::absolute(std::filesystem::temp_directory_path() / "repdiff-XXXXXX");
+  int copy = ::mkostemp(path_.data(), O_CLOEXEC);
+  if (copy < 0) throw_errno(fmt::format("cannot create {} (set TMPDIR)", path_));
+  temporary_ = true;
+  replace_temporary_path(nullptr, path_.c_str());
+  const int source = std::exchange(descriptor_, copy);
+  try {
+    copy_all(source, copy, path_);
+  } catch (...) {
+    ::close(source);
+    throw;
+  }
+  ::close(source);
+  if (::fstat(descriptor_, &opened_) != 0) throw_errno("cannot read");
+}
+
+void InputFile::release() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (temporary_) {
+    ::unlink(path_.c_str());
+    replace_temporary_path(path_.c_str(), nullptr);
+  }
+}
+
+void InputFile::read(std::uint64_t offset, std::span<std::byte> into) const {
+  if (offset > size() || into.size() > size() - offset) {
+    throw Error(fmt::format("truncated: {} bytes are expected at offset {}, but the file has {}",
+                            into.size(), offset, size()));
+  }
+  while (!into.empty()) {
+    const ssize_t got = ::pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (got < 0) throw_errno("cannot read");
+    if (got == 0) throw Error("the file shrank while it was being read");
+    into = into.subspan(static_cast<std::size_t>(got));
+    offset += static_cast<std::uint64_t>(got);
+  }
+}
+
+std::string InputFile::read_some(std::uint64_t offset, std::size_t count) const {
+  if (offset >= size()) return {};
+  std::string bytes(std::min<std::uint64_t>(count, size() - offset), '\0');
+  read(offset, std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+void InputFile::check_unchanged() const {
+  struct stat now {};
+  if (::fstat(descriptor_, &now) != 0) throw_errno("cannot read");
+  if (now.st_size < opened_.st_size) throw Error("the file shrank while it was being read");
+  if (now.st_size != opened_.st_size || now.st_mtim.tv_sec != opened_.st_mtim.tv_sec ||
+      now.st_mtim.tv_nsec != opened_.st_mtim.tv_nsec) {
+    throw Error("the file was written to while it was being read");
+  }
+}
+
+void InputFile::remove_temporary_files() {
+  for (const auto& slot : temporary_paths) {
+    if (const char* path = slot.load()) ::unlink(path);
+  }
+}
+
+}  // namespace repdiff

@@ -1,0 +1,52 @@
+// A local file, read by position from any thread. It is never mapped: a mapping is slower, and
+// kills the process if the file shrinks.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace repdiff {
+
+class InputFile {
+ public:
+  // "-" is standard input. It, and any other pipe, is first copied to a temporary file, since every
+  // format needs to seek. Throws Error.
+  explicit InputFile(std::string name);
+  ~InputFile();
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+
+  // As the user gave it.
+  const std::string& name() const { return name_; }
+  // The absolute path of a regular file with these bytes, for libraries that open files themselves.
+  const std::string& path() const { return path_; }
+  std::uint64_t size() const { return static_cast<std::uint64_t>(opened_.st_size); }
+
+  // Fills all of `into`, or throws Error.
+  void read(std::uint64_t offset, std::span<std::byte> into) const;
+  // Up to `count` bytes, fewer at the end of the file.
+  std::string read_some(std::uint64_t offset, std::size_t count) const;
+
+  // Throws Error if the file has been written to since it was opened.
+  void check_unchanged() const;
+
+  // Removes the copies of pipes. Safe in a signal handler.
+  static void remove_temporary_files();
+
+ private:
+  void open_or_copy();
+  void copy_to_temporary_file();
+  void release();
+
+  std::string name_;
+  std::string path_;
+  int descriptor_ = -1;
+  bool temporary_ = false;
+  struct stat opened_ {};
+};
+
+}  // namespace repdiff

@@ -1,0 +1,119 @@
+// The reader interface: a file is a list of variables, each readable block by block from any
+// thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/box.h"
+#include "model/encoding.h"
+
+namespace repdiff {
+
+// One thread's view of one variable. Any number may be open at once. Failures throw Error.
+class Cursor {
+ public:
+  // Callers take at most this many elements at a time, so that they stay in cache.
+  static constexpr std::size_t kMaxBlock = 16384;
+
+  virtual ~Cursor() = default;
+
+  // Starts on a tile, which is any non-empty box inside the variable. Tiles usually, but not
+  // always, consist of whole grains; they come in any order, and one may be left unfinished.
+  virtual void load(const Box& tile) = 0;
+
+  // The tile's next `count` elements in row-major order, as the variable's Encoding describes them;
+  // std::string_view for text. They need no alignment and stay valid until the next call.
+  virtual const void* next(std::size_t count) = 0;
+
+  // One of the variable's `stored_pieces`, undecoded and valid until the next call; nothing if only
+  // decoding can tell what it holds.
+  virtual std::optional<std::span<const std::byte>> stored(std::uint64_t /*piece*/) {
+    return std::nullopt;
+  }
+};
+
+// A named fact about a variable or a file. Two are equal if their texts are, and their numbers lie
+// closer than the coarser resolution (or are the same).
+struct Property {
+  std::string name;
+  std::string text;
+  std::vector<double> numbers{};
+  double resolution = 0;
+};
+using Properties = std::vector<Property>;
+
+enum class Role : std::uint8_t {
+  data,
+  coordinate,  // or a time: no limit given for the data loosens its rule
+  category,    // flags and code-table values: equal by default, whatever their type
+};
+
+struct Variable {
+  // Unique in its file.
+  std::string name;
+  // For an attribute or a compound's member, the name of what it belongs to: selecting that selects
+  // this too.
+  std::string owner;
+  bool is_attribute = false;
+
+  // If set, the variable cannot be read, this says why, and only the names and key count.
+  std::string error;
+
+  // Where names do not say everything, variables are matched by key instead, equal keys in order.
+  std::string key;
+  // Keys of different schemes (GRIB editions) cannot be compared. Those variables are matched by
+  // `facets`: all that says what the variable is, in terms common to all schemes. Facets also
+  // explain why nothing matched. They are asked for only when keys leave a variable unmatched.
+  int key_scheme = 0;
+  std::function<Properties()> facets;
+
+  // The type that the values are reported and judged as. With a step it is f64. It is
+  // `encoding.type` unless the elements are packed or were widened on the way.
+  DType dtype = DType::f64;
+  // The distance between neighbouring packed values; 0 if there is none.
+  double step = 0;
+  Role role = Role::data;
+
+  Shape shape;
+  // One per axis, or none.
+  std::vector<std::string> dimensions;
+  // What must match besides the values, such as units or a grid. May be null.
+  std::shared_ptr<const Properties> meaning;
+
+  Encoding encoding;
+  // The smallest box that can be decoded on its own, tiled from the origin. Empty if any box can.
+  Shape grain;
+  // Roughly the nanoseconds that it takes to decode one element of a grain.
+  double decode_cost = 0;
+
+  // Two variables of one shape, encoding and storage key hold the same values if their stored
+  // pieces are equal, so that nothing needs decoding. Empty where decoding is as cheap as reading.
+  std::string storage_key;
+  std::uint64_t stored_pieces = 0;
+
+  // Thread-safe and cheap. Keeps alive whatever it reads from.
+  std::function<std::unique_ptr<Cursor>()> open;
+};
+
+struct Contents {
+  // "GRIB", "NetCDF", "HDF5", "raw".
+  std::string format;
+  std::vector<Variable> variables;
+  // Whether reports keep this order, or sort by name.
+  bool keep_order = false;
+  // A bare array has no name or metadata of its own, and pairs with the other file's only variable.
+  bool bare = false;
+  // Where the file came from, by unique name ("@history"). A difference here earns only a note.
+  Properties provenance;
+  // What a person should know about this file, such as data that was never written.
+  std::vector<std::string> notes;
+};
+
+}  // namespace repdiff
