@@ -1,0 +1,346 @@
+#include "formats/grib/grid.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "formats/grib/octets.h"
+
+namespace repdiff::grib {
+namespace {
+
+enum class Family : std::uint8_t { latlon, gaussian, mercator, polar, lambert, spectral };
+
+struct Template {
+  std::array<int, 2> number;  // in each edition
+  const char* name;
+  Family family;
+  bool rotated = false;
+};
+
+constexpr std::array<Template, 8> kTemplates = {{
+    {{0, 0}, "latitude/longitude", Family::latlon},
+    {{10, 1}, "rotated latitude/longitude", Family::latlon, true},
+    {{4, 40}, "Gaussian", Family::gaussian},
+    {{14, 41}, "rotated Gaussian", Family::gaussian, true},
+    {{1, 10}, "Mercator", Family::mercator},
+    {{5, 20}, "polar stereographic", Family::polar},
+    {{3, 30}, "Lambert conformal", Family::lambert},
+    {{50, 50}, "spherical harmonics", Family::spectral},
+}};
+
+// GRIB 2 keeps the vertical coordinates at the end of the product section.
+std::string_view vertical_coordinates_2(const Headers& headers) {
+  Octets product(headers.product, "product");
+  const std::size_t size = 4 * product.at(6).natural(2);
+  return product.at(headers.product.size() - std::min(size, product.left()) + 1).bytes(size);
+}
+
+// The two editions lay the common grids out alike, with wider numbers in the second.
+class GridReader {
+ public:
+  explicit GridReader(const Headers& headers)
+      : headers_(headers), in_(headers.grid, "grid"), old_(headers.field.edition == 1) {}
+
+  Grid read() && {
+    if (old_) {
+      read_edition_1();
+    } else {
+      read_edition_2();
+    }
+    if (reduced_) return std::move(grid_);
+    const std::uint64_t points = ni_ * nj_;
+    if (points > 0 && (grid_.shape.empty() || grid_.shape[0] == points)) {
+      grid_.shape = (scanning_mode_ & 0x20) != 0 ? Shape{ni_, nj_} : Shape{nj_, ni_};
+    }
+    return std::move(grid_);
+  }
+
+ private:
+  void read_edition_1() {
+    if (headers_.grid.empty()) {
+      return add_text("grid", fmt::format("catalogued grid {}",
+                                          Octets(headers_.product, "product").at(7).code()));
+    }
+    const std::size_t coordinates = in_.at(4).natural(1);
+    const std::size_t lists_at = in_.natural(1);
+    const Template* known = read_template(in_.code());
+    if (known == nullptr) return add_text("grid definition", hexadecimal(in_.at(4).rest()));
+    in_.at(lists_at == 255 || lists_at == 0 ? 33 : lists_at);
+    add_vertical_coordinates(in_.bytes(4 * coordinates));
+    if (!reduced_) return;
+    const std::vector<double> rows = add_row_lengths(in_.bytes(2 * nj_), 2);
+    // The rows of a Gaussian grid are given whole, even where only a part of them is there.
+    const double longest = rows.empty() ? 1 : *std::ranges::max_element(rows);
+    if (known->family == Family::latlon || longitude_span_ > 360 - 360 / longest - 0.002) {
+      grid_.shape = {static_cast<std::uint64_t>(std::accumulate(rows.begin(), rows.end(), 0.0))};
+    }
+  }
+
+  void read_edition_2() {
+    const int source = in_.at(6).code();
+    grid_.shape = {in_.natural(4)};
+    const std::size_t list_width = in_.natural(1);
+    const int list_kind = in_.code();
+    const int number = in_.code(2);
+    if (source != 0) add_text("source of the grid", std::to_string(source));
+    if (read_template(number) == nullptr) {
+      // Nearly all templates put the two lengths here. They count only if their product fits.
+      if (in_.at(31).left() >= 8) read_lengths();
+      add_text("grid definition", hexadecimal(in_.at(7).rest()));
+    } else if (reduced_ && list_width >= 1 && list_width <= 4) {
+      add_row_lengths(in_.bytes(list_width * nj_), list_width);
+      if (list_kind > 2) add_text("kind of row list", std::to_string(list_kind));
+    }
+    if (in_.left() > 0) add_text("grid definition", hexadecimal(in_.rest()));
+    add_vertical_coordinates(vertical_coordinates_2(headers_));
+  }
+
+  const Template* read_template(int number) {
+    const auto* known = std::ranges::find(kTemplates, number, [&](const Template& candidate) {
+      return candidate.number[old_ ? 0 : 1];
+    });
+    if (known == kTemplates.end()) {
+      add_text("grid", fmt::format("GRIB {} template {}", headers_.field.edition, number));
+      return nullptr;
+    }
+    add_text("grid", known->name);
+    if (known->family == Family::spectral) {
+      read_spectral();
+      return known;
+    }
+    if (!old_) read_earth();
+    read_lengths();
+    add("points along x and y",
+        {reduced_ ? 0 : static_cast<double>(ni_), static_cast<double>(nj_)});
+    if (known->family == Family::mercator) {
+      read_mercator();
+    } else if (known->family == Family::polar || known->family == Family::lambert) {
+      read_conic(known->family == Family::lambert);
+    } else {
+      read_geographic(known->family == Family::gaussian);
+    }
+    if (known->rotated) read_rotation();
+    return known;
+  }
+
+  void read_spectral() {
+    const std::uint64_t j = count();
+    const std::uint64_t k = count();
+    const std::uint64_t m = count();
+    add("truncation", {static_cast<double>(j), static_cast<double>(k), static_cast<double>(m)});
+    add_text("spectral type", std::to_string(in_.code()));
+    in_.skip(1);  // the representation mode follows the packing
+    if (old_ && j == k && k == m) grid_.shape = {(j + 1) * (j + 2)};
+  }
+
+  void read_geographic(bool gaussian) {
+    if (!old_) read_angle_unit();
+    const auto first = read_point("first point");
+    const int flags = read_flags();
+    const auto last = read_point("last point");
+    const std::uint64_t di = count();
+    const std::uint64_t dj = count();
+    read_scanning_mode();
+
+    const double eastward = (scanning_mode_ & 0x80) != 0 ? first[1] - last[1] : last[1] - first[1];
+    longitude_span_ = eastward > 0 ? eastward : eastward + 360;
+    std::vector<double> increments;
+    if (!reduced_) increments.push_back(increment(di, flags, 0x20, longitude_span_, ni_));
+    if (gaussian) {
+      add("Gaussian number", {static_cast<double>(dj)});
+    } else {
+      increments.push_back(increment(dj, flags, 0x10, std::abs(last[0] - first[0]), nj_));
+    }
+    if (!increments.empty()) add_angles("increments", increments);
+  }
+
+  // Increments are optional, and leaving them out does not make another grid.
+  double increment(std::uint64_t stored, int flags, int given_flag, double span,
+                   std::uint64_t points) const {
+    const bool given = (flags & (old_ ? 0x80 : given_flag)) != 0 && !is_missing(stored);
+    if (given) return degrees(static_cast<double>(stored));
+    return points < 2 ? 0 : std::round(span / static_cast<double>(points - 1) * 1e6) / 1e6;
+  }
+
+  void read_rotation() {
+    if (old_) in_.skip(4);
+    read_point("southern pole");
+    if (old_) return add("angle of rotation", {in_.ibm_float()});
+    // Writers disagree on whether this is a float or an integer, so anything odd stays as it is.
+    const std::string_view angle = in_.bytes(4);
+    const double value = Octets(angle, "grid").ieee_float();
+    if (!std::isfinite(value)) return add_text("angle of rotation", hexadecimal(angle));
+    add("angle of rotation", {value});
+  }
+
+  void read_mercator() {
+    read_point("first point");
+    read_flags();
+    if (!old_) add_angles("true latitude", {angle()});
+    read_point("last point");
+    if (old_) {
+      add_angles("true latitude", {angle()});
+      in_.skip(1);
+    }
+    read_scanning_mode();
+    add_angles("orientation", {old_ ? 0 : longitude()});
+    read_spacing();
+  }
+
+  void read_conic(bool lambert) {
+    read_point("first point");
+    read_flags();
+    double true_latitude = old_ ? 60 : angle();
+    add_angles("orientation", {longitude()});
+    read_spacing();
+    const int centre = in_.code();
+    add_text("projection centre", std::to_string(centre));
+    read_scanning_mode();
+    if (lambert) {
+      const std::vector<double> parallels = {angle(), angle()};
+      if (old_) true_latitude = parallels[0];
+      add_angles("standard parallels", parallels);
+      read_point("southern pole");
+    } else if ((centre & 0x80) != 0) {
+      true_latitude = -std::abs(true_latitude);
+    }
+    add_angles("true latitude", {true_latitude});
+  }
+
+  void read_earth() {
+    const int shape = in_.code();
+    std::array<double, 3> given{};  // the radius and both axes
+    for (double& length : given) {
+      const std::int64_t scale = in_.integer_or_missing(1).value_or(0);
+      length = unscaled(static_cast<std::int64_t>(in_.natural(4)), scale);
+    }
+    const std::array<std::vector<double>, 9> axes = {{{6367470, 6367470},
+                                                      {given[0], given[0]},
+                                                      {6378160, 6356775},
+                                                      {1000 * given[1], 1000 * given[2]},
+                                                      {6378137, 6356752.314},
+                                                      {6378137, 6356752.3142},
+                                                      {6371229, 6371229},
+                                                      {given[1], given[2]},
+                                                      {6371200, 6371200}}};
+    if (shape >= std::ssize(axes)) return add_text("earth's axes", fmt::format("shape {}", shape));
+    add("earth's axes", axes[static_cast<std::size_t>(shape)]);
+  }
+
+  int read_flags() {
+    const int flags = in_.code();
+    add_text("wind orientation", (flags & 0x08) != 0 ? "along the grid" : "east and north");
+    if (old_) {
+      // GRIB 1 can only say sphere or spheroid. This tells those two apart, but not the spheres.
+      constexpr double kResolution = 5000;
+      const bool oblate = (flags & 0x40) != 0;
+      add("earth's axes", {oblate ? 6378160. : 6367470., oblate ? 6356775. : 6367470.},
+          kResolution);
+    }
+    return flags;
+  }
+
+  void read_lengths() {
+    ni_ = count();
+    nj_ = count();
+    reduced_ = is_missing(ni_);
+  }
+
+  void read_angle_unit() {
+    const std::uint64_t basic = count();
+    const std::uint64_t subdivisions = count();
+    if (basic != 0 && !is_missing(basic)) basic_angle_ = static_cast<double>(basic);
+    if (subdivisions != 0 && !is_missing(subdivisions)) {
+      subdivisions_ = static_cast<double>(subdivisions);
+    }
+  }
+
+  void read_scanning_mode() {
+    scanning_mode_ = in_.code();
+    add_text("scanning mode", std::to_string(scanning_mode_));
+  }
+
+  void read_spacing() {
+    const auto metres = [&] {
+      return static_cast<double>(in_.natural(old_ ? 3 : 4)) / (old_ ? 1 : 1000);
+    };
+    add("spacing in metres", {metres(), metres()}, old_ ? kJustUnderOne : 0);
+  }
+
+  std::array<double, 2> read_point(const char* name) {
+    const std::array<double, 2> point = {angle(), longitude()};
+    add_angles(name, {point[0], point[1]});
+    return point;
+  }
+
+  std::vector<double> add_row_lengths(std::string_view list, std::size_t width) {
+    std::vector<double> rows;
+    for (Octets in(list, "grid"); in.left() > 0;) {
+      rows.push_back(static_cast<double>(in.natural(width)));
+    }
+    add("points in each row", rows);
+    return rows;
+  }
+
+  void add_vertical_coordinates(std::string_view list) {
+    std::vector<double> values;
+    for (Octets in(list, "grid"); in.left() > 0;) {
+      values.push_back(old_ ? in.ibm_float() : in.ieee_float());
+      // Generalised heights put a UUID here.
+      if (!std::isfinite(values.back())) return add_text("vertical coordinates", hexadecimal(list));
+    }
+    if (!values.empty()) add("vertical coordinates", std::move(values));
+  }
+
+  std::uint64_t count() { return in_.natural(old_ ? 2 : 4); }
+  bool is_missing(std::uint64_t value) const { return value == all_ones(old_ ? 16 : 32); }
+
+  double degrees(double units) const { return units * basic_angle_ / subdivisions_; }
+  double angle() { return degrees(static_cast<double>(in_.integer(old_ ? 3 : 4))); }
+  double longitude() {
+    const auto units = static_cast<double>(in_.integer(old_ ? 3 : 4));
+    return degrees(units < 0 ? units + 360 * subdivisions_ / basic_angle_ : units);
+  }
+
+  void add(const char* name, std::vector<double> numbers, double resolution = 0) {
+    grid_.meaning.push_back({name, "", std::move(numbers), resolution});
+  }
+  void add_angles(const char* name, std::vector<double> angles) {
+    add(name, std::move(angles), old_ ? kJustUnderOne / 1000 : 0);
+  }
+  void add_text(const char* name, std::string text) {
+    grid_.meaning.push_back({name, std::move(text)});
+  }
+
+  // GRIB 1 rounds or cuts off what GRIB 2 holds, yet its own neighbouring values must differ.
+  static constexpr double kJustUnderOne = 0.9995;
+
+  const Headers& headers_;
+  Octets in_;
+  bool old_;
+  double basic_angle_ = 1;
+  double subdivisions_ = old_ ? 1e3 : 1e6;
+  std::uint64_t ni_ = 0;
+  std::uint64_t nj_ = 0;
+  bool reduced_ = false;
+  int scanning_mode_ = 0;
+  double longitude_span_ = 0;
+  Grid grid_;
+};
+
+}  // namespace
+
+Grid describe_grid(const Headers& headers) { return GridReader(headers).read(); }
+
+std::string grid_signature(const Headers& headers) {
+  std::string signature = std::to_string(headers.field.edition) + headers.grid;
+  if (headers.field.edition == 2) return signature.append(vertical_coordinates_2(headers));
+  return signature.append(Octets(headers.product, "product").at(7).bytes(1));
+}
+
+}  // namespace repdiff::grib

@@ -1,0 +1,165 @@
+#include "formats/grib/library.h"
+
+#include <eccodes.h>
+#include <eccodes_config.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <optional>
+#include <vector>
+
+#include "formats/io/fault.h"
+#include "model/error.h"
+
+namespace repdiff::grib {
+namespace {
+
+constexpr bool kLibraryIsThreadSafe = GRIB_PTHREADS || GRIB_OMP_THREADS;
+
+thread_local std::string first_complaint;
+
+void keep_complaint(const codes_context* /*context*/, int level, const char* message) {
+  if (level == CODES_LOG_FATAL) die_reading(fmt::format("ecCodes gave up: {}", message).c_str());
+  if (level == CODES_LOG_ERROR && first_complaint.empty()) first_complaint = message;
+}
+
+// If this returned, ecCodes would carry on past the failed check.
+void die_of_assertion(const char* message) {
+  die_reading(fmt::format("damaged, or beyond this ecCodes: {}", message).c_str());
+}
+
+codes_context* context() {
+  static codes_context* const prepared = [] {
+    codes_set_codes_assertion_failed_proc(die_of_assertion);
+    codes_context* const standard = codes_context_get_default();
+    codes_context_set_logging_proc(standard, keep_complaint);
+    return standard;
+  }();
+  return prepared;
+}
+
+class Handle {
+ public:
+  Handle(const InputFile& file, const Field& field) : message_(single_field_message(file, field)) {
+    static std::mutex mutex;
+    if (!kLibraryIsThreadSafe) lock_ = std::unique_lock(mutex);
+    first_complaint.clear();
+    handle_.reset(codes_handle_new_from_message(context(), message_.data(), message_.size()));
+    if (!handle_) check(CODES_INVALID_MESSAGE);
+  }
+
+  codes_handle* get() const { return handle_.get(); }
+
+  static void check(int status) {
+    if (status == CODES_SUCCESS) return;
+    std::string cause = first_complaint.empty() ? codes_get_error_message(status) : first_complaint;
+    std::ranges::replace(cause, '\n', ' ');
+    throw Error("ecCodes cannot decode it: " + cause);
+  }
+
+  std::size_t size(const char* key) const {
+    std::size_t count = 0;
+    check(codes_get_size(get(), key, &count));
+    return count;
+  }
+
+  // Empty if there is no such key.
+  std::vector<long> integers(const char* key) const {
+    if (codes_is_defined(get(), key) == 0) return {};
+    std::size_t count = size(key);
+    // Each entry of a table takes up a bit, or describes a point.
+    if (count > 8 * message_.size() + size("values")) throw_data_too_short();
+    std::vector<long> values(count);
+    if (count > 0) check(codes_get_long_array(get(), key, values.data(), &count));
+    return values;
+  }
+
+  double number(const char* key) const {
+    const std::vector<long> values = integers(key);
+    return values.empty() ? 0 : static_cast<double>(values.front());
+  }
+
+  std::string text(const char* key) const {
+    std::array<char, 1024> value{};
+    std::size_t length = value.size();
+    return codes_get_string(get(), key, value.data(), &length) == CODES_SUCCESS ? value.data() : "";
+  }
+
+  double bits_from(const char* offset_key) const {
+    return 8 * (static_cast<double>(message_.size() - 4) - number(offset_key));
+  }
+
+ private:
+  struct Delete {
+    void operator()(codes_handle* handle) const { codes_handle_delete(handle); }
+  };
+
+  std::string message_;
+  std::unique_lock<std::mutex> lock_;
+  std::unique_ptr<codes_handle, Delete> handle_;
+};
+
+// A lower bound on the bits of data, for the packings that ecCodes would decode past the end of.
+double least_data_bits(const Handle& handle, double points) {
+  const std::string packing = handle.text("packingType");
+  const double bits = handle.number("bitsPerValue");
+  if (packing == "spectral_complex") {
+    const double unpacked = (handle.number("JS") + 1) * (handle.number("JS") + 2);
+    return 32 * unpacked + (points - unpacked) * bits;
+  }
+  if (packing.starts_with("grid_second_order")) {
+    const std::vector<long> widths = handle.integers("groupWidths");
+    const std::vector<long> lengths = handle.integers("groupLengths");
+    if (lengths.size() == widths.size()) {
+      return std::inner_product(widths.begin(), widths.end(), lengths.begin(), 0.0, std::plus(),
+                                std::multiplies<double>());
+    }
+    if (packing.ends_with("row_by_row") && handle.number("bitmapPresent") == 0 &&
+        handle.number("PLPresent") == 0) {
+      const double row = points / static_cast<double>(widths.size());
+      return row * std::accumulate(widths.begin(), widths.end(), 0.0);
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+void decode_with_library(const InputFile& file, const Field& field, std::span<double> values) {
+  const Handle handle(file, field);
+  const auto check_count = [&](std::size_t count) {
+    if (count == values.size()) return;
+    throw Error(fmt::format("it has {} values for {} points", count, values.size()));
+  };
+  std::size_t count = handle.size("values");
+  check_count(count);
+  if (least_data_bits(handle, static_cast<double>(count)) > handle.bits_from("offsetBeforeData")) {
+    throw_data_too_short();
+  }
+  Handle::check(
+      codes_set_double(handle.get(), "missingValue", std::bit_cast<double>(kLibraryMissing)));
+  Handle::check(codes_get_double_array(handle.get(), "values", values.data(), &count));
+  check_count(count);
+}
+
+std::uint64_t count_points_with_library(const InputFile& file, const Field& field) {
+  const Handle handle(file, field);
+  const auto points = static_cast<std::uint64_t>(handle.number("numberOfDataPoints"));
+  return points > 0 ? points : handle.size("values");
+}
+
+std::string ask_library(const InputFile& file, const Field& field, const char* key) {
+  return Handle(file, field).text(key);
+}
+
+std::string_view definition_folders() {
+  static const char* const folders = codes_definition_path(context());
+  return folders == nullptr ? "" : folders;
+}
+
+}  // namespace repdiff::grib
