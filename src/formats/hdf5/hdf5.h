@@ -1,6 +1,7 @@
 // The HDF5 reader.
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "formats/io/input_file.h"
@@ -8,9 +9,13 @@
 
 namespace repdiff {
 
-// By content alone, and cheaply.
+// By content alone, and cheaply. NetCDF-4 files are HDF5 files too.
 bool is_hdf5(const InputFile& file);
 
+// As plain HDF5, without NetCDF's masks and packing.
 Contents read_hdf5(const std::shared_ptr<const InputFile>& file);
+
+// How long threads have held the lock around HDF5 and NetCDF-C, in all.
+std::chrono::nanoseconds hdf5_lock_time();
 
 }  // namespace repdiff

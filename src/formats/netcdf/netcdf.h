@@ -8,9 +8,11 @@
 
 namespace repdiff {
 
-// By content alone, and cheaply.
+// By content alone, and cheaply. True for every HDF5 file as well: only its objects tell whether it
+// is NetCDF-4, and they should be read once.
 bool is_netcdf(const InputFile& file);
 
+// For an HDF5 file that is not NetCDF-4, this gives what read_hdf5 does.
 Contents read_netcdf(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace repdiff

@@ -1,0 +1,161 @@
+#include "formats/hdf5/chunk_reader.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace repdiff::hdf5 {
+namespace {
+
+using Route = Storage::Route;
+using FilterMask = std::uint32_t;
+
+// No call tells an absent chunk from a failure in linear time, but the message does. With other
+// words, the chunk is only read more slowly, through the library.
+bool chunk_is_absent() { return failure_cause() == "chunk address isn't defined"; }
+
+}  // namespace
+
+ChunkReader::ChunkReader(std::shared_ptr<const Storage> storage, Field field)
+    : storage_(std::move(storage)),
+      field_(std::move(field)),
+      records_per_chunk_(element_count(storage_->chunk)) {}
+
+hid_t ChunkReader::dataset() {
+  if (!dataset_.is_open()) {
+    dataset_ = Id(H5Oopen_by_addr(storage_->file->id(), storage_->address), "open the dataset");
+  }
+  return dataset_;
+}
+
+Shape ChunkReader::extent_at(const Shape& origin) const {
+  Shape extent = storage_->chunk;
+  for (std::size_t axis = 0; axis < extent.size(); ++axis) {
+    extent[axis] = std::min(extent[axis], storage_->shape[axis] - origin[axis]);
+  }
+  return extent;
+}
+
+const Chunk& ChunkReader::read(const Shape& origin) {
+  if (chunk_origin_ == origin) return chunk_;
+  chunk_origin_.reset();
+  chunk_.plane_size = 0;
+  if (storage_->route == Route::contiguous) {
+    read_contiguous(origin);
+  } else if (const auto stored =
+                 storage_->route == Route::library ? std::nullopt : read_stored(origin)) {
+    decode(origin, *stored);
+  } else {
+    read_through_library(origin);
+  }
+  chunk_origin_ = origin;
+  return chunk_;
+}
+
+// The chunk as stored, followed by its filter mask.
+std::optional<std::span<const std::byte>> ChunkReader::read_stored(const Shape& origin) {
+  constexpr std::span<const std::byte> kNeverWritten;
+  if (storage_->route == Route::unwritten) return kNeverWritten;
+  chunk_origin_.reset();
+  std::array<hsize_t, H5S_MAX_RANK + 1> offset{};
+  std::copy(origin.begin(), origin.end(), offset.begin());
+
+  const LibraryLock lock;
+  hsize_t size = 0;
+  if (H5Dget_chunk_storage_size(dataset(), offset.data(), &size) >= 0) {
+    if (size == 0) return std::nullopt;
+    if (size > storage_->file->input()->size() && storage_->fill.empty()) {
+      throw Error("damaged: a chunk is larger than the file");
+    }
+    const std::span<std::byte> stored = buffer_.take(size + sizeof(FilterMask));
+    FilterMask skipped = 0;
+    if (H5Dread_chunk(dataset(), H5P_DEFAULT, offset.data(), &skipped, stored.data()) >= 0) {
+      std::memcpy(&stored[size], &skipped, sizeof skipped);
+      return stored;
+    }
+  }
+  if (!storage_->fill.empty() && chunk_is_absent()) return kNeverWritten;
+  return std::nullopt;
+}
+
+void ChunkReader::read_contiguous(const Shape& origin) {
+  const std::size_t size = storage_->type->size;
+  const Box slab{origin, extent_at(origin)};
+  const std::span<std::byte> records = buffer_.take(element_count(slab.count) * size);
+  storage_->file->input()->read(storage_->offset + slab.position_in(storage_->shape, 0) * size,
+                                records);
+  present(records.data(), records.size() / size);
+}
+
+void ChunkReader::decode(const Shape& origin, std::span<const std::byte> stored) {
+  if (stored.empty()) return present(storage_->fill.data(), 1);
+  FilterMask skipped = 0;
+  std::memcpy(&skipped, stored.last(sizeof skipped).data(), sizeof skipped);
+  if (!storage_->filters_edges && extent_at(origin) != storage_->chunk) skipped = ~FilterMask{0};
+
+  const std::size_t size = storage_->type->size;
+  const bool whole_records = field_.as_stored && field_.shape.empty() && element_size() == size;
+  const ChunkDecoder::Decoded decoded =
+      decoder_.decode(storage_->pipeline, skipped, stored.first(stored.size() - sizeof skipped),
+                      records_per_chunk_ * size, whole_records ? size : 0);
+  if (!decoded.shuffled) return present(decoded.bytes, records_per_chunk_);
+  chunk_.elements = decoded.bytes;
+  chunk_.plane_size = records_per_chunk_;
+  set_strides(records_per_chunk_, 1, {});
+}
+
+void ChunkReader::read_through_library(const Shape& origin) {
+  constexpr std::string_view kAction = "read the data";
+  // Where nothing was written, the library may leave the buffer as it is.
+  const std::span<std::byte> records = buffer_.take(records_per_chunk_ * storage_->type->size);
+  std::memset(records.data(), 0, records.size());
+
+  const LibraryLock lock;
+  const Id type(H5Dget_type(dataset()), kAction);
+  const Id in_file(H5Dget_space(dataset()), kAction);
+  const Id in_memory(
+      H5Screate_simple(static_cast<int>(origin.size()), to_sizes(storage_->chunk).data(), nullptr),
+      kAction);
+  if (!origin.empty()) {
+    const Sizes extent = to_sizes(extent_at(origin));
+    check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, to_sizes(origin).data(), nullptr,
+                              extent.data(), nullptr),
+          kAction);
+    check(H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, Sizes(origin.size()).data(), nullptr,
+                              extent.data(), nullptr),
+          kAction);
+  }
+  check(H5Dread(dataset(), type, in_memory, in_file, H5P_DEFAULT, records.data()), kAction);
+  if (!storage_->type->is_indirect()) return present(records.data(), records_per_chunk_);
+  const Reclaimer reclaimer{type, in_memory, records.data()};
+  present_converted(records.data(), records_per_chunk_);
+}
+
+void ChunkReader::present(const std::byte* records, std::uint64_t count) {
+  if (!field_.as_stored) return present_converted(records, count);
+  chunk_.elements = records + field_.offset;
+  set_strides(count, storage_->type->size, field_.strides);
+}
+
+void ChunkReader::present_converted(const std::byte* records, std::uint64_t count) {
+  FieldValues values = extract_field(field_, *storage_->file, records, storage_->type->size, count);
+  if (field_.type->dtype == DType::text) {
+    chunk_.texts = std::make_shared<std::vector<std::string>>(std::move(values.texts));
+    views_.assign(chunk_.texts->begin(), chunk_.texts->end());
+    chunk_.elements = reinterpret_cast<const std::byte*>(views_.data());
+  } else {
+    numbers_ = std::move(values.numbers);
+    chunk_.elements = numbers_.data();
+  }
+  set_strides(count, element_count(field_.shape) * element_size(),
+              dense_strides(field_.shape, element_size()));
+}
+
+// A single record stands for the whole chunk.
+void ChunkReader::set_strides(std::uint64_t count, std::uint64_t record_size,
+                              const Shape& field_strides) {
+  chunk_.strides = dense_strides(storage_->chunk, count == 1 ? 0 : record_size);
+  chunk_.strides.insert(chunk_.strides.end(), field_strides.begin(), field_strides.end());
+}
+
+}  // namespace repdiff::hdf5

@@ -1,0 +1,63 @@
+// Reads one field of a dataset a chunk at a time, by whichever route its Storage gives.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "formats/hdf5/storage.h"
+#include "formats/hdf5/value_text.h"
+#include "formats/io/buffer.h"
+
+namespace repdiff::hdf5 {
+
+// A decoded chunk. Its axes are the dataset's, and then the field's own.
+struct Chunk {
+  const std::byte* elements = nullptr;
+  // In bytes; zero along axes where nothing changes.
+  Shape strides;
+  // If not zero, the elements are still shuffled into planes of this size, and the strides are
+  // those of one plane.
+  std::size_t plane_size = 0;
+  // What text elements view. Holding it keeps them valid past the next chunk.
+  std::shared_ptr<const std::vector<std::string>> texts;
+};
+
+class ChunkReader {
+ public:
+  ChunkReader(std::shared_ptr<const Storage> storage, Field field);
+
+  // Of the elements in a Chunk.
+  std::size_t element_size() const { return size_of(field_.type->dtype); }
+
+  // The chunk that starts at `origin`, valid until another one is asked for.
+  const Chunk& read(const Shape& origin);
+
+  // The bytes that decide that chunk's values, if they can be had; none if it was never written.
+  std::optional<std::span<const std::byte>> read_stored(const Shape& origin);
+
+ private:
+  hid_t dataset();
+  Shape extent_at(const Shape& origin) const;
+  void read_contiguous(const Shape& origin);
+  void decode(const Shape& origin, std::span<const std::byte> stored);
+  void read_through_library(const Shape& origin);
+  void present(const std::byte* records, std::uint64_t count);
+  void present_converted(const std::byte* records, std::uint64_t count);
+  void set_strides(std::uint64_t count, std::uint64_t record_size, const Shape& field_strides);
+
+  std::shared_ptr<const Storage> storage_;
+  Field field_;
+  std::uint64_t records_per_chunk_;
+  Id dataset_;
+  ChunkDecoder decoder_;
+  Buffer buffer_;
+  std::vector<std::byte> numbers_;
+  std::vector<std::string_view> views_;
+  Chunk chunk_;
+  std::optional<Shape> chunk_origin_;
+};
+
+}  // namespace repdiff::hdf5

@@ -1,0 +1,38 @@
+// An open HDF5 file. All of it needs the LibraryLock.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "formats/hdf5/library.h"
+#include "formats/io/input_file.h"
+
+namespace repdiff::hdf5 {
+
+class File {
+ public:
+  explicit File(std::shared_ptr<const InputFile> input);
+
+  hid_t id() const { return id_; }
+  const std::shared_ptr<const InputFile>& input() const { return input_; }
+
+  // The first path, in name order, of the object that a reference points to.
+  const std::string& path_at(haddr_t address) const;
+
+  // Where the file that this one calls `name` is, if it exists. The working directory is not
+  // searched, since both inputs would find the same file there.
+  std::optional<std::string> locate(const std::string& name) const;
+
+ private:
+  std::shared_ptr<const InputFile> input_;
+  Id id_;
+  // Filled on first use: the library would search the whole file for each reference.
+  mutable std::unordered_map<haddr_t, std::string> paths_;
+};
+
+// Opens a file that another one refers to. Errors name it.
+std::shared_ptr<const File> open_referenced_file(const std::string& path);
+
+}  // namespace repdiff::hdf5

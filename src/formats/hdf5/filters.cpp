@@ -1,0 +1,205 @@
+#include "formats/hdf5/filters.h"
+
+#include <libdeflate.h>
+#include <zstd.h>
+extern "C" {
+#include <szlib.h>
+}
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "formats/hdf5/shuffle.h"
+#include "model/error.h"
+
+namespace repdiff::hdf5 {
+namespace {
+
+using Bytes = std::span<const std::byte>;
+constexpr std::size_t kChecksumSize = 4;
+
+unsigned byte_at(Bytes bytes, std::size_t index) { return std::to_integer<unsigned>(bytes[index]); }
+
+std::uint32_t little_endian_word(Bytes bytes) {
+  std::uint32_t word = 0;
+  std::memcpy(&word, bytes.data(), sizeof word);
+  return word;
+}
+
+bool is_compressor(const Filter& filter) {
+  return filter.id != Filter::kShuffle && filter.id != Filter::kFletcher32;
+}
+
+// Options, pixels per block, bits per pixel and pixels per scan line; libaec trusts them.
+bool valid_szip_parameters(const std::vector<unsigned>& values) {
+  return values.size() == 4 && values[1] >= 2 && values[1] <= 32 && values[1] % 2 == 0 &&
+         values[2] >= 1 && (values[2] <= 32 || values[2] == 64) && values[3] >= values[1] &&
+         values[3] <= 4096;
+}
+
+bool is_known(const Filter& filter) {
+  switch (filter.id) {
+    case Filter::kShuffle:
+      return filter.parameters.size() == 1 && filter.parameters[0] > 0;
+    case Filter::kSzip:
+      return valid_szip_parameters(filter.parameters);
+    case Filter::kDeflate:
+    case Filter::kFletcher32:
+    case Filter::kLzf:
+    case Filter::kZstd:
+      return true;
+    default:
+      return false;
+  }
+}
+
+// Of big-endian 16-bit words, in ones' complement arithmetic.
+std::uint32_t fletcher32(Bytes bytes) {
+  const auto fold = [](std::uint64_t sum) { return sum == 0 ? 0 : (sum - 1) % 0xffff + 1; };
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  while (!bytes.empty()) {
+    const Bytes part = bytes.first(std::min<std::size_t>(bytes.size(), 1 << 16));
+    for (std::size_t i = 0; i + 1 < part.size(); i += 2) {
+      low += byte_at(part, i) << 8 | byte_at(part, i + 1);
+      high += low;
+    }
+    if (part.size() % 2 != 0) {
+      low += byte_at(part, part.size() - 1) << 8;
+      high += low;
+    }
+    low = fold(low);
+    high = fold(high);
+    bytes = bytes.subspan(part.size());
+  }
+  return static_cast<std::uint32_t>(high << 16 | low);
+}
+
+Bytes verify_checksum(Bytes in) {
+  if (in.size() < kChecksumSize) throw Error("a chunk is too short to hold its checksum");
+  const Bytes data = in.first(in.size() - kChecksumSize);
+  const std::uint32_t stored = little_endian_word(in.last(kChecksumSize));
+  const std::uint32_t sum = fletcher32(data);
+  // Before 1.6.3, HDF5 summed words in the host's order.
+  const std::uint32_t old_sum = (sum & 0x00ff00ffU) << 8 | (sum >> 8 & 0x00ff00ffU);
+  if (stored != sum && stored != old_sum) throw Error("a chunk is damaged: its checksum is wrong");
+  return data;
+}
+
+void unshuffle_whole(Bytes in, std::size_t element_size, std::span<std::byte> out) {
+  const std::size_t count = in.size() / element_size;
+  unshuffle(in.data(), count, element_size, count, out.data());
+  const Bytes leftover = in.subspan(count * element_size);
+  std::copy(leftover.begin(), leftover.end(), out.last(leftover.size()).begin());
+}
+
+bool decompress_szip(const std::vector<unsigned>& values, Bytes in, std::span<std::byte> out) {
+  if (in.size() < 4 || little_endian_word(in) != out.size()) return false;
+  SZ_com_t parameters{};
+  parameters.options_mask = static_cast<int>(values[0]);
+  parameters.pixels_per_block = static_cast<int>(values[1]);
+  parameters.bits_per_pixel = static_cast<int>(values[2]);
+  parameters.pixels_per_scanline = static_cast<int>(values[3]);
+  std::size_t size = out.size();
+  return SZ_BufftoBuffDecompress(out.data(), &size, in.data() + 4, in.size() - 4, &parameters) ==
+             SZ_OK &&
+         size == out.size();
+}
+
+// h5py's own compressor. A control byte below 32 starts a literal run; any other holds the length
+// of a copy from earlier output in its top three bits, and the top of the distance below them.
+bool decompress_lzf(Bytes in, std::span<std::byte> out) {
+  std::size_t read = 0;
+  std::size_t written = 0;
+  while (read < in.size()) {
+    const unsigned control = byte_at(in, read++);
+    std::size_t length = control >> 5;
+    if (length == 0) {
+      length = control + 1;
+      if (length > in.size() - read || length > out.size() - written) return false;
+      std::memcpy(&out[written], &in[read], length);
+      read += length;
+    } else {
+      if (length == 7 && read < in.size()) length += byte_at(in, read++);
+      if (read == in.size()) return false;
+      length += 2;
+      const std::size_t distance = ((control & 31) << 8 | byte_at(in, read++)) + 1;
+      if (distance > written || length > out.size() - written) return false;
+      for (std::size_t i = written; i < written + length; ++i) out[i] = out[i - distance];
+    }
+    written += length;
+  }
+  return written == out.size();
+}
+
+}  // namespace
+
+bool can_decode(const Pipeline& pipeline) {
+  return std::all_of(pipeline.begin(), pipeline.end(), is_known) &&
+         std::count_if(pipeline.begin(), pipeline.end(), is_compressor) <= 1;
+}
+
+void ChunkDecoder::Release::operator()(libdeflate_decompressor* inflater) const {
+  libdeflate_free_decompressor(inflater);
+}
+
+void ChunkDecoder::Release::operator()(ZSTD_DCtx_s* context) const { ZSTD_freeDCtx(context); }
+
+bool ChunkDecoder::decompress(const Filter& filter, Bytes in, std::span<std::byte> out) {
+  switch (filter.id) {
+    case Filter::kDeflate:
+      if (!inflater_) inflater_.reset(libdeflate_alloc_decompressor());
+      if (!inflater_) throw std::bad_alloc();
+      return libdeflate_zlib_decompress(inflater_.get(), in.data(), in.size(), out.data(),
+                                        out.size(), nullptr) == LIBDEFLATE_SUCCESS;
+    case Filter::kZstd:
+      if (!zstd_) zstd_.reset(ZSTD_createDCtx());
+      if (!zstd_) throw std::bad_alloc();
+      return ZSTD_decompressDCtx(zstd_.get(), out.data(), out.size(), in.data(), in.size()) ==
+             out.size();
+    case Filter::kSzip:
+      return decompress_szip(filter.parameters, in, out);
+    default:
+      return decompress_lzf(in, out);
+  }
+}
+
+ChunkDecoder::Decoded ChunkDecoder::decode(const Pipeline& pipeline, std::uint32_t skipped,
+                                           Bytes stored, std::size_t size,
+                                           std::size_t defer_shuffle_of) {
+  const auto applied = [&](std::size_t stage) { return (skipped >> stage & 1) == 0; };
+  // The size of the data with the checksums that are still to be taken off.
+  std::size_t expected = size;
+  for (std::size_t stage = 0; stage < pipeline.size(); ++stage) {
+    if (applied(stage) && pipeline[stage].id == Filter::kFletcher32) expected += kChecksumSize;
+  }
+
+  Bytes data = stored;
+  bool shuffled = false;
+  std::size_t buffers_used = 0;
+  for (std::size_t stage = pipeline.size(); stage-- > 0;) {
+    const Filter& filter = pipeline[stage];
+    if (!applied(stage)) continue;
+    if (filter.id == Filter::kFletcher32) {
+      data = verify_checksum(data);
+      expected -= kChecksumSize;
+    } else if (is_compressor(filter)) {
+      const std::span<std::byte> out = buffers_.at(buffers_used++ % 2).take(expected);
+      if (!decompress(filter, data, out)) {
+        throw Error("a chunk is damaged: it does not decompress to its full size");
+      }
+      data = out;
+    } else if (stage == 0 && filter.parameters[0] == defer_shuffle_of) {
+      shuffled = true;
+    } else {
+      const std::span<std::byte> out = buffers_.at(buffers_used++ % 2).take(data.size());
+      unshuffle_whole(data, filter.parameters[0], out);
+      data = out;
+    }
+  }
+  if (data.size() != size) throw Error("a chunk is damaged: it has the wrong size");
+  return {data.data(), shuffled};
+}
+
+}  // namespace repdiff::hdf5

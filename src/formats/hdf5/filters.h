@@ -1,0 +1,67 @@
+// Undoes a chunk's filters without the HDF5 library, which would do it under its lock.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "formats/io/buffer.h"
+
+struct libdeflate_decompressor;
+struct ZSTD_DCtx_s;
+
+namespace repdiff::hdf5 {
+
+struct Filter {
+  // As registered with The HDF Group.
+  static constexpr int kDeflate = 1;
+  static constexpr int kShuffle = 2;
+  static constexpr int kFletcher32 = 3;
+  static constexpr int kSzip = 4;
+  static constexpr int kLzf = 32000;
+  static constexpr int kZstd = 32015;
+
+  // The library hands out no more than these.
+  static constexpr std::size_t kMaxParameters = 256;
+
+  int id = 0;
+  std::vector<unsigned> parameters{};
+};
+
+// In the order of writing; at most 32.
+using Pipeline = std::vector<Filter>;
+
+// Whether ChunkDecoder knows every filter, and can tell the size that each must produce.
+bool can_decode(const Pipeline& pipeline);
+
+class ChunkDecoder {
+ public:
+  struct Decoded {
+    const std::byte* bytes;
+    bool shuffled;
+  };
+
+  // Gives exactly `size` bytes, valid until the next call and as long as `stored`, or throws Error.
+  // Bit i of `skipped` says that filter i was not applied. A last step that would unshuffle
+  // elements of `defer_shuffle_of` bytes is left to the caller, who can do it a block at a time in
+  // cache.
+  Decoded decode(const Pipeline& pipeline, std::uint32_t skipped, std::span<const std::byte> stored,
+                 std::size_t size, std::size_t defer_shuffle_of);
+
+ private:
+  struct Release {
+    void operator()(libdeflate_decompressor* inflater) const;
+    void operator()(ZSTD_DCtx_s* context) const;
+  };
+
+  bool decompress(const Filter& filter, std::span<const std::byte> in, std::span<std::byte> out);
+
+  std::array<Buffer, 2> buffers_;
+  std::unique_ptr<libdeflate_decompressor, Release> inflater_;
+  std::unique_ptr<ZSTD_DCtx_s, Release> zstd_;
+};
+
+}  // namespace repdiff::hdf5

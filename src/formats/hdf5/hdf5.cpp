@@ -1,0 +1,26 @@
+#include "formats/hdf5/hdf5.h"
+
+#include <string_view>
+
+#include "formats/hdf5/library.h"
+#include "formats/hdf5/metadata.h"
+#include "formats/hdf5/walk.h"
+
+namespace repdiff {
+
+bool is_hdf5(const InputFile& file) {
+  constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
+  // A user block of 512 bytes, or a power of two above, may come first.
+  for (std::uint64_t offset = 0; offset < file.size(); offset = offset == 0 ? 512 : 2 * offset) {
+    if (file.read_some(offset, kSignature.size()) == kSignature) return true;
+  }
+  return false;
+}
+
+Contents read_hdf5(const std::shared_ptr<const InputFile>& file) {
+  return hdf5::assemble("HDF5", hdf5::walk(file).objects, file->size());
+}
+
+std::chrono::nanoseconds hdf5_lock_time() { return hdf5::LibraryLock::time_held(); }
+
+}  // namespace repdiff

@@ -1,0 +1,71 @@
+// Groups and arrays as HDF5 and NetCDF files hold them, before their attributes are interpreted.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/variable.h"
+
+namespace repdiff::hdf5 {
+
+struct Attribute {
+  std::string name;
+  // If it holds strings.
+  std::optional<std::string> text{};
+  // Otherwise: one variable without a name, or one per member, named ".member".
+  std::vector<Variable> values{};
+};
+
+// An attribute of one element is a scalar, since NetCDF cannot tell the two apart.
+inline Shape attribute_shape(const Shape& shape) {
+  return element_count(shape) == 1 ? Shape() : shape;
+}
+
+struct Unwritten {
+  enum class Extent : std::uint8_t { none, part, all };
+  Extent extent = Extent::none;
+  // The file gives no fill value to read in its place.
+  bool undefined = false;
+  // How much will be compared that takes no room in the file.
+  double bytes = 0;
+};
+
+struct Object {
+  // Without a leading slash; empty for the root.
+  std::string path;
+  // An array's, one per member. A group has none.
+  std::vector<Variable> variables;
+  // The one variable holds single characters, as u8, and its last axis spells strings.
+  bool holds_characters = false;
+  std::vector<Attribute> attributes;
+  Unwritten unwritten;
+  std::string note;
+
+  const Attribute* attribute(std::string_view name) const {
+    for (const Attribute& candidate : attributes) {
+      if (candidate.name == name) return &candidate;
+    }
+    return nullptr;
+  }
+
+  // Empty if there is no such attribute, or it is not text.
+  std::string_view text_of(std::string_view name) const {
+    const Attribute* found = attribute(name);
+    return found != nullptr && found->text ? std::string_view(*found->text) : std::string_view();
+  }
+};
+
+inline std::string child_path(const std::string& group, std::string_view name) {
+  return group + (group.empty() ? "" : "/") + std::string(name);
+}
+
+inline Variable unreadable(std::string name, std::string cause) {
+  Variable variable;
+  variable.name = std::move(name);
+  variable.error = std::move(cause);
+  return variable;
+}
+
+}  // namespace repdiff::hdf5

@@ -1,0 +1,15 @@
+// Virtual and external datasets keep their data elsewhere. Where that is missing or short, the
+// library reads fill values or zeros and reports success.
+#pragma once
+
+#include <memory>
+
+#include "formats/hdf5/file.h"
+
+namespace repdiff::hdf5 {
+
+// Throws Error unless every source is there in full. Returns the size of the files that hold them.
+// Needs the LibraryLock.
+double check_sources(const std::shared_ptr<const File>& file, hid_t dataset);
+
+}  // namespace repdiff::hdf5

@@ -1,0 +1,49 @@
+// Where and how a dataset's records are kept. It is all that a cursor needs to find them again, so
+// that no dataset stays open.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "formats/hdf5/datatype.h"
+#include "formats/hdf5/file.h"
+#include "formats/hdf5/filters.h"
+#include "formats/hdf5/object.h"
+
+namespace repdiff::hdf5 {
+
+struct Storage {
+  enum class Route : std::uint8_t {
+    contiguous,  // read from `offset`
+    raw_chunks,  // taken from the library undecoded
+    unwritten,   // `fill` throughout
+    library,     // H5Dread
+  };
+
+  std::shared_ptr<const File> file;
+  haddr_t address = HADDR_UNDEF;
+  std::shared_ptr<const Datatype> type;
+  Shape shape;
+
+  Route route = Route::library;
+  std::uint64_t offset = 0;
+  // What is read at a time: the dataset's own chunks, or else slabs of whole rows.
+  Shape chunk;
+  bool is_chunked = false;
+  Pipeline pipeline;
+  // If false, chunks that overhang the dataset are stored unfiltered.
+  bool filters_edges = true;
+
+  Unwritten unwritten;
+  // One record, if some are unwritten.
+  std::vector<std::byte> fill;
+
+  // The number of chunks along each axis.
+  Shape chunk_grid() const;
+};
+
+// Throws Error if the data cannot be read. Needs the LibraryLock.
+Storage inspect_storage(std::shared_ptr<const File> file, haddr_t address, hid_t dataset);
+
+}  // namespace repdiff::hdf5

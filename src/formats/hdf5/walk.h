@@ -1,0 +1,23 @@
+// Finds every object of an HDF5 file, under each of its names.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "formats/hdf5/object.h"
+#include "formats/io/input_file.h"
+
+namespace repdiff::hdf5 {
+
+struct Tree {
+  // Depth first and by name, starting with the root.
+  std::vector<Object> objects;
+  // Some group contains itself, or has too many names to be listed under each.
+  bool is_tangled = false;
+  // The root remembers the order in which its links were made.
+  bool tracks_order = false;
+};
+
+Tree walk(const std::shared_ptr<const InputFile>& input);
+
+}  // namespace repdiff::hdf5

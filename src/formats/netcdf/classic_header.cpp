@@ -1,0 +1,194 @@
+#include "formats/netcdf/classic_header.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "model/error.h"
+
+namespace repdiff::netcdf {
+namespace {
+
+constexpr std::uint64_t kMaxHeaderBytes = std::uint64_t{1} << 28;
+// NetCDF-C copies names into buffers of this size.
+constexpr std::uint64_t kMaxNameBytes = 256;
+constexpr std::uint64_t kDimensionList = 10;
+constexpr std::uint64_t kVariableList = 11;
+constexpr std::uint64_t kAttributeList = 12;
+
+[[noreturn]] void throw_damaged(std::string_view what) {
+  throw Error(fmt::format("the NetCDF header is damaged: {}", what));
+}
+
+std::uint64_t product(std::uint64_t a, std::uint64_t b) {
+  std::uint64_t result = 0;
+  if (__builtin_mul_overflow(a, b, &result)) throw_damaged("it declares more than 2^64 bytes");
+  return result;
+}
+
+std::uint64_t sum(std::uint64_t a, std::uint64_t b) {
+  if (a + b < a) throw_damaged("it declares more than 2^64 bytes");
+  return a + b;
+}
+
+std::uint64_t padded(std::uint64_t bytes) { return sum(bytes, 3) / 4 * 4; }
+
+class Parser {
+ public:
+  Parser(const ReadBytes& read, std::uint64_t file_size) : read_(read), file_size_(file_size) {}
+
+  ClassicHeader parse() {
+    const std::string_view signature = take(4);
+    if (!has_classic_signature(signature)) throw Error("not a classic NetCDF file");
+    version_ = static_cast<unsigned char>(signature[3]);
+    records_ = count();
+    if (records_ == (version_ == 5 ? UINT64_MAX : UINT32_MAX)) {
+      throw Error("the header does not say how many records there are: the file was never closed");
+    }
+    for (std::uint64_t n = list(kDimensionList); n > 0; --n) {
+      name();
+      dimensions_.push_back(count());
+    }
+    skip_attributes();
+    for (std::uint64_t n = list(kVariableList); n > 0; --n) add_variable();
+    lay_out_records();
+    for (const ClassicVariable& variable : header_.variables) check_extent(variable);
+    return std::move(header_);
+  }
+
+ private:
+  void skip(std::uint64_t size) {
+    if (size > file_size_ - position_)
+      throw Error("truncated or damaged: the file ends inside its header");
+    position_ += size;
+    if (position_ > kMaxHeaderBytes) throw Error("the NetCDF header is larger than 256 MiB");
+  }
+
+  // Valid until the next call.
+  std::string_view take(std::size_t size) {
+    const std::uint64_t start = position_;
+    skip(size);
+    if (position_ > window_start_ + window_.size()) {
+      window_start_ = start;
+      window_ = read_(start, 1 << 14);
+    }
+    return std::string_view(window_).substr(start - window_start_, size);
+  }
+
+  std::uint64_t number(std::size_t size) {
+    std::uint64_t value = 0;
+    for (const char byte : take(size)) value = value << 8 | static_cast<unsigned char>(byte);
+    return value;
+  }
+
+  std::uint64_t count() { return number(version_ == 5 ? 8 : 4); }
+
+  std::uint64_t list(std::uint64_t expected_tag) {
+    const std::uint64_t tag = number(4);
+    const std::uint64_t length = count();
+    if (tag != expected_tag && (tag != 0 || length != 0)) throw_damaged("a list is out of place");
+    return length;
+  }
+
+  std::string name() {
+    const std::uint64_t length = count();
+    if (length > kMaxNameBytes) throw_damaged("a name is longer than 256 bytes");
+    return std::string(take(padded(length)).substr(0, length));
+  }
+
+  std::size_t type_size() {
+    // byte, char, short, int, float, double; from CDF-5, ubyte, ushort, uint, int64, uint64.
+    constexpr std::array<std::size_t, 11> kSizes = {1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
+    const std::uint64_t type = number(4);
+    if (type == 0 || type > kSizes.size()) throw_damaged("a type is unknown");
+    return kSizes[type - 1];
+  }
+
+  void skip_attributes() {
+    for (std::uint64_t n = list(kAttributeList); n > 0; --n) {
+      name();
+      const std::size_t size = type_size();
+      skip(padded(product(count(), size)));
+    }
+  }
+
+  void add_variable() {
+    ClassicVariable variable;
+    variable.name = name();
+    const std::uint64_t rank = count();
+    if (rank > kMaxRank) throw Error(fmt::format("{} has more than 64 dimensions", variable.name));
+    for (std::uint64_t axis = 0; axis < rank; ++axis) {
+      const std::uint64_t dimension = count();
+      if (dimension >= dimensions_.size()) throw_damaged("a variable has an unknown dimension");
+      // The record dimension is the one of length zero.
+      const bool along_records = dimensions_[dimension] == 0;
+      if (along_records && axis > 0) throw_damaged("the record dimension is not the first");
+      if (along_records) record_variables_.push_back(header_.variables.size());
+      variable.shape.push_back(along_records ? 1 : dimensions_[dimension]);
+    }
+    skip_attributes();
+    variable.layout.element_size = type_size();
+    count();  // its size, which is wrong from 4 GiB on
+    variable.layout.offset = number(version_ == 1 ? 4 : 8);
+    element_count(variable.shape);  // refuses shapes whose strides would overflow
+    variable.layout.strides = dense_strides(variable.shape, variable.layout.element_size);
+    header_.variables.push_back(std::move(variable));
+  }
+
+  // A record holds a slice of each record variable, padded unless there is only one.
+  void lay_out_records() {
+    std::uint64_t record_size = 0;
+    std::uint64_t first_offset = file_size_;
+    for (const std::size_t index : record_variables_) {
+      const FlatLayout& layout = header_.variables[index].layout;
+      record_size = sum(record_size, record_variables_.size() == 1 ? layout.strides[0]
+                                                                   : padded(layout.strides[0]));
+      first_offset = std::min(first_offset, layout.offset);
+    }
+    for (const std::size_t index : record_variables_) {
+      header_.variables[index].shape[0] = records_;
+      header_.variables[index].layout.strides[0] = record_size;
+    }
+    const std::uint64_t present = record_size == 0 ? 0 : (file_size_ - first_offset) / record_size;
+    if (present > records_) header_.uncounted_records = present - records_;
+  }
+
+  void check_extent(const ClassicVariable& variable) const {
+    if (element_count(variable.shape) == 0) return;
+    if (variable.layout.offset < position_) throw_damaged("data overlaps it");
+    std::uint64_t end = sum(variable.layout.offset, variable.layout.element_size);
+    for (std::size_t axis = 0; axis < variable.shape.size(); ++axis) {
+      end = sum(end, product(variable.shape[axis] - 1, variable.layout.strides[axis]));
+    }
+    if (end > file_size_) {
+      throw Error(fmt::format("truncated: the data of {} ends at byte {}, but the file has {}",
+                              variable.name, end, file_size_));
+    }
+  }
+
+  const ReadBytes& read_;
+  std::uint64_t file_size_;
+  std::uint64_t position_ = 0;
+  std::string window_;
+  std::uint64_t window_start_ = 0;
+
+  int version_ = 0;
+  std::uint64_t records_ = 0;
+  Shape dimensions_;
+  std::vector<std::size_t> record_variables_;
+  ClassicHeader header_;
+};
+
+}  // namespace
+
+bool has_classic_signature(std::string_view first_bytes) {
+  return first_bytes == "CDF\x01" || first_bytes == "CDF\x02" || first_bytes == "CDF\x05";
+}
+
+ClassicHeader parse_classic_header(const ReadBytes& read, std::uint64_t file_size) {
+  return Parser(read, file_size).parse();
+}
+
+}  // namespace repdiff::netcdf

@@ -1,0 +1,36 @@
+// Finds the data in a classic file (CDF-1, 2 or 5). NetCDF-C does not say where that is, and reads
+// plausible values from beyond the end of a truncated file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/io/flat_cursor.h"
+
+namespace repdiff::netcdf {
+
+bool has_classic_signature(std::string_view first_bytes);
+
+struct ClassicVariable {
+  std::string name;
+  Shape shape;
+  FlatLayout layout;
+};
+
+struct ClassicHeader {
+  // In the order of their NetCDF identifiers.
+  std::vector<ClassicVariable> variables;
+  // Whole records that follow those which the header counts.
+  std::uint64_t uncounted_records = 0;
+};
+
+// Gives up to `count` bytes from `offset`, fewer at the end of the file.
+using ReadBytes = std::function<std::string(std::uint64_t offset, std::size_t count)>;
+
+// Throws Error unless the header is sound and every variable lies inside the file.
+ClassicHeader parse_classic_header(const ReadBytes& read, std::uint64_t file_size);
+
+}  // namespace repdiff::netcdf

@@ -1,0 +1,113 @@
+#include "formats/netcdf/netcdf4.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "formats/hdf5/metadata.h"
+#include "formats/netcdf/conventions.h"
+#include "formats/netcdf/library.h"
+#include "formats/netcdf/padding.h"
+
+namespace repdiff::netcdf {
+namespace {
+
+using hdf5::Object;
+
+// The prefix of a variable that is named like a dimension without being its coordinate.
+constexpr std::string_view kNotCoordinate = "_nc4_non_coord_";
+
+bool is_bare_dimension(const Object& object) {
+  return hdf5::is_dimension_scale(object) &&
+         object.text_of("NAME").starts_with("This is a netCDF dimension but not a netCDF variable");
+}
+
+bool bears_mark_of_netcdf(const Object& object) {
+  return is_bare_dimension(object) ||
+         std::any_of(object.attributes.begin(), object.attributes.end(),
+                     [](const hdf5::Attribute& attribute) {
+                       return hdf5::is_bookkeeping(attribute.name) &&
+                              attribute.name.starts_with('_');
+                     });
+}
+
+void rename(Object& object, const std::string& path) {
+  for (Variable& variable : object.variables) {
+    variable.name.replace(0, object.path.size(), path);
+    if (!variable.owner.empty()) variable.owner = path;
+  }
+  object.path = path;
+}
+
+// A compound's member may have axes beyond those of the declaration.
+void apply_dimensions(const Declaration& declared, Object& object, Variable& variable) {
+  // NetCDF-C makes up dimensions for a dataset that has none, and for one long string.
+  const auto is_made_up = [](const std::string& name) { return name.starts_with("phony_dim_"); };
+  if (std::any_of(declared.dimensions.begin(), declared.dimensions.end(), is_made_up)) return;
+  if (declared.shape.size() > variable.shape.size())
+    throw Error("it has fewer axes than dimensions");
+  variable.dimensions = declared.dimensions;
+  while (variable.dimensions.size() < variable.shape.size()) {
+    variable.dimensions.push_back("axis" + std::to_string(variable.dimensions.size()));
+  }
+
+  // Only the records that were written to this variable are stored.
+  Shape shape = variable.shape;
+  for (std::size_t axis = 0; axis < declared.shape.size(); ++axis) {
+    shape[axis] = std::max(shape[axis], declared.shape[axis]);
+  }
+  if (shape == variable.shape) return;
+  const std::uint64_t stored = element_count(variable.shape);
+  hdf5::Unwritten& unwritten = object.unwritten;
+  unwritten.bytes += static_cast<double>(element_count(shape) - stored) *
+                     static_cast<double>(size_of(variable.dtype));
+  if (unwritten.extent == hdf5::Unwritten::Extent::none) {
+    unwritten.extent = stored == 0 ? hdf5::Unwritten::Extent::all : hdf5::Unwritten::Extent::part;
+  }
+  pad(variable, shape, fill_bits(object, variable));
+}
+
+}  // namespace
+
+bool is_netcdf4(const hdf5::Tree& tree) {
+  const auto any = [&](bool (*test)(const Object&)) {
+    return std::any_of(tree.objects.begin(), tree.objects.end(), test);
+  };
+  // The oldest files bear no mark. They do track order, which other writers of scales rarely do.
+  return any(bears_mark_of_netcdf) || (tree.tracks_order && any(hdf5::is_dimension_scale));
+}
+
+std::vector<Object> read_netcdf4(const InputFile& file, hdf5::Tree tree) {
+  // NetCDF-C would follow every path, without end.
+  if (tree.is_tangled) throw Error("its groups are linked in a loop, which NetCDF does not allow");
+  const std::vector<Declaration> declarations = Library(file).variables();
+
+  std::vector<Object> objects = std::move(tree.objects);
+  std::erase_if(objects, is_bare_dimension);
+  std::unordered_map<std::string, Object*> by_path;
+  for (Object& object : objects) by_path.emplace(object.path, &object);
+
+  std::vector<Object> absent;
+  for (const Declaration& declared : declarations) {
+    const std::string path = hdf5::child_path(declared.group, declared.name);
+    auto found =
+        by_path.find(hdf5::child_path(declared.group, std::string(kNotCoordinate) + declared.name));
+    if (found == by_path.end()) found = by_path.find(path);
+    if (found == by_path.end()) {
+      absent.emplace_back().variables = {hdf5::unreadable(path, "the file holds no data for it")};
+      continue;
+    }
+    Object& object = *found->second;
+    rename(object, path);
+    for (Variable& variable : object.variables) {
+      try {
+        if (variable.error.empty()) apply_dimensions(declared, object, variable);
+      } catch (const Error& error) {
+        variable.error = error.what();
+      }
+    }
+  }
+  std::move(absent.begin(), absent.end(), std::back_inserter(objects));
+  return objects;
+}
+
+}  // namespace repdiff::netcdf

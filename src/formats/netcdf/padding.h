@@ -1,0 +1,13 @@
+// A NetCDF-4 variable may be stored shorter than its unlimited dimensions are.
+#pragma once
+
+#include <cstdint>
+
+#include "formats/variable.h"
+
+namespace repdiff::netcdf {
+
+// Extends `variable` to `shape` with elements of the bits `fill`, or with empty text.
+void pad(Variable& variable, const Shape& shape, std::uint64_t fill);
+
+}  // namespace repdiff::netcdf
