@@ -11,6 +11,10 @@
 namespace repdiff::grib {
 namespace {
 
+[[noreturn]] void throw_too_wide() {
+  throw Error("its packed values are wider than the limit of 30 bits");
+}
+
 struct Group {
   BitFields fields;
   std::uint64_t length = 0;
@@ -26,44 +30,51 @@ class GroupReader {
                  {file, {storage.data.offset + at.widths, at.lengths - at.widths}},
                  {file, {storage.data.offset + at.lengths, at.values - at.lengths}}}} {}
 
-  bool done() const { return taken_ == header_.groups; }
-
-  Group next() {
-    if (done()) throw Error("its groups hold fewer values than it declares");
-    const std::size_t i = taken_ % kBatch;
-    if (i == 0) read_batch();
-    const std::uint64_t width = std::uint64_t{widths_[i]} + header_.least_width;
-    if (width > kMaxGroupBits) throw Error("a group's values are wider than the limit of 30 bits");
-    Group group{{static_cast<unsigned>(width), references_[i]},
-                header_.least_length + lengths_[i] * header_.length_increment};
-    if (++taken_ == header_.groups) group.length = header_.last_length;
-    if (header_.missing_kinds > 0) {
-      // All ones means missing, and with two kinds so does one less. A group without bits of its
-      // own is judged by its reference.
-      const auto top = static_cast<std::int32_t>(all_ones(width > 0 ? width : reference_bits_));
-      group.fields.greatest = top - header_.missing_kinds;
-      if (width == 0) group.fields.greatest -= static_cast<std::int32_t>(references_[i]);
-    }
-    return group;
+  // The group's length is for the caller to count down. Null after the last group.
+  Group* next() {
+    if (taken_ == header_.groups) return nullptr;
+    if (taken_ % kBatch == 0) read_batch();
+    return &groups_[taken_++ % kBatch];
   }
 
  private:
-  static constexpr std::size_t kBatch = 1024;
-  using Batch = std::array<Code, kBatch + Buffer::kSlack / sizeof(Code)>;
+  static constexpr std::size_t kBatch = 512;
 
   void read_batch() {
     const std::size_t count = std::min<std::uint64_t>(kBatch, header_.groups - taken_);
-    tables_[0].read({reference_bits_}, {references_.data(), count});
-    tables_[1].read({header_.width_bits}, {widths_.data(), count});
-    tables_[2].read({header_.length_bits}, {lengths_.data(), count});
+    const auto column = [&](std::size_t table, unsigned bits) {
+      const std::span<Code> entries = columns_[table].take<Code>(count);
+      tables_[table].read({bits}, entries);
+      return entries;
+    };
+    const std::span<Code> references = column(0, reference_bits_);
+    const std::span<Code> widths = column(1, header_.width_bits);
+    const std::span<Code> lengths = column(2, header_.length_bits);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint64_t width = std::uint64_t{widths[i]} + header_.least_width;
+      if (width > kMaxGroupBits) throw_too_wide();
+      Group& group = groups_[i];
+      group.fields.width = static_cast<unsigned>(width);
+      group.fields.reference = references[i];
+      group.length = header_.least_length + lengths[i] * header_.length_increment;
+      if (header_.missing_kinds > 0) group.fields.greatest = greatest_present(group.fields);
+    }
+    if (taken_ + count == header_.groups) groups_[count - 1].length = header_.last_length;
+  }
+
+  // All ones means missing, and with two kinds so does one less. A group without bits of its own is
+  // judged by its reference.
+  std::int32_t greatest_present(const BitFields& fields) const {
+    const std::uint64_t top =
+        fields.width > 0 ? all_ones(fields.width) : all_ones(reference_bits_) - fields.reference;
+    return static_cast<std::int32_t>(top) - header_.missing_kinds;
   }
 
   ComplexHeader header_;
   unsigned reference_bits_;
   std::array<BitReader, 3> tables_;
-  Batch references_{};
-  Batch widths_{};
-  Batch lengths_{};
+  std::array<Buffer, 3> columns_;
+  std::array<Group, kBatch> groups_;
   std::uint64_t taken_ = 0;
 };
 
@@ -83,39 +94,38 @@ class Integrator {
 
   void apply(std::span<Code> codes) {
     if (order_ == 0) return;
-    std::uint64_t excess = 0;
+    std::uint64_t spread = 0;
     for (; started_ < order_ && !codes.empty(); codes = codes.subspan(1)) {
       if (codes.front() == kMissingCode) continue;
       slope_ = first_values_[started_] - last_;
       last_ = first_values_[started_++];
-      excess |= beyond_range(last_);
+      spread |= centred(last_);
       codes.front() = static_cast<Code>(last_);
     }
-    excess |= order_ == 1 ? integrate<1>(codes) : integrate<2>(codes);
-    if (excess >> 32 != 0) throw Error("its packed values are wider than the limit of 31 bits");
+    spread |= order_ == 1 ? integrate<1>(codes) : integrate<2>(codes);
+    if (spread > all_ones(kMaxGroupBits + 1)) throw_too_wide();
   }
 
  private:
-  // Has high bits set unless the value is an int32 other than kMissingCode.
-  static std::uint64_t beyond_range(std::uint64_t value) {
-    return (value + INT32_MAX) | (value + INT32_MAX + 1);
-  }
+  // Moves the values within the limit, of either sign, to the lowest unsigned ones.
+  static std::uint64_t centred(std::uint64_t value) { return value + (1U << kMaxGroupBits); }
 
   template <int Order>
   std::uint64_t integrate(std::span<Code> codes) {
     std::uint64_t last = last_;
     std::uint64_t slope = slope_;
-    std::uint64_t excess = 0;
+    const std::uint64_t bias = bias_;
+    std::uint64_t spread = 0;
     for (Code& code : codes) {
       if (code == kMissingCode) continue;
-      slope = code + bias_ + (Order == 2 ? slope : 0);
+      slope = code + bias + (Order == 2 ? slope : 0);
       last += slope;
-      excess |= beyond_range(last);
+      spread |= centred(last);
       code = static_cast<Code>(last);
     }
     last_ = last;
     slope_ = slope;
-    return excess;
+    return spread;
   }
 
   unsigned order_;
@@ -136,27 +146,28 @@ class ComplexCodes final : public CodeStream {
 
   void read(std::span<Code> codes) override {
     for (std::span<Code> rest = codes; !rest.empty();) {
-      if (group_.length == 0) group_ = groups_.next();
-      const std::size_t count = std::min<std::uint64_t>(group_.length, rest.size());
-      values_.read(group_.fields, rest.first(count));
-      group_.length -= count;
+      if (!find_group()) throw Error("its groups hold fewer values than it declares");
+      const std::size_t count = std::min<std::uint64_t>(group_->length, rest.size());
+      values_.read(group_->fields, rest.first(count));
+      group_->length -= count;
       rest = rest.subspan(count);
     }
     integrator_.apply(codes);
     left_ -= codes.size();
-    if (left_ == 0) check_nothing_is_left();
+    if (left_ == 0 && find_group()) throw Error("its groups hold more values than it declares");
   }
 
  private:
-  void check_nothing_is_left() {
-    while (group_.length == 0 && !groups_.done()) group_ = groups_.next();
-    if (group_.length > 0) throw Error("its groups hold more values than it declares");
+  // Goes to a group with values left, if there is one.
+  bool find_group() {
+    while (group_ != nullptr && group_->length == 0) group_ = groups_.next();
+    return group_ != nullptr;
   }
 
   GroupReader groups_;
   BitReader values_;
   Integrator integrator_;
-  Group group_;
+  Group* group_ = groups_.next();
   std::uint64_t left_;
 };
 

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <map>
 #include <mutex>
+#include <span>
 #include <tuple>
 
 #include "formats/grib/library.h"
@@ -85,8 +86,9 @@ class Table {
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
 
-  auto entries_at(std::uint64_t index) const {
-    return std::ranges::equal_range(entries_, index, {}, &Entry::index);
+  std::span<const Entry> entries_at(std::uint64_t index) const {
+    return {std::ranges::lower_bound(entries_, index, {}, &Entry::index),
+            std::ranges::upper_bound(entries_, index, {}, &Entry::index)};
   }
   const std::vector<Entry>& entries() const { return entries_; }
 

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <numeric>
-#include <optional>
 #include <vector>
 
 #include "formats/io/fault.h"
@@ -79,9 +79,11 @@ class Handle {
     return values;
   }
 
+  // 0 if there is no such key.
   double number(const char* key) const {
-    const std::vector<long> values = integers(key);
-    return values.empty() ? 0 : static_cast<double>(values.front());
+    long value = 0;
+    if (codes_is_defined(get(), key) != 0) check(codes_get_long(get(), key, &value));
+    return static_cast<double>(value);
   }
 
   std::string text(const char* key) const {

@@ -102,6 +102,10 @@ Properties Parameter::common_facets() const {
     common.parameter = "paramId " + param_id;
     if (common.edition == 1) spell_out(edition_2_definition(param_id, common.centre), common);
   }
+  // ECMWF's members are unique by number, and ecCodes makes up this type when it converts them.
+  std::erase_if(common.details, [&](const Facet& facet) {
+    return common.centre == kEcmwf && facet.name == "member type" && facet.text == "1";
+  });
   Properties properties;
   for (Facet& facet : common.facets()) {
     properties.push_back({std::string(facet.name), std::move(facet.text)});

@@ -32,6 +32,19 @@ constexpr auto kTemplates = std::to_array<Template>({
     {104, "Rgthe"},
 });
 
+// An interval's type, and the scale factor and scaled value of either limit.
+using IntervalKeys = std::array<const char*, 5>;
+constexpr IntervalKeys kSizeKeys = {"typeOfSizeInterval", "scaleFactorOfFirstSize",
+                                    "scaledValueOfFirstSize", "scaleFactorOfSecondSize",
+                                    "scaledValueOfSecondSize"};
+constexpr IntervalKeys kWavelengthKeys = {
+    "typeOfWavelengthInterval", "scaleFactorOfFirstWavelength", "scaledValueOfFirstWavelength",
+    "scaleFactorOfSecondWavelength", "scaledValueOfSecondWavelength"};
+constexpr IntervalKeys kWavePeriodKeys = {
+    "typeOfWavePeriodInterval", "scaleFactorOfLowerWavePeriodLimit",
+    "scaledValueOfLowerWavePeriodLimit", "scaleFactorOfUpperWavePeriodLimit",
+    "scaledValueOfUpperWavePeriodLimit"};
+
 Date read_date(Octets& in) {
   return {in.code(2), in.code(), in.code(), in.code(), in.code(), in.code()};
 }
@@ -96,12 +109,12 @@ class ProductReader {
         key("is_chemical_srcsink", 1);
         return add("source", key("sourceSinkChemicalPhysicalProcess", in_.code()));
       case 'z':
-        return read_interval("size", "typeOfSizeInterval");
+        return read_interval("size", kSizeKeys);
       case 'w':
         key("is_aerosol_optical", 1);
-        return read_interval("wavelength", "typeOfWavelengthInterval");
+        return read_interval("wavelength", kWavelengthKeys);
       case 'R':
-        return read_interval("wave period", "typeOfWavePeriodInterval");
+        return read_interval("wave period", kWavePeriodKeys);
       case 'W':
         add("direction", codes(2, 2, "of"));
         return add("frequency", codes(2, 2, "of"));
@@ -167,16 +180,11 @@ class ProductReader {
     if (type != 2 && !unused.empty() && unused != "0") add("unused limit", unused);
   }
 
-  void read_interval(const char* name, const char* type_key) {
+  void read_interval(const char* name, const IntervalKeys& keys) {
     constexpr int kEqualToFirst = 11;
-    const bool is_size = name == std::string_view("size");
-    const int type = key(type_key, in_.code());
-    const std::string first =
-        is_size ? scaled_text("scaleFactorOfFirstSize", "scaledValueOfFirstSize")
-                : scaled_text("scaleFactorOfFirstWavelength", "scaledValueOfFirstWavelength");
-    const std::string second =
-        is_size ? scaled_text("scaleFactorOfSecondSize", "scaledValueOfSecondSize")
-                : scaled_text("scaleFactorOfSecondWavelength", "scaledValueOfSecondWavelength");
+    const int type = key(keys[0], in_.code());
+    const std::string first = scaled_text(keys[1], keys[2]);
+    const std::string second = scaled_text(keys[3], keys[4]);
     const std::string range = second.empty() ? first : first + "to" + second;
     add(name, type == kEqualToFirst ? range : fmt::format("type{}:{}", type, range));
   }

@@ -26,13 +26,14 @@ void check_fits_memory(std::uint64_t points, const Storage& storage) {
 // By ecCodes' loop, whose result is not always that of pow().
 double repeated_power(double base, std::int64_t exponent) {
   double result = 1;
-  for (; exponent < 0; ++exponent) result /= base;
-  for (; exponent > 0; --exponent) result *= base;
+  for (; exponent < 0 && result > 0; ++exponent) result /= base;
+  for (; exponent > 0 && std::isfinite(result); --exponent) result *= base;
   return result;
 }
 
-// GRIB 1 has no count of values, so data beyond an even length would be values never compared.
-bool simple_data_fits(const Storage& storage, std::uint64_t values) {
+// Throws Error if the data is too short for so many values of fixed width. Returns whether only
+// padding follows them: GRIB 1 has no count of values, so more would be values never compared.
+bool check_fixed_width_data(const Storage& storage, std::uint64_t values) {
   constexpr std::uint64_t kMaxPadding = 3;
   const std::uint64_t needed = bytes_for(values * storage.bits);
   if (needed > storage.data.size) throw_data_too_short();
@@ -55,6 +56,10 @@ class Planner {
       plan_edition_1();
     } else {
       plan_edition_2();
+    }
+    if (storage_.encoding.packed && storage_.decoder != Decoder::constant &&
+        !std::isnormal(storage_.step)) {
+      throw Error("its scale factors are out of range");
     }
     if (storage_.decoder == Decoder::library) {
       check_fits_memory(storage_.points, storage_);
@@ -101,7 +106,7 @@ class Planner {
     // A catalogued grid may come with a bitmap of its own.
     if ((flags & (kSecondOrder | kMoreFlags)) != 0 || headers_.grid.empty()) return;
     if (storage_.bits == 0) return use_constant();
-    if (storage_.has_bitmap() || simple_data_fits(storage_, storage_.points)) use_simple();
+    if (storage_.has_bitmap() || check_fixed_width_data(storage_, storage_.points)) use_simple();
   }
 
   void plan_edition_2() {
@@ -127,7 +132,7 @@ class Planner {
     if (number > 50000) return;  // second-order packing
     if (storage_.bits == 0 || values == 0) return use_constant();
     if (number == 0) {
-      simple_data_fits(storage_, values);
+      check_fixed_width_data(storage_, values);
       use_simple();
     } else if (number == 42) {
       plan_ccsds(in);
@@ -179,7 +184,7 @@ class Planner {
   void plan_ieee(int precision) {
     if (precision != 1 && precision != 2) return;
     storage_.bits = 32 * static_cast<unsigned>(precision);
-    const bool fits = simple_data_fits(storage_, storage_.values.value_or(0));
+    const bool fits = check_fixed_width_data(storage_, storage_.values.value_or(0));
     if (fits && !storage_.has_bitmap()) use_flat(precision == 1 ? DType::f32 : DType::f64);
   }
 
@@ -267,17 +272,11 @@ bool Storage::is_sequential() const {
 double Storage::decode_cost() const {
   if (!is_sequential()) return has_bitmap() ? 0.6 : 0.2;
   if (decoder == Decoder::complex) return 2;
-  return decoder == Decoder::library ? 30 : 5;
+  return decoder == Decoder::library ? 50 : 8;
 }
 
 Storage plan_storage(const Headers& headers, std::uint64_t points) {
-  Storage storage = Planner(headers, points).plan();
-  if (storage.encoding.packed || storage.step != 0) {
-    const bool constant = storage.decoder == Decoder::constant;
-    if (!constant && !std::isnormal(storage.step))
-      throw Error("its scale factors are out of range");
-  }
-  return storage;
+  return Planner(headers, points).plan();
 }
 
 std::string storage_key(const Headers& headers, const Storage& storage) {
@@ -289,9 +288,9 @@ std::string storage_key(const Headers& headers, const Storage& storage) {
 }
 
 void check_value_count(const Storage& storage, std::uint64_t present) {
-  const bool fits = storage.values
-                        ? present == *storage.values
-                        : storage.decoder != Decoder::simple || simple_data_fits(storage, present);
+  const bool fits = storage.values ? present == *storage.values
+                                   : storage.decoder != Decoder::simple ||
+                                         check_fixed_width_data(storage, present);
   if (!fits) {
     throw Error(fmt::format(
         "the bitmap marks {} points, but the data section holds another number of values",

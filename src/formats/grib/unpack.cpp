@@ -58,13 +58,15 @@ HWY_BEFORE_NAMESPACE();
 namespace repdiff::grib::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-void unpack_narrow(const char* bytes, std::uint64_t bit, BitFields fields, std::span<Code> codes) {
+void unpack_narrow(const char* bytes, std::uint64_t bit, const BitFields& fields,
+                   std::span<Code> codes) {
 #if HWY_TARGET == HWY_SCALAR
   unpack_one_by_one(bytes, bit, fields, codes);
 #else
   const hn::FixedTag<std::uint32_t, 4> words;
   const hn::RebindToSigned<decltype(words)> integers;
   const hn::Repartition<std::uint8_t, decltype(words)> octets;
+  const unsigned width = fields.width;
   const auto reference = hn::Set(words, fields.reference);
   const auto greatest = hn::Set(integers, fields.greatest);
   const auto missing = hn::Set(words, kMissingCode);
@@ -74,15 +76,15 @@ void unpack_narrow(const char* bytes, std::uint64_t bit, BitFields fields, std::
                                                hn::Load(octets, pattern.shuffle.data()));
     const auto topmost =
         hn::Shl(hn::BitCast(words, gathered), hn::Load(words, pattern.shift.data()));
-    const auto field = hn::ShiftRightSame(topmost, static_cast<int>(32 - fields.width));
+    const auto field = hn::ShiftRightSame(topmost, static_cast<int>(32 - width));
     const auto above = hn::RebindMask(words, hn::Gt(hn::BitCast(integers, field), greatest));
     hn::StoreU(hn::IfThenElse(above, missing, hn::Add(field, reference)), words, into);
   };
   // Eight fields fill whole bytes, so two patterns take turns.
-  const std::uint64_t middle = bit + std::uint64_t{4} * fields.width;
-  const Pattern& even = kPatterns[fields.width][bit % 8];
-  const Pattern& odd = kPatterns[fields.width][middle % 8];
-  for (std::size_t i = 0, byte = 0; i < codes.size(); i += 8, byte += fields.width) {
+  const std::uint64_t middle = bit + std::uint64_t{4} * width;
+  const Pattern even = kPatterns[width][bit % 8];
+  const Pattern odd = kPatterns[width][middle % 8];
+  for (std::size_t i = 0, byte = 0; i < codes.size(); i += 8, byte += width) {
     unpack_four(byte + bit / 8, even, codes.data() + i);
     unpack_four(byte + middle / 8, odd, codes.data() + i + 4);
   }
@@ -97,7 +99,8 @@ namespace repdiff::grib {
 
 HWY_EXPORT(unpack_narrow);
 
-void unpack(const char* bytes, std::uint64_t first_bit, BitFields fields, std::span<Code> codes) {
+void unpack(const char* bytes, std::uint64_t first_bit, const BitFields& fields,
+            std::span<Code> codes) {
   if (fields.width == 0) {
     std::ranges::fill(codes, fields.greatest < 0 ? kMissingCode : fields.reference);
   } else if (fields.width <= kMaxVectorWidth) {

@@ -17,13 +17,14 @@ struct BitFields {
 };
 
 // Both the bytes and the codes need Buffer::kSlack after them.
-void unpack(const char* bytes, std::uint64_t first_bit, BitFields fields, std::span<Code> codes);
+void unpack(const char* bytes, std::uint64_t first_bit, const BitFields& fields,
+            std::span<Code> codes);
 
 class BitReader {
  public:
   BitReader(const InputFile& file, Extent extent) : window_(file, extent) {}
 
-  void read(BitFields fields, std::span<Code> codes) {
+  void read(const BitFields& fields, std::span<Code> codes) {
     const std::uint64_t bits = codes.size() * fields.width;
     const std::string_view bytes = window_.view(bit_ / 8, bytes_for(bit_ % 8 + bits));
     unpack(bytes.data(), bit_ % 8, fields, codes);
