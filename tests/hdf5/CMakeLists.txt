@@ -1,0 +1,2 @@
+repdiff_test(hdf5 SOURCES objects_test.cpp storage_test.cpp types_test.cpp writer.cpp
+             LIBRARIES repdiff_hdf5)

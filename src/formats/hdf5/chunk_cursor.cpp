@@ -74,7 +74,7 @@ class ChunkCursor final : public Cursor {
     // Text of earlier bands was kept only for the last block.
     const std::size_t still_needed = left_in_band_ == 0 ? 0 : texts_of_band_;
     while (texts_.size() > still_needed) {
-      text_bytes_ -= bytes_of(*texts_.front());
+      text_bytes_ -= texts_.front()->text_bytes;
       texts_.pop_front();
     }
     std::byte* block = block_.take(count * size_).data();
@@ -100,12 +100,6 @@ class ChunkCursor final : public Cursor {
  private:
   // Of the dataset. A tile also has the field's axes, which chunks never divide.
   std::size_t rank() const { return storage_->shape.size(); }
-
-  static std::uint64_t bytes_of(const std::vector<std::string>& texts) {
-    std::uint64_t bytes = 0;
-    for (const std::string& text : texts) bytes += sizeof(std::string) + text.size();
-    return bytes;
-  }
 
   std::uint64_t chunk_start(std::size_t axis, std::uint64_t index) const {
     return index - index % storage_->chunk[axis];
@@ -147,7 +141,7 @@ class ChunkCursor final : public Cursor {
     if (chunk.texts) {
       texts_.push_back(chunk.texts);
       ++texts_of_band_;
-      check_text_size(text_bytes_ += bytes_of(*chunk.texts));
+      check_text_size(text_bytes_ += chunk.texts->text_bytes);
     }
     return chunk;
   }
@@ -200,7 +194,7 @@ class ChunkCursor final : public Cursor {
   Buffer block_;
 
   // What the elements of the band and of the last block view, oldest first.
-  std::deque<std::shared_ptr<const std::vector<std::string>>> texts_;
+  std::deque<std::shared_ptr<const FieldValues>> texts_;
   std::size_t texts_of_band_ = 0;
   std::uint64_t text_bytes_ = 0;
 };

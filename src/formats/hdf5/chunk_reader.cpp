@@ -8,11 +8,23 @@ namespace repdiff::hdf5 {
 namespace {
 
 using Route = Storage::Route;
+using Bytes = std::span<const std::byte>;
 using FilterMask = std::uint32_t;
+
+constexpr Bytes kNeverWritten;
+
+// The mask is part of what decides the values, so it follows the bytes, where there is room for it.
+Bytes with_mask(std::span<std::byte> stored, FilterMask skipped) {
+  std::memcpy(stored.data() + stored.size(), &skipped, sizeof skipped);
+  return {stored.data(), stored.size() + sizeof skipped};
+}
 
 // No call tells an absent chunk from a failure in linear time, but the message does. With other
 // words, the chunk is only read more slowly, through the library.
-bool chunk_is_absent() { return failure_cause() == "chunk address isn't defined"; }
+bool chunk_is_absent() {
+  const std::string cause = failure_cause();
+  return cause == "chunk storage is not allocated" || cause == "chunk address isn't defined";
+}
 
 }  // namespace
 
@@ -52,30 +64,47 @@ const Chunk& ChunkReader::read(const Shape& origin) {
   return chunk_;
 }
 
-// The chunk as stored, followed by its filter mask.
-std::optional<std::span<const std::byte>> ChunkReader::read_stored(const Shape& origin) {
-  constexpr std::span<const std::byte> kNeverWritten;
+std::optional<Bytes> ChunkReader::read_stored(const Shape& origin) {
   if (storage_->route == Route::unwritten) return kNeverWritten;
   chunk_origin_.reset();
   std::array<hsize_t, H5S_MAX_RANK + 1> offset{};
   std::copy(origin.begin(), origin.end(), offset.begin());
+  return storage_->locates_chunks ? fetch_by_address(offset.data())
+                                  : fetch_through_library(offset.data());
+}
 
+std::optional<Bytes> ChunkReader::fetch_by_address(const hsize_t* origin) {
+  FilterMask skipped = 0;
+  haddr_t address = HADDR_UNDEF;
+  hsize_t size = 0;
+  {
+    const LibraryLock lock;
+    H5Dget_chunk_info_by_coord(dataset(), origin, &skipped, &address, &size);
+  }
+  if (address == HADDR_UNDEF || size == 0) return fetch_through_library(origin);
+  const std::span<std::byte> stored = room_for_stored(size);
+  storage_->file->input()->read(address, stored);
+  return with_mask(stored, skipped);
+}
+
+std::optional<Bytes> ChunkReader::fetch_through_library(const hsize_t* origin) {
   const LibraryLock lock;
   hsize_t size = 0;
-  if (H5Dget_chunk_storage_size(dataset(), offset.data(), &size) >= 0) {
+  if (H5Dget_chunk_storage_size(dataset(), origin, &size) >= 0) {
     if (size == 0) return std::nullopt;
-    if (size > storage_->file->input()->size() && storage_->fill.empty()) {
-      throw Error("damaged: a chunk is larger than the file");
-    }
-    const std::span<std::byte> stored = buffer_.take(size + sizeof(FilterMask));
+    const std::span<std::byte> stored = room_for_stored(size);
     FilterMask skipped = 0;
-    if (H5Dread_chunk(dataset(), H5P_DEFAULT, offset.data(), &skipped, stored.data()) >= 0) {
-      std::memcpy(&stored[size], &skipped, sizeof skipped);
-      return stored;
-    }
+    if (H5Dread_chunk(dataset(), H5P_DEFAULT, origin, &skipped, stored.data()) >= 0)
+      return with_mask(stored, skipped);
   }
   if (!storage_->fill.empty() && chunk_is_absent()) return kNeverWritten;
   return std::nullopt;
+}
+
+std::span<std::byte> ChunkReader::room_for_stored(std::uint64_t size) {
+  if (size > storage_->file->input()->size())
+    throw Error("damaged: a chunk is larger than the file");
+  return buffer_.take(size + sizeof(FilterMask)).first(size);
 }
 
 void ChunkReader::read_contiguous(const Shape& origin) {
@@ -87,7 +116,7 @@ void ChunkReader::read_contiguous(const Shape& origin) {
   present(records.data(), records.size() / size);
 }
 
-void ChunkReader::decode(const Shape& origin, std::span<const std::byte> stored) {
+void ChunkReader::decode(const Shape& origin, Bytes stored) {
   if (stored.empty()) return present(storage_->fill.data(), 1);
   FilterMask skipped = 0;
   std::memcpy(&skipped, stored.last(sizeof skipped).data(), sizeof skipped);
@@ -140,8 +169,8 @@ void ChunkReader::present(const std::byte* records, std::uint64_t count) {
 void ChunkReader::present_converted(const std::byte* records, std::uint64_t count) {
   FieldValues values = extract_field(field_, *storage_->file, records, storage_->type->size, count);
   if (field_.type->dtype == DType::text) {
-    chunk_.texts = std::make_shared<std::vector<std::string>>(std::move(values.texts));
-    views_.assign(chunk_.texts->begin(), chunk_.texts->end());
+    chunk_.texts = std::make_shared<FieldValues>(std::move(values));
+    views_.assign(chunk_.texts->texts.begin(), chunk_.texts->texts.end());
     chunk_.elements = reinterpret_cast<const std::byte*>(views_.data());
   } else {
     numbers_ = std::move(values.numbers);

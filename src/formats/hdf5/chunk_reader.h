@@ -22,7 +22,7 @@ struct Chunk {
   // those of one plane.
   std::size_t plane_size = 0;
   // What text elements view. Holding it keeps them valid past the next chunk.
-  std::shared_ptr<const std::vector<std::string>> texts;
+  std::shared_ptr<const FieldValues> texts;
 };
 
 class ChunkReader {
@@ -41,6 +41,9 @@ class ChunkReader {
  private:
   hid_t dataset();
   Shape extent_at(const Shape& origin) const;
+  std::optional<std::span<const std::byte>> fetch_by_address(const hsize_t* origin);
+  std::optional<std::span<const std::byte>> fetch_through_library(const hsize_t* origin);
+  std::span<std::byte> room_for_stored(std::uint64_t size);
   void read_contiguous(const Shape& origin);
   void decode(const Shape& origin, std::span<const std::byte> stored);
   void read_through_library(const Shape& origin);

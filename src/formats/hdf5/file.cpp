@@ -29,6 +29,29 @@ herr_t record_path(hid_t /*root*/, const char* name, const H5O_info_t* info, voi
   return 0;
 }
 
+herr_t approve_link(const char* referrer, const char* /*group*/, const char* name,
+                    const char* /*object*/, unsigned* /*flags*/, hid_t /*access*/, void* /*data*/) {
+  std::string cause;
+  try {
+    if (locate(referrer, name)) return 0;
+    cause = fmt::format("it links to {}, which is missing", name);
+  } catch (const Error& error) {
+    cause = error.what();
+  }
+  H5Epush2(H5E_DEFAULT, "", "", 0, H5E_ERR_CLS, H5E_LINK, H5E_NOTFOUND, "%s", cause.c_str());
+  return -1;
+}
+
+// Most headers are read once, and a large cache of them only costs time. It grows when needed.
+void start_with_small_cache(hid_t file) {
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  check(H5Fget_mdc_config(file, &cache), "open as HDF5");
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = std::size_t{1} << 17;
+  check(H5Fset_mdc_config(file, &cache), "open as HDF5");
+}
+
 }  // namespace
 
 File::File(std::shared_ptr<const InputFile> input) : input_(std::move(input)) {
@@ -36,6 +59,11 @@ File::File(std::shared_ptr<const InputFile> input) : input_(std::move(input)) {
     throw Error("another program has the file open for writing");
   }
   id_ = Id(H5Fopen(input_->path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "open as HDF5");
+  start_with_small_cache(id_);
+  hsize_t user_block = 0;
+  check(H5Pget_userblock(Id(H5Fget_create_plist(id_), "open as HDF5"), &user_block),
+        "open as HDF5");
+  has_user_block_ = user_block > 0;
 }
 
 const std::string& File::path_at(haddr_t address) const {
@@ -48,9 +76,9 @@ const std::string& File::path_at(haddr_t address) const {
   return found->second;
 }
 
-std::optional<std::string> File::locate(const std::string& name) const {
+std::optional<std::string> locate(const std::string& referrer, const std::string& name) {
   namespace fs = std::filesystem;
-  const fs::path folder = fs::path(input_->path()).parent_path();
+  const fs::path folder = fs::path(referrer).parent_path();
   const fs::path given = name;
   // The library's order: an absolute name is also looked for beside the file.
   for (const fs::path& path :
@@ -63,6 +91,13 @@ std::optional<std::string> File::locate(const std::string& name) const {
     }
   }
   return std::nullopt;
+}
+
+Id link_access() {
+  // Those of a dataset include those of a link.
+  Id properties(H5Pcreate(H5P_DATASET_ACCESS), "follow a link");
+  check(H5Pset_elink_cb(properties, approve_link, nullptr), "follow a link");
+  return properties;
 }
 
 std::shared_ptr<const File> open_referenced_file(const std::string& path) {

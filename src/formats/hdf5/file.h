@@ -17,20 +17,25 @@ class File {
 
   hid_t id() const { return id_; }
   const std::shared_ptr<const InputFile>& input() const { return input_; }
+  bool has_user_block() const { return has_user_block_; }
 
   // The first path, in name order, of the object that a reference points to.
   const std::string& path_at(haddr_t address) const;
 
-  // Where the file that this one calls `name` is, if it exists. The working directory is not
-  // searched, since both inputs would find the same file there.
-  std::optional<std::string> locate(const std::string& name) const;
-
  private:
   std::shared_ptr<const InputFile> input_;
   Id id_;
+  bool has_user_block_ = false;
   // Filled on first use: the library would search the whole file for each reference.
   mutable std::unordered_map<haddr_t, std::string> paths_;
 };
+
+// Where the file that the one at `referrer` calls `name` is, if it exists. Unlike the library, this
+// does not go on to the working directory, where both inputs would find the same file.
+std::optional<std::string> locate(const std::string& referrer, const std::string& name);
+
+// Properties for opening objects, under which external links lead only to what locate() finds.
+Id link_access();
 
 // Opens a file that another one refers to. Errors name it.
 std::shared_ptr<const File> open_referenced_file(const std::string& path);

@@ -1,12 +1,11 @@
 #include "formats/hdf5/filters.h"
 
+#include <libaec.h>
 #include <libdeflate.h>
 #include <zstd.h>
-extern "C" {
-#include <szlib.h>
-}
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <new>
 
@@ -94,17 +93,40 @@ void unshuffle_whole(Bytes in, std::size_t element_size, std::span<std::byte> ou
   std::copy(leftover.begin(), leftover.end(), out.last(leftover.size()).begin());
 }
 
-bool decompress_szip(const std::vector<unsigned>& values, Bytes in, std::span<std::byte> out) {
+// Through libaec itself, because its szip interface can report success on a stream that ends early.
+bool decompress_szip(const std::vector<unsigned>& values, Bytes in, std::span<std::byte> out,
+                     Buffer& scratch) {
+  constexpr unsigned kMostSignificantFirst = 16;
+  constexpr unsigned kNearestNeighbour = 32;
   if (in.size() < 4 || little_endian_word(in) != out.size()) return false;
-  SZ_com_t parameters{};
-  parameters.options_mask = static_cast<int>(values[0]);
-  parameters.pixels_per_block = static_cast<int>(values[1]);
-  parameters.bits_per_pixel = static_cast<int>(values[2]);
-  parameters.pixels_per_scanline = static_cast<int>(values[3]);
-  std::size_t size = out.size();
-  return SZ_BufftoBuffDecompress(out.data(), &size, in.data() + 4, in.size() - 4, &parameters) ==
-             SZ_OK &&
-         size == out.size();
+  // Pixels of 32 and 64 bits are shuffled and coded as bytes.
+  const bool shuffled = values[2] == 32 || values[2] == 64;
+  aec_stream stream{};
+  stream.flags = AEC_NOT_ENFORCE | ((values[0] & kMostSignificantFirst) != 0 ? AEC_DATA_MSB : 0) |
+                 ((values[0] & kNearestNeighbour) != 0 ? AEC_DATA_PREPROCESS : 0);
+  stream.block_size = values[1];
+  stream.bits_per_sample = shuffled ? 8 : values[2];
+  stream.rsi = (values[3] + values[1] - 1) / values[1];
+
+  // Each scan line is padded to whole blocks.
+  const std::size_t sample_size = std::bit_ceil((stream.bits_per_sample + 7) / 8);
+  if (out.size() % sample_size != 0) return false;
+  const std::size_t line = sample_size * values[3];
+  const std::size_t padded_line = sample_size * stream.rsi * stream.block_size;
+  const std::span<std::byte> lines =
+      scratch.take(out.size() / line * padded_line + out.size() % line);
+  stream.next_in = reinterpret_cast<const unsigned char*>(in.data()) + 4;
+  stream.avail_in = in.size() - 4;
+  stream.next_out = reinterpret_cast<unsigned char*>(lines.data());
+  stream.avail_out = lines.size();
+  if (aec_buffer_decode(&stream) != AEC_OK || stream.avail_out != 0) return false;
+
+  std::byte* unpadded = shuffled ? lines.data() : out.data();
+  for (std::size_t at = 0; at < out.size(); at += line) {
+    std::memmove(unpadded + at, &lines[at / line * padded_line], std::min(line, out.size() - at));
+  }
+  if (shuffled) unshuffle_whole(lines.first(out.size()), values[2] / 8, out);
+  return true;
 }
 
 // h5py's own compressor. A control byte below 32 starts a literal run; any other holds the length
@@ -159,7 +181,7 @@ bool ChunkDecoder::decompress(const Filter& filter, Bytes in, std::span<std::byt
       return ZSTD_decompressDCtx(zstd_.get(), out.data(), out.size(), in.data(), in.size()) ==
              out.size();
     case Filter::kSzip:
-      return decompress_szip(filter.parameters, in, out);
+      return decompress_szip(filter.parameters, in, out, scan_lines_);
     default:
       return decompress_lzf(in, out);
   }

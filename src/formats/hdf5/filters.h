@@ -60,6 +60,7 @@ class ChunkDecoder {
   bool decompress(const Filter& filter, std::span<const std::byte> in, std::span<std::byte> out);
 
   std::array<Buffer, 2> buffers_;
+  Buffer scan_lines_;
   std::unique_ptr<libdeflate_decompressor, Release> inflater_;
   std::unique_ptr<ZSTD_DCtx_s, Release> zstd_;
 };

@@ -28,7 +28,8 @@ thread_local int lock_depth = 0;
   ::setenv("HDF5_EXTFILE_PREFIX", "${ORIGIN}", 1);
   ::unsetenv("HDF5_EXT_PREFIX");
   ::unsetenv("HDF5_VDS_PREFIX");
-  // NetCDF-C's rc files configure only remote access.
+  // NetCDF-C would read rc files and AWS settings, which serve only remote access.
+  ::setenv("NC_TEST_AWS_DIR", "/dev/null", 1);
   ::setenv("NCRCENV_IGNORE", "1", 1);
   // Nothing is written, so the library need not tidy up at exit.
   H5dont_atexit();

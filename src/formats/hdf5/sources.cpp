@@ -154,7 +154,7 @@ class SourceChecker {
       const auto source_file = file_name == "." ? file : open_source_file(*file, file_name);
       const std::string& path = source_file->input()->path();
       sizes_[path] = source_file->input()->size();
-      const Id source(H5Dopen2(source_file->id(), name.c_str(), H5P_DEFAULT),
+      const Id source(H5Dopen2(source_file->id(), name.c_str(), access_),
                       fmt::format("open its source {} in {}", name, path));
       if (!checked_.contains({path, name})) check_dataset(source_file, source, depth + 1);
       checked_.insert({path, name});
@@ -166,11 +166,12 @@ class SourceChecker {
   }
 
   static std::shared_ptr<const File> open_source_file(const File& file, const std::string& name) {
-    const std::optional<std::string> path = file.locate(name);
+    const std::optional<std::string> path = locate(file.input()->path(), name);
     if (!path) throw Error(fmt::format("its data is in {}, which is missing", name));
     return open_referenced_file(*path);
   }
 
+  Id access_ = link_access();
   std::set<std::pair<std::string, std::string>> checked_;
   std::map<std::string, std::uint64_t> sizes_;
 };

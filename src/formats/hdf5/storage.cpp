@@ -66,7 +66,7 @@ Pipeline read_pipeline(hid_t properties, std::vector<std::string>& names) {
 // Whole rows, so that each slab of a contiguous dataset is one range of bytes.
 Shape slab_shape(const Shape& shape, const Datatype& type) {
   // Text takes far more room than its record.
-  const std::uint64_t most = type.is_indirect() ? 1024 : type.dtype == DType::text ? 1 << 16 : kMiB;
+  const std::uint64_t most = type.is_indirect() ? 256 : type.dtype == DType::text ? 1 << 16 : kMiB;
   std::uint64_t room = std::clamp<std::uint64_t>(4 * kMiB / type.size, 1, most);
   Shape slab(shape.size(), 1);
   for (std::size_t axis = shape.size(); axis-- > 0;) {
@@ -117,6 +117,15 @@ void mark_unwritten(hid_t properties, hid_t type, double share, Storage& storage
     check(H5Pget_fill_value(properties, type, storage.fill.data()), kAction);
 }
 
+// Asking for an address searches the index from its start, which pays only for few, large chunks.
+// The answers are wrong for some indexes, and depend on the version behind a user block.
+bool can_locate_chunks(hid_t dataset, const Storage& storage, double count) {
+  H5D_chunk_index_t index{};
+  check(H5Dget_chunk_index_type(dataset, &index), kReadLayout);
+  return (index == H5D_CHUNK_IDX_BTREE || index == H5D_CHUNK_IDX_BT2) &&
+         !storage.file->has_user_block() && count * 2048 <= bytes_in(storage.chunk, *storage.type);
+}
+
 void inspect_chunks(hid_t dataset, hid_t space, hid_t properties, hid_t type, Storage& storage) {
   Sizes chunk(H5S_MAX_RANK);
   chunk.resize(static_cast<std::size_t>(
@@ -148,6 +157,7 @@ void inspect_chunks(hid_t dataset, hid_t space, hid_t properties, hid_t type, St
     mark_unwritten(properties, type, missing / total, storage);
     if (written > 0) storage.unwritten.bytes += missing * kChunkLookupBytes;
   }
+  storage.locates_chunks = can_locate_chunks(dataset, storage, total);
   if (written == 0) {
     storage.is_chunked = false;
     storage.pipeline.clear();

@@ -34,6 +34,8 @@ struct Storage {
   Pipeline pipeline;
   // If false, chunks that overhang the dataset are stored unfiltered.
   bool filters_edges = true;
+  // Whether to ask for each chunk's address, so as to read it outside the lock.
+  bool locates_chunks = false;
 
   Unwritten unwritten;
   // One record, if some are unwritten.

@@ -176,11 +176,11 @@ FieldValues extract_field(const Field& field, const File& file, const std::byte*
     }
     return values;
   }
-  std::uint64_t held = 0;
+
   while (values.texts.size() < total) {
     values.texts.push_back(value_text(type, file, next()));
-    held += sizeof(std::string) + values.texts.back().size();
-    check_text_size(held);
+    values.text_bytes += sizeof(std::string) + values.texts.back().size();
+    check_text_size(values.text_bytes);
   }
   return values;
 }

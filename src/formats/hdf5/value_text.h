@@ -20,6 +20,7 @@ std::string scalar_text(const Datatype& type, const std::byte* value);
 struct FieldValues {
   std::vector<std::byte> numbers;
   std::vector<std::string> texts;
+  std::uint64_t text_bytes = 0;
 };
 
 // `records` are as the library hands them out; if they are indirect, this needs the LibraryLock.

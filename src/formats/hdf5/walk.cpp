@@ -41,8 +41,8 @@ std::vector<Link> links_of(hid_t group) {
 // Tells a name that leads nowhere from an object that is there but cannot be opened.
 bool failed_for_lack_of_target() {
   const std::string cause = failure_cause();
-  constexpr std::array<std::string_view, 3> kSigns = {"doesn't exist", "not found",
-                                                      "too many links"};
+  constexpr std::array<std::string_view, 4> kSigns = {"doesn't exist", "not found",
+                                                      "too many links", "which is missing"};
   return std::any_of(kSigns.begin(), kSigns.end(),
                      [&](std::string_view sign) { return cause.find(sign) != std::string::npos; });
 }
@@ -129,7 +129,7 @@ class Walker {
     for (const Link& link : links) {
       const std::string child = child_path(path, link.name);
       try {
-        const Id target = follow(*file, id, link, child);
+        const Id target = follow(id, link, child);
         if (target.is_open()) visit(target, child, depth + 1);
       } catch (const Error& error) {
         add_object(child).variables = {unreadable(child, error.what())};
@@ -139,7 +139,7 @@ class Walker {
   }
 
   // Opens the link's target, or else records that there is none.
-  Id follow(const File& file, hid_t group, const Link& link, const std::string& path) {
+  Id follow(hid_t group, const Link& link, const std::string& path) {
     constexpr std::string_view kAction = "open it";
     if (link.info.type == H5L_TYPE_HARD)
       return {H5Oopen_by_addr(group, link.info.u.address), kAction};
@@ -152,7 +152,7 @@ class Walker {
     check(H5Lget_val(group, link.name.c_str(), value.data(), link.info.u.val_size, H5P_DEFAULT),
           kAction);
     std::string target = value.data();
-    bool file_exists = true;
+
     if (link.info.type == H5L_TYPE_EXTERNAL) {
       const char* file_name = nullptr;
       const char* object_name = nullptr;
@@ -160,16 +160,14 @@ class Walker {
                                 &object_name),
             kAction);
       target = fmt::format("{} in {}", object_name, file_name);
-      file_exists = file.locate(file_name).has_value();
     }
-    if (file_exists) {
-      const hid_t id = H5Oopen(group, link.name.c_str(), H5P_DEFAULT);
-      if (id >= 0 || !failed_for_lack_of_target()) return {id, "follow the link to " + target};
-    }
+    const hid_t id = H5Oopen(group, link.name.c_str(), access_);
+    if (id >= 0 || !failed_for_lack_of_target()) return {id, "follow the link to " + target};
     add_dangling(path, target);
     return {};
   }
 
+  Id access_ = link_access();
   Tree tree_;
   // By the library's number for each file.
   std::map<unsigned long, std::shared_ptr<const File>> files_;
