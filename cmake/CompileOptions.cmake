@@ -8,6 +8,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Exact sums rely on each operation being rounded as written. These come after the user's flags, and
 # so win over them.
 set(cxx_options -fno-fast-math -ffp-contract=off -Wall -Wextra -Wshadow)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # It warns of overlaps that cannot occur inside std::string.
+  list(APPEND cxx_options -Wno-restrict)
+endif()
 if(REPDIFF_WERROR)
   list(APPEND cxx_options -Werror)
 endif()

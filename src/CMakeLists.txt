@@ -1,4 +1,39 @@
-add_library(repdiff_model STATIC model/box.cpp model/dtype.cpp)
-target_include_directories(repdiff_model PUBLIC . ../include)
+# The kernel, the rules and the public interface.
+add_library(
+  repdiff_core STATIC
+  model/box.cpp model/dtype.cpp model/text.cpp
+  api/comparison.cpp api/on_device.cpp api/reductions.cpp
+  kernel/accumulator.cpp kernel/exact_sum.cpp kernel/kernel.cpp kernel/scalar.cpp kernel/summary.cpp
+  kernel/wide.cpp kernel/cuda/totals.cpp
+  rule/conditions.cpp rule/judge.cpp rule/rule.cpp rule/statistics.cpp)
+add_library(repdiff::core ALIAS repdiff_core)
+set_target_properties(repdiff_core PROPERTIES EXPORT_NAME core POSITION_INDEPENDENT_CODE ON)
+target_compile_features(repdiff_core INTERFACE cxx_std_20)
+target_include_directories(repdiff_core PRIVATE . PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-add_subdirectory(formats)
+if(hwy_FOUND)
+  target_sources(repdiff_core PRIVATE kernel/simd/simd.cpp)
+  target_link_libraries(repdiff_core PRIVATE hwy::hwy)
+else()
+  message(WARNING "Highway was not found: the CPU kernel will be scalar, and some 20 times slower")
+  target_sources(repdiff_core PRIVATE kernel/simd/without_highway.cpp)
+endif()
+
+if(REPDIFF_CUDA)
+  target_sources(repdiff_core PRIVATE kernel/cuda/launch.cu kernel/cuda/resident.cpp
+                                      kernel/cuda/streamed.cpp)
+  # The static runtime looks for a driver only when it is first called.
+  target_link_libraries(repdiff_core PRIVATE CUDA::cudart_static)
+else()
+  target_sources(repdiff_core PRIVATE kernel/cuda/without_cuda.cpp)
+endif()
+
+# The core with its private headers, for the rest of this project.
+add_library(repdiff_internals INTERFACE)
+target_include_directories(repdiff_internals INTERFACE .)
+target_link_libraries(repdiff_internals INTERFACE repdiff_core)
+
+if(NOT REPDIFF_KERNEL_ONLY)
+  add_subdirectory(formats)
+endif()

@@ -1,3 +1,17 @@
+add_library(kernel_samples STATIC kernel/samples.cpp)
+target_include_directories(kernel_samples PUBLIC .)
+target_link_libraries(kernel_samples PUBLIC repdiff_internals)
+
+if(REPDIFF_CUDA)
+  add_executable(gpu_check gpu/gpu_check.cpp)
+  target_link_libraries(gpu_check PRIVATE kernel_samples CUDA::cudart_static)
+  add_test(NAME gpu COMMAND gpu_check)
+  set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+if(REPDIFF_KERNEL_ONLY)
+  return()
+endif()
+
 find_package(Catch2 REQUIRED)
 
 add_library(test_support STATIC support/main.cpp support/read.cpp support/scratch.cpp)
@@ -14,6 +28,7 @@ function(repdiff_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
+add_subdirectory(kernel)
 add_subdirectory(grib)
 add_subdirectory(hdf5)
 add_subdirectory(netcdf)

@@ -1,6 +1,6 @@
 add_library(repdiff_io STATIC io/fault.cpp io/flat_cursor.cpp io/input_file.cpp
                               io/memory_variable.cpp)
-target_link_libraries(repdiff_io PUBLIC repdiff_model fmt::fmt)
+target_link_libraries(repdiff_io PUBLIC repdiff_internals fmt::fmt)
 
 add_subdirectory(grib)
 add_subdirectory(hdf5)

@@ -13,6 +13,7 @@
 
 #include "model/box.h"
 #include "model/encoding.h"
+#include "model/role.h"
 
 namespace repdiff {
 
@@ -48,12 +49,6 @@ struct Property {
   double resolution = 0;
 };
 using Properties = std::vector<Property>;
-
-enum class Role : std::uint8_t {
-  data,
-  coordinate,  // or a time: no limit given for the data loosens its rule
-  category,    // flags and code-table values: equal by default, whatever their type
-};
 
 struct Variable {
   // Unique in its file.

@@ -5,8 +5,17 @@
 
 #ifdef __CUDACC__
 #define REPDIFF_SHARED __host__ __device__ __forceinline__
+#define REPDIFF_SHARED_RARELY inline __host__ __device__ __noinline__
 #else
 #define REPDIFF_SHARED inline
+#define REPDIFF_SHARED_RARELY inline
+#endif
+
+// On a GPU, an array stays in registers only if the loops over it are unrolled.
+#ifdef __CUDA_ARCH__
+#define REPDIFF_UNROLL _Pragma("unroll")
+#else
+#define REPDIFF_UNROLL
 #endif
 
 namespace repdiff {

@@ -1,0 +1,28 @@
+include(CheckLanguage)
+if(NOT DEFINED REPDIFF_CUDA)
+  check_language(CUDA)
+endif()
+if(CMAKE_CUDA_COMPILER)
+  option(REPDIFF_CUDA "Build the CUDA back end" ON)
+else()
+  option(REPDIFF_CUDA "Build the CUDA back end" OFF)
+endif()
+
+if(REPDIFF_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    # Code for sm_80 also runs on sm_86 to sm_89, and the PTX on all that comes after sm_90.
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPUs to build for")
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  set(CMAKE_CUDA_STANDARD 20)
+  # Debian 12's CMake does not know this flag yet.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(cuda_options --fmad=false --ftz=false --prec-div=true -Xptxas=--warn-on-spills
+                   -Xcompiler=-Wall,-Wextra)
+  if(REPDIFF_WERROR)
+    list(APPEND cuda_options --Werror=all-warnings)
+  endif()
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
+endif()

@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <ostream>
+#include <stdexcept>
+
+#include "api/state.h"
+#include "kernel/element.h"
+#include "kernel/kernel.h"
+#include "model/text.h"
+#include "rule/judge.h"
+
+namespace repdiff {
+namespace {
+
+void require(bool condition, const char* otherwise) {
+  if (!condition) throw std::invalid_argument(std::string("repdiff: ") + otherwise);
+}
+
+Rule checked_rule(const Tolerance& tolerance, DType a, DType b) {
+  for (const auto& limit : {tolerance.atol, tolerance.rtol, tolerance.norm_tol}) {
+    require(limit.value_or(0) >= 0, "a limit must not be negative or NaN");
+  }
+  return choose_rule(tolerance, {a}, {b});
+}
+
+// Restates what lies beyond `limits` from the extremes alone. Of several limits, each may hold for
+// other values, and then the extremes cannot tell.
+void apply_limits(Summary& summary, const Limits& limits) {
+  const Spot& by_diff = summary.spots[kGreatestDiff];
+  const Spot& by_relative = summary.spots[kGreatestRelative];
+  const bool exceeded = by_diff.key > magnitude_key({limits.atol, 0}) &&
+                        by_relative.magnitude() > limits.rtol &&
+                        summary.max_distance >= limits.least_distance;
+  const int given = (limits.atol > 0) + (limits.rtol > 0) + (limits.least_distance > 0);
+  require(!exceeded || given <= 1, "pass this tolerance to compare(), since it has several limits");
+  summary.beyond = exceeded ? 1 : 0;
+  summary.spots[kGreatestBeyond] = limits.atol > 0 ? by_diff : by_relative;
+}
+
+}  // namespace
+
+Comparison::State::State(const Array& a, const Array& b, const Tolerance& tolerance)
+    : rule(checked_rule(tolerance, a.dtype, b.dtype)) {
+  require(a.size == b.size, "the two arrays differ in size");
+  require(a.dtype != DType::text && b.dtype != DType::text, "only numbers can be compared");
+}
+
+Comparison compare(Array a, Array b, const Tolerance& tolerance, std::uint64_t first_position) {
+  auto state = std::make_shared<Comparison::State>(a, b, tolerance);
+  accumulate(state->summary, state->pairing(), a.data, b.data, a.size, first_position);
+  return Comparison(std::move(state));
+}
+
+Comparison& Comparison::merge(const Comparison& other) {
+  const Rule& ours = state_->rule;
+  const Rule& theirs = other.state_->rule;
+  require(ours.a == theirs.a && ours.b == theirs.b && ours.gauge == theirs.gauge,
+          "only comparisons of the same types and tolerance can be merged");
+  auto merged = std::make_shared<State>(*state_);
+  merged->summary.merge(other.state_->summary);
+  state_ = std::move(merged);
+  return *this;
+}
+
+Judgement Comparison::judge() const { return repdiff::judge(state_->rule, state_->summary); }
+
+Judgement Comparison::judge(const Tolerance& tolerance) const {
+  const Gauge& gathered = state_->rule.gauge;
+  const Rule rule = checked_rule(tolerance, state_->rule.a.dtype, state_->rule.b.dtype);
+  require(!rule.gauge.screen.on || gathered.screen.on,
+          "the default rule can judge only what compare() gathered with it");
+  Summary summary = state_->summary;
+  if (rule.gauge.limits.on && rule.gauge.limits != gathered.limits) {
+    apply_limits(summary, rule.gauge.limits);
+  }
+  return repdiff::judge(rule, summary);
+}
+
+std::ostream& operator<<(std::ostream& out, const Judgement& judgement) {
+  const Statistics& numbers = judgement.statistics;
+  out << name_of(judgement.verdict) << ": " << count_text(numbers.differing) << " of "
+      << count_text(numbers.count, "value") << " differ";
+  if (numbers.differing > 0) {
+    out << ", min-diff " << number_text(numbers.min_diff) << ", max-diff "
+        << number_text(numbers.max_diff) << ", rel-diff " << number_text(numbers.rel_diff)
+        << ", max-ulp " << count_text(numbers.max_ulp);
+  }
+  if (!judgement.reason.empty()) out << "\n  " << judgement.reason;
+  if (const auto& place = judgement.evidence) {
+    const auto [a, b] = contrast_texts(place->a, place->b);
+    out << "\n  at [" << std::to_string(place->position) << "]: " << a << " vs " << b;
+  }
+  if (!judgement.would_pass.is_auto()) {
+    out << "\n  would pass with " << options_text(judgement.would_pass, limit_text);
+  }
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const Comparison& comparison) {
+  return out << comparison.judge();
+}
+
+}  // namespace repdiff

@@ -1,0 +1,63 @@
+// The kernel one pair at a time: the specification, and the path for what vectors cannot take.
+// Nothing here counts Summary::count or fills in samples; accumulate() does.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernel/tally.h"
+
+namespace repdiff::scalar {
+
+// Takes what tally.h makes of a pair.
+struct Sink {
+  Summary& summary;
+
+  void include_diff(double d) {
+    summary.min_diff = std::min(summary.min_diff, d);
+    summary.max_diff = std::max(summary.max_diff, d);
+  }
+  void include_reference(double a) {
+    summary.least_a = std::min(summary.least_a, a);
+    summary.greatest_a = std::max(summary.greatest_a, a);
+  }
+  void include_distance(std::uint64_t distance) {
+    summary.max_distance = std::max(summary.max_distance, distance);
+  }
+  void offer(SpotKind kind, std::uint64_t key, std::uint64_t position) {
+    summary.spots[kind].offer(key, position);
+  }
+  void add(SumKind kind, Term term) { summary.sums[kind].add(term); }
+  void count_compared(int width) {
+    ++summary.compared;
+    ++summary.histogram[width];
+  }
+  void count_significant(int exponent) {
+    ++summary.significant;
+    summary.significant_exponents += exponent;
+  }
+  void count_differing() { ++summary.differing; }
+  void count_tail(int width) { ++summary.tail[width]; }
+  void count_beyond() { ++summary.beyond; }
+  void count_suspect(int exponent) { summary.suspects.add(exponent, 1); }
+  void count_mismatch() { ++summary.mismatched; }
+  void count_non_finite() { ++summary.non_finite; }
+  void mark_fractional() { summary.whole = false; }
+};
+
+// Two finite values; this leaves Summary::same_bits to the caller.
+void add_finite(Summary& summary, const Gauge& gauge, double a, double b, std::uint64_t position);
+
+// Only tally_records, for a pair whose other parts were added elsewhere.
+void add_records(Summary& summary, const Gauge& gauge, double a, double b, std::uint64_t distance,
+                 std::uint64_t position);
+
+void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
+                  std::size_t count, std::uint64_t first_position);
+
+// Adds the finite ones among plain floats of `type`, or their squares. Returns the IEEE sum of the
+// others, or of their squares: 0 if there are none.
+double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared);
+
+}  // namespace repdiff::scalar

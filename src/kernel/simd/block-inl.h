@@ -1,0 +1,146 @@
+// Blocks, and the loops over them that every stage shares.
+#if defined(REPDIFF_SIMD_BLOCK_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REPDIFF_SIMD_BLOCK_INL_H
+#undef REPDIFF_SIMD_BLOCK_INL_H
+#else
+#define REPDIFF_SIMD_BLOCK_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+
+#include "kernel/tally.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace repdiff::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Few enough pairs to stay in the first-level cache from one stage to the next.
+constexpr int kBlockLog2 = 10;
+constexpr std::size_t kBlock = std::size_t{1} << kBlockLog2;
+// Blocks are padded to a multiple of this, so that no loop needs a remainder.
+constexpr std::size_t kPadding = 64;
+
+template <class T>
+struct alignas(64) BlockArray : std::array<T, kBlock + kPadding> {};
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+template <class T>
+using Vec = hn::Vec<Tag<T>>;
+template <class T>
+using Mask = hn::Mask<Tag<T>>;
+template <class T>
+constexpr std::size_t kLanes = HWY_LANES(T);
+
+// Blocks are worked on as float or double, whichever holds both sides exactly.
+template <class T>
+constexpr DType kDTypeOf = sizeof(T) == 4 ? DType::f32 : DType::f64;
+template <class T>
+constexpr int kMantissa = mantissa_bits(kDTypeOf<T>);
+template <class T>
+constexpr int kBias = 1 - least_normal_exponent(kDTypeOf<T>);
+template <class T>
+constexpr T kInfinity = std::numeric_limits<T>::infinity();
+
+// Padding, and pairs that were dealt with elsewhere, are (0, 0) and add nothing to any sum.
+template <class T>
+struct Block {
+  const T* a;
+  const T* b;
+  std::size_t padded;
+  std::size_t valid;
+  std::uint64_t first_position;
+};
+
+template <class T>
+HWY_INLINE Vec<T> splat(T value) {
+  return hn::Set(Tag<T>(), value);
+}
+
+template <class T>
+HWY_INLINE Vec<T> load(const T* from) {
+  return hn::LoadU(Tag<T>(), from);
+}
+
+template <class To, class V>
+HWY_INLINE Vec<To> as(V vector) {
+  return hn::BitCast(Tag<To>(), vector);
+}
+
+template <class V>
+HWY_INLINE auto bits_of(V vector) {
+  return as<BitsOf<hn::TFromV<V>>>(vector);
+}
+
+template <class T>
+HWY_INLINE Vec<double> load_doubles(const T* from) {
+  if constexpr (sizeof(T) == 8) {
+    return load(from);
+  } else {
+    return hn::PromoteTo(Tag<double>(), hn::LoadU(hn::Rebind<T, Tag<double>>(), from));
+  }
+}
+
+template <class V>
+HWY_INLINE auto greatest_lane(V vector) {
+  return hn::GetLane(hn::MaxOfLanes(hn::DFromV<V>(), vector));
+}
+
+template <class V>
+HWY_INLINE auto least_lane(V vector) {
+  return hn::GetLane(hn::MinOfLanes(hn::DFromV<V>(), vector));
+}
+
+template <class V>
+HWY_INLINE auto lane_total(V vector) {
+  return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), vector));
+}
+
+// The greatest lane of value_at(i) over a block.
+template <class T, class ValueAt>
+HWY_INLINE T greatest_of(std::size_t padded, ValueAt value_at) {
+  Vec<T> even = value_at(0);
+  Vec<T> odd = even;
+  for (std::size_t i = 0; i < padded; i += 2 * kLanes<T>) {
+    even = hn::Max(even, value_at(i));
+    odd = hn::Max(odd, value_at(i + kLanes<T>));
+  }
+  return greatest_lane(hn::Max(even, odd));
+}
+
+// The first index at which mask_at(i) is true, or `padded`.
+template <class T, class MaskAt>
+HWY_INLINE std::size_t find_first(std::size_t padded, MaskAt mask_at) {
+  for (std::size_t i = 0; i < padded; i += kLanes<T>) {
+    const std::intptr_t lane = hn::FindFirstTrue(Tag<T>(), mask_at(i));
+    if (lane >= 0) return i + static_cast<std::size_t>(lane);
+  }
+  return padded;
+}
+
+template <class T, class Visit>
+HWY_INLINE void for_each_lane(Mask<T> mask, std::size_t first, Visit visit) {
+  std::array<std::uint8_t, 8> bytes{};
+  hn::StoreMaskBits(Tag<T>(), mask, bytes.data());
+  for (auto lanes = bits_as<std::uint64_t>(bytes); lanes != 0; lanes &= lanes - 1) {
+    visit(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(lanes));
+  }
+}
+
+// Positions are looked for only when a block sets a record, which soon becomes rare.
+template <class Lane, class T, class MaskAt>
+HWY_INLINE void offer_first(Spot& spot, std::uint64_t key, const Block<T>& block, MaskAt mask_at) {
+  if (!spot.yields_to(key, block.first_position)) return;
+  spot.offer(key, block.first_position + find_first<Lane>(block.padded, mask_at));
+}
+
+}  // namespace repdiff::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,202 @@
+// Stored elements to physical values, as kernel/decode.h defines them.
+#if defined(REPDIFF_SIMD_DECODE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REPDIFF_SIMD_DECODE_INL_H
+#undef REPDIFF_SIMD_DECODE_INL_H
+#else
+#define REPDIFF_SIMD_DECODE_INL_H
+#endif
+
+#include "kernel/simd/block-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace repdiff::simd::HWY_NAMESPACE {
+
+// A masked value becomes the NaN whose bits are all set.
+template <class T>
+HWY_INLINE Mask<T> is_mask_pattern(Vec<T> value) {
+  return hn::RebindMask(Tag<T>(), hn::Eq(bits_of(value), splat(~BitsOf<T>{0})));
+}
+
+// For each byte of a vector of `lane`-byte lanes, where it comes from in order to reverse the low
+// `size` bytes of each lane.
+constexpr std::array<std::uint8_t, 64> swapping_table(std::size_t lane, std::size_t size) {
+  std::array<std::uint8_t, 64> table{};
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const std::size_t byte = i % lane;
+    table[i] = static_cast<std::uint8_t>(i % 16 - byte + (byte < size ? size - 1 - byte : byte));
+  }
+  return table;
+}
+
+// One vector's worth of elements in host order, in lanes of 32 bits or more.
+template <DType kType, class T>
+HWY_INLINE auto load_stored(const void* elements, std::size_t index, bool swap) {
+  constexpr std::size_t kSize = size_of(kType);
+  using Stored = hwy::UnsignedFromSize<kSize>;
+  using Lane = hwy::UnsignedFromSize<std::max<std::size_t>(kSize, 4)>;
+  const hn::Rebind<Stored, Tag<T>> stored;
+  const hn::Rebind<Lane, Tag<T>> lanes;
+  const auto raw =
+      hn::BitCast(stored, hn::LoadU(hn::Repartition<std::uint8_t, decltype(stored)>(),
+                                    static_cast<const std::uint8_t*>(elements) + index * kSize));
+  hn::Vec<decltype(lanes)> bits;
+  if constexpr (kSize < 4) {
+    bits = hn::PromoteTo(lanes, raw);
+  } else {
+    bits = raw;
+  }
+  if (kSize == 1 || !swap) return bits;
+  static constexpr auto kTable = swapping_table(sizeof(Lane), kSize);
+  const hn::Repartition<std::uint8_t, decltype(lanes)> bytes;
+  return hn::BitCast(
+      lanes, hn::TableLookupBytes(hn::BitCast(bytes, bits), hn::LoadU(bytes, kTable.data())));
+}
+
+// Highway's own promotion loses infinity and NaN on some targets.
+template <class V>
+HWY_INLINE V f16_to_f32_bits(V bits) {
+  const hn::DFromV<V> u;
+  const hn::RebindToSigned<decltype(u)> i;
+  const hn::Rebind<float, decltype(u)> f;
+  const auto magnitude = hn::BitCast(i, hn::And(bits, hn::Set(u, 0x7fff)));
+  const auto rebias = hn::IfThenElse(hn::Gt(magnitude, hn::Set(i, 0x7bff)), hn::Set(i, 224 << 23),
+                                     hn::Set(i, 112 << 23));
+  const auto subnormal = hn::Mul(hn::ConvertTo(f, magnitude), hn::Set(f, 0x1p-24F));
+  const auto value = hn::IfThenElse(hn::Lt(magnitude, hn::Set(i, 0x400)), hn::BitCast(i, subnormal),
+                                    hn::Add(hn::ShiftLeft<13>(magnitude), rebias));
+  return hn::Or(hn::BitCast(u, value), hn::ShiftLeft<31>(hn::ShiftRight<15>(bits)));
+}
+
+// 64-bit integers come out right only if they are small: see is_small_integer.
+template <DType kType, class T, class V>
+HWY_INLINE Vec<T> widened(V bits) {
+  const hn::DFromV<V> u;
+  const hn::RebindToSigned<decltype(u)> i;
+  const auto to_lanes = [](auto narrow) HWY_ATTR {
+    if constexpr (sizeof(T) == 8) {
+      return hn::PromoteTo(Tag<T>(), narrow);
+    } else if constexpr (is_float(kType)) {
+      return narrow;
+    } else {
+      return hn::ConvertTo(Tag<T>(), narrow);
+    }
+  };
+  if constexpr (kType == DType::f64) {
+    return as<T>(bits);
+  } else if constexpr (size_of(kType) == 8) {
+    return hn::Sub(as<T>(hn::Add(bits, bits_of(splat(0x1.8p52)))), splat(0x1.8p52));
+  } else if constexpr (is_float(kType)) {
+    if constexpr (kType == DType::f16) bits = f16_to_f32_bits(bits);
+    if constexpr (kType == DType::bf16) bits = hn::ShiftLeft<16>(bits);
+    return to_lanes(hn::BitCast(hn::Rebind<float, decltype(u)>(), bits));
+  } else if constexpr (kType == DType::u32) {
+    return hn::Add(to_lanes(hn::BitCast(i, hn::Xor(bits, hn::SignBit(u)))), splat(0x1p31));
+  } else {
+    constexpr int kUnused = is_signed_integer(kType) ? 32 - 8 * size_of(kType) : 0;
+    return to_lanes(hn::ShiftRight<kUnused>(hn::ShiftLeft<kUnused>(hn::BitCast(i, bits))));
+  }
+}
+
+template <DType kType>
+HWY_INLINE Mask<double> is_small_integer(Vec<std::uint64_t> bits) {
+  if (is_signed_integer(kType)) bits = hn::Add(bits, splat(std::uint64_t{1} << 50));
+  return hn::RebindMask(Tag<double>(), hn::Eq(hn::ShiftRight<51>(bits), splat(std::uint64_t{0})));
+}
+
+// False if the block needs the scalar path.
+template <DType kType, class T>
+HWY_NOINLINE bool decode_as(const Encoding& encoding, const void* elements, std::size_t padded,
+                            T* HWY_RESTRICT values) {
+  // Sentinels are compared in lanes as wide as T: as stored if they are that wide, else widened.
+  constexpr bool kAsStored = size_of(kType) == sizeof(T);
+  std::array<BitsOf<T>, Encoding::kMaxMissing> missing{};
+  const int missing_count = encoding.missing_count;
+  for (int m = 0; m < missing_count; ++m) {
+    const std::uint64_t bits = encoding.missing[m];
+    missing[m] = kAsStored ? static_cast<BitsOf<T>>(bits)
+                           : bits_as<BitsOf<T>>(static_cast<T>(stored_value(kType, bits)));
+  }
+  const bool swap = encoding.big_endian;
+  const bool packed = encoding.packed;
+  const bool nan_is_missing = is_float(kType) && encoding.nan_is_missing;
+  const auto scale = splat(static_cast<T>(encoding.packing.scale));
+  const auto offset = splat(static_cast<T>(encoding.packing.offset));
+  const auto factor = splat(static_cast<T>(encoding.packing.factor));
+  const auto none = hn::FirstN(Tag<T>(), 0);
+  auto unfit = none;
+
+  for (std::size_t i = 0; i < padded; i += kLanes<T>) {
+    const auto stored = load_stored<kType, T>(elements, i, swap);
+    Vec<T> value = widened<kType, T>(stored);
+    auto key = bits_of(value);
+    if constexpr (kAsStored) key = stored;
+    auto masked = nan_is_missing ? hn::IsNaN(value) : none;
+    for (int m = 0; m < missing_count; ++m) {
+      masked = hn::Or(masked, hn::RebindMask(Tag<T>(), hn::Eq(key, splat(missing[m]))));
+    }
+    if constexpr (kAsStored && is_float(kType)) {
+      unfit = hn::Or(unfit, hn::AndNot(masked, is_mask_pattern<T>(value)));
+    } else if constexpr (size_of(kType) == 8) {
+      unfit = hn::Or(unfit, hn::Not(hn::Or(masked, is_small_integer<kType>(stored))));
+    }
+    if (packed) value = hn::Mul(hn::Add(hn::Mul(value, scale), offset), factor);
+    hn::Store(hn::Or(value, hn::VecFromMask(Tag<T>(), masked)), Tag<T>(), values + i);
+  }
+  return hn::AllFalse(Tag<T>(), unfit);
+}
+
+template <class T>
+bool decode_block(const Encoding& encoding, const void* elements, std::size_t padded, T* values) {
+  const auto as_type = [&]<DType kType>() HWY_ATTR {
+    if constexpr (sizeof(T) == 8 || size_of(kType) <= 2 || kType == DType::f32) {
+      return decode_as<kType>(encoding, elements, padded, values);
+    } else {
+      return false;
+    }
+  };
+  switch (encoding.type) {
+      // clang-format off
+    case DType::f16: return as_type.template operator()<DType::f16>();
+    case DType::bf16: return as_type.template operator()<DType::bf16>();
+    case DType::f32: return as_type.template operator()<DType::f32>();
+    case DType::f64: return as_type.template operator()<DType::f64>();
+    case DType::i8: return as_type.template operator()<DType::i8>();
+    case DType::i16: return as_type.template operator()<DType::i16>();
+    case DType::i32: return as_type.template operator()<DType::i32>();
+    case DType::i64: return as_type.template operator()<DType::i64>();
+    case DType::u8: return as_type.template operator()<DType::u8>();
+    case DType::u16: return as_type.template operator()<DType::u16>();
+    case DType::u32: return as_type.template operator()<DType::u32>();
+    case DType::u64: return as_type.template operator()<DType::u64>();
+    // clang-format on
+    default:
+      return false;
+  }
+}
+
+// The values of up to kBlock elements, padded with zeros: the elements themselves if they will do.
+// Null if the block needs the scalar path.
+template <class T>
+const T* block_values(const Encoding& encoding, bool masks_occur, const void* elements,
+                      std::size_t count, BlockArray<T>& values) {
+  const std::size_t padded = hwy::RoundUpTo(count, kPadding);
+  if (padded != count) {
+    BlockArray<T> whole_vectors;
+    std::memset(whole_vectors.data(), 0, padded * sizeof(T));
+    std::memcpy(whole_vectors.data(), elements, count * size_of(encoding.type));
+    if (!decode_block(encoding, whole_vectors.data(), padded, values.data())) return nullptr;
+    std::fill(&values[count], &values[padded], T{0});
+    return values.data();
+  }
+  const bool aligned = reinterpret_cast<std::uintptr_t>(elements) % sizeof(T) == 0;
+  if (encoding.type == kDTypeOf<T> && !encoding.big_endian && !encoding.packed && !masks_occur &&
+      aligned) {
+    return static_cast<const T*>(elements);
+  }
+  return decode_block(encoding, elements, padded, values.data()) ? values.data() : nullptr;
+}
+
+}  // namespace repdiff::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

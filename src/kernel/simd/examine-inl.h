@@ -1,0 +1,199 @@
+// What needs each relative difference: its maximum, the limits and the screen. Most blocks skip
+// this, since the survey shows that none of their pairs can matter.
+#if defined(REPDIFF_SIMD_EXAMINE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REPDIFF_SIMD_EXAMINE_INL_H
+#undef REPDIFF_SIMD_EXAMINE_INL_H
+#else
+#define REPDIFF_SIMD_EXAMINE_INL_H
+#endif
+
+#include <utility>
+
+#include "kernel/scalar.h"
+#include "kernel/simd/histogram-inl.h"
+#include "kernel/simd/sums-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace repdiff::simd::HWY_NAMESPACE {
+
+template <class T>
+HWY_NOINLINE void examine_few(Summary& summary, const Gauge& gauge, const Block<T>& block,
+                              const BitsOf<T>* distances, double threshold,
+                              std::size_t candidates) {
+  const RelativeGate<T> gate(threshold);
+  for (std::size_t first = 0; candidates > 0; first += kLanes<T>) {
+    const PairView<T> pair(load(block.a + first), load(block.b + first));
+    const auto chosen = gate(pair.abs_diff, pair.large);
+    if (hn::AllFalse(Tag<T>(), chosen)) continue;
+    for_each_lane<T>(chosen, first, [&](std::size_t i) {
+      scalar::add_records(summary, gauge, block.a[i], block.b[i], distances[i],
+                          block.first_position + i);
+      --candidates;
+    });
+  }
+}
+
+// `diffs` holds |d| for the suspects, from `least` to `greatest`, and 0 for the other pairs.
+HWY_NOINLINE void count_suspects(ExponentCounts& suspects, double unit, const double* diffs,
+                                 std::size_t padded, double least, double greatest) {
+  // Bucket k stands for the excusing exponent `below` + k, and bucket 0 for no suspect.
+  const int below = excusing_exponent(unit, {least, 0}) - 1;
+  const int buckets = excusing_exponent(unit, {greatest, 0}) - below;
+  const std::uint64_t origin =
+      bits_as<std::uint64_t>(unit) + (static_cast<std::uint64_t>(below - 1) << 52) + 1;
+  const auto bucket_at = [&](std::size_t i) HWY_ATTR {
+    const auto diff = hn::Max(load(diffs + i), splat(bits_as<double>(origin)));
+    return hn::ShiftRight<52>(hn::Sub(bits_of(diff), splat(origin)));
+  };
+
+  constexpr int kFewBuckets = 48;
+  if (buckets <= kFewBuckets) {
+    BlockArray<std::int8_t> bytes;
+    gather_bytes<std::uint64_t>(padded, bucket_at, bytes.data());
+    std::size_t higher = 0;
+    for (int k = buckets; k > 0; --k) {
+      const std::size_t count = count_at_least(bytes.data(), padded, k);
+      suspects.add(below + k, count - std::exchange(higher, count));
+    }
+    return;
+  }
+  BlockArray<std::uint64_t> bucket_of;
+  for (std::size_t i = 0; i < padded; i += kLanes<double>) {
+    hn::Store(bucket_at(i), Tag<std::uint64_t>(), &bucket_of[i]);
+  }
+  // Neighbours often share a bucket, and would wait for each other in a single table.
+  constexpr std::size_t kTables = 4;
+  std::array<std::array<std::uint32_t, kTables>, kExcuseCount> counts;
+  std::memset(counts.data(), 0, (buckets + 1) * sizeof counts[0]);
+  for (std::size_t i = 0; i < padded; i += kTables) {
+    for (std::size_t table = 0; table < kTables; ++table) ++counts[bucket_of[i + table]][table];
+  }
+  for (int k = 1; k <= buckets; ++k) {
+    suspects.add(below + k, counts[k][0] + counts[k][1] + counts[k][2] + counts[k][3]);
+  }
+}
+
+// is_beyond and is_suspect of element.h, for pairs that are not flushed.
+template <class T>
+class Examiner {
+ public:
+  struct Measures {
+    Vec<double> abs_diff;
+    Vec<double> relative;
+  };
+
+  Examiner(const Gauge& gauge, const Block<T>& block, const BitsOf<T>* distances)
+      : block_(block),
+        limits_(gauge.limits),
+        screen_rtol_(gauge.screen.rtol),
+        distances_(distances) {}
+
+  HWY_INLINE Measures measure(std::size_t i) const {
+    const auto a = load_doubles(block_.a + i);
+    const auto b = load_doubles(block_.b + i);
+    const auto abs_diff = hn::Abs(hn::Sub(a, b));
+    const auto size = hn::Max(hn::Max(hn::Abs(a), hn::Abs(b)), splat(0x1p-1022));
+    return {abs_diff, hn::Div(abs_diff, size)};
+  }
+
+  HWY_INLINE Mask<double> suspect(const Measures& m) const {
+    return hn::Gt(m.relative, splat(screen_rtol_));
+  }
+
+  HWY_INLINE Mask<double> beyond(const Measures& m, std::size_t i) const {
+    const auto exceeds =
+        hn::And(hn::Gt(m.abs_diff, splat(limits_.atol)), hn::Gt(m.relative, splat(limits_.rtol)));
+    if (limits_.least_distance == 0) return exceeds;
+    const auto near = hn::Lt(distances_at(i), splat(limits_.least_distance));
+    return hn::AndNot(hn::RebindMask(Tag<double>(), near), exceeds);
+  }
+
+ private:
+  HWY_INLINE Vec<std::uint64_t> distances_at(std::size_t i) const {
+    const auto stored = hn::LoadU(hn::Rebind<BitsOf<T>, Tag<double>>(), distances_ + i);
+    if constexpr (sizeof(T) == 8) {
+      return stored;
+    } else {
+      return hn::PromoteTo(Tag<std::uint64_t>(), stored);
+    }
+  }
+
+  Block<T> block_;
+  Limits limits_;
+  double screen_rtol_;
+  const BitsOf<T>* distances_;
+};
+
+template <class T>
+HWY_NOINLINE void examine_all(Summary& summary, const Gauge& gauge, const Block<T>& block,
+                              const BitsOf<T>* distances, bool may_be_beyond) {
+  const Tag<double> d;
+  const Examiner<T> examiner(gauge, block, distances);
+  const bool screened = gauge.screen.on;
+  const std::size_t padded = block.padded;
+  BlockArray<double> suspect_diffs;
+  std::size_t beyond = 0;
+  auto greatest_relative = hn::Zero(d);
+  auto greatest_suspect = hn::Zero(d);
+  auto least_suspect = splat(kInfinity<double>);
+  auto greatest_beyond = hn::Zero(d);
+  for (std::size_t i = 0; i < padded; i += kLanes<double>) {
+    const auto m = examiner.measure(i);
+    greatest_relative = hn::Max(greatest_relative, m.relative);
+    if (screened) {
+      const auto chosen = examiner.suspect(m);
+      const auto diff = hn::IfThenElseZero(chosen, m.abs_diff);
+      hn::Store(diff, d, &suspect_diffs[i]);
+      greatest_suspect = hn::Max(greatest_suspect, diff);
+      least_suspect =
+          hn::Min(least_suspect, hn::IfThenElse(chosen, diff, splat(kInfinity<double>)));
+    }
+    if (may_be_beyond) {
+      const auto chosen = examiner.beyond(m, i);
+      greatest_beyond = hn::Max(greatest_beyond, hn::IfThenElseZero(chosen, m.abs_diff));
+      beyond += hn::CountTrue(d, chosen);
+    }
+  }
+
+  const auto offer = [&](SpotKind kind, Vec<double> lanes, auto candidate_at) HWY_ATTR {
+    const double record = greatest_lane(lanes);
+    if (record == 0) return;
+    offer_first<double>(summary.spots[kind], magnitude_key({record, 0}), block,
+                        [&](std::size_t i) HWY_ATTR {
+                          return hn::Eq(candidate_at(examiner.measure(i), i), splat(record));
+                        });
+  };
+  offer(kGreatestRelative, greatest_relative,
+        [](const auto& m, std::size_t) HWY_ATTR { return m.relative; });
+  offer(kGreatestSuspect, greatest_suspect, [&](const auto& m, std::size_t) HWY_ATTR {
+    return hn::IfThenElseZero(examiner.suspect(m), m.abs_diff);
+  });
+  offer(kGreatestBeyond, greatest_beyond, [&](const auto& m, std::size_t i) HWY_ATTR {
+    return hn::IfThenElseZero(examiner.beyond(m, i), m.abs_diff);
+  });
+  summary.beyond += beyond;
+  if (const double greatest = greatest_lane(greatest_suspect); greatest > 0) {
+    count_suspects(summary.suspects, gauge.screen.unit, suspect_diffs.data(), padded,
+                   least_lane(least_suspect), greatest);
+  }
+}
+
+// `threshold` is the one that the survey was given.
+template <class T>
+void examine(Summary& summary, const Gauge& gauge, const Block<T>& block,
+             const BitsOf<T>* distances, const Survey& survey, double threshold,
+             double max_abs_diff) {
+  const Limits& limits = gauge.limits;
+  const bool may_be_beyond =
+      limits.on && max_abs_diff > limits.atol && survey.max_distance >= limits.least_distance;
+  if ((may_be_beyond && limits.rtol == 0) || survey.candidates > block.padded / 32) {
+    examine_all(summary, gauge, block, distances, may_be_beyond);
+  } else if (survey.candidates > 0) {
+    examine_few(summary, gauge, block, distances, threshold, survey.candidates);
+  }
+}
+
+}  // namespace repdiff::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

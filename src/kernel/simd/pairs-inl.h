@@ -1,0 +1,201 @@
+// Takes pairs block by block through the stages: decode, sift, survey, sums, histogram, examine.
+#if defined(REPDIFF_SIMD_PAIRS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REPDIFF_SIMD_PAIRS_INL_H
+#undef REPDIFF_SIMD_PAIRS_INL_H
+#else
+#define REPDIFF_SIMD_PAIRS_INL_H
+#endif
+
+#include "kernel/simd/examine-inl.h"
+#include "kernel/simd/histogram-inl.h"
+#include "kernel/simd/sift-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace repdiff::simd::HWY_NAMESPACE {
+
+template <class T>
+bool is_finite(Bounds bounds) {
+  return bounds.top <= kBias<T> + 1;
+}
+
+template <class T>
+bool is_ordinary(Bounds bounds) {
+  return is_finite<T>(bounds) && bounds.top < exponent_of(kGreatestOrdinary) &&
+         bounds.bottom >= exponent_of(kLeastOrdinary);
+}
+
+template <class T>
+class PairKernel {
+ public:
+  PairKernel(Summary& summary, const Pairing& pairing)
+      : summary_(summary),
+        pairing_(pairing),
+        gauge_(pairing.gauge),
+        masks_occur_(has_masks(pairing.a) || has_masks(pairing.b)),
+        least_significant_exponent_(exponent_of(least_significant<T>(gauge_)) - 1) {}
+
+  void add(const void* a, const void* b, std::size_t count, std::uint64_t first_position) {
+    const Block<T> block{block_values(pairing_.a, masks_occur_, a, count, decoded_a_),
+                         block_values(pairing_.b, masks_occur_, b, count, decoded_b_),
+                         hwy::RoundUpTo(count, kPadding), count, first_position};
+    if (block.a == nullptr || block.b == nullptr) {
+      scalar::add_elements(summary_, pairing_, a, b, count, first_position);
+    } else {
+      add_values(block);
+    }
+  }
+
+ private:
+  static bool has_masks(const Encoding& e) { return e.missing_count > 0 || e.nan_is_missing; }
+
+  void add_values(const Block<T>& whole) {
+    const bool equal = std::memcmp(whole.a, whole.b, whole.valid * sizeof(T)) == 0;
+    summary_.same_bits = summary_.same_bits && equal;
+    const double threshold =
+        relative_threshold(gauge_, summary_.spots[kGreatestRelative].magnitude());
+    Block<T> block = whole;
+    const auto take_survey = [&]() HWY_ATTR {
+      return equal ? Survey{.values = bounds_of(block.a, block.padded)}
+                   : survey_block(gauge_.ruler, block, threshold, distances_.data());
+    };
+
+    Survey survey;
+    if (!sift_first_) survey = take_survey();
+    if (sift_first_ || needs_sifting(survey)) {
+      block = sift_non_finite(summary_, whole, masks_occur_, kept_a_.data(), kept_b_.data());
+      // Masks come in patches, so the next block is likely to be like this one.
+      sift_first_ = block.valid < whole.valid;
+      if (block.valid == 0) return;
+      survey = take_survey();
+      if (needs_sifting(survey)) {
+        block.valid -= sift_extreme(summary_, gauge_, block, kept_a_.data(), kept_b_.data());
+        if (block.valid == 0) return;
+        survey = take_survey();
+      }
+    }
+    if (gauge_.ruler.step > 0 && survey.differing > 0 &&
+        power_of_two(survey.top_diff) / gauge_.ruler.step >= Steps<T>::kMaxSteps) {
+      add_one_by_one(whole, block);
+    } else {
+      add_surveyed(whole, block, survey, threshold);
+    }
+  }
+
+  bool needs_sifting(const Survey& survey) const {
+    return !is_ordinary<T>(survey.values) || survey.values.bottom < least_significant_exponent_;
+  }
+
+  // Whether pair i of `whole` is still in the sifted `block`, rather than replaced by zeros.
+  static bool is_kept(const Block<T>& whole, const Block<T>& block, std::size_t i) {
+    return whole.a[i] == block.a[i] && whole.b[i] == block.b[i];
+  }
+
+  void add_one_by_one(const Block<T>& whole, const Block<T>& block) {
+    for (std::size_t i = 0; i < whole.valid; ++i) {
+      if (!is_kept(whole, block, i)) continue;
+      scalar::add_finite(summary_, gauge_, block.a[i], block.b[i], block.first_position + i);
+    }
+  }
+
+  void add_surveyed(const Block<T>& whole, const Block<T>& block, const Survey& survey,
+                    double threshold) {
+    summary_.compared += block.valid;
+    summary_.differing += survey.differing;
+    if (gauge_.screen.on) {
+      summary_.significant += survey.differing;
+      summary_.significant_exponents += survey.exponents;
+    }
+    const Extremes diffs = add_sums(summary_, block, survey);
+    const double max_abs_diff = std::max(-diffs.least, diffs.greatest);
+    add_extremes(block, survey, diffs);
+    offer_first<double>(summary_.spots[kGreatestDiff], magnitude_key({max_abs_diff, 0}), block,
+                        [&](std::size_t i) HWY_ATTR {
+                          const Block<T>& source = max_abs_diff == 0 ? whole : block;
+                          return hn::Eq(hn::Abs(diffs_at(source, i)), splat(max_abs_diff));
+                        });
+    examine(summary_, gauge_, block, distances_.data(), survey, threshold, max_abs_diff);
+    add_histograms(block, survey);
+    if (gauge_.tracks_tail && summary_.whole) summary_.whole = is_whole(block);
+    if (gauge_.tracks_range) add_range(whole, block);
+  }
+
+  void add_extremes(const Block<T>& block, const Survey& survey, Extremes diffs) {
+    if (survey.differing == block.valid) {
+      // No real d is zero, so a zero among the extremes is the padding's.
+      const auto greatest_nonzero = [&](double sign) HWY_ATTR {
+        return greatest_of<double>(block.padded, [&](std::size_t i) HWY_ATTR {
+          const auto d = hn::Mul(diffs_at(block, i), splat(sign));
+          return hn::IfThenElse(hn::Eq(d, splat(0.0)), splat(-kInfinity<double>), d);
+        });
+      };
+      if (diffs.least == 0 && summary_.min_diff > 0) diffs.least = -greatest_nonzero(-1);
+      if (diffs.greatest == 0 && summary_.max_diff < 0) diffs.greatest = greatest_nonzero(1);
+    }
+    summary_.min_diff = std::min(summary_.min_diff, diffs.least + 0.0);
+    summary_.max_diff = std::max(summary_.max_diff, diffs.greatest + 0.0);
+  }
+
+  void add_histograms(const Block<T>& block, const Survey& survey) {
+    const Ruler tail_ruler{gauge_.tail_type, 0};
+    const bool tail_too = tail_is_histogram(gauge_);
+    const std::size_t nonzero = count_widths<T>(
+        distances_.data(), block.padded, survey.max_distance, [&](int width, std::size_t count) {
+          summary_.histogram[width] += count;
+          if (tail_too) summary_.tail[width] += count;
+        });
+    summary_.histogram[0] += block.valid - nonzero;
+    summary_.max_distance = std::max(summary_.max_distance, survey.max_distance);
+    if (gauge_.tracks_tail && !tail_too && survey.differing > 0) {
+      const Survey again = survey_block(tail_ruler, block, 1, distances_.data());
+      count_widths<T>(distances_.data(), block.padded, again.max_distance,
+                      [&](int width, std::size_t count) { summary_.tail[width] += count; });
+    }
+  }
+
+  bool is_whole(const Block<T>& block) const {
+    const auto limit = splat(static_cast<T>(power_of_two(mantissa_bits(gauge_.tail_type))));
+    const auto whole = [&](Vec<T> x) HWY_ATTR {
+      return hn::And(hn::Eq(x, hn::Round(x)), hn::Lt(hn::Abs(x), limit));
+    };
+    return block.padded == find_first<T>(block.padded, [&](std::size_t i) HWY_ATTR {
+             return hn::Not(hn::And(whole(load(block.a + i)), whole(load(block.b + i))));
+           });
+  }
+
+  void add_range(const Block<T>& whole, const Block<T>& block) {
+    auto least = splat(kInfinity<T>);
+    auto greatest = splat(-kInfinity<T>);
+    const bool complete = block.valid == block.padded;
+    for (std::size_t i = 0; i < whole.valid; i += kLanes<T>) {
+      auto low = load(whole.a + i);
+      auto high = low;
+      if (!complete) {
+        const auto real = hn::And(is_finite_pair<T>(low, load(whole.b + i)),
+                                  hn::FirstN(Tag<T>(), std::min(whole.valid - i, kLanes<T>)));
+        low = hn::IfThenElse(real, low, splat(kInfinity<T>));
+        high = hn::IfThenElse(real, high, splat(-kInfinity<T>));
+      }
+      least = hn::Min(least, low);
+      greatest = hn::Max(greatest, high);
+    }
+    summary_.least_a = std::min<double>(summary_.least_a, least_lane(least));
+    summary_.greatest_a = std::max<double>(summary_.greatest_a, greatest_lane(greatest));
+  }
+
+  BlockArray<T> decoded_a_;
+  BlockArray<T> decoded_b_;
+  BlockArray<T> kept_a_;
+  BlockArray<T> kept_b_;
+  BlockArray<BitsOf<T>> distances_;
+  Summary& summary_;
+  const Pairing& pairing_;
+  const Gauge& gauge_;
+  bool masks_occur_;
+  bool sift_first_ = false;
+  int least_significant_exponent_;
+};
+
+}  // namespace repdiff::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

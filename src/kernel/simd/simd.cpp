@@ -1,0 +1,147 @@
+#include "kernel/simd/simd.h"
+
+#include <cctype>
+
+#include "kernel/scalar.h"
+
+// The scalar target is wanted even where the baseline has vectors.
+#define HWY_COMPILE_ALL_ATTAINABLE
+// The stages keep vectors in structs, which scalable vectors do not allow.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernel/simd/simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#undef REPDIFF_HAS_VECTORS
+#define REPDIFF_HAS_VECTORS \
+  (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && HWY_HAVE_FLOAT64)
+#if REPDIFF_HAS_VECTORS
+#include "kernel/simd/pairs-inl.h"
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace repdiff::simd::HWY_NAMESPACE {
+
+#if REPDIFF_HAS_VECTORS
+
+const void* advanced(const void* elements, DType type, std::size_t count) {
+  return static_cast<const std::byte*>(elements) + count * size_of(type);
+}
+
+template <class T>
+void add_blocks(Summary& summary, const Pairing& pairing, const void* a, const void* b,
+                std::size_t count, std::uint64_t first_position) {
+  PairKernel<T> kernel(summary, pairing);
+  for (std::size_t done = 0; done < count; done += kBlock) {
+    kernel.add(advanced(a, pairing.a.type, done), advanced(b, pairing.b.type, done),
+               std::min(kBlock, count - done), first_position + done);
+  }
+}
+
+void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
+                  std::size_t count, std::uint64_t first_position) {
+  const auto fits_float = [](const Encoding& e) {
+    return !e.packed && (size_of(e.type) <= 2 || e.type == DType::f32);
+  };
+  const Gauge& gauge = pairing.gauge;
+  const DType finest = gauge.tracks_tail ? gauge.tail_type : gauge.ruler.type;
+  const bool whole_steps =
+      gauge.ruler.step == 1 && is_integer(pairing.a.type) && is_integer(pairing.b.type);
+  if (pairing.a.type == DType::f128 || pairing.b.type == DType::f128) {
+    scalar::add_elements(summary, pairing, a, b, count, first_position);
+  } else if (fits_float(pairing.a) && fits_float(pairing.b) &&
+             (gauge.ruler.step == 0 ? size_of(finest) <= 4 : whole_steps)) {
+    add_blocks<float>(summary, pairing, a, b, count, first_position);
+  } else {
+    add_blocks<double>(summary, pairing, a, b, count, first_position);
+  }
+}
+
+template <class T>
+double add_value_blocks(ExactSum& sum, DType type, const void* elements, std::size_t count,
+                        bool squared) {
+  const Encoding encoding{.type = type};
+  BlockArray<T> buffer;
+  double non_finite = 0;
+  for (std::size_t done = 0; done < count; done += kBlock) {
+    const std::size_t size = std::min(kBlock, count - done);
+    const std::size_t padded = hwy::RoundUpTo(size, kPadding);
+    const T* values = block_values(encoding, false, advanced(elements, type, done), size, buffer);
+    const Bounds bounds = values != nullptr ? bounds_of(values, padded) : Bounds{};
+    if (values == nullptr || !is_ordinary<T>(bounds)) {
+      non_finite += scalar::add_values(sum, type, advanced(elements, type, done), size, squared);
+    } else if (squared) {
+      add_squares<false>(sum, values, padded, bounds);
+    } else {
+      add_terms(sum, {bounds.top, quantum<T>(bounds)}, padded,
+                [values](std::size_t i) HWY_ATTR { return load_doubles(values + i); });
+    }
+  }
+  return non_finite;
+}
+
+double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {
+  return type == DType::f64 ? add_value_blocks<double>(sum, type, values, count, squared)
+                            : add_value_blocks<float>(sum, type, values, count, squared);
+}
+
+#else
+
+using scalar::add_elements;
+using scalar::add_values;
+
+#endif
+
+}  // namespace repdiff::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace repdiff::simd {
+namespace {
+
+HWY_EXPORT(add_elements);
+HWY_EXPORT(add_values);
+
+std::string name_of_target(std::int64_t target) {
+  if (target == HWY_SCALAR || target == HWY_EMU128) return "scalar";
+  std::string name = hwy::TargetName(target);
+  if (name.starts_with("AVX3")) name.replace(0, 4, "AVX512");
+  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+  return name;
+}
+
+const std::vector<std::int64_t>& usable_targets() {
+  static const std::vector<std::int64_t> usable = hwy::SupportedAndGeneratedTargets();
+  return usable;
+}
+
+}  // namespace
+
+void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
+                  std::size_t count, std::uint64_t first_position) {
+  HWY_DYNAMIC_DISPATCH(add_elements)(summary, pairing, a, b, count, first_position);
+}
+
+double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {
+  return HWY_DYNAMIC_DISPATCH(add_values)(sum, type, values, count, squared);
+}
+
+std::vector<std::string> targets() {
+  std::vector<std::string> names;
+  for (const std::int64_t target : usable_targets()) names.push_back(name_of_target(target));
+  return names;
+}
+
+bool use_target(std::string_view name) {
+  for (const std::int64_t target : usable_targets()) {
+    if (name_of_target(target) != name) continue;
+    // Lesser targets stay allowed, for code that was compiled for another set of them.
+    hwy::GetChosenTarget().Update(hwy::SupportedTargets() & ~(target - 1));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace repdiff::simd
+#endif

@@ -1,0 +1,30 @@
+// The kernel on the CPU's vector units, chosen at run time. A build without Highway has the same
+// functions on the scalar path.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernel/gauge.h"
+#include "kernel/summary.h"
+
+namespace repdiff::simd {
+
+// As scalar::add_elements.
+void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
+                  std::size_t count, std::uint64_t first_position);
+
+// As scalar::add_values.
+double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared);
+
+// Those that this CPU can run, best first; "scalar" is last.
+std::vector<std::string> targets();
+
+// For the whole process, while no kernel is running. False if `name` is not among targets().
+bool use_target(std::string_view name);
+
+}  // namespace repdiff::simd

@@ -1,0 +1,247 @@
+// Exact sums at vector speed.
+//
+// For terms of magnitude at most 2^t, adding the anchor 1.5 * 2^(t+1) rounds each to a multiple of
+// 2^(t-51), and the bit patterns of the results add up as integers. Subtracting the anchor again,
+// and that from the term, leaves without error a remainder of at most 2^(t-52). After enough such
+// rounds the remainders are so short that plain floating-point addition sums a block of them
+// exactly.
+#if defined(REPDIFF_SIMD_SUMS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REPDIFF_SIMD_SUMS_INL_H
+#undef REPDIFF_SIMD_SUMS_INL_H
+#else
+#define REPDIFF_SIMD_SUMS_INL_H
+#endif
+
+#include "kernel/simd/survey-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace repdiff::simd::HWY_NAMESPACE {
+
+// Terms are multiples of 2^low, and at most 2^top in magnitude.
+struct TermRange {
+  int top;
+  int low;
+
+  // How many rounds must come before the plain sum.
+  int splits() const { return (std::max(top - low - (53 - kBlockLog2), 0) + 51) / 52; }
+};
+
+class Split {
+ public:
+  // Below the least normal exponent there is nothing left to split, so any anchor will do.
+  Split(TermRange range, int round)
+      : top_(std::max(range.top - 52 * round, -1022)),
+        anchor_(1.5 * power_of_two(top_ + 1)),
+        total_(splat(std::uint64_t{0})) {}
+
+  // Returns the remainders.
+  HWY_INLINE Vec<double> take(Vec<double> terms) {
+    const auto anchored = hn::Add(terms, splat(anchor_));
+    total_ = hn::Add(total_, bits_of(anchored));
+    return hn::Sub(terms, hn::Sub(anchored, splat(anchor_)));
+  }
+
+  HWY_INLINE void add_to(ExactSum& sum, std::size_t terms) const {
+    const std::uint64_t total = lane_total(total_) - terms * bits_as<std::uint64_t>(anchor_);
+    sum.add(Term{static_cast<std::int64_t>(total), top_ - 51});
+  }
+
+ private:
+  int top_;
+  double anchor_;
+  Vec<std::uint64_t> total_;
+};
+
+// Sums one block in registers.
+template <int kSplits>
+class Cascade {
+ public:
+  explicit Cascade(TermRange range, int round = 0)
+      : split_(range, round), rest_(range, round + 1) {}
+  HWY_INLINE void take(Vec<double> even, Vec<double> odd) {
+    const auto even_rest = split_.take(even);
+    rest_.take(even_rest, split_.take(odd));
+  }
+  HWY_INLINE void add_to(ExactSum& sum, std::size_t terms) const {
+    split_.add_to(sum, terms);
+    rest_.add_to(sum, terms);
+  }
+
+ private:
+  Split split_;
+  Cascade<kSplits - 1> rest_;
+};
+
+template <>
+class Cascade<0> {
+ public:
+  explicit Cascade(TermRange /*range*/, int /*round*/ = 0) : total_(splat(0.0)) {}
+  HWY_INLINE void take(Vec<double> even, Vec<double> odd) {
+    total_ = hn::Add(total_, hn::Add(even, odd));
+  }
+  HWY_INLINE void add_to(ExactSum& sum, std::size_t /*terms*/) const {
+    sum.add(term_of({lane_total(total_), 0}));
+  }
+
+ private:
+  Vec<double> total_;
+};
+
+template <int kSplits, class TermAt>
+HWY_INLINE void add_in_registers(ExactSum& sum, TermRange range, std::size_t padded,
+                                 TermAt term_at) {
+  Cascade<kSplits> cascade(range);
+  for (std::size_t i = 0; i < padded; i += 2 * kLanes<double>) {
+    cascade.take(term_at(i), term_at(i + kLanes<double>));
+  }
+  cascade.add_to(sum, padded);
+}
+
+// Any range: two rounds at a time through memory, until the rest can be done in registers.
+HWY_NOINLINE void add_wide_range(ExactSum& sum, TermRange range, std::size_t padded,
+                                 double* HWY_RESTRICT terms) {
+  for (; range.splits() > 2; range.top -= 2 * 52) {
+    Split first(range, 0);
+    Split second(range, 1);
+    for (std::size_t i = 0; i < padded; i += kLanes<double>) {
+      hn::Store(second.take(first.take(load(terms + i))), Tag<double>(), terms + i);
+    }
+    first.add_to(sum, padded);
+    second.add_to(sum, padded);
+  }
+  const auto term_at = [&](std::size_t i) HWY_ATTR { return load(terms + i); };
+  if (range.splits() == 2) return add_in_registers<2>(sum, range, padded, term_at);
+  add_in_registers<1>(sum, range, padded, term_at);
+}
+
+template <class TermAt>
+HWY_NOINLINE void add_terms(ExactSum& sum, TermRange range, std::size_t padded, TermAt term_at) {
+  if (range.splits() <= 1) return add_in_registers<1>(sum, range, padded, term_at);
+  if (range.splits() == 2) return add_in_registers<2>(sum, range, padded, term_at);
+  BlockArray<double> terms;
+  for (std::size_t i = 0; i < padded; i += kLanes<double>) {
+    hn::Store(term_at(i), Tag<double>(), &terms[i]);
+  }
+  add_wide_range(sum, range, padded, terms.data());
+}
+
+// Every value within `bounds`, and so every sum and difference of them, is a multiple of 2^this.
+template <class T>
+int quantum(Bounds bounds) {
+  return std::max(bounds.bottom, 1 - kBias<T>) - kMantissa<T>;
+}
+
+// The rounded squares of values, or sums of like sign, that are at most 2^top.
+template <class T>
+TermRange squares_range(Bounds bounds, int top) {
+  const int exact = 2 * quantum<T>(bounds);
+  return {2 * top, sizeof(T) == 4 ? exact : 2 * bounds.bottom - 52};
+}
+
+// Adds the squares of the values, doubled if kDoubled.
+template <bool kDoubled, class T>
+void add_squares(ExactSum& sum, const T* values, std::size_t padded, Bounds bounds) {
+  const TermRange range = squares_range<T>(bounds, bounds.top + (kDoubled ? 1 : 0));
+  add_terms(sum, range, padded, [values](std::size_t i) HWY_ATTR {
+    auto value = load_doubles(values + i);
+    if (kDoubled) value = hn::Add(value, value);
+    return hn::Mul(value, value);
+  });
+}
+
+struct Extremes {
+  double least;
+  double greatest;
+};
+
+struct PairRanges {
+  TermRange diffs;
+  TermRange squared_diffs;
+  TermRange squared_sums;
+};
+
+// The three sums and the extremes of d in one loop.
+template <int kDiffSplits, int kSquaredDiffSplits, int kSquaredSumSplits, class T>
+HWY_NOINLINE Extremes add_together(Summary& summary, const Block<T>& block,
+                                   const PairRanges& ranges) {
+  Cascade<kDiffSplits> diffs(ranges.diffs);
+  Cascade<kSquaredDiffSplits> squared_diffs(ranges.squared_diffs);
+  Cascade<kSquaredSumSplits> squared_sums(ranges.squared_sums);
+  auto least = splat(kInfinity<double>);
+  auto greatest = splat(-kInfinity<double>);
+  for (std::size_t i = 0; i < block.padded; i += 2 * kLanes<double>) {
+    const auto a0 = load_doubles(block.a + i);
+    const auto b0 = load_doubles(block.b + i);
+    const auto a1 = load_doubles(block.a + i + kLanes<double>);
+    const auto b1 = load_doubles(block.b + i + kLanes<double>);
+    const auto d0 = hn::Sub(a0, b0);
+    const auto d1 = hn::Sub(a1, b1);
+    const auto s0 = hn::Add(a0, b0);
+    const auto s1 = hn::Add(a1, b1);
+    least = hn::Min(least, hn::Min(d0, d1));
+    greatest = hn::Max(greatest, hn::Max(d0, d1));
+    diffs.take(d0, d1);
+    squared_diffs.take(hn::Mul(d0, d0), hn::Mul(d1, d1));
+    squared_sums.take(hn::Mul(s0, s0), hn::Mul(s1, s1));
+  }
+  diffs.add_to(summary.sums[kDiffs], block.padded);
+  squared_diffs.add_to(summary.sums[kSquaredDiffs], block.padded);
+  squared_sums.add_to(summary.sums[kSquaredSums], block.padded);
+  return {least_lane(least), greatest_lane(greatest)};
+}
+
+template <class T>
+HWY_INLINE Vec<double> diffs_at(const Block<T>& block, std::size_t i) {
+  return hn::Sub(load_doubles(block.a + i), load_doubles(block.b + i));
+}
+
+template <class T>
+Extremes add_apart(Summary& summary, const Block<T>& block, const PairRanges& ranges) {
+  BlockArray<double> diffs;
+  BlockArray<double> squares;
+  auto least = splat(kInfinity<double>);
+  auto greatest = splat(-kInfinity<double>);
+  for (std::size_t i = 0; i < block.padded; i += kLanes<double>) {
+    const auto d = diffs_at(block, i);
+    const auto s = hn::Add(load_doubles(block.a + i), load_doubles(block.b + i));
+    least = hn::Min(least, d);
+    greatest = hn::Max(greatest, d);
+    hn::Store(d, Tag<double>(), &diffs[i]);
+    hn::Store(hn::Mul(s, s), Tag<double>(), &squares[i]);
+  }
+  add_wide_range(summary.sums[kSquaredSums], ranges.squared_sums, block.padded, squares.data());
+  for (std::size_t i = 0; i < block.padded; i += kLanes<double>) {
+    hn::Store(hn::Mul(load(&diffs[i]), load(&diffs[i])), Tag<double>(), &squares[i]);
+  }
+  add_wide_range(summary.sums[kSquaredDiffs], ranges.squared_diffs, block.padded, squares.data());
+  add_wide_range(summary.sums[kDiffs], ranges.diffs, block.padded, diffs.data());
+  return {least_lane(least), greatest_lane(greatest)};
+}
+
+// Adds a block to the three sums. The extremes of d include the zeros of the padding.
+template <class T>
+Extremes add_sums(Summary& summary, const Block<T>& block, const Survey& survey) {
+  if (survey.differing == 0) {
+    add_squares<true>(summary.sums[kSquaredSums], block.a, block.padded, survey.values);
+    return {0, 0};
+  }
+  const int low = quantum<T>(survey.values);
+  const int top_sum = survey.values.top + 1;
+  const PairRanges ranges{{survey.top_diff, low},
+                          {2 * survey.top_diff, 2 * low},
+                          survey.opposite_signs ? TermRange{2 * top_sum, 2 * low}
+                                                : squares_range<T>(survey.values, top_sum)};
+  const auto needs_at_most = [&](int diffs, int squared_diffs, int squared_sums) {
+    return ranges.diffs.splits() <= diffs && ranges.squared_diffs.splits() <= squared_diffs &&
+           ranges.squared_sums.splits() <= squared_sums;
+  };
+  if (needs_at_most(0, 0, 1)) return add_together<0, 0, 1>(summary, block, ranges);
+  if (needs_at_most(0, 1, 1)) return add_together<0, 1, 1>(summary, block, ranges);
+  if (needs_at_most(1, 2, 2)) return add_together<1, 2, 2>(summary, block, ranges);
+  return add_apart(summary, block, ranges);
+}
+
+}  // namespace repdiff::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

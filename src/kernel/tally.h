@@ -1,0 +1,122 @@
+// What one pair adds to a summary, for host and device. A Sink is where it goes: a Summary on the
+// host, a block's shared memory on a GPU.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/element.h"
+#include "kernel/summary.h"
+
+namespace repdiff {
+
+// What is measured of a finite pair.
+struct Gap {
+  Scaled d;
+  Scaled s;
+  double a;
+  double size;  // max(|a|, |b|)
+  std::uint64_t distance;
+  std::uint64_t tail_distance;
+  bool whole;
+};
+
+REPDIFF_SHARED Gap gap_between(const Gauge& gauge, double a, double b) {
+  const bool tail = gauge.tracks_tail;
+  return {sum_of(a, -b),
+          sum_of(a, b),
+          a,
+          larger_magnitude(a, b),
+          distance(gauge.ruler, a, b),
+          tail ? distance({gauge.tail_type, 0}, a, b) : 0,
+          tail && is_small_whole(gauge.tail_type, a) && is_small_whole(gauge.tail_type, b)};
+}
+
+// Enough for tally_records, if a - b cannot overflow.
+REPDIFF_SHARED Gap ordinary_gap(double a, double b, std::uint64_t distance) {
+  return {{a - b, 0}, {a + b, 0}, a, larger_magnitude(a, b), distance, 0, false};
+}
+
+// The part that most pairs do not affect: extremes, limits and suspects.
+template <class Sink>
+REPDIFF_SHARED void tally_records(Sink& sink, const Gauge& gauge, const Gap& gap,
+                                  std::uint64_t position) {
+  const std::uint64_t key = magnitude_key(gap.d);
+  sink.include_diff((gap.d.exponent == 0 ? gap.d.value : 2 * gap.d.value) + 0.0);
+  sink.include_distance(gap.distance);
+  sink.offer(kGreatestDiff, key, position);
+  if (gauge.tracks_range) sink.include_reference(gap.a);
+  if (gap.d.value == 0) return;
+
+  const double relative = relative_difference(gap.d, gap.size);
+  sink.offer(kGreatestRelative, magnitude_key({relative, 0}), position);
+  if (is_beyond(gauge.limits, gap.d, relative, gap.distance)) {
+    sink.count_beyond();
+    sink.offer(kGreatestBeyond, key, position);
+  }
+  if (is_suspect(gauge.screen, gap.size, relative)) {
+    sink.count_suspect(excusing_exponent(gauge.screen.unit, gap.d));
+    sink.offer(kGreatestSuspect, key, position);
+  }
+}
+
+// All but Summary::same_bits.
+template <class Sink>
+REPDIFF_SHARED void tally_finite(Sink& sink, const Gauge& gauge, const Gap& gap,
+                                 std::uint64_t position) {
+  tally_records(sink, gauge, gap, position);
+  sink.count_compared(bit_width(gap.distance));
+  sink.add(kSquaredSums, square_of(gap.s));
+  if (gauge.tracks_tail && !gap.whole) sink.mark_fractional();
+  if (gap.d.value == 0) return;
+
+  sink.count_differing();
+  sink.add(kDiffs, term_of(gap.d));
+  sink.add(kSquaredDiffs, square_of(gap.d));
+  if (gauge.screen.on && gap.size >= gauge.screen.flush_below) {
+    sink.count_significant(exponent_of(gap.size));
+    if (gap.tail_distance != 0) sink.count_tail(bit_width(gap.tail_distance));
+  }
+}
+
+// A pair that is not finite on both sides.
+template <class Sink>
+REPDIFF_SHARED void tally_non_finite(Sink& sink, bool mismatch, bool both_masked,
+                                     std::uint64_t position) {
+  if (mismatch) {
+    sink.count_mismatch();
+    sink.offer(kFirstMismatch, 1, position);
+  } else if (!both_masked) {
+    sink.count_non_finite();
+    sink.offer(kFirstNonFinite, 1, position);
+  }
+}
+
+template <class Sink>
+REPDIFF_SHARED void tally_pair(Sink& sink, const Gauge& gauge, Decoded a, Decoded b,
+                               std::uint64_t position) {
+  if (std::isfinite(a.value) && std::isfinite(b.value)) {
+    tally_finite(sink, gauge, gap_between(gauge, a.value, b.value), position);
+  } else {
+    tally_non_finite(sink, is_mismatch(a.value, b.value), a.masked && b.masked, position);
+  }
+}
+
+// Pairs whose relative difference is below this can set no record and exceed no relative limit.
+REPDIFF_SHARED double relative_threshold(const Gauge& gauge, double record) {
+  if (gauge.screen.on && gauge.screen.rtol < record) record = gauge.screen.rtol;
+  const Limits& limits = gauge.limits;
+  return limits.on && limits.rtol > 0 && limits.rtol < record ? limits.rtol : record;
+}
+
+// |d| * this > max(|a|, |b|) finds, without dividing, all pairs that may reach the threshold.
+template <class Float>
+REPDIFF_SHARED Float gate_factor(double threshold) {
+  return static_cast<Float>(1 / threshold) * Float(sizeof(Float) == 4 ? 1 + 0x1p-21 : 1 + 0x1p-50);
+}
+
+// Between these, squares and the anchors that split them are normal doubles. The vector and GPU
+// paths leave other values to the functions above.
+constexpr double kLeastOrdinary = 0x1p-450;
+constexpr double kGreatestOrdinary = 0x1p500;
+
+}  // namespace repdiff

@@ -1,0 +1,99 @@
+#include "model/text.h"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "model/dtype.h"
+
+namespace repdiff {
+namespace {
+
+template <class... Arguments>
+std::string chars(Arguments... arguments) {
+  std::array<char, 64> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), arguments...).ptr};
+}
+
+std::string value_text(const Value& value, int digits) {
+  if (value.masked) return "masked";
+  if (value.dtype == DType::text) return '"' + value.exact + '"';
+  if (is_integer(value.dtype) && !value.exact.empty()) return value.exact;
+  if (std::isnan(value.number)) return "NaN";
+  // Digits past those that identify a value are noise.
+  const std::string shortest =
+      size_of(value.dtype) <= 4 && static_cast<float>(value.number) == value.number
+          ? chars(static_cast<float>(value.number))
+          : chars(value.number);
+  const std::string rounded = number_text(value.number, digits);
+  return shortest.size() <= rounded.size() ? shortest : rounded;
+}
+
+}  // namespace
+
+std::string number_text(double number, int digits) {
+  return chars(number, std::chars_format::general, digits);
+}
+
+std::string exact_text(double number) { return chars(number); }
+
+std::string limit_text(double limit) {
+  std::string text = number_text(limit, 2);
+  for (double raised = limit; std::isfinite(raised); text = number_text(raised, 2)) {
+    double shown = 0;
+    std::from_chars(text.data(), text.data() + text.size(), shown);
+    if (shown >= limit) break;
+    raised = std::nextafter(raised * 1.004, HUGE_VAL);
+  }
+  return text;
+}
+
+std::string count_text(std::uint64_t count) {
+  std::string text = std::to_string(count);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  return text;
+}
+
+std::string count_text(std::uint64_t count, std::string_view noun) {
+  return count_text(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+std::pair<std::string, std::string> contrast_texts(const Value& a, const Value& b) {
+  int digits = 6;
+  while (digits < 17 && number_text(a.number, digits - 1) == number_text(b.number, digits - 1)) {
+    ++digits;
+  }
+  std::pair texts{value_text(a, digits), value_text(b, digits)};
+  if (texts.first != texts.second) return texts;
+  const auto in_full = [](const Value& value, const std::string& text) {
+    if (value.dtype == DType::f128 && !value.exact.empty()) return value.exact;
+    return is_float(value.dtype) && std::isfinite(value.number) ? exact_text(value.number) : text;
+  };
+  return {in_full(a, texts.first), in_full(b, texts.second)};
+}
+
+std::string hex_text(double number) {
+  if (!std::isfinite(number)) return chars(number);
+  return (std::signbit(number) ? "-0x" : "0x") + chars(std::fabs(number), std::chars_format::hex);
+}
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array<std::string_view, 4> kNames = {"identical", "close", "different", "error"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+std::string options_text(const Tolerance& tolerance, std::string (*limit)(double)) {
+  std::string text;
+  const auto add = [&](std::string_view joint, const std::string& option) {
+    if (!text.empty()) text += joint;
+    text += option;
+  };
+  if (tolerance.atol) add(" or ", "--atol " + limit(*tolerance.atol));
+  if (tolerance.rtol) add(" or ", "--rtol " + limit(*tolerance.rtol));
+  if (tolerance.ulps) add(" or ", "--ulps " + std::to_string(*tolerance.ulps));
+  if (tolerance.norm_tol) add(", with ", "--norm-tol " + limit(*tolerance.norm_tol));
+  if (tolerance.exact) add(", with ", "--exact");
+  return text;
+}
+
+}  // namespace repdiff

@@ -1,0 +1,38 @@
+// Numbers as people read them. The kernel's library uses this too, so it needs no formatting
+// library.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "repdiff/verdict.h"
+
+namespace repdiff {
+
+// Up to `digits` significant digits: "0.0312", "1.2e-07".
+std::string number_text(double number, int digits = 3);
+
+// The fewest digits that read back as the same number.
+std::string exact_text(double number);
+
+// Two significant digits, rounded up, so that a limit which is shown really holds.
+std::string limit_text(double limit);
+
+// "1 value", "1,024 values".
+std::string count_text(std::uint64_t count);
+std::string count_text(std::uint64_t count, std::string_view noun);
+
+// Two values with enough digits to tell them apart.
+std::pair<std::string, std::string> contrast_texts(const Value& a, const Value& b);
+
+// "0x1.8p+1"
+std::string hex_text(double number);
+
+std::string_view name_of(Verdict verdict);
+
+// "--atol 0.5 or --ulps 4, with --norm-tol 1e-06": the options that give this tolerance.
+std::string options_text(const Tolerance& tolerance, std::string (*limit)(double));
+
+}  // namespace repdiff

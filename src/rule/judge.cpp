@@ -1,0 +1,86 @@
+#include "rule/judge.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernel/element.h"
+#include "kernel/kernel.h"
+#include "model/text.h"
+#include "rule/conditions.h"
+#include "rule/statistics.h"
+
+namespace repdiff {
+namespace {
+
+std::optional<Place> place_of(const Rule& rule, const Spot& spot) {
+  if (!spot.found()) return std::nullopt;
+  return Place{spot.position, value_of(spot.a, rule.a.dtype), value_of(spot.b, rule.b.dtype)};
+}
+
+Tolerance smallest_passing(const Tolerance& given, const Statistics& statistics) {
+  Tolerance passing;
+  if (given.norm_tol && statistics.rel_diff > *given.norm_tol)
+    passing.norm_tol = statistics.rel_diff;
+  if (passing.norm_tol && statistics.failing == 0) return passing;
+  const double greatest = std::max(-statistics.min_diff, statistics.max_diff);
+  if (std::isfinite(greatest)) passing.atol = greatest;
+  // From 1 up, a relative limit would let a value vanish or change its sign.
+  if (statistics.max_rel < 1) passing.rtol = statistics.max_rel;
+  if (statistics.max_ulp < kMaxDistance) passing.ulps = statistics.max_ulp;
+  return passing;
+}
+
+std::string inexact_reason(const Rule& rule) {
+  if (rule.a.dtype == rule.b.dtype) return "the values are equal, but not their bits or masks";
+  return "the values are equal, but A is " + std::string(name_of(rule.a.dtype)) + " and B is " +
+         std::string(name_of(rule.b.dtype));
+}
+
+}  // namespace
+
+Judgement judge(const Rule& rule, const Summary& summary) {
+  const PreciseArithmetic precise;
+  Judgement judgement{.statistics = statistics_of(summary)};
+  Statistics& statistics = judgement.statistics;
+
+  const Finding automatic = check_auto(rule, summary, statistics);
+  const Finding limited = check_limits(rule, summary, statistics);
+  const bool by_auto =
+      limited.reason.empty() || (!automatic.reason.empty() && automatic.failing >= limited.failing);
+  Finding finding = by_auto ? automatic : limited;
+  const std::uint64_t non_finite = rule.tolerance.fail_on_nan ? summary.non_finite : 0;
+  statistics.failing = summary.mismatched + non_finite + finding.failing;
+  statistics.excused = finding.excused;
+
+  const bool identical = summary.same_bits && rule.a.dtype == rule.b.dtype;
+  const bool rule_is_fixed = !automatic.reason.empty() &&
+                             (rule.a.role == Role::coordinate || rule.b.role == Role::coordinate);
+  if (summary.mismatched > 0) {
+    finding = {.reason = "NaN, infinity or a mask on one side only, at " +
+                         count_text(summary.mismatched, "position"),
+               .evidence = kFirstMismatch,
+               .worst = kFirstMismatch};
+  } else if (non_finite > 0) {
+    finding = {.reason = "NaN or infinity at " + count_text(non_finite, "position"),
+               .evidence = kFirstNonFinite,
+               .worst = kFirstNonFinite};
+  } else if (finding.reason.empty()) {
+    if (rule.tolerance.exact && !identical) finding.reason = inexact_reason(rule);
+  } else if (!rule_is_fixed && rule.a.dtype != DType::text) {
+    judgement.would_pass = smallest_passing(rule.tolerance, statistics);
+  }
+
+  statistics.worst = place_of(rule, summary.spots[finding.worst]);
+  if (finding.reason.empty()) {
+    judgement.verdict = identical ? Verdict::identical : Verdict::close;
+  } else {
+    judgement.verdict = Verdict::different;
+    judgement.reason = std::move(finding.reason);
+    if (statistics.failing + statistics.differing > 0) {
+      judgement.evidence = place_of(rule, summary.spots[finding.evidence]);
+    }
+  }
+  return judgement;
+}
+
+}  // namespace repdiff

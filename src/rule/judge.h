@@ -1,0 +1,12 @@
+// From a summary to a verdict.
+#pragma once
+
+#include "kernel/summary.h"
+#include "rule/rule.h"
+
+namespace repdiff {
+
+// The summary must have been gathered with the rule's gauge.
+Judgement judge(const Rule& rule, const Summary& summary);
+
+}  // namespace repdiff

@@ -1,0 +1,82 @@
+#include "rule/rule.h"
+
+#include <algorithm>
+
+#include "kernel/element.h"
+
+namespace repdiff {
+namespace {
+
+Ruler ruler_for(const Quantity& a, const Quantity& b) {
+  if (a.step > 0 || b.step > 0) return {DType::f64, a.step > 0 ? a.step : b.step};
+  if (!is_float(a.dtype) && !is_float(b.dtype)) return {DType::f64, 1};
+  const bool by_a =
+      !is_float(b.dtype) || (is_float(a.dtype) && mantissa_bits(a.dtype) <= mantissa_bits(b.dtype));
+  return {by_a ? a.dtype : b.dtype, 0};
+}
+
+AutoRule auto_rule_for(const Tolerance& tolerance, const Quantity& a, const Quantity& b) {
+  const bool continuous = is_float(a.dtype) && a.step == 0;
+  if (tolerance.exact) return AutoRule::equal;
+  if (a.role == Role::coordinate || b.role == Role::coordinate) {
+    return continuous ? AutoRule::coordinate : AutoRule::equal;
+  }
+  if (!tolerance.is_auto()) return AutoRule::none;
+  if (a.role == Role::category || b.role == Role::category) return AutoRule::equal;
+  if (a.step > 0) return AutoRule::packed;
+  return continuous ? AutoRule::floats : AutoRule::equal;
+}
+
+Screen noise_screen(DType type) {
+  switch (type) {
+    case DType::f16:
+      return {true, 1e-2, 1e-2, 0};
+    case DType::bf16:
+      return {true, 5e-2, 5e-2, 0};
+    case DType::f32:
+      return {true, 1e-4, 1e-4, power_of_two(least_normal_exponent(type))};
+    case DType::f64:
+      return {true, 1e-9, 1e-9, power_of_two(least_normal_exponent(type))};
+    default:
+      return {true, 1e-9, 1e-9, 0};
+  }
+}
+
+Limits limits_of(const Tolerance& tolerance) {
+  if (!tolerance.limits_values()) return {};
+  Limits limits{true, tolerance.atol.value_or(0), tolerance.rtol.value_or(0), 0};
+  // Distances saturate, so the greatest stands for all that are greater still.
+  if (tolerance.ulps) limits.least_distance = std::min(*tolerance.ulps, kMaxDistance - 1) + 1;
+  return limits;
+}
+
+}  // namespace
+
+Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b) {
+  Rule rule{tolerance, a, b, auto_rule_for(tolerance, a, b), {}};
+  Gauge& gauge = rule.gauge;
+  gauge.ruler = ruler_for(a, b);
+  gauge.limits = limits_of(tolerance);
+  switch (rule.automatic) {
+    case AutoRule::floats:
+      gauge.screen = noise_screen(a.dtype);
+      gauge.tracks_tail = true;
+      gauge.tail_type = a.dtype;
+      break;
+    case AutoRule::packed:
+      gauge.screen = noise_screen(DType::f32);
+      gauge.limits = {true, a.step + b.step / 2, 0, 0};
+      gauge.tracks_range = true;
+      break;
+    case AutoRule::coordinate:
+      gauge.screen = {true, 0, 1, 0};
+      gauge.tracks_range = true;
+      break;
+    case AutoRule::none:
+    case AutoRule::equal:
+      break;
+  }
+  return rule;
+}
+
+}  // namespace repdiff
