@@ -1,11 +1,13 @@
 // Links, data in other files, attributes and files that cannot be opened.
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
 
 #include "formats/hdf5/hdf5.h"
+#include "formats/hdf5/watchdog.h"
 #include "hdf5/writer.h"
 #include "support/catch.h"
 #include "support/read.h"
@@ -247,6 +249,24 @@ TEST_CASE("attributes are meaning, variables, encoding or provenance") {
   REQUIRE(contents.provenance.size() == 2);
   CHECK(contents.provenance[0].name + contents.provenance[0].text == "@historymade today");
   CHECK(contents.provenance[1].name == "g/x@coordinates");
+}
+
+TEST_CASE("an endless loop ends with status 2 and the file's name") {
+  const Scratch scratch;
+  const InputFile input(scratch.write("looping.h5", "x"));
+  const std::string log = scratch.write("log", "");
+  const pid_t child = ::fork();
+  if (child == 0) {
+    ::dup2(::open(log.c_str(), O_WRONLY), STDERR_FILENO);
+    const hdf5::Watchdog watchdog(input, 0.02);
+    while (std::clock() < 5 * CLOCKS_PER_SEC) {
+    }
+    ::_exit(0);
+  }
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  CHECK(WEXITSTATUS(status) == 2);
+  CHECK_THAT(file_bytes(log), mentions("looping.h5: damaged"));
 }
 
 TEST_CASE("a truncated file, or one that is being written, is refused") {

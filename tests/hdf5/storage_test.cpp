@@ -277,6 +277,8 @@ TEST_CASE("a tiny file that declares terabytes is refused, and a sparse one is r
     add_dataset(file, "contiguous", H5T_IEEE_F64LE, {1 << 20, 1 << 20}, nullptr);
     write_box(add_dataset(file, "many chunks", H5T_STD_I8LE, {1 << 30}, nullptr, chunked({1})), {0},
               {1}, {1});
+    const Id huge = own(H5Tarray_create2(H5T_IEEE_F64LE, 1, Sizes{1 << 24}.data()));
+    add_dataset(file, "huge records", huge, {3}, nullptr);
     add_dataset(file, "strings", string_type(2), {hsize_t{1} << 33}, nullptr);
     write_box(
         add_dataset(file, "sparse", H5T_IEEE_F32LE, {50000, 50000}, nullptr, chunked({100, 100})),
@@ -286,6 +288,7 @@ TEST_CASE("a tiny file that declares terabytes is refused, and a sparse one is r
   CHECK_THAT(variable_named(contents, "contiguous").error, mentions("64 GiB"));
   CHECK_THAT(variable_named(contents, "many chunks").error, mentions("chunks"));
   CHECK_THAT(variable_named(contents, "strings").error, mentions("64 GiB"));
+  CHECK(read_values(variable_named(contents, "huge records"), {{1, 1 << 23}, {2, 2}}) == Values(4));
   CHECK(read_values(variable_named(contents, "sparse"), {{39999, 7}, {2, 2}}) ==
         Values{0, 0, 5, 0});
 }

@@ -6,6 +6,7 @@
 #include "formats/hdf5/limits.h"
 #include "formats/hdf5/metadata.h"
 #include "formats/hdf5/value_text.h"
+#include "formats/hdf5/watchdog.h"
 #include "formats/io/memory_variable.h"
 
 namespace repdiff::hdf5 {
@@ -39,6 +40,9 @@ void read_values(const File& file, hid_t object, Attribute& out) {
   if (count > kMaxAttributeBytes / type->size) throw Error("the attribute is larger than 256 MiB");
 
   std::vector<std::byte> records(count * type->size);
+  std::optional<Watchdog> watchdog;
+  if (type->is_indirect())
+    watchdog.emplace(*file.input(), Watchdog::seconds_for(*file.input(), count));
   std::optional<Reclaimer> reclaimer;
   if (count > 0) {
     check(H5Aread(attribute, type_id, records.data()), kAction);

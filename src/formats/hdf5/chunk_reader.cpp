@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "formats/hdf5/watchdog.h"
+
 namespace repdiff::hdf5 {
 namespace {
 
@@ -97,7 +99,7 @@ std::optional<Bytes> ChunkReader::fetch_through_library(const hsize_t* origin) {
     if (H5Dread_chunk(dataset(), H5P_DEFAULT, origin, &skipped, stored.data()) >= 0)
       return with_mask(stored, skipped);
   }
-  if (!storage_->fill.empty() && chunk_is_absent()) return kNeverWritten;
+  if (!storage_->is_complete() && chunk_is_absent()) return kNeverWritten;
   return std::nullopt;
 }
 
@@ -117,7 +119,7 @@ void ChunkReader::read_contiguous(const Shape& origin) {
 }
 
 void ChunkReader::decode(const Shape& origin, Bytes stored) {
-  if (stored.empty()) return present(storage_->fill.data(), 1);
+  if (stored.empty()) return present_fill();
   FilterMask skipped = 0;
   std::memcpy(&skipped, stored.last(sizeof skipped).data(), sizeof skipped);
   if (!storage_->filters_edges && extent_at(origin) != storage_->chunk) skipped = ~FilterMask{0};
@@ -136,8 +138,7 @@ void ChunkReader::decode(const Shape& origin, Bytes stored) {
 void ChunkReader::read_through_library(const Shape& origin) {
   constexpr std::string_view kAction = "read the data";
   // Where nothing was written, the library may leave the buffer as it is.
-  const std::span<std::byte> records = buffer_.take(records_per_chunk_ * storage_->type->size);
-  std::memset(records.data(), 0, records.size());
+  std::byte* records = zeros(records_per_chunk_ * storage_->type->size);
 
   const LibraryLock lock;
   const Id type(H5Dget_type(dataset()), kAction);
@@ -154,10 +155,30 @@ void ChunkReader::read_through_library(const Shape& origin) {
                               extent.data(), nullptr),
           kAction);
   }
-  check(H5Dread(dataset(), type, in_memory, in_file, H5P_DEFAULT, records.data()), kAction);
-  if (!storage_->type->is_indirect()) return present(records.data(), records_per_chunk_);
-  const Reclaimer reclaimer{type, in_memory, records.data()};
-  present_converted(records.data(), records_per_chunk_);
+  const auto read = [&] {
+    check(H5Dread(dataset(), type, in_memory, in_file, H5P_DEFAULT, records), kAction);
+  };
+  if (!storage_->type->is_indirect()) {
+    read();
+    return present(records, records_per_chunk_);
+  }
+  const InputFile& input = *storage_->file->input();
+  const Watchdog watchdog(input, Watchdog::seconds_for(input, records_per_chunk_));
+  read();
+  const Reclaimer reclaimer{type, in_memory, records};
+  present_converted(records, records_per_chunk_);
+}
+
+void ChunkReader::present_fill() {
+  if (!storage_->fill.empty()) return present(storage_->fill.data(), 1);
+  if (!field_.as_stored) return present_converted(zeros(storage_->type->size), 1);
+  // A record may hold a huge array, for which one element will do.
+  chunk_.elements = zeros(element_size());
+  set_strides(1, 0, Shape(field_.shape.size(), 0));
+}
+
+std::byte* ChunkReader::zeros(std::size_t count) {
+  return static_cast<std::byte*>(std::memset(buffer_.take(count).data(), 0, count));
 }
 
 void ChunkReader::present(const std::byte* records, std::uint64_t count) {

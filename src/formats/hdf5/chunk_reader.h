@@ -47,6 +47,8 @@ class ChunkReader {
   void read_contiguous(const Shape& origin);
   void decode(const Shape& origin, std::span<const std::byte> stored);
   void read_through_library(const Shape& origin);
+  std::byte* zeros(std::size_t count);
+  void present_fill();
   void present(const std::byte* records, std::uint64_t count);
   void present_converted(const std::byte* records, std::uint64_t count);
   void set_strides(std::uint64_t count, std::uint64_t record_size, const Shape& field_strides);

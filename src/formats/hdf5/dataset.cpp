@@ -1,6 +1,7 @@
 #include "formats/hdf5/dataset.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -42,7 +43,7 @@ bool has_storage_key(const Storage& storage, const Field& field) {
   const auto may_be_cut_short = [](const Filter& filter) {
     return filter.parameters.size() == Filter::kMaxParameters;
   };
-  return (!storage.pipeline.empty() || !storage.fill.empty()) &&
+  return (!storage.pipeline.empty() || !storage.is_complete()) &&
          std::none_of(storage.pipeline.begin(), storage.pipeline.end(), may_be_cut_short);
 }
 

@@ -1,6 +1,7 @@
 #include "formats/hdf5/metadata.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "formats/hdf5/storage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -112,9 +112,9 @@ void mark_unwritten(hid_t properties, hid_t type, double share, Storage& storage
   unwritten.bytes += share * bytes_in(storage.shape, *storage.type);
   if (storage.type->is_indirect()) return;
   if (share == 1) storage.route = Route::unwritten;
+  if (unwritten.undefined || value != H5D_FILL_VALUE_USER_DEFINED) return;
   storage.fill.resize(storage.type->size);
-  if (!unwritten.undefined)
-    check(H5Pget_fill_value(properties, type, storage.fill.data()), kAction);
+  check(H5Pget_fill_value(properties, type, storage.fill.data()), kAction);
 }
 
 // Asking for an address searches the index from its start, which pays only for few, large chunks.

@@ -38,8 +38,10 @@ struct Storage {
   bool locates_chunks = false;
 
   Unwritten unwritten;
-  // One record, if some are unwritten.
+  // The record that stands for unwritten ones; empty if it is all zeros.
   std::vector<std::byte> fill;
+
+  bool is_complete() const { return unwritten.extent == Unwritten::Extent::none; }
 
   // The number of chunks along each axis.
   Shape chunk_grid() const;

@@ -1,6 +1,7 @@
 #include "formats/hdf5/value_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

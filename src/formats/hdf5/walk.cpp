@@ -1,9 +1,8 @@
 #include "formats/hdf5/walk.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "formats/hdf5/attributes.h"
@@ -41,10 +40,9 @@ std::vector<Link> links_of(hid_t group) {
 // Tells a name that leads nowhere from an object that is there but cannot be opened.
 bool failed_for_lack_of_target() {
   const std::string cause = failure_cause();
-  constexpr std::array<std::string_view, 4> kSigns = {"doesn't exist", "not found",
-                                                      "too many links", "which is missing"};
-  return std::any_of(kSigns.begin(), kSigns.end(),
-                     [&](std::string_view sign) { return cause.find(sign) != std::string::npos; });
+  return cause == "component not found" || cause == "too many links" ||
+         (cause.starts_with("object '") && cause.ends_with("' doesn't exist")) ||
+         cause.ends_with("which is missing");
 }
 
 class Walker {

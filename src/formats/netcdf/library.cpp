@@ -1,10 +1,11 @@
 #include "formats/netcdf/library.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netcdf.h>
 
 #include <array>
 
+#include "formats/hdf5/watchdog.h"
 #include "formats/io/memory_variable.h"
 
 namespace repdiff::netcdf {
@@ -85,7 +86,7 @@ std::vector<hdf5::Attribute> read_attributes(int group_id, int variable_id) {
 
 }  // namespace
 
-Library::Library(const InputFile& file) {
+Library::Library(const InputFile& file) : file_(file) {
   // The path is absolute, so it is never taken for a URL. But a backslash would become a slash.
   if (file.path().find('\\') != std::string::npos) {
     throw Error("the NetCDF library cannot open a path with a backslash in it");
@@ -104,6 +105,8 @@ std::vector<Declaration> Library::variables() {
 void Library::add_variables(int group_id, const std::string& path, std::vector<Declaration>& all) {
   Name name{};
   for (const int id : identifiers(nc_inq_varids, group_id)) {
+    // The list of a NetCDF-4 variable's dimensions is variable-length data.
+    const hdf5::Watchdog watchdog(file_, hdf5::Watchdog::seconds_for(file_, 0));
     Declaration variable{path, "", group_id, id, NC_NAT, {}, {}};
     std::array<int, NC_MAX_VAR_DIMS> dimension_ids{};
     int rank = 0;

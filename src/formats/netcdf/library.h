@@ -49,6 +49,7 @@ class Library {
   const Dimension& dimension(int group_id, int id);
 
   hdf5::LibraryLock lock_;
+  const InputFile& file_;
   int id_ = -1;
   // The length of an unlimited dimension takes a visit to every variable.
   std::map<int, Dimension> dimensions_;
