@@ -36,8 +36,7 @@ std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& f
         "there is room for {} more records than the header counts; was the file closed?",
         header.uncounted_records);
   }
-  for (std::size_t i = 0; i < declarations.size(); ++i) {
-    const Declaration& declared = declarations[i];
+  for (const Declaration& declared : declarations) {
     hdf5::Object& object = objects.emplace_back();
     object.path = declared.name;
     object.attributes = Library::attributes(declared);
@@ -48,7 +47,8 @@ std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& f
     variable.dimensions = declared.dimensions;
     variable.dtype = variable.encoding.type = Library::stored_type(declared);
     variable.encoding.big_endian = size_of(variable.dtype) > 1;
-    variable.open = [file, layout = header.variables[i].layout] { return open_flat(file, layout); };
+    const FlatLayout& layout = header.variables.at(static_cast<std::size_t>(declared.id)).layout;
+    variable.open = [file, layout] { return open_flat(file, layout); };
   }
   return objects;
 }

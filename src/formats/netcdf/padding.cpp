@@ -105,8 +105,9 @@ class PaddedCursor final : public Cursor {
 void pad(Variable& variable, const Shape& shape, std::uint64_t fill) {
   Padding padding{variable.shape, variable.encoding.type};
   if (padding.type == DType::text) {
-    constexpr std::string_view kEmpty = "";
-    std::memcpy(padding.fill.data(), &kEmpty, sizeof kEmpty);
+    // Not a null view, which memcpy and memcmp may not be given.
+    const std::string_view empty = std::string_view(" ").substr(1);
+    std::memcpy(padding.fill.data(), &empty, size_of(DType::text));
   } else {
     std::memcpy(padding.fill.data(), &fill, sizeof fill);
     if (variable.encoding.big_endian)
