@@ -93,5 +93,5 @@ int main(int argc, char** argv) {
   for (const Workload& work : make_workloads(kCount)) {
     if (work.name.starts_with(only)) print_row(work.name, kCount, kernel_run(work));
   }
-  print_norms();
+  if (std::string("norm").starts_with(only)) print_norms();
 }

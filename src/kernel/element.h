@@ -36,10 +36,9 @@ REPDIFF_SHARED int bit_width(std::uint32_t x) {
 template <class Float>
 REPDIFF_SHARED Float larger_magnitude(Float a, Float b) {
 #ifdef __CUDA_ARCH__
-  return std::fmax(std::fabs(a), std::fabs(b));
-#else
-  return std::fabs(a) > std::fabs(b) ? std::fabs(a) : std::fabs(b);
+  if constexpr (sizeof(Float) == 4) return fmaxf(fabsf(a), fabsf(b));
 #endif
+  return std::fabs(std::fabs(a) > std::fabs(b) ? a : b);
 }
 
 // a + b rounded to 53 bits, even where that overflows a double.
@@ -90,6 +89,9 @@ REPDIFF_SHARED std::uint64_t rank_in(DType type, double magnitude) {
 template <class Rank>
 REPDIFF_SHARED Rank rank_distance(Rank a, Rank b, bool opposite_signs) {
   if (opposite_signs) return a + b;
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Rank) == 4) return __usad(a, b, 0);
+#endif
   return a > b ? a - b : b - a;
 }
 

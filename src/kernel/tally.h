@@ -114,9 +114,9 @@ REPDIFF_SHARED Float gate_factor(double threshold) {
   return static_cast<Float>(1 / threshold) * Float(sizeof(Float) == 4 ? 1 + 0x1p-21 : 1 + 0x1p-50);
 }
 
-// Between these, squares and the anchors that split them are normal doubles. The vector and GPU
-// paths leave other values to the functions above.
-constexpr double kLeastOrdinary = 0x1p-450;
-constexpr double kGreatestOrdinary = 0x1p500;
+// Between these powers of two, squares and the anchors that split them are normal doubles. The
+// vector and GPU paths leave other values to the functions above.
+constexpr int kLeastOrdinary = -450;
+constexpr int kGreatestOrdinary = 500;
 
 }  // namespace repdiff

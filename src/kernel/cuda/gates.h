@@ -24,6 +24,17 @@ struct Gates {
   typename Source::Float relative_factor = 0;
   typename Source::Distance distance = 0;
 
+  using Float = typename Source::Float;
+  REPDIFF_SHARED bool stop(Float a, Float b, typename Source::Distance apart) const {
+    const double d = double{a} - double{b};
+    bool outside = d < least_diff;
+    outside |= d > greatest_diff;
+    outside |= apart > distance;
+    outside |= std::fabs(a - b) * relative_factor > larger_magnitude(a, b);
+    if constexpr (!Source::kPlain) outside |= a < least_a || a > greatest_a;
+    return outside;
+  }
+
   // From the block's records, which are far harder to break than the thread's own.
   REPDIFF_SHARED void tighten(const Gauge& gauge, const BlockMemory& memory, unsigned thread) {
     std::uint64_t low = latest(memory.extremes[kMinDiff]);

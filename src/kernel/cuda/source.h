@@ -67,7 +67,9 @@ struct PlainSource {
   // A float's rank is its bit pattern without the sign.
   REPDIFF_SHARED static Distance distance_of(const Ruler& /*ruler*/, Element a, Element b) {
     constexpr Distance kSign = Distance{1} << (8 * sizeof(Element) - 1);
-    return rank_distance<Distance>(a & ~kSign, b & ~kSign, ((a ^ b) & kSign) != 0);
+    // Like signs cancel in the difference, and one sign is left in the sum of unlike ones.
+    const bool opposite = ((a ^ b) & kSign) != 0;
+    return rank_distance<Distance>(a, b, opposite) - (opposite ? kSign : 0);
   }
 };
 

@@ -11,29 +11,44 @@ namespace repdiff::cuda {
 
 class Window {
  public:
+  // The anchors, with up to 16 terms added to them.
+  struct Partial {
+    double upper;
+    double lower;
+
+    // Returns what the window does not cover of the term.
+    REPDIFF_SHARED double take(double term) { return split_off(lower, split_off(upper, term)); }
+
+    // The same, one operation sooner, where it is enough to know whether there is a rest.
+    REPDIFF_SHARED bool take_leaves_rest(double term) {
+      const double remainder = split_off(upper, term);
+      const double before = lower;
+      lower += remainder;
+      return lower - before != remainder;
+    }
+  };
+
   // For terms of magnitude up to 2^top.
   REPDIFF_SHARED explicit Window(int top)
-      : upper_anchor_(anchor(top - kBits)), lower_anchor_(anchor(top - 2 * kBits - 1)) {}
+      : anchors_{anchor(top - kBits), anchor(top - 2 * kBits - 1)} {}
 
-  // Returns whether the term has a rest.
-  REPDIFF_SHARED bool take(double term) {
-    const double upper = term + upper_anchor_;
-    const double remainder = term - (upper - upper_anchor_);
-    const double lower = remainder + lower_anchor_;
-    upper_total_ += bits_as<std::uint64_t>(upper);
-    lower_total_ += bits_as<std::uint64_t>(lower);
-    return lower - lower_anchor_ != remainder;
+  REPDIFF_SHARED Partial begin() const { return anchors_; }
+
+  REPDIFF_SHARED void keep(const Partial& partial) {
+    upper_total_ += bits_as<std::int64_t>(partial.upper) - bits_as<std::int64_t>(anchors_.upper);
+    lower_total_ += bits_as<std::int64_t>(partial.lower) - bits_as<std::int64_t>(anchors_.lower);
   }
 
-  // What take() left of this term.
-  REPDIFF_SHARED Term rest_of(double term) const {
-    const double remainder = term - (term + upper_anchor_ - upper_anchor_);
-    return term_of({remainder - (remainder + lower_anchor_ - lower_anchor_), 0});
+  REPDIFF_SHARED void add_alone(Sink& sink, SumKind kind, double term) {
+    Partial partial = begin();
+    const double rest = partial.take(term);
+    keep(partial);
+    if (rest != 0) sink.add(kind, term_of({rest, 0}));
   }
 
-  REPDIFF_SHARED void add_to(Sink& sink, SumKind kind, std::uint32_t terms_taken) const {
-    sink.add(kind, total_of(upper_total_, upper_anchor_, terms_taken));
-    sink.add(kind, total_of(lower_total_, lower_anchor_, terms_taken));
+  REPDIFF_SHARED void add_to(Sink& sink, SumKind kind) const {
+    if (upper_total_ != 0) sink.add(kind, {upper_total_, term_of({anchors_.upper, 0}).exponent});
+    if (lower_total_ != 0) sink.add(kind, {lower_total_, term_of({anchors_.lower, 0}).exponent});
   }
 
  private:
@@ -44,15 +59,15 @@ class Window {
   // The anchor that rounds to multiples of 2^quantum.
   REPDIFF_SHARED static double anchor(int quantum) { return 1.5 * power_of_two(quantum + 52); }
 
-  REPDIFF_SHARED static Term total_of(std::uint64_t total, double anchor, std::uint32_t terms) {
-    return {static_cast<std::int64_t>(total - terms * bits_as<std::uint64_t>(anchor)),
-            term_of({anchor, 0}).exponent};
+  REPDIFF_SHARED static double split_off(double& anchored, double term) {
+    const double before = anchored;
+    anchored += term;
+    return term - (anchored - before);
   }
 
-  double upper_anchor_;
-  double lower_anchor_;
-  std::uint64_t upper_total_ = 0;
-  std::uint64_t lower_total_ = 0;
+  Partial anchors_;
+  std::int64_t upper_total_ = 0;
+  std::int64_t lower_total_ = 0;
 };
 
 }  // namespace repdiff::cuda

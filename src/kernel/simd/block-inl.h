@@ -58,6 +58,21 @@ struct Block {
   std::uint64_t first_position;
 };
 
+HWY_INLINE const void* advanced(const void* elements, DType type, std::size_t count) {
+  return static_cast<const std::byte*>(elements) + count * size_of(type);
+}
+
+// Spaces out the tries of a shortcut that keeps failing.
+class Backoff {
+ public:
+  bool is_due() { return wait_ == 0 || --wait_ == 0; }
+  void record(bool succeeded) { wait_ = penalty_ = succeeded ? 0 : std::min(4 * penalty_ + 1, 32); }
+
+ private:
+  int wait_ = 0;
+  int penalty_ = 0;
+};
+
 template <class T>
 HWY_INLINE Vec<T> splat(T value) {
   return hn::Set(Tag<T>(), value);

@@ -28,16 +28,26 @@ constexpr std::array<std::uint8_t, 64> swapping_table(std::size_t lane, std::siz
   return table;
 }
 
-// One vector's worth of elements in host order, in lanes of 32 bits or more.
+// Elements are worked on in lanes of 32 bits or more.
 template <DType kType, class T>
-HWY_INLINE auto load_stored(const void* elements, std::size_t index, bool swap) {
+using StoredLanes = hn::Rebind<hwy::UnsignedFromSize<std::max<std::size_t>(size_of(kType), 4)>, Tag<T>>;
+
+template <DType kType, class T>
+HWY_INLINE auto byte_order(bool big_endian) {
+  constexpr std::size_t kLane = sizeof(hn::TFromD<StoredLanes<kType, T>>);
+  static constexpr auto kSwapped = swapping_table(kLane, size_of(kType));
+  static constexpr auto kUnchanged = swapping_table(kLane, 1);
+  return hn::LoadU(hn::Repartition<std::uint8_t, StoredLanes<kType, T>>(),
+                   big_endian ? kSwapped.data() : kUnchanged.data());
+}
+
+// One vector's worth of elements, in host order.
+template <DType kType, class T, class Order>
+HWY_INLINE auto load_stored(const void* elements, std::size_t index, Order order) {
   constexpr std::size_t kSize = size_of(kType);
-  using Stored = hwy::UnsignedFromSize<kSize>;
-  using Lane = hwy::UnsignedFromSize<std::max<std::size_t>(kSize, 4)>;
-  const hn::Rebind<Stored, Tag<T>> stored;
-  const hn::Rebind<Lane, Tag<T>> lanes;
-  const auto raw =
-      hn::BitCast(stored, hn::LoadU(hn::Repartition<std::uint8_t, decltype(stored)>(),
+  const hn::Rebind<hwy::UnsignedFromSize<kSize>, Tag<T>> stored;
+  const StoredLanes<kType, T> lanes;
+  const auto raw = hn::BitCast(stored, hn::LoadU(hn::Repartition<std::uint8_t, decltype(stored)>(),
                                     static_cast<const std::uint8_t*>(elements) + index * kSize));
   hn::Vec<decltype(lanes)> bits;
   if constexpr (kSize < 4) {
@@ -45,11 +55,8 @@ HWY_INLINE auto load_stored(const void* elements, std::size_t index, bool swap) 
   } else {
     bits = raw;
   }
-  if (kSize == 1 || !swap) return bits;
-  static constexpr auto kTable = swapping_table(sizeof(Lane), kSize);
-  const hn::Repartition<std::uint8_t, decltype(lanes)> bytes;
-  return hn::BitCast(
-      lanes, hn::TableLookupBytes(hn::BitCast(bytes, bits), hn::LoadU(bytes, kTable.data())));
+  if constexpr (kSize == 1) return bits;
+  return hn::BitCast(lanes, hn::TableLookupBytes(hn::BitCast(hn::DFromV<Order>(), bits), order));
 }
 
 // Highway's own promotion loses infinity and NaN on some targets.
@@ -103,46 +110,78 @@ HWY_INLINE Mask<double> is_small_integer(Vec<std::uint64_t> bits) {
   return hn::RebindMask(Tag<double>(), hn::Eq(hn::ShiftRight<51>(bits), splat(std::uint64_t{0})));
 }
 
+// Finds masked lanes. Sentinels are compared in lanes as wide as T: as stored if they are that wide,
+// else widened.
+template <DType kType, class T>
+class Sentinels {
+ public:
+  static constexpr bool kAsStored = size_of(kType) == sizeof(T);
+
+  explicit Sentinels(const Encoding& encoding)
+      : count_(encoding.missing_count), nan_is_missing_(is_float(kType) && encoding.nan_is_missing) {
+    for (int i = 0; i < count_; ++i) {
+      const std::uint64_t bits = encoding.missing[i];
+      keys_[i] = kAsStored ? static_cast<BitsOf<T>>(bits)
+                           : bits_as<BitsOf<T>>(static_cast<T>(stored_value(kType, bits)));
+    }
+  }
+
+  // Calls use(is_masked), with a function that has no loop in it for the usual cases.
+  template <class Use>
+  HWY_INLINE bool with_test(Use use) const {
+    using Keys = Vec<BitsOf<T>>;
+    const auto is = [](Keys keys, Keys sentinel) HWY_ATTR {
+      return hn::RebindMask(Tag<T>(), hn::Eq(keys, sentinel));
+    };
+    if (count_ == 0 && !nan_is_missing_) {
+      return use([](Keys) HWY_ATTR { return hn::MaskFromVec(splat(T{0})); });
+    }
+    if (count_ == 1 && !nan_is_missing_) {
+      return use([is, only = splat(keys_[0])](Keys keys) HWY_ATTR { return is(keys, only); });
+    }
+    return use([&](Keys keys) HWY_ATTR {
+      auto masked = nan_is_missing_ ? hn::IsNaN(as<T>(keys)) : hn::MaskFromVec(splat(T{0}));
+      for (int i = 0; i < count_; ++i) masked = hn::Or(masked, is(keys, splat(keys_[i])));
+      return masked;
+    });
+  }
+
+ private:
+  std::array<BitsOf<T>, Encoding::kMaxMissing> keys_{};
+  int count_;
+  bool nan_is_missing_;
+};
+
 // False if the block needs the scalar path.
 template <DType kType, class T>
 HWY_NOINLINE bool decode_as(const Encoding& encoding, const void* elements, std::size_t padded,
                             T* HWY_RESTRICT values) {
-  // Sentinels are compared in lanes as wide as T: as stored if they are that wide, else widened.
-  constexpr bool kAsStored = size_of(kType) == sizeof(T);
-  std::array<BitsOf<T>, Encoding::kMaxMissing> missing{};
-  const int missing_count = encoding.missing_count;
-  for (int m = 0; m < missing_count; ++m) {
-    const std::uint64_t bits = encoding.missing[m];
-    missing[m] = kAsStored ? static_cast<BitsOf<T>>(bits)
-                           : bits_as<BitsOf<T>>(static_cast<T>(stored_value(kType, bits)));
-  }
-  const bool swap = encoding.big_endian;
-  const bool packed = encoding.packed;
-  const bool nan_is_missing = is_float(kType) && encoding.nan_is_missing;
+  constexpr bool kAsStored = Sentinels<kType, T>::kAsStored;
+  const auto order = byte_order<kType, T>(encoding.big_endian);
+  const bool packed = sizeof(T) == 8 && encoding.packed;
   const auto scale = splat(static_cast<T>(encoding.packing.scale));
   const auto offset = splat(static_cast<T>(encoding.packing.offset));
   const auto factor = splat(static_cast<T>(encoding.packing.factor));
-  const auto none = hn::FirstN(Tag<T>(), 0);
-  auto unfit = none;
 
-  for (std::size_t i = 0; i < padded; i += kLanes<T>) {
-    const auto stored = load_stored<kType, T>(elements, i, swap);
-    Vec<T> value = widened<kType, T>(stored);
-    auto key = bits_of(value);
-    if constexpr (kAsStored) key = stored;
-    auto masked = nan_is_missing ? hn::IsNaN(value) : none;
-    for (int m = 0; m < missing_count; ++m) {
-      masked = hn::Or(masked, hn::RebindMask(Tag<T>(), hn::Eq(key, splat(missing[m]))));
+  return Sentinels<kType, T>(encoding).with_test([=](auto is_masked) HWY_ATTR {
+    auto unfit = hn::MaskFromVec(splat(T{0}));
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < padded; i += kLanes<T>) {
+      const auto stored = load_stored<kType, T>(elements, i, order);
+      Vec<T> value = widened<kType, T>(stored);
+      auto keys = bits_of(value);
+      if constexpr (kAsStored) keys = stored;
+      const auto masked = is_masked(keys);
+      if constexpr (kAsStored && is_float(kType)) {
+        unfit = hn::Or(unfit, hn::AndNot(masked, is_mask_pattern<T>(value)));
+      } else if constexpr (size_of(kType) == 8) {
+        unfit = hn::Or(unfit, hn::Not(hn::Or(masked, is_small_integer<kType>(stored))));
+      }
+      if (packed) value = hn::Mul(hn::Add(hn::Mul(value, scale), offset), factor);
+      hn::Store(hn::Or(value, hn::VecFromMask(Tag<T>(), masked)), Tag<T>(), values + i);
     }
-    if constexpr (kAsStored && is_float(kType)) {
-      unfit = hn::Or(unfit, hn::AndNot(masked, is_mask_pattern<T>(value)));
-    } else if constexpr (size_of(kType) == 8) {
-      unfit = hn::Or(unfit, hn::Not(hn::Or(masked, is_small_integer<kType>(stored))));
-    }
-    if (packed) value = hn::Mul(hn::Add(hn::Mul(value, scale), offset), factor);
-    hn::Store(hn::Or(value, hn::VecFromMask(Tag<T>(), masked)), Tag<T>(), values + i);
-  }
-  return hn::AllFalse(Tag<T>(), unfit);
+    return hn::AllFalse(Tag<T>(), unfit);
+  });
 }
 
 template <class T>

@@ -7,8 +7,6 @@
 #define REPDIFF_SIMD_EXAMINE_INL_H
 #endif
 
-#include <utility>
-
 #include "kernel/scalar.h"
 #include "kernel/simd/histogram-inl.h"
 #include "kernel/simd/sums-inl.h"
@@ -46,15 +44,12 @@ HWY_NOINLINE void count_suspects(ExponentCounts& suspects, double unit, const do
     return hn::ShiftRight<52>(hn::Sub(bits_of(diff), splat(origin)));
   };
 
-  constexpr int kFewBuckets = 48;
+  constexpr int kFewBuckets = 80;
   if (buckets <= kFewBuckets) {
     BlockArray<std::int8_t> bytes;
     gather_bytes<std::uint64_t>(padded, bucket_at, bytes.data());
-    std::size_t higher = 0;
-    for (int k = buckets; k > 0; --k) {
-      const std::size_t count = count_at_least(bytes.data(), padded, k);
-      suspects.add(below + k, count - std::exchange(higher, count));
-    }
+    count_buckets(bytes.data(), padded, buckets, padded, [](int k) { return k; },
+                  [&](int k, std::size_t count) { suspects.add(below + k, count); });
     return;
   }
   BlockArray<std::uint64_t> bucket_of;

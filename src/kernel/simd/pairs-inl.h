@@ -14,17 +14,6 @@ HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
 
 template <class T>
-bool is_finite(Bounds bounds) {
-  return bounds.top <= kBias<T> + 1;
-}
-
-template <class T>
-bool is_ordinary(Bounds bounds) {
-  return is_finite<T>(bounds) && bounds.top < exponent_of(kGreatestOrdinary) &&
-         bounds.bottom >= exponent_of(kLeastOrdinary);
-}
-
-template <class T>
 class PairKernel {
  public:
   PairKernel(Summary& summary, const Pairing& pairing)
@@ -55,8 +44,7 @@ class PairKernel {
         relative_threshold(gauge_, summary_.spots[kGreatestRelative].magnitude());
     Block<T> block = whole;
     const auto take_survey = [&]() HWY_ATTR {
-      return equal ? Survey{.values = bounds_of(block.a, block.padded)}
-                   : survey_block(gauge_.ruler, block, threshold, distances_.data());
+      return equal ? Survey{.values = bounds_of(block.a, block.padded)} : survey_pairs(block, threshold);
     };
 
     Survey survey;
@@ -74,11 +62,20 @@ class PairKernel {
       }
     }
     if (gauge_.ruler.step > 0 && survey.differing > 0 &&
-        power_of_two(survey.top_diff) / gauge_.ruler.step >= Steps<T>::kMaxSteps) {
+        power_of_two(survey.diffs.top) / gauge_.ruler.step >= Steps<T>::kMaxSteps) {
       add_one_by_one(whole, block);
     } else {
       add_surveyed(whole, block, survey, threshold);
     }
+  }
+
+  Survey survey_pairs(const Block<T>& block, double threshold) {
+    if (gauge_.ruler == Ruler{kDTypeOf<T>, 0} && near_tries_.is_due()) {
+      const std::optional<Survey> near = survey_near(block, threshold, distances_.data());
+      near_tries_.record(near.has_value());
+      if (near) return *near;
+    }
+    return survey_block(gauge_.ruler, block, threshold, distances_.data());
   }
 
   bool needs_sifting(const Survey& survey) const {
@@ -139,7 +136,7 @@ class PairKernel {
     const Ruler tail_ruler{gauge_.tail_type, 0};
     const bool tail_too = tail_is_histogram(gauge_);
     const std::size_t nonzero = count_widths<T>(
-        distances_.data(), block.padded, survey.max_distance, [&](int width, std::size_t count) {
+        distances_.data(), block.padded, survey.differing, survey.max_distance, [&](int width, std::size_t count) {
           summary_.histogram[width] += count;
           if (tail_too) summary_.tail[width] += count;
         });
@@ -147,7 +144,7 @@ class PairKernel {
     summary_.max_distance = std::max(summary_.max_distance, survey.max_distance);
     if (gauge_.tracks_tail && !tail_too && survey.differing > 0) {
       const Survey again = survey_block(tail_ruler, block, 1, distances_.data());
-      count_widths<T>(distances_.data(), block.padded, again.max_distance,
+      count_widths<T>(distances_.data(), block.padded, again.differing, again.max_distance,
                       [&](int width, std::size_t count) { summary_.tail[width] += count; });
     }
   }
@@ -191,6 +188,7 @@ class PairKernel {
   const Pairing& pairing_;
   const Gauge& gauge_;
   bool masks_occur_;
+  Backoff near_tries_;
   bool sift_first_ = false;
   int least_significant_exponent_;
 };

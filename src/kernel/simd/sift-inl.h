@@ -42,9 +42,10 @@ HWY_INLINE Mask<T> is_extreme_pair(Vec<T> a, Vec<T> b, Vec<T> least_significant)
     return flushed;
   } else {
     const auto tiny = [](Vec<T> x) HWY_ATTR {
-      return hn::AndNot(hn::Eq(x, splat(0.0)), hn::Lt(hn::Abs(x), splat(kLeastOrdinary)));
+      return hn::AndNot(hn::Eq(x, splat(0.0)),
+                        hn::Lt(hn::Abs(x), splat(power_of_two(kLeastOrdinary))));
     };
-    return hn::Or(hn::Or(flushed, hn::Gt(size, splat(kGreatestOrdinary))),
+    return hn::Or(hn::Or(flushed, hn::Gt(size, splat(power_of_two(kGreatestOrdinary)))),
                   hn::Or(tiny(a), tiny(b)));
   }
 }

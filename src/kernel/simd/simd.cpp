@@ -18,16 +18,13 @@
   (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && HWY_HAVE_FLOAT64)
 #if REPDIFF_HAS_VECTORS
 #include "kernel/simd/pairs-inl.h"
+#include "kernel/simd/values-inl.h"
 #endif
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
 
 #if REPDIFF_HAS_VECTORS
-
-const void* advanced(const void* elements, DType type, std::size_t count) {
-  return static_cast<const std::byte*>(elements) + count * size_of(type);
-}
 
 template <class T>
 void add_blocks(Summary& summary, const Pairing& pairing, const void* a, const void* b,
@@ -56,29 +53,6 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
   } else {
     add_blocks<double>(summary, pairing, a, b, count, first_position);
   }
-}
-
-template <class T>
-double add_value_blocks(ExactSum& sum, DType type, const void* elements, std::size_t count,
-                        bool squared) {
-  const Encoding encoding{.type = type};
-  BlockArray<T> buffer;
-  double non_finite = 0;
-  for (std::size_t done = 0; done < count; done += kBlock) {
-    const std::size_t size = std::min(kBlock, count - done);
-    const std::size_t padded = hwy::RoundUpTo(size, kPadding);
-    const T* values = block_values(encoding, false, advanced(elements, type, done), size, buffer);
-    const Bounds bounds = values != nullptr ? bounds_of(values, padded) : Bounds{};
-    if (values == nullptr || !is_ordinary<T>(bounds)) {
-      non_finite += scalar::add_values(sum, type, advanced(elements, type, done), size, squared);
-    } else if (squared) {
-      add_squares<false>(sum, values, padded, bounds);
-    } else {
-      add_terms(sum, {bounds.top, quantum<T>(bounds)}, padded,
-                [values](std::size_t i) HWY_ATTR { return load_doubles(values + i); });
-    }
-  }
-  return non_finite;
 }
 
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {

@@ -41,9 +41,20 @@ class Split {
     return hn::Sub(terms, hn::Sub(anchored, splat(anchor_)));
   }
 
-  HWY_INLINE void add_to(ExactSum& sum, std::size_t terms) const {
+  // The same for x * y, rounded to 53 bits unless it is known to be exact. Fusing changes at most
+  // where a term is split, and spreads the work over more execution units.
+  template <bool kExact>
+  HWY_INLINE Vec<double> take_product(Vec<double> x, Vec<double> y) {
+    const auto anchored = hn::MulAdd(x, y, splat(anchor_));
+    total_ = hn::Add(total_, bits_of(anchored));
+    const auto taken = hn::Sub(anchored, splat(anchor_));
+    return kExact ? hn::MulSub(x, y, taken) : hn::Sub(hn::Mul(x, y), taken);
+  }
+
+  // Adds the terms times 2^scale.
+  HWY_INLINE void add_to(ExactSum& sum, std::size_t terms, int scale = 0) const {
     const std::uint64_t total = lane_total(total_) - terms * bits_as<std::uint64_t>(anchor_);
-    sum.add(Term{static_cast<std::int64_t>(total), top_ - 51});
+    sum.add(Term{static_cast<std::int64_t>(total), top_ - 51 + scale});
   }
 
  private:
@@ -62,9 +73,14 @@ class Cascade {
     const auto even_rest = split_.take(even);
     rest_.take(even_rest, split_.take(odd));
   }
-  HWY_INLINE void add_to(ExactSum& sum, std::size_t terms) const {
-    split_.add_to(sum, terms);
-    rest_.add_to(sum, terms);
+  template <bool kExact = false>
+  HWY_INLINE void take_products(Vec<double> x0, Vec<double> y0, Vec<double> x1, Vec<double> y1) {
+    const auto even_rest = split_.take_product<kExact>(x0, y0);
+    rest_.take(even_rest, split_.take_product<kExact>(x1, y1));
+  }
+  HWY_INLINE void add_to(ExactSum& sum, std::size_t terms, int scale = 0) const {
+    split_.add_to(sum, terms, scale);
+    rest_.add_to(sum, terms, scale);
   }
 
  private:
@@ -79,8 +95,13 @@ class Cascade<0> {
   HWY_INLINE void take(Vec<double> even, Vec<double> odd) {
     total_ = hn::Add(total_, hn::Add(even, odd));
   }
-  HWY_INLINE void add_to(ExactSum& sum, std::size_t /*terms*/) const {
-    sum.add(term_of({lane_total(total_), 0}));
+  // Products this short are exact.
+  template <bool kExact = false>
+  HWY_INLINE void take_products(Vec<double> x0, Vec<double> y0, Vec<double> x1, Vec<double> y1) {
+    total_ = hn::Add(total_, hn::MulAdd(x0, y0, hn::Mul(x1, y1)));
+  }
+  HWY_INLINE void add_to(ExactSum& sum, std::size_t /*terms*/, int scale = 0) const {
+    sum.add(term_of({lane_total(total_), scale}));
   }
 
  private:
@@ -140,7 +161,16 @@ TermRange squares_range(Bounds bounds, int top) {
 
 // Adds the squares of the values, doubled if kDoubled.
 template <bool kDoubled, class T>
-void add_squares(ExactSum& sum, const T* values, std::size_t padded, Bounds bounds) {
+HWY_NOINLINE void add_squares(ExactSum& sum, const T* values, std::size_t padded, Bounds bounds) {
+  if (const TermRange range = squares_range<T>(bounds, bounds.top); range.splits() <= 1) {
+    Cascade<1> squares(range);
+    for (std::size_t i = 0; i < padded; i += 2 * kLanes<double>) {
+      const auto even = load_doubles(values + i);
+      const auto odd = load_doubles(values + i + kLanes<double>);
+      squares.take_products<sizeof(T) == 4>(even, even, odd, odd);
+    }
+    return squares.add_to(sum, padded, kDoubled ? 2 : 0);
+  }
   const TermRange range = squares_range<T>(bounds, bounds.top + (kDoubled ? 1 : 0));
   add_terms(sum, range, padded, [values](std::size_t i) HWY_ATTR {
     auto value = load_doubles(values + i);
@@ -148,11 +178,6 @@ void add_squares(ExactSum& sum, const T* values, std::size_t padded, Bounds boun
     return hn::Mul(value, value);
   });
 }
-
-struct Extremes {
-  double least;
-  double greatest;
-};
 
 struct PairRanges {
   TermRange diffs;
@@ -181,13 +206,46 @@ HWY_NOINLINE Extremes add_together(Summary& summary, const Block<T>& block,
     least = hn::Min(least, hn::Min(d0, d1));
     greatest = hn::Max(greatest, hn::Max(d0, d1));
     diffs.take(d0, d1);
-    squared_diffs.take(hn::Mul(d0, d0), hn::Mul(d1, d1));
-    squared_sums.take(hn::Mul(s0, s0), hn::Mul(s1, s1));
+    squared_diffs.take_products(d0, d0, d1, d1);
+    squared_sums.take_products(s0, s0, s1, s1);
   }
   diffs.add_to(summary.sums[kDiffs], block.padded);
   squared_diffs.add_to(summary.sums[kSquaredDiffs], block.padded);
   squared_sums.add_to(summary.sums[kSquaredSums], block.padded);
   return {least_lane(least), greatest_lane(greatest)};
+}
+
+// For near pairs whose differences are short. In f32 no square is then rounded, and the sum of
+// (a + b)^2 is that of 4ab and d^2.
+template <class T>
+HWY_NOINLINE void add_near(Summary& summary, const Block<T> block, const PairRanges& ranges) {
+  constexpr bool kExact = sizeof(T) == 4;
+  std::array<Vec<double>, 2> squared_diffs = {splat(0.0), splat(0.0)};
+  Cascade<0> diffs(ranges.diffs);
+  Cascade<1> products(ranges.squared_sums);
+  for (std::size_t i = 0; i < block.padded; i += 2 * kLanes<double>) {
+    const auto a0 = load_doubles(block.a + i);
+    const auto b0 = load_doubles(block.b + i);
+    const auto a1 = load_doubles(block.a + i + kLanes<double>);
+    const auto b1 = load_doubles(block.b + i + kLanes<double>);
+    const auto d0 = hn::Sub(a0, b0);
+    const auto d1 = hn::Sub(a1, b1);
+    diffs.take(d0, d1);
+    squared_diffs[0] = hn::MulAdd(d0, d0, squared_diffs[0]);
+    squared_diffs[1] = hn::MulAdd(d1, d1, squared_diffs[1]);
+    if constexpr (kExact) {
+      products.take_products<true>(a0, b0, a1, b1);
+    } else {
+      const auto s0 = hn::Add(a0, b0);
+      const auto s1 = hn::Add(a1, b1);
+      products.take_products(s0, s0, s1, s1);
+    }
+  }
+  const Term squares = term_of({lane_total(hn::Add(squared_diffs[0], squared_diffs[1])), 0});
+  diffs.add_to(summary.sums[kDiffs], block.padded);
+  summary.sums[kSquaredDiffs].add(squares);
+  products.add_to(summary.sums[kSquaredSums], block.padded, kExact ? 2 : 0);
+  if (kExact) summary.sums[kSquaredSums].add(squares);
 }
 
 template <class T>
@@ -227,16 +285,21 @@ Extremes add_sums(Summary& summary, const Block<T>& block, const Survey& survey)
   }
   const int low = quantum<T>(survey.values);
   const int top_sum = survey.values.top + 1;
-  const PairRanges ranges{{survey.top_diff, low},
-                          {2 * survey.top_diff, 2 * low},
+  const int low_diff = survey.diffs.bottom - 52;
+  const PairRanges ranges{{survey.diffs.top, std::max(low, low_diff)},
+                          {2 * survey.diffs.top, std::max(2 * low, 2 * survey.diffs.bottom - 52)},
                           survey.opposite_signs ? TermRange{2 * top_sum, 2 * low}
                                                 : squares_range<T>(survey.values, top_sum)};
   const auto needs_at_most = [&](int diffs, int squared_diffs, int squared_sums) {
     return ranges.diffs.splits() <= diffs && ranges.squared_diffs.splits() <= squared_diffs &&
            ranges.squared_sums.splits() <= squared_sums;
   };
-  if (needs_at_most(0, 0, 1)) return add_together<0, 0, 1>(summary, block, ranges);
+  if (survey.near && needs_at_most(0, 0, 1)) {
+    add_near(summary, block, ranges);
+    return *survey.near;
+  }
   if (needs_at_most(0, 1, 1)) return add_together<0, 1, 1>(summary, block, ranges);
+  if (needs_at_most(1, 1, 1)) return add_together<1, 1, 1>(summary, block, ranges);
   if (needs_at_most(1, 2, 2)) return add_together<1, 2, 2>(summary, block, ranges);
   return add_apart(summary, block, ranges);
 }

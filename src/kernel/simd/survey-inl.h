@@ -6,6 +6,8 @@
 #define REPDIFF_SIMD_SURVEY_INL_H
 #endif
 
+#include <optional>
+
 #include "kernel/simd/block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -19,9 +21,10 @@ class ExponentRange {
   ExponentRange() : top_(splat(0U)), bottom_(splat(~0U)) {}
 
   void include_greatest(Vec<T> magnitude) { top_ = hn::Max(top_, as<std::uint32_t>(magnitude)); }
+  void include_least_or_zero(Vec<T> magnitude) { bottom_ = hn::Min(bottom_, as<std::uint32_t>(magnitude)); }
   // Zero wraps round and so is left out.
   void include_least(Vec<T> magnitude) {
-    bottom_ = hn::Min(bottom_, as<std::uint32_t>(hn::Sub(bits_of(magnitude), splat(BitsOf<T>{1}))));
+    include_least_or_zero(as<T>(hn::Sub(bits_of(magnitude), splat(BitsOf<T>{1}))));
   }
 
   // Every magnitude is below 2^top(). Infinity and NaN count as 2^(kBias + 1).
@@ -47,10 +50,25 @@ struct Bounds {
   int bottom = 0;
 };
 
+// Whether all is finite, and neither too large nor too small to be squared and split.
+template <class T>
+bool is_ordinary(Bounds bounds) {
+  return bounds.top <= std::min(kBias<T> + 1, kGreatestOrdinary) && bounds.bottom >= kLeastOrdinary;
+}
+
+constexpr int kUnknownBottom = -2000;
+
+struct Extremes {
+  double least = 0;
+  double greatest = 0;
+};
+
 struct Survey {
-  Bounds values;
-  int top_diff = 0;
+  Bounds values{};
+  Bounds diffs{};
   bool opposite_signs = false;
+  // Of d, if each pair has like signs and is within a factor of two. Then d is exact, even in f32.
+  std::optional<Extremes> near{};
   std::size_t differing = 0;
   std::int64_t exponents = 0;  // of max(|a|, |b|), over the differing pairs
   std::size_t candidates = 0;  // pairs that may pass the RelativeGate
@@ -160,62 +178,110 @@ HWY_INLINE auto with_ruler(const Ruler& ruler, Use use) {
   return use(NarrowerUlps<T>(ruler.type));
 }
 
+// What both surveys count.
+template <class T>
+class Census {
+ public:
+  using Bits = BitsOf<T>;
+
+  Census(double threshold, Bits* distances)
+      : gate_(threshold), exponents_(splat(Bits{0})), farthest_(splat(0U)), distances_(distances) {}
+
+  HWY_INLINE void add(std::size_t i, Mask<T> same, Vec<T> large, Vec<T> abs_diff, Vec<Bits> distance) {
+    equal_ += hn::CountTrue(Tag<T>(), same);
+    exponents_ = hn::Add(exponents_, hn::ShiftRight<kMantissa<T>>(bits_of(hn::IfThenZeroElse(same, large))));
+    candidates_ += hn::CountTrue(Tag<T>(), gate_(abs_diff, large));
+    hn::Store(distance, Tag<Bits>(), distances_ + i);
+    farthest_ = hn::Max(farthest_, as<std::uint32_t>(distance));
+  }
+
+  HWY_INLINE Survey finish(std::size_t padded) const {
+    Survey survey;
+    survey.differing = padded - equal_;
+    survey.exponents = static_cast<std::int64_t>(lane_total(exponents_)) -
+                       static_cast<std::int64_t>(survey.differing) * (kBias<T> - 1);
+    survey.candidates = candidates_;
+    survey.max_distance = greatest_lane(farthest_);
+    if constexpr (sizeof(T) == 8) {
+      if (!hn::AllTrue(Tag<Bits>(), hn::Eq(hn::ShiftRight<32>(as<Bits>(farthest_)), splat(Bits{0})))) {
+        survey.max_distance = greatest_of<Bits>(
+            padded, [all = distances_](std::size_t i) HWY_ATTR { return load(all + i); });
+      }
+    }
+    return survey;
+  }
+
+ private:
+  RelativeGate<T> gate_;
+  Vec<Bits> exponents_;
+  Vec<std::uint32_t> farthest_;
+  Bits* distances_;
+  std::size_t equal_ = 0;
+  std::size_t candidates_ = 0;
+};
+
 // If the block is not finite, only `values.top` means anything.
 template <class T, class Measure>
-HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T>& block, double threshold,
-                                BitsOf<T>* HWY_RESTRICT distances) {
-  using Bits = BitsOf<T>;
+HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, double threshold,
+                                BitsOf<T>* distances) {
   const Tag<T> d;
-  const RelativeGate<T> gate(threshold);
-  const T* const all_a = block.a;
-  const T* const all_b = block.b;
-  const std::size_t padded = block.padded;
+  Census<T> census(threshold, distances);
   ExponentRange<T> values;
   ExponentRange<T> diffs;
   auto signs = hn::Zero(d);
-  auto exponents = splat(Bits{0});
-  auto farthest = splat(0U);
-  std::size_t equal = 0;
-  std::size_t candidates = 0;
-
-  for (std::size_t i = 0; i < padded; i += kLanes<T>) {
-    const auto a = load(all_a + i);
-    const auto b = load(all_b + i);
+  for (std::size_t i = 0; i < block.padded; i += kLanes<T>) {
+    const auto a = load(block.a + i);
+    const auto b = load(block.b + i);
     const PairView<T> pair(a, b);
     values.include_greatest(pair.large);
     values.include_least(pair.abs_a);
     values.include_least(pair.abs_b);
     diffs.include_greatest(pair.abs_diff);
-    signs = hn::Or(signs, pair.signs);
-
-    const auto same = hn::Eq(a, b);
-    equal += hn::CountTrue(d, same);
-    exponents = hn::Add(
-        exponents, hn::ShiftRight<kMantissa<T>>(bits_of(hn::IfThenZeroElse(same, pair.large))));
-    candidates += hn::CountTrue(d, gate(pair.abs_diff, pair.large));
-
-    const auto distance = measure(pair);
-    hn::Store(distance, Tag<Bits>(), distances + i);
-    farthest = hn::Max(farthest, as<std::uint32_t>(distance));
-  }
-
-  Survey survey;
-  survey.top_diff = diffs.top();
-  // Max may drop a NaN, but subtraction never does.
-  survey.values = {survey.top_diff > kBias<T> + 1 ? survey.top_diff : values.top(),
-                   values.bottom()};
-  survey.opposite_signs = greatest_lane(as<std::uint32_t>(hn::And(signs, hn::SignBit(d)))) != 0;
-  survey.differing = padded - equal;
-  survey.exponents = static_cast<std::int64_t>(lane_total(exponents)) -
-                     static_cast<std::int64_t>(survey.differing) * (kBias<T> - 1);
-  survey.candidates = candidates;
-  survey.max_distance = greatest_lane(farthest);
-  if constexpr (sizeof(T) == 8) {
-    if (!hn::AllTrue(Tag<Bits>(), hn::Eq(hn::ShiftRight<32>(as<Bits>(farthest)), splat(Bits{0})))) {
-      survey.max_distance =
-          greatest_of<Bits>(padded, [&](std::size_t i) HWY_ATTR { return load(distances + i); });
+    if constexpr (sizeof(T) == 8) {
+      diffs.include_least(pair.abs_diff);
+      signs = hn::Or(signs, pair.signs);
     }
+    census.add(i, hn::Eq(a, b), pair.large, pair.abs_diff, measure(pair));
   }
+
+  Survey survey = census.finish(block.padded);
+  survey.diffs = {diffs.top(), sizeof(T) == 8 ? diffs.bottom() : kUnknownBottom};
+  // Max may drop a NaN, but subtraction never does.
+  survey.values = {survey.diffs.top > kBias<T> + 1 ? survey.diffs.top : values.top(), values.bottom()};
+  survey.opposite_signs = sizeof(T) == 4 || greatest_lane(as<std::uint32_t>(hn::And(signs, hn::SignBit(d)))) != 0;
+  return survey;
+}
+
+// A shorter way for the usual case, in T's own ULPs. Nothing if the pairs are not all near.
+template <class T>
+HWY_NOINLINE std::optional<Survey> survey_near(const Block<T> block, double threshold, BitsOf<T>* distances) {
+  using Signed = std::make_signed_t<BitsOf<T>>;
+  Census<T> census(threshold, distances);
+  ExponentRange<T> values;
+  auto least = splat(kInfinity<T>);
+  auto greatest = splat(-kInfinity<T>);
+  for (std::size_t i = 0; i < block.padded; i += kLanes<T>) {
+    const auto a = load(block.a + i);
+    const auto b = load(block.b + i);
+    // Compared as integers, since a floating-point maximum may drop a NaN.
+    const auto leading = as<T>(hn::Max(as<std::uint32_t>(hn::Abs(a)), as<std::uint32_t>(hn::Abs(b))));
+    const auto large = sizeof(T) == 4 ? leading : hn::Max(hn::Abs(a), hn::Abs(b));
+    const auto diff = hn::Sub(a, b);
+    values.include_greatest(leading);
+    values.include_least(large);
+    least = hn::Min(least, diff);
+    greatest = hn::Max(greatest, diff);
+    census.add(i, hn::RebindMask(Tag<T>(), hn::Eq(bits_of(a), bits_of(b))), large, hn::Abs(diff),
+               bits_of(hn::Abs(hn::Sub(as<Signed>(a), as<Signed>(b)))));
+  }
+
+  Survey survey = census.finish(block.padded);
+  // Unlike signs put the bit patterns far apart as well.
+  if (survey.max_distance >> (kMantissa<T> - 2) != 0 || values.top() > kBias<T>) return std::nullopt;
+  survey.values = {values.top(), values.bottom() - 1};
+  survey.near = {least_lane(least), greatest_lane(greatest)};
+  const double max_abs_diff = std::max(-survey.near->least, survey.near->greatest);
+  survey.diffs = {max_abs_diff > 0 ? exponent_of(max_abs_diff) : 0, kUnknownBottom};
   return survey;
 }
 
