@@ -37,6 +37,8 @@ void check_extremes(const std::vector<double>& values, const nlohmann::json& exp
 void check_against_eccodes(const InputFile& file, const grib::Field& field,
                            const Variable& variable, const std::vector<double>& values) {
   CHECK(same_values(values, eccodes_values(grib::single_field_message(file, field))));
+  // Recent ecCodes has a general and a specific name for these; we prefer the specific one.
+  if (variable.key.find("constituent=") != std::string::npos) return;
   std::string name = grib::ask_library(file, field, "shortName");
   name = name == "unknown" || name == "~" ? "param" : name + "/";
   CHECK_THAT(variable.name, mentions(name));

@@ -10,6 +10,9 @@
 #include <memory>
 #include <stdexcept>
 
+// ecCodes leaks part of a handle whose template it does not know.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libeccodes"; }
+
 namespace repdiff::test {
 namespace {
 

@@ -57,7 +57,7 @@ TEST_CASE("a message with a damaged start is an error wherever it lies") {
     damaged.push_back(good.substr(30));
     for (const std::string& bad : damaged) {
       CHECK_THROWS_WITH(read_bytes(bad + good), mentions("start is damaged"));
-      CHECK_THROWS_WITH(read_bytes(good + bad + good), mentions("start is damaged"));
+      CHECK_THROWS_WITH(read_bytes((good + bad).append(good)), mentions("start is damaged"));
       CHECK_THROWS_WITH(read_bytes(good + bad), mentions("start is damaged"));
     }
   }

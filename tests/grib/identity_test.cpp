@@ -185,8 +185,8 @@ TEST_CASE("a field that ecCodes converts to the other edition keeps its facets a
        }) {
     CAPTURE(eccodes_text(old, "gridType"), eccodes_text(old, "shortName"));
     const std::string converted = eccodes_set(old, {"edition=2"});
-    CHECK(facet_differences(old, converted) == Names{});
-    CHECK(grid_differences(old, converted) == Names{});
+    CHECK(facet_differences(old, converted).empty());
+    CHECK(grid_differences(old, converted).empty());
     CHECK(field_of(old).shape == field_of(converted).shape);
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <future>
 
 #include "grib/encoders.h"
 #include "support/catch.h"
@@ -77,6 +78,21 @@ TEST_CASE("CCSDS and PNG packing equal ecCodes bit for bit") {
   check_random_messages(pack_png, 100);
 }
 
+TEST_CASE("JPEG 2000 packing equals ecCodes bit for bit") {
+  Random random(6);
+  for (unsigned bits = 1; bits <= 22; ++bits) {
+    CAPTURE(bits);
+    Message2 message(40, 30);
+    Codes marks(1200, 1);
+    if (bits % 2 == 0) message.mark(marks = random_marks(marks.size(), random));
+    message.pack(0, marked(marks), {-7.25, -3, 0}, bits, "",
+                 packed_bits(random_codes(marked(marks), bits, random), bits));
+    const std::string jpeg = eccodes_set(message.bytes(), {"packingType=grid_jpeg"});
+    REQUIRE(eccodes_text(jpeg, "packingType") == "grid_jpeg");
+    CHECK(check_against_eccodes(jpeg));
+  }
+}
+
 TEST_CASE("fields larger than the read buffers equal ecCodes") {
   Random random(1);
   for (const Pack pack : {pack_simple, pack_ccsds, pack_png}) {
@@ -103,7 +119,7 @@ TEST_CASE("GRIB 1 simple packing equals ecCodes bit for bit") {
   }
 }
 
-TEST_CASE("the other packings are read through ecCodes") {
+TEST_CASE("the other packings equal ecCodes, and have a step if they are linear") {
   const std::string one = eccodes_sample("regular_ll_sfc_grib1");
   const std::string two = eccodes_sample("regular_ll_sfc_grib2");
   const std::string reduced = eccodes_sample("reduced_gg_pl_32_grib1");
@@ -122,6 +138,22 @@ TEST_CASE("the other packings are read through ecCodes") {
     const Variable variable = read_bytes(stepless).variables.at(0);
     CHECK(variable.dtype == DType::f32);
     CHECK(variable.step == 0);
+  }
+}
+
+TEST_CASE("threads can list and decode at the same time") {
+  const std::string bytes =
+      eccodes_set(eccodes_sample("regular_ll_sfc_grib2"), {"packingType=grid_second_order"});
+  std::vector<std::future<std::vector<double>>> results(8);
+  for (auto& result : results) result = std::async(std::launch::async, values_of, bytes);
+  for (auto& result : results) CHECK(same_values(result.get(), eccodes_values(bytes)));
+}
+
+TEST_CASE("a field that is masked everywhere has no values to decode") {
+  for (const int packing : {0, 2, 40, 41, 42}) {
+    Message2 message;
+    message.mark(Codes(12, 0)).pack(packing, 0, {}, 16, std::string(26, '\1'), "");
+    CHECK(read_mask(read_bytes(message.bytes()).variables.at(0)) == std::vector<bool>(12, true));
   }
 }
 

@@ -25,6 +25,7 @@ std::unique_ptr<CodeStream> open_values(const InputFile& file, const Storage& st
   if (storage.decoder == Decoder::complex) return open_complex(file, storage);
   if (storage.decoder == Decoder::ccsds) return open_ccsds(file, storage);
   if (storage.decoder == Decoder::png) return open_png(file, storage);
+  if (storage.decoder == Decoder::jpeg) return open_jpeg(file, storage);
   return std::make_unique<SimpleCodes>(file, storage);
 }
 

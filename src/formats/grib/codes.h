@@ -31,6 +31,7 @@ std::unique_ptr<CodeStream> open_codes(const InputFile& file, const Storage& sto
 std::unique_ptr<CodeStream> open_complex(const InputFile& file, const Storage& storage);
 std::unique_ptr<CodeStream> open_ccsds(const InputFile& file, const Storage& storage);
 std::unique_ptr<CodeStream> open_png(const InputFile& file, const Storage& storage);
+std::unique_ptr<CodeStream> open_jpeg(const InputFile& file, const Storage& storage);
 
 // Throws Error unless the bitmap agrees with the data section.
 void check_bitmap(const InputFile& file, const Storage& storage);

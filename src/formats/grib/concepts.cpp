@@ -1,6 +1,6 @@
 #include "formats/grib/concepts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -121,8 +121,10 @@ std::string centre_folder(int centre) {
 
 constexpr int kWmo = -1;
 
-// Recent ecCodes keeps separate files for messages up to version 33 of the WMO's tables.
-enum class Variant : std::uint8_t { current, up_to_33, legacy };
+// Recent ecCodes keeps separate files for messages up to version 33 of the WMO's tables, and for
+// parameters that leave the chemical constituent open.
+enum class Variant : std::uint8_t { current, up_to_33, any_constituent, legacy };
+constexpr std::array kSuffixes = {".def", ".lte33.def", ".chemsplit.def", ".legacy.def"};
 
 const Table& load(int edition, int centre, std::string_view name, Variant variant) {
   static std::mutex mutex;
@@ -133,11 +135,8 @@ const Table& load(int edition, int centre, std::string_view name, Variant varian
 
   const std::string stem =
       fmt::format("grib{}/{}{}", edition, centre == kWmo ? "" : centre_folder(centre), name);
-  std::string text;
-  if (variant == Variant::up_to_33) text = definition_text(stem + ".lte33.def");
-  if (text.empty()) {
-    text = definition_text(stem + (variant == Variant::legacy ? ".legacy.def" : ".def"));
-  }
+  std::string text = definition_text(stem + kSuffixes.at(static_cast<std::size_t>(variant)));
+  if (text.empty() && variant == Variant::up_to_33) text = definition_text(stem + ".def");
   return tables.try_emplace(key, std::move(text)).first->second;
 }
 
@@ -175,6 +174,7 @@ std::string_view look_up(std::string_view table, const Identity& identity) {
   search(identity.centre, variant);
   search(kWmo, variant);
   if (best.empty()) search(kEcmwf, variant);
+  if (best.empty() && identity.keys.find("constituentType")) search(kWmo, Variant::any_constituent);
   if (best.empty()) search(kEcmwf, Variant::legacy);
   if (best.empty()) search(kWmo, Variant::legacy);
   return best;

@@ -1,6 +1,6 @@
 #include "formats/grib/framing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -2,7 +2,7 @@
 
 #include <eccodes.h>
 #include <eccodes_config.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

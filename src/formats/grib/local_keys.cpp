@@ -1,6 +1,6 @@
 // Local sections. Most of what centres put there is provenance, but GRIB 1 has no other place for
 // an ensemble member or a wave direction.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

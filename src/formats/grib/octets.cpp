@@ -1,6 +1,6 @@
 #include "formats/grib/octets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

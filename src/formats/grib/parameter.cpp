@@ -1,6 +1,6 @@
 #include "formats/grib/parameter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -88,8 +88,9 @@ std::string Parameter::short_name() const {
 bool Parameter::is_category() const {
   // The probability or the ensemble mean of a category is a quantity.
   if (identity_.has("threshold") || identity_.has("derived")) return false;
-  const auto product = identity_.keys.find("productDefinitionTemplateNumber");
-  return product == 51 || product == 91 ||
+  const std::int64_t product = identity_.keys.find("productDefinitionTemplateNumber").value_or(0);
+  const bool categorical_forecast = product == 51 || product == 91;
+  return categorical_forecast ||
          std::ranges::find(kCategories, identity_.parameter) != kCategories.end() ||
          std::ranges::find(kCategoryNames, short_name()) != kCategoryNames.end() ||
          units_name_a_table(find("units"));

@@ -1,5 +1,5 @@
 // The product definition section of GRIB 1.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

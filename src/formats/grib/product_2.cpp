@@ -1,5 +1,5 @@
 // The identification and product definition sections of GRIB 2.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "formats/grib/storage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -34,10 +34,11 @@ double repeated_power(double base, std::int64_t exponent) {
 // Throws Error if the data is too short for so many values of fixed width. Returns whether only
 // padding follows them: GRIB 1 has no count of values, so more would be values never compared.
 bool check_fixed_width_data(const Storage& storage, std::uint64_t values) {
-  constexpr std::uint64_t kMaxPadding = 3;
+  // With a bitmap, which has the last word on the count, ecCodes accepts ample padding too.
+  const std::uint64_t max_padding = storage.has_bitmap() ? 120 : 3;
   const std::uint64_t needed = bytes_for(values * storage.bits);
   if (needed > storage.data.size) throw_data_too_short();
-  return storage.data.size - needed <= kMaxPadding;
+  return storage.data.size - needed <= max_padding;
 }
 
 class Planner {
@@ -128,9 +129,10 @@ class Planner {
     const std::int64_t binary_scale = in.integer(2);
     set_linear(reference, binary_scale, in.integer(2));
     storage_.bits = static_cast<unsigned>(in.code());
+    if (values == 0) return use_constant();
     if (number == 2 || number == 3) return plan_complex(in, number == 3);
     if (number > 50000) return;  // second-order packing
-    if (storage_.bits == 0 || values == 0) return use_constant();
+    if (storage_.bits == 0) return use_constant();
     if (number == 0) {
       check_fixed_width_data(storage_, values);
       use_simple();
@@ -139,7 +141,7 @@ class Planner {
     } else if (number == 41 || number == 40010) {
       plan_png(values);
     } else {
-      check_jpeg(values);
+      plan_jpeg(values);
     }
   }
 
@@ -242,8 +244,7 @@ class Planner {
     use_codes(Decoder::png);
   }
 
-  // The decoder allocates whatever the image declares.
-  void check_jpeg(std::uint64_t values) const {
+  void plan_jpeg(std::uint64_t values) {
     Octets in(headers_.data_start, "data");
     constexpr std::uint64_t kStartAndSizeMarkers = 0xff4fff51;
     if (in.at(6).natural(4) != kStartAndSizeMarkers) return;
@@ -251,6 +252,11 @@ class Planner {
     const std::uint64_t bottom = in.natural(4);
     const std::uint64_t width = right - in.natural(4);
     check_image_size(width * (bottom - in.natural(4)), values);
+    check_fits_memory(values, storage_);
+    const int components = in.at(46).code(2);
+    const int depth = in.code() + 1;  // past 128 if signed
+    const bool subsampled = in.code(2) != 0x0101;
+    if (components == 1 && depth <= 31 && !subsampled) use_codes(Decoder::jpeg);
   }
 
   static void check_image_size(std::uint64_t pixels, std::uint64_t values) {
@@ -272,7 +278,8 @@ bool Storage::is_sequential() const {
 double Storage::decode_cost() const {
   if (!is_sequential()) return has_bitmap() ? 0.6 : 0.2;
   if (decoder == Decoder::complex) return 2;
-  return decoder == Decoder::library ? 50 : 8;
+  if (decoder == Decoder::jpeg) return 100;
+  return decoder == Decoder::library ? 20 : 8;
 }
 
 Storage plan_storage(const Headers& headers, std::uint64_t points) {

@@ -11,7 +11,7 @@
 namespace repdiff::grib {
 
 // All but `library` are shortcuts, taken only for headers that are fully understood.
-enum class Decoder : std::uint8_t { library, flat, constant, simple, complex, ccsds, png };
+enum class Decoder : std::uint8_t { library, flat, constant, simple, complex, ccsds, png, jpeg };
 
 // Templates 5.2 and 5.3.
 struct ComplexHeader {
