@@ -27,7 +27,10 @@ REPDIFF_SHARED int bit_width(std::uint64_t x) {
 
 REPDIFF_SHARED int bit_width(std::uint32_t x) {
 #ifdef __CUDA_ARCH__
-  return 32 - __clz(static_cast<int>(x));
+  // __clz would subtract the position of the leading bit from 31, only for that to be undone.
+  int leading = 0;
+  asm("bfind.u32 %0, %1;" : "=r"(leading) : "r"(x));
+  return leading + 1;
 #else
   return bit_width(std::uint64_t{x});
 #endif

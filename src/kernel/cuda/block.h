@@ -27,7 +27,7 @@ struct BlockMemory {
   std::uint64_t spot_keys[kSpotKinds][kThreads];
   std::uint32_t spot_positions[kSpotKinds][kThreads];
   // A column for each lane, so that the threads of a warp never wait for each other.
-  std::uint32_t rows[kRows][kWarp];
+  std::uint32_t rows[kRows * kWarp];
   // Where tail_is_histogram, only what the tail has more or less than the histogram.
   std::uint32_t tail[kWidths];
   std::uint32_t suspects[kExcuseCount];
@@ -47,9 +47,10 @@ struct Sink {
   BlockMemory& memory;
   unsigned thread;
   bool tail_follows_histogram;
+  std::uint32_t* column = &memory.rows[thread % kWarp];
 
   REPDIFF_SHARED void count(int row, std::uint32_t amount = 1) {
-    atomic_add(memory.rows[row][thread % kWarp], amount);
+    atomic_add(column[row * kWarp], amount);
   }
 
   REPDIFF_SHARED void include_diff(double d) {
@@ -132,7 +133,7 @@ REPDIFF_SHARED void publish(const BlockMemory& memory, const Launch& launch, uns
   if (thread < kRows) {
     std::int64_t total = 0;
     for (unsigned lane = 0; lane < kWarp; ++lane) {
-      total += static_cast<std::int32_t>(memory.rows[thread][(lane + thread) % kWarp]);
+      total += static_cast<std::int32_t>(memory.rows[thread * kWarp + (lane + thread) % kWarp]);
     }
     atomic_add(totals.rows[thread], total);
     if (thread > 0 && thread < kWidths) {

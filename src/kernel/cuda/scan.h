@@ -49,11 +49,9 @@ class Scanner {
       if (whole_) check_whole(a, b);
       any_in_warp(true);
     }
-    const bool gated = count_ordinary(a, b);
+    const unsigned gated = count_ordinary(a, b);
     const bool summed = sum_ordinary(a, b);
-    if (any_in_warp(odd != 0 || gated || !summed)) {
-      add_one_by_one(first, odd, gated ? gated_pairs(a, b) : 0, summed);
-    }
+    if (any_in_warp((odd | gated) != 0 || !summed)) add_one_by_one(first, odd, gated, summed);
   }
 
   REPDIFF_SHARED void finish() {
@@ -170,34 +168,26 @@ class Scanner {
     if (!whole_) sink_.mark_fractional();
   }
 
-  REPDIFF_SHARED bool is_gated(const Pack& a, const Pack& b, int i) const {
-    return gates_.stop(Source::value(a.elements[i]), Source::value(b.elements[i]),
-                       Source::distance_of(gauge_.ruler, a.elements[i], b.elements[i]));
-  }
-
-  REPDIFF_SHARED unsigned gated_pairs(const Pack& a, const Pack& b) const {
+  // Returns a bit for each pair that a gate stops.
+  REPDIFF_SHARED unsigned count_ordinary(const Pack& a, const Pack& b) {
+    // The differing pairs' number in the high half, and their exponents in the low half.
+    std::uint32_t differing = 0;
     unsigned gated = 0;
-    REPDIFF_UNROLL
-    for (int i = 0; i < kPack; ++i) gated |= is_gated(a, b, i) ? 1U << i : 0;
-    return gated;
-  }
-
-  // Returns whether any pair is gated.
-  REPDIFF_SHARED bool count_ordinary(const Pack& a, const Pack& b) {
-    bool gated = false;
     REPDIFF_UNROLL
     for (int i = 0; i < kPack; ++i) {
       const Float x = Source::value(a.elements[i]);
       const Float y = Source::value(b.elements[i]);
-      sink_.count(bit_width(Source::distance_of(gauge_.ruler, a.elements[i], b.elements[i])));
-      gated |= is_gated(a, b, i);
+      const auto apart = Source::distance_of(gauge_.ruler, a.elements[i], b.elements[i]);
+      sink_.count(bit_width(apart));
+      if (gates_.stop(x, y, apart)) gated |= 1U << i;
       if (x == y) continue;
-      ++differing_;
-      exponents_ += biased_exponent(larger_magnitude(x, y));
+      differing += biased_exponent(larger_magnitude(x, y)) + (1U << 16);
       if (!Source::kPlain && gauge_.tracks_tail && !sink_.tail_follows_histogram) {
         sink_.count_tail(bit_width(distance({gauge_.tail_type, 0}, x, y)));
       }
     }
+    differing_ += differing >> 16;
+    exponents_ += differing & 0xffff;
     return gated;
   }
 
@@ -274,7 +264,9 @@ REPDIFF_SHARED void scan(const Launch& launch, BlockMemory& memory, unsigned blo
   Scanner<Source> scanner(launch, memory, thread);
   constexpr std::uint32_t kPerBlock = kThreads * Source::kPack;
   for (std::uint32_t first = block * kPerBlock; first < launch.count; first += blocks * kPerBlock) {
-    scanner.add_pack(first + thread * Source::kPack);
+    const std::uint32_t own = first + thread * Source::kPack;
+    Source::prefetch(launch, own + blocks * kPerBlock);
+    scanner.add_pack(own);
   }
   scanner.finish();
 }

@@ -22,6 +22,16 @@ struct PlainSource {
     Element elements[kPack];
   };
 
+  // Too few threads fit on a multiprocessor to hide the latency of its memory otherwise.
+  REPDIFF_SHARED static void prefetch([[maybe_unused]] const Launch& launch,
+                                      [[maybe_unused]] std::uint32_t first) {
+#ifdef __CUDA_ARCH__
+    if (first >= launch.count) return;
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const Element*>(launch.a) + first));
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const Element*>(launch.b) + first));
+#endif
+  }
+
   // Zeros past the end. Returns whether any pair's bits are unlike.
   REPDIFF_SHARED static bool load(const Launch& launch, std::uint32_t first, Pack& a, Pack& b) {
     const Element* all_a = static_cast<const Element*>(launch.a) + first;
@@ -68,8 +78,9 @@ struct PlainSource {
   REPDIFF_SHARED static Distance distance_of(const Ruler& /*ruler*/, Element a, Element b) {
     constexpr Distance kSign = Distance{1} << (8 * sizeof(Element) - 1);
     // Like signs cancel in the difference, and one sign is left in the sum of unlike ones.
-    const bool opposite = ((a ^ b) & kSign) != 0;
-    return rank_distance<Distance>(a, b, opposite) - (opposite ? kSign : 0);
+    const bool opposite = static_cast<std::make_signed_t<Element>>(a ^ b) < 0;
+    return opposite ? rank_distance<Distance>(a, b, true) - kSign
+                    : rank_distance<Distance>(a, b, false);
   }
 };
 
@@ -83,6 +94,9 @@ struct EncodedSource {
   struct Pack {
     Element elements[kPack];
   };
+
+  // Decoding takes longer than the memory does.
+  REPDIFF_SHARED static void prefetch(const Launch& /*launch*/, std::uint32_t /*first*/) {}
 
   REPDIFF_SHARED static bool load(const Launch& launch, std::uint32_t first, Pack& a, Pack& b) {
     const Pairing& pairing = launch.pairing;
