@@ -8,6 +8,8 @@
 #include <random>
 
 #include "formats/hdf5/library.h"
+#include "formats/hdf5/walk.h"
+#include "formats/netcdf/declarations.h"
 #include "netcdf/reference.h"
 #include "support/catch.h"
 #include "support/read.h"
@@ -301,6 +303,32 @@ TEST_CASE("NetCDF-4 has groups, types of its own, and datasets that NetCDF-C omi
   CHECK(variable_named(contents, "g/pair.both").dimensions == Texts{"n", "axis1"});
   CHECK(variable_named(contents, "g/kind").role == Role::category);
   CHECK(read_texts(variable_named(contents, "g/list")) == Texts{"[1]", "[2, 3, 4]"});
+}
+
+TEST_CASE("dimensions are NetCDF-C's, whether or not the file records their identifiers") {
+  const Scratch scratch;
+  const std::string path = scratch.path("a.nc");
+  {
+    Writer writer(path, NC_NETCDF4);
+    const int root = writer.file;
+    const int time = writer.dimension("time", NC_UNLIMITED);
+    const int outer = writer.dimension("n", 2);
+    writer.put(writer.variable("time", NC_INT, {time}), {1}, {1});
+    writer.put(writer.variable("square", NC_INT, {outer, outer}), {2, 2}, Values(4, 1));
+    nc_ok(nc_def_grp(root, "g", &writer.file));
+    const int inner = writer.dimension("n", 3);
+    writer.put(writer.variable("n", NC_INT, {inner, outer}), {3, 2}, Values(6, 2));
+    writer.put(writer.variable("long", NC_INT, {time, inner}), {4, 3}, Values(12, 3));
+    writer.file = root;
+  }
+  const bool recorded = GENERATE(true, false);
+  if (!recorded) {
+    const hdf5::Id file(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "open");
+    hdf5::check(H5Adelete_by_name(file, "square", "_Netcdf4Coordinates", H5P_DEFAULT), "delete");
+  }
+  CHECK(netcdf::recorded_declarations(hdf5::walk(std::make_shared<InputFile>(path)).objects)
+            .has_value() == recorded);
+  CHECK_THAT(disagreement_with_library(path), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a path that looks like a URL is a local file") {

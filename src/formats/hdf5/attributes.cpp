@@ -77,7 +77,9 @@ std::vector<Attribute> read_attributes(const File& file, hid_t object) {
             [](const Attribute& a, const Attribute& b) { return a.name < b.name; });
   for (Attribute& attribute : attributes) {
     try {
-      if (!is_bookkeeping(attribute.name)) read_values(file, object, attribute);
+      // Of the bookkeeping, only NetCDF's identifiers of dimensions are of use.
+      const bool needed = !is_bookkeeping(attribute.name) || attribute.name.starts_with("_Netcdf4");
+      if (needed) read_values(file, object, attribute);
     } catch (const Error& error) {
       attribute.values = {unreadable("", error.what())};
     }

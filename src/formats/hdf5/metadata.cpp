@@ -48,13 +48,6 @@ bool is_dropped(const Object& object, std::string_view name) {
           name.starts_with("_Quantize"));
 }
 
-std::string_view last_component(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-std::string parent_of(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "" : path.substr(0, slash);
-}
-
 // The paths that `coordinates` and `bounds` attributes name. As in the CF conventions, a name is
 // looked for in the group of the attribute's owner and then in the groups above.
 std::unordered_set<std::string> named_coordinates(const std::vector<Object>& objects) {

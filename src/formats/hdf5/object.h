@@ -61,6 +61,15 @@ inline std::string child_path(const std::string& group, std::string_view name) {
   return group + (group.empty() ? "" : "/") + std::string(name);
 }
 
+inline std::string_view last_component(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+inline std::string parent_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "" : path.substr(0, slash);
+}
+
 inline Variable unreadable(std::string name, std::string cause) {
   Variable variable;
   variable.name = std::move(name);

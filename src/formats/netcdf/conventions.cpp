@@ -14,13 +14,6 @@ namespace {
 using hdf5::Attribute;
 using hdf5::Object;
 
-struct Number {
-  DType type;
-  std::uint64_t bits;
-
-  double value() const { return stored_value(type, bits); }
-};
-
 bool is_plain_number(const Variable& variable) {
   return variable.error.empty() && variable.dtype != DType::text && variable.dtype != DType::f128;
 }
@@ -29,20 +22,6 @@ bool is_plain_number(const Variable& variable) {
 bool is_array_of_numbers(const Object& object) {
   return object.variables.size() == 1 && !object.holds_characters &&
          object.variables[0].owner.empty() && is_plain_number(object.variables[0]);
-}
-
-// None unless the attribute exists and holds numbers.
-std::vector<Number> numbers_of(const Object& object, std::string_view name) {
-  const Attribute* attribute = object.attribute(name);
-  if (attribute == nullptr || attribute->values.size() != 1) return {};
-  const Variable& values = attribute->values[0];
-  if (!is_plain_number(values) || element_count(values.shape) == 0) return {};
-  std::vector<Number> numbers(element_count(values.shape));
-  const std::unique_ptr<Cursor> cursor = values.open();
-  cursor->load(Box::whole(values.shape));
-  for (Number& number : numbers)
-    number = {values.dtype, stored_bits(values.encoding, cursor->next(1), 0)};
-  return numbers;
 }
 
 void remove_attribute(Object& object, std::string_view name) {
@@ -165,6 +144,21 @@ void apply_packing(Object& object, Variable& variable) {
 }
 
 }  // namespace
+
+double Number::value() const { return stored_value(type, bits); }
+
+std::vector<Number> numbers_of(const Object& object, std::string_view name) {
+  const Attribute* attribute = object.attribute(name);
+  if (attribute == nullptr || attribute->values.size() != 1) return {};
+  const Variable& values = attribute->values[0];
+  if (!is_plain_number(values) || element_count(values.shape) == 0) return {};
+  std::vector<Number> numbers(element_count(values.shape));
+  const std::unique_ptr<Cursor> cursor = values.open();
+  cursor->load(Box::whole(values.shape));
+  for (Number& number : numbers)
+    number = {values.dtype, stored_bits(values.encoding, cursor->next(1), 0)};
+  return numbers;
+}
 
 void apply_conventions(Object& object) {
   if (!is_array_of_numbers(object)) {

@@ -2,10 +2,22 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
+#include <vector>
 
 #include "formats/hdf5/object.h"
 
 namespace repdiff::netcdf {
+
+struct Number {
+  DType type;
+  std::uint64_t bits;
+
+  double value() const;
+};
+
+// None unless the attribute exists and holds numbers.
+std::vector<Number> numbers_of(const hdf5::Object& object, std::string_view name);
 
 // Moves _Unsigned, the missing values and the packing from an array's attributes into its Encoding.
 void apply_conventions(hdf5::Object& object);

@@ -5,6 +5,7 @@
 
 #include "formats/hdf5/metadata.h"
 #include "formats/netcdf/conventions.h"
+#include "formats/netcdf/declarations.h"
 #include "formats/netcdf/library.h"
 #include "formats/netcdf/padding.h"
 
@@ -13,14 +14,6 @@ namespace {
 
 using hdf5::Object;
 
-// The prefix of a variable that is named like a dimension without being its coordinate.
-constexpr std::string_view kNotCoordinate = "_nc4_non_coord_";
-
-bool is_bare_dimension(const Object& object) {
-  return hdf5::is_dimension_scale(object) &&
-         object.text_of("NAME").starts_with("This is a netCDF dimension but not a netCDF variable");
-}
-
 bool bears_mark_of_netcdf(const Object& object) {
   return is_bare_dimension(object) ||
          std::any_of(object.attributes.begin(), object.attributes.end(),
@@ -28,6 +21,13 @@ bool bears_mark_of_netcdf(const Object& object) {
                        return hdf5::is_bookkeeping(attribute.name) &&
                               attribute.name.starts_with('_');
                      });
+}
+
+std::vector<Declaration> declarations_of(const InputFile& file, const hdf5::Tree& tree) {
+  if (auto recorded = recorded_declarations(tree.objects)) return std::move(*recorded);
+  // NetCDF-C would follow every path, without end.
+  if (tree.is_tangled) throw Error("its groups are linked in a loop, which NetCDF does not allow");
+  return Library(file).variables();
 }
 
 void rename(Object& object, const std::string& path) {
@@ -77,9 +77,7 @@ bool is_netcdf4(const hdf5::Tree& tree) {
 }
 
 std::vector<Object> read_netcdf4(const InputFile& file, hdf5::Tree tree) {
-  // NetCDF-C would follow every path, without end.
-  if (tree.is_tangled) throw Error("its groups are linked in a loop, which NetCDF does not allow");
-  const std::vector<Declaration> declarations = Library(file).variables();
+  const std::vector<Declaration> declarations = declarations_of(file, tree);
 
   std::vector<Object> objects = std::move(tree.objects);
   std::erase_if(objects, is_bare_dimension);

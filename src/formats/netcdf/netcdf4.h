@@ -1,5 +1,5 @@
 // NetCDF-4 is HDF5 with conventions. The HDF5 reader supplies values and attributes, those that
-// NetCDF-C silently omits too; NetCDF-C supplies names and dimensions.
+// NetCDF-C silently omits too; NetCDF-C is the authority on names and dimensions.
 #pragma once
 
 #include <vector>

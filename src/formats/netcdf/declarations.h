@@ -1,0 +1,25 @@
+// The names and dimensions of a NetCDF-4 file's variables, from the identifiers that recent
+// versions of NetCDF-C record in it. Opening the file with NetCDF-C takes three times as long as
+// all the rest of listing it.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "formats/hdf5/object.h"
+#include "formats/netcdf/library.h"
+
+namespace repdiff::netcdf {
+
+// The prefix of a variable that is named like a dimension without being its coordinate.
+constexpr std::string_view kNotCoordinate = "_nc4_non_coord_";
+
+// A dataset that only stands for a dimension.
+bool is_bare_dimension(const hdf5::Object& object);
+
+// Nothing unless every dimension and every variable is accounted for.
+std::optional<std::vector<Declaration>> recorded_declarations(
+    const std::vector<hdf5::Object>& objects);
+
+}  // namespace repdiff::netcdf
