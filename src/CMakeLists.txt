@@ -36,4 +36,7 @@ target_link_libraries(repdiff_internals INTERFACE repdiff_core)
 
 if(NOT REPDIFF_KERNEL_ONLY)
   add_subdirectory(formats)
+  add_subdirectory(compare)
+  add_subdirectory(report)
+  add_subdirectory(cli)
 endif()

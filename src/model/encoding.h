@@ -17,6 +17,8 @@ struct Packing {
   double scale = 1;
   double offset = 0;
   double factor = 1;
+
+  friend bool operator==(const Packing&, const Packing&) = default;
 };
 
 struct Encoding {
@@ -31,6 +33,8 @@ struct Encoding {
   int missing_count = 0;
   std::uint64_t missing[kMaxMissing] = {};
   bool nan_is_missing = false;
+
+  friend bool operator==(const Encoding&, const Encoding&) = default;
 
   void mask(std::uint64_t bits) {
     for (int i = 0; i < missing_count; ++i) {

@@ -1,5 +1,6 @@
 #include "model/text.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -17,7 +18,6 @@ std::string chars(Arguments... arguments) {
 
 std::string value_text(const Value& value, int digits) {
   if (value.masked) return "masked";
-  if (value.dtype == DType::text) return '"' + value.exact + '"';
   if (is_integer(value.dtype) && !value.exact.empty()) return value.exact;
   if (std::isnan(value.number)) return "NaN";
   // Digits past those that identify a value are noise.
@@ -58,7 +58,33 @@ std::string count_text(std::uint64_t count, std::string_view noun) {
   return count_text(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
+std::string list_text(const std::vector<std::string>& items, std::size_t at_most) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(items.size(), at_most); ++i)
+    text += (i > 0 ? ", " : "") + items[i];
+  if (items.size() > at_most) text += " and " + count_text(items.size() - at_most) + " more";
+  return text;
+}
+
+std::string excerpt(std::string_view text, std::size_t focus) {
+  constexpr std::size_t kLength = 48;
+  if (text.size() <= kLength) return std::string(text);
+  const auto character_start = [&](std::size_t at) {
+    while (at < text.size() && (text[at] & 0xc0) == 0x80) ++at;
+    return std::min(at, text.size());
+  };
+  const std::size_t from = focus < kLength / 2 ? 0 : character_start(focus - kLength / 4);
+  const std::size_t to = character_start(from + kLength);
+  return (from > 0 ? "..." : "") + std::string(text.substr(from, to - from)) +
+         (to < text.size() ? "..." : "");
+}
+
 std::pair<std::string, std::string> contrast_texts(const Value& a, const Value& b) {
+  if (a.dtype == DType::text) {
+    const auto shared =
+        static_cast<std::size_t>(std::ranges::mismatch(a.exact, b.exact).in1 - a.exact.begin());
+    return {'"' + excerpt(a.exact, shared) + '"', '"' + excerpt(b.exact, shared) + '"'};
+  }
   int digits = 6;
   while (digits < 17 && number_text(a.number, digits - 1) == number_text(b.number, digits - 1)) {
     ++digits;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "repdiff/verdict.h"
 
@@ -23,6 +24,12 @@ std::string limit_text(double limit);
 // "1 value", "1,024 values".
 std::string count_text(std::uint64_t count);
 std::string count_text(std::uint64_t count, std::string_view noun);
+
+// "a, b, c and 4 more"
+std::string list_text(const std::vector<std::string>& items, std::size_t at_most);
+
+// A long text cut down to the part around byte `focus`.
+std::string excerpt(std::string_view text, std::size_t focus);
 
 // Two values with enough digits to tell them apart.
 std::pair<std::string, std::string> contrast_texts(const Value& a, const Value& b);

@@ -66,7 +66,7 @@ Judgement judge(const Rule& rule, const Summary& summary) {
                .worst = kFirstNonFinite};
   } else if (finding.reason.empty()) {
     if (rule.tolerance.exact && !identical) finding.reason = inexact_reason(rule);
-  } else if (!rule_is_fixed && rule.a.dtype != DType::text) {
+  } else if (!rule_is_fixed) {
     judgement.would_pass = smallest_passing(rule.tolerance, statistics);
   }
 

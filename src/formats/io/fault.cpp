@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
+#include <memory>
 #include <utility>
 
 #include "formats/io/input_file.h"
@@ -12,10 +14,30 @@ namespace {
 
 thread_local const char* file_being_read = nullptr;
 
+// Where a handler can run after a library has overflowed the thread's stack.
+struct SignalStack {
+  SignalStack() {
+    stack_t current{};
+    if (::sigaltstack(nullptr, &current) != 0 || (current.ss_flags & SS_DISABLE) == 0) return;
+    constexpr std::size_t kSize = std::size_t{1} << 16;
+    memory = std::make_unique_for_overwrite<char[]>(kSize);
+    const stack_t ours{.ss_sp = memory.get(), .ss_flags = 0, .ss_size = kSize};
+    ::sigaltstack(&ours, nullptr);
+  }
+  ~SignalStack() {
+    const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+    if (memory) ::sigaltstack(&none, nullptr);
+  }
+
+  std::unique_ptr<char[]> memory;
+};
+
 }  // namespace
 
 ReadingScope::ReadingScope(const std::string& file_name)
-    : outer_(std::exchange(file_being_read, file_name.c_str())) {}
+    : outer_(std::exchange(file_being_read, file_name.c_str())) {
+  thread_local const SignalStack stack;
+}
 
 ReadingScope::~ReadingScope() { file_being_read = outer_; }
 

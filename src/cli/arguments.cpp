@@ -1,0 +1,162 @@
+#include "cli/arguments.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "cli/values.h"
+#include "kernel/simd/simd.h"
+
+namespace repdiff {
+namespace {
+
+// An option whose text goes through `parse` into `target`.
+template <class Target, class Parse>
+CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& value,
+                        Target& target, Parse parse, const std::string& help) {
+  const auto store = [&target, name, parse](const std::string& text) {
+    target = parse(name, text);
+  };
+  return app.add_option_function<std::string>(name, store, help)->option_text(value);
+}
+
+void add_tolerance_options(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Tolerance (with no limit, rounding noise passes)");
+  Tolerance& tolerance = settings.tolerance;
+  const std::initializer_list<CLI::Option*> limits = {
+      add_parsed(app, "--atol", "X", tolerance.atol, parse_limit, "A value passes if |a-b| <= X,"),
+      add_parsed(app, "--rtol", "X", tolerance.rtol, parse_limit,
+                 "or if |a-b| <= X * max(|a|,|b|),"),
+      add_parsed(app, "--ulps", "N", tolerance.ulps, parse_count,
+                 "or if a and b are at most N ULPs apart"),
+      add_parsed(app, "--norm-tol", "X", tolerance.norm_tol, parse_limit,
+                 "Each variable's rel-diff must be at most X")};
+  CLI::Option* exact =
+      app.add_flag("--exact", tolerance.exact, "Only the same type, bits and mask pass");
+  for (CLI::Option* limit : limits) exact->excludes(limit);
+  exact->option_text(" ");
+  app.add_flag("--fail-on-nan", tolerance.fail_on_nan,
+               "NaN or infinity fails even where both sides hold it");
+  app.add_flag("--allow-missing", settings.allow_missing, "Tolerate variables that B lacks");
+  app.add_flag("--allow-extra", settings.allow_extra, "Tolerate variables that B adds");
+}
+
+void add_input_options(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Input");
+  const auto add_patterns = [&](const std::string& name, std::vector<std::string>& patterns,
+                                const std::string& help) {
+    app.add_option(name, patterns, help)->allow_extra_args(false)->option_text("GLOB");
+  };
+  add_patterns("--only", settings.selection.only, "Take only these variables; repeatable");
+  add_patterns("--exclude", settings.selection.exclude, "Leave out these variables; repeatable");
+  add_parsed(app, "--dtype", "T", settings.raw.type, parse_dtype,
+             "Type of raw input: f32, f64be, bf16, i16, u8, ...");
+  add_parsed(app, "--shape", "N,M", settings.raw.shape, parse_shape,
+             "Shape of raw input, slowest axis first");
+  add_parsed(app, "--offset", "BYTES", settings.raw.offset, parse_bytes,
+             "Header to skip in raw input");
+}
+
+void add_output_options(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Output");
+  const bool comparing = arguments.command == Command::compare;
+  const auto formats = comparing ? std::vector<std::string>{"table", "rows", "json"}
+                                 : std::vector<std::string>{"table", "json"};
+  app.add_option("--format", arguments.format, fmt::format("One of {}", fmt::join(formats, ", ")))
+      ->check(CLI::IsMember(formats))
+      ->option_text("F");
+  app.add_flag("-v,--verbose", arguments.verbose,
+               comparing ? "List every variable, and values in hexadecimal" : "Print every digit");
+  if (!comparing) return;
+  app.add_flag("--histogram", arguments.histogram,
+               "Print each differing variable's ULP histogram in full");
+  app.add_flag("-q,--quiet", arguments.quiet, "Print only the reason for a failure");
+}
+
+int parse_threads(std::string_view option, std::string_view text) {
+  const std::uint64_t count = parse_count(option, text);
+  if (count < 1 || count > 1024)
+    throw Error(fmt::format("{} needs a number from 1 to 1024", option));
+  return static_cast<int>(count);
+}
+
+Device parse_device(std::string_view option, std::string_view text) {
+  if (text != "cpu" && text != "cuda")
+    throw Error(fmt::format("{} needs cpu or cuda, not \"{}\"", option, text));
+  return text == "cpu" ? Device::cpu : Device::cuda;
+}
+
+void add_resource_options(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Where it runs (never changes a result)");
+  Resources& resources = arguments.settings.resources;
+  add_parsed(app, "--threads", "N", arguments.threads, parse_threads,
+             "Default: every core that it may use");
+  app.add_option("--simd", arguments.simd, "Instruction set; `--simd list` names the usable ones")
+      ->option_text("TARGET");
+  add_parsed(app, "--device", "cpu|cuda", resources.device, parse_device, "Default: cpu");
+  add_parsed(app, "--memory", "BYTES", resources.memory, parse_bytes,
+             "For decoded chunks, such as 2G; default: 48M a thread");
+  app.add_flag("--profile", arguments.profile, "Print the time spent, and the share under a lock");
+}
+
+void check_files(const Arguments& arguments) {
+  const std::vector<std::string>& files = arguments.files;
+  if (arguments.command == Command::stats) {
+    if (files.size() != 1) throw Error("`repdiff stats` takes one file");
+  } else if (files.size() != 2) {
+    throw Error(fmt::format("two files are needed, not {}: repdiff [options] A B; see --help",
+                            files.size()));
+  } else if (files[0] == "-" && files[1] == "-") {
+    throw Error("only one of the two files can be standard input");
+  }
+}
+
+class HelpLayout : public CLI::Formatter {
+ public:
+  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
+    return "\nUsage: repdiff [options] A B         compare two files; A is the reference\n"
+           "       repdiff stats [options] FILE  list a file's variables, with min, max and norm\n";
+  }
+};
+
+}  // namespace
+
+Arguments parse_arguments(std::vector<std::string> words) {
+  Arguments arguments;
+  if (!words.empty() && words.front() == "stats") {
+    arguments.command = Command::stats;
+    words.erase(words.begin());
+  }
+  CLI::App app("Compares the values in GRIB, NetCDF, HDF5 and raw result files.", "repdiff");
+  app.formatter(std::make_shared<HelpLayout>())->get_formatter()->column_width(22);
+  app.footer("Exit status: 0 within tolerance, 1 different, 2 could not be compared.");
+  app.set_version_flag("--version", "repdiff " REPDIFF_VERSION, "Print the version and exit");
+  app.add_option("files", arguments.files)->group("");
+  if (arguments.command == Command::compare) add_tolerance_options(app, arguments.settings);
+  add_input_options(app, arguments.settings);
+  add_output_options(app, arguments);
+  add_resource_options(app, arguments);
+
+  try {
+    std::ranges::reverse(words);
+    app.parse(words);
+    if (arguments.simd == "list")
+      arguments.message = fmt::format("{}\n", fmt::join(simd::targets(), "\n"));
+  } catch (const CLI::CallForHelp&) {
+    arguments.message = app.help();
+  } catch (const CLI::CallForVersion& version) {
+    arguments.message = std::string(version.what()) + "\n";
+  } catch (const CLI::ParseError& error) {
+    throw Error(std::string(error.what()) + "; see --help");
+  }
+  if (arguments.message.empty()) {
+    check_files(arguments);
+  } else {
+    arguments.command = Command::print;
+  }
+  return arguments;
+}
+
+}  // namespace repdiff

@@ -1,0 +1,32 @@
+// The command line, parsed and checked.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "compare/settings.h"
+
+namespace repdiff {
+
+enum class Command : std::uint8_t { compare, stats, print };
+
+struct Arguments {
+  Command command = Command::compare;
+  // For Command::print: the help, the version or the list of SIMD targets.
+  std::string message;
+  std::vector<std::string> files;
+  Settings settings;
+  std::string format = "table";
+  bool quiet = false;
+  bool verbose = false;
+  bool histogram = false;
+  bool profile = false;
+  int threads = 0;  // 0 for all that the process may use
+  std::string simd;
+};
+
+// Throws Error, saying what is wrong and what to do.
+Arguments parse_arguments(std::vector<std::string> words);
+
+}  // namespace repdiff

@@ -1,0 +1,62 @@
+#include "cli/process.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <system_error>
+
+#include "formats/io/fault.h"
+#include "formats/io/input_file.h"
+#include "model/error.h"
+#include "report/printable.h"
+
+namespace repdiff {
+namespace {
+
+void on_crash(int /*signal*/) {
+  die_reading("crashed while reading it; the file is probably damaged");
+}
+
+void on_interrupt(int signal) {
+  InputFile::remove_temporary_files();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace
+
+void guard_process() {
+  // Or an input would be opened in the place of a closed stream.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+  struct sigaction crash {};
+  crash.sa_handler = on_crash;
+  crash.sa_flags = SA_ONSTACK;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP})
+    ::sigaction(signal, &crash, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  std::atexit([] { die_reading("a format library gave up on it; the file is probably damaged"); });
+}
+
+void write_output(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error("cannot write to standard output: " + std::generic_category().message(errno));
+  }
+}
+
+void write_complaint(std::string_view text) {
+  std::fputs(("repdiff: " + printable(text) + "\n").c_str(), stderr);
+}
+
+void leave(int status) { std::_Exit(status); }
+
+}  // namespace repdiff

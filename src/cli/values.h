@@ -1,0 +1,19 @@
+// The values of options. Each throws Error, naming the option, for text that it cannot take whole.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "model/box.h"
+#include "model/encoding.h"
+
+namespace repdiff {
+
+double parse_limit(std::string_view option, std::string_view text);
+std::uint64_t parse_count(std::string_view option, std::string_view text);
+// With a suffix K, M or G, or none.
+std::uint64_t parse_bytes(std::string_view option, std::string_view text);
+Shape parse_shape(std::string_view option, std::string_view text);
+Encoding parse_dtype(std::string_view option, std::string_view text);
+
+}  // namespace repdiff

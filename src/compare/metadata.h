@@ -1,0 +1,22 @@
+// Compares what files say about their values.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/variable.h"
+
+namespace repdiff {
+
+std::string property_text(const Property& property);
+
+// Why the values cannot even be set side by side; empty if they can.
+std::string structure_difference(const Variable& a, const Variable& b);
+
+// How the two differ in meaning; empty if they do not.
+std::string meaning_difference(const Variable& a, const Variable& b);
+
+// Differences that are worth a note, and no more. There are only a few, however many differ.
+std::vector<std::string> provenance_notes(const Properties& a, const Properties& b);
+
+}  // namespace repdiff

@@ -1,0 +1,130 @@
+#include "compare/plan.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace repdiff {
+namespace {
+
+std::uint64_t divide_up(std::uint64_t x, std::uint64_t y) { return (x + y - 1) / y; }
+
+class Planner {
+ public:
+  Planner(const Shape& shape, const Layout& a, const Layout& b, const TileBudget& budget)
+      : shape_(shape),
+        sides_{clipped(a), clipped(b)},
+        wanted_(budget.elements),
+        has_flat_side_(a.grain.empty() || b.grain.empty()) {
+    room_ = std::max({budget.bytes / (a.element_size + b.element_size),
+                      element_count(sides_[0].grain), element_count(sides_[1].grain)});
+  }
+
+  Shape tile() const {
+    if (Shape both = common_multiple(); element_count(both) <= room_) return enlarged(both);
+    const Shape by_a = least_wasteful_multiple(sides_[0].grain);
+    const Shape by_b = least_wasteful_multiple(sides_[1].grain);
+    return cost(by_a) <= cost(by_b) ? by_a : by_b;
+  }
+
+ private:
+  Layout clipped(Layout side) const {
+    side.grain.resize(shape_.size(), 1);
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+      side.grain[axis] = std::clamp<std::uint64_t>(side.grain[axis], 1, shape_[axis]);
+    }
+    return side;
+  }
+
+  Shape common_multiple() const {
+    Shape tile = shape_;
+    for (std::size_t axis = 0; axis < tile.size(); ++axis) {
+      const std::uint64_t a = sides_[0].grain[axis];
+      const std::uint64_t b = sides_[1].grain[axis];
+      if (const std::uint64_t times = a / std::gcd(a, b); times <= tile[axis] / b)
+        tile[axis] = times * b;
+    }
+    return tile;
+  }
+
+  // Along the last axes first, so that a flat side is read in long runs.
+  Shape enlarged(Shape tile) const {
+    constexpr std::uint64_t kLongRun = 4096;
+    std::uint64_t run = 1;
+    for (std::size_t axis = tile.size(); axis-- > 0;) {
+      const std::uint64_t size = element_count(tile);
+      std::uint64_t times = wanted_ / size;
+      if (has_flat_side_) times = std::max(times, kLongRun / (run * tile[axis]));
+      times = std::clamp<std::uint64_t>(times, 1, std::max<std::uint64_t>(room_ / size, 1));
+      // Equal parts, rather than a sliver at the end.
+      const std::uint64_t units = divide_up(shape_[axis], tile[axis]);
+      tile[axis] = std::min(shape_[axis], tile[axis] * divide_up(units, divide_up(units, times)));
+      if (tile[axis] < shape_[axis]) break;
+      run *= tile[axis];
+    }
+    return tile;
+  }
+
+  // Of decoding, per element, with each grain decoded once for each tile that it reaches into.
+  double cost(const Shape& tile) const {
+    double total = 0;
+    for (const Layout& side : sides_) {
+      double repeats = 1;
+      for (std::size_t axis = 0; axis < tile.size(); ++axis) {
+        if (tile[axis] == shape_[axis]) continue;
+        const std::uint64_t overhang = side.grain[axis] - std::gcd(side.grain[axis], tile[axis]);
+        repeats *= std::min(1 + static_cast<double>(overhang) / static_cast<double>(tile[axis]),
+                            static_cast<double>(divide_up(shape_[axis], tile[axis])));
+      }
+      total += repeats * std::max(side.decode_cost, 0.1);
+    }
+    return total;
+  }
+
+  // Grows the tile along whichever axis saves most, while there is room.
+  Shape least_wasteful_multiple(const Shape& grain) const {
+    Shape tile = grain;
+    while (true) {
+      Shape best = tile;
+      for (std::size_t axis = tile.size(); axis-- > 0;) {
+        const std::uint64_t fits = room_ / (element_count(tile) / tile[axis]);
+        Shape grown = tile;
+        grown[axis] = std::min(2 * tile[axis], shape_[axis]);
+        if (grown[axis] > fits)
+          grown[axis] = std::max(tile[axis], fits / grain[axis] * grain[axis]);
+        if (cost(grown) < cost(best)) best = grown;
+      }
+      if (best == tile) return tile;
+      tile = best;
+    }
+  }
+
+  const Shape& shape_;
+  Layout sides_[2];
+  std::uint64_t wanted_;
+  std::uint64_t room_;
+  bool has_flat_side_;
+};
+
+}  // namespace
+
+Tiling::Tiling(Shape shape, Shape tile) : shape_(std::move(shape)), tile_(std::move(tile)) {
+  for (std::size_t axis = 0; axis < shape_.size(); ++axis)
+    tiles_along_.push_back(divide_up(shape_[axis], tile_[axis]));
+  count_ = element_count(tiles_along_);
+}
+
+Box Tiling::operator[](std::uint64_t index) const {
+  Box box{unravel(index, tiles_along_), tile_};
+  for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+    box.start[axis] *= tile_[axis];
+    box.count[axis] = std::min(tile_[axis], shape_[axis] - box.start[axis]);
+  }
+  return box;
+}
+
+Tiling plan_tiles(const Shape& shape, const Layout& a, const Layout& b, const TileBudget& budget) {
+  if (element_count(shape) == 0) return {shape, Shape(shape.size(), 1)};
+  return {shape, Planner(shape, a, b, budget).tile()};
+}
+
+}  // namespace repdiff

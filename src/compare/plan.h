@@ -1,0 +1,43 @@
+// Step 2: cuts a pair of variables into tiles, which threads take in any order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "model/box.h"
+
+namespace repdiff {
+
+// What one side prefers; see Variable.
+struct Layout {
+  Shape grain;
+  std::size_t element_size = 1;
+  double decode_cost = 0;
+};
+
+struct TileBudget {
+  // What a tile should have, for the work to spread evenly at little cost.
+  std::uint64_t elements;
+  // What its two sides may take together, unless a single grain is larger.
+  std::uint64_t bytes;
+};
+
+// Equal tiles from the origin, cut off at the edges, and numbered in row-major order.
+class Tiling {
+ public:
+  Tiling(Shape shape, Shape tile);
+
+  std::uint64_t count() const { return count_; }
+  Box operator[](std::uint64_t index) const;
+
+ private:
+  Shape shape_;
+  Shape tile_;
+  Shape tiles_along_;
+  std::uint64_t count_;
+};
+
+// Tiles of whole grains of both sides if the budget allows, else those that decode least twice.
+Tiling plan_tiles(const Shape& shape, const Layout& a, const Layout& b, const TileBudget& budget);
+
+}  // namespace repdiff

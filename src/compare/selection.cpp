@@ -1,0 +1,73 @@
+#include "compare/selection.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+namespace repdiff {
+namespace {
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+// Takes the leading digits off `text`, and returns them without leading zeros.
+std::string_view take_number(std::string_view& text) {
+  const auto length =
+      static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+  const std::string_view digits = text.substr(0, length);
+  text.remove_prefix(length);
+  return digits.substr(std::min(digits.find_first_not_of('0'), length));
+}
+
+}  // namespace
+
+bool glob_matches(const std::string& pattern, const std::string& name) {
+  if (name.starts_with(pattern) && (name.size() == pattern.size() || name[pattern.size()] == '/'))
+    return true;
+  return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+bool glob_matches(const std::string& pattern, const Variable& variable) {
+  return glob_matches(pattern, variable.name) ||
+         (!variable.owner.empty() && glob_matches(pattern, variable.owner));
+}
+
+bool Selection::includes(const Variable& variable) const {
+  const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, variable); };
+  return (only.empty() || std::ranges::any_of(only, matches)) &&
+         std::ranges::none_of(exclude, matches);
+}
+
+void check_all_patterns_match(const Selection& selection,
+                              std::initializer_list<const Contents*> files) {
+  for (const std::string& pattern : selection.only) {
+    const auto has_match = [&](const Contents* file) {
+      return std::ranges::any_of(file->variables,
+                                 [&](const Variable& v) { return glob_matches(pattern, v); });
+    };
+    if (std::ranges::none_of(files, has_match)) {
+      throw Error(
+          fmt::format("--only {} matches no variable; `repdiff stats FILE` lists them", pattern));
+    }
+  }
+}
+
+bool natural_less(std::string_view a, std::string_view b) {
+  std::string_view x = a;
+  std::string_view y = b;
+  while (!x.empty() && !y.empty()) {
+    if (is_digit(x.front()) && is_digit(y.front())) {
+      const std::string_view m = take_number(x);
+      const std::string_view n = take_number(y);
+      if (m != n) return m.size() != n.size() ? m.size() < n.size() : m < n;
+    } else if (x.front() != y.front()) {
+      return static_cast<unsigned char>(x.front()) < static_cast<unsigned char>(y.front());
+    } else {
+      x.remove_prefix(1);
+      y.remove_prefix(1);
+    }
+  }
+  return x.empty() && y.empty() ? a < b : x.empty();
+}
+
+}  // namespace repdiff

@@ -1,0 +1,39 @@
+// Opens a file of any format.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "formats/io/input_file.h"
+#include "formats/raw/raw.h"
+#include "formats/variable.h"
+
+namespace repdiff {
+
+class Input {
+ public:
+  // Recognises the format by content; `raw` applies if there is none. Throws Error with the cause.
+  Input(const std::string& name, RawLayout raw);
+
+  const InputFile& file() const { return *file_; }
+  const Contents& contents() const { return contents_; }
+
+  // Whether nothing says what the file holds. Its one variable is then its bytes.
+  bool is_untyped() const { return untyped_; }
+  // Turns a raw array into its bytes.
+  void forget_type();
+
+  // Gives a raw array this shape, if the user gave none and the count agrees.
+  void suggest_shape(const Shape& shape);
+
+ private:
+  std::shared_ptr<const InputFile> file_;
+  RawLayout raw_;
+  Contents contents_;
+  bool untyped_ = false;
+};
+
+// For an untyped input that needs a type; `and_also` adds to the cause.
+Error unknown_format(const Input& input, std::string_view and_also = "");
+
+}  // namespace repdiff

@@ -1,0 +1,24 @@
+// ULP histograms as text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/page.h"
+
+namespace repdiff {
+
+// Twelve bars on an axis that all rows share, which kSparklineLegend explains.
+std::string sparkline(const std::vector<std::uint64_t>& histogram);
+constexpr std::string_view kSparklineLegend =
+    "The bars start at 0, 1, 2, 4, 8, 16, 64, 256, 4k, 64k, 16M and 4G ULPs, or steps if packed.";
+
+// A line for each bucket.
+void draw_histogram(Page& page, const std::vector<std::uint64_t>& histogram, std::string_view unit);
+
+// "12%"; never 0% or 100% unless it is exactly that.
+std::string share_text(std::uint64_t part, std::uint64_t whole);
+
+}  // namespace repdiff

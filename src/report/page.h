@@ -1,0 +1,52 @@
+// Lays out text for a terminal or a log. Whatever it is given is made printable.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/report.h"
+
+namespace repdiff {
+
+enum class Ink : std::uint8_t { plain, faint, bold, good, bad };
+
+struct Cell {
+  std::string text;
+  Ink ink = Ink::plain;
+};
+
+struct Column {
+  std::string title;
+  bool right_aligned = false;
+  // Where the page is too narrow, the columns with the greatest number are left out first; 0 never
+  // is.
+  int dispensable = 0;
+  // Whether a cell that is too long may stand on a line of its own. One column at most.
+  bool may_overflow = false;
+};
+
+class Page {
+ public:
+  explicit Page(const Style& style) : style_(style) {}
+
+  // `text` is wrapped, and indented to follow `lead`.
+  void paragraph(const Cell& lead, const Cell& text);
+  void table(const std::vector<Column>& columns, std::vector<std::vector<Cell>> rows);
+  // One empty line, unless the page is empty or ends with one.
+  void gap();
+
+  std::string take() { return std::move(text_); }
+
+ private:
+  void put(std::string_view text, Ink ink);
+  void end_line();
+  void row(const std::vector<Column>& columns, const std::vector<std::size_t>& widths,
+           const std::vector<Cell>& cells);
+
+  const Style& style_;
+  std::string text_;
+};
+
+}  // namespace repdiff

@@ -1,0 +1,34 @@
+#include "report/printable.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace repdiff {
+
+std::string printable(std::string_view text) {
+  const std::string quoted = fmt::format("{:?}", text);
+  std::string safe;
+  for (std::size_t i = 1; i + 1 < quoted.size(); ++i) {
+    const std::string_view rest = std::string_view(quoted).substr(i);
+    if (rest.starts_with("\\\"") || rest.starts_with("\\\\")) {
+      safe += quoted[++i];
+    } else if (rest.starts_with("##")) {
+      // "##[error]", "##vso[...]" and "##teamcity[...]" are commands anywhere in a line.
+      safe += "\\x23";
+    } else if (rest.starts_with("::") && (safe.empty() || safe.back() == ' ')) {
+      // "::error::" is one at the start of a line, where any word may come to stand.
+      safe += "\\x3a";
+    } else {
+      safe += quoted[i];
+    }
+  }
+  return safe;
+}
+
+std::size_t text_width(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+}
+
+}  // namespace repdiff
