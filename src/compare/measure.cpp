@@ -145,12 +145,16 @@ class Measurement {
   }
 
   Summary run_tile(ReaderPair& readers, const Box& tile) const {
+    // Each string may be long.
+    constexpr std::size_t kTextBlock = 256;
+    const bool is_text = pairing_.a.type == DType::text;
     const std::unique_ptr<Accumulator> accumulator =
-        pairing_.a.type == DType::text ? std::make_unique<TextAccumulator>()
-                                       : make_accumulator(resources_.device, pairing_);
+        is_text ? std::make_unique<TextAccumulator>()
+                : make_accumulator(resources_.device, pairing_);
     readers.load(tile);
     for (std::uint64_t left = element_count(tile.count); left > 0;) {
-      const std::size_t count = std::min<std::uint64_t>(left, Cursor::kMaxBlock);
+      const std::size_t count =
+          std::min<std::uint64_t>(left, is_text ? kTextBlock : Cursor::kMaxBlock);
       const auto [a, b] = readers.next(count);
       accumulator->add(a, b, count);
       left -= count;

@@ -1,0 +1,46 @@
+"""Fixtures for the tests that run the program itself, whose path is in REPDIFF."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Program:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __call__(self, *arguments, **options):
+        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 120}
+        command = [self.path, *map(str, arguments)]
+        return subprocess.run(command, check=False, encoding="utf-8", **(defaults | options))
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--format", "json", **options).stdout)
+
+    def variables(self, *arguments):
+        """The variables of a comparison, by name."""
+        return {v["name"]: v for v in self.json(*arguments)["files"][0]["variables"]}
+
+
+@pytest.fixture(scope="session")
+def repdiff():
+    os.environ.pop("COLUMNS", None)
+    return Program(Path(os.environ.get("REPDIFF", ROOT / "build" / "repdiff")).resolve())
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def extra_data():
+    folder = os.environ.get("REPDIFF_EXTRA_DATA")
+    if not folder:
+        pytest.skip("REPDIFF_EXTRA_DATA does not name the folder of public test files")
+    return Path(folder).resolve()
