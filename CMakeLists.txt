@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.25)
 project(repdiff VERSION 0.1.0 LANGUAGES C CXX)
 
 option(REPDIFF_KERNEL_ONLY "Build only repdiff::core, which needs no file library" OFF)

@@ -1,6 +1,10 @@
-include(CheckLanguage)
 if(NOT DEFINED REPDIFF_CUDA)
-  check_language(CUDA)
+  # It can be used only if it knows C++20 and accepts this host compiler.
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND)
+    include(CheckLanguage)
+    check_language(CUDA)
+  endif()
 endif()
 if(CMAKE_CUDA_COMPILER)
   option(REPDIFF_CUDA "Build the CUDA back end" ON)

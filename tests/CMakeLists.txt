@@ -32,3 +32,29 @@ add_subdirectory(kernel)
 add_subdirectory(grib)
 add_subdirectory(hdf5)
 add_subdirectory(netcdf)
+add_subdirectory(compare)
+add_subdirectory(${PROJECT_SOURCE_DIR}/testdata testdata)
+
+add_executable(example_host_test ${PROJECT_SOURCE_DIR}/examples/library/host_test.cpp)
+target_link_libraries(example_host_test PRIVATE repdiff::core)
+add_test(NAME example COMMAND example_host_test)
+if(NOT REPDIFF_SANITIZE)
+  add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
+    -DSOURCE=${PROJECT_SOURCE_DIR} -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake)
+endif()
+
+# The first python3 on the PATH is often not the one that the system's packages serve.
+function(has_test_modules result python)
+  execute_process(COMMAND ${python} -c "import eccodes, h5py, netCDF4, pytest"
+                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(REPDIFF_PYTHON python3 VALIDATOR has_test_modules REQUIRED)
+foreach(folder cli corpus)
+  add_test(NAME ${folder} COMMAND ${REPDIFF_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT
+    "REPDIFF=$<TARGET_FILE:repdiff>;$<$<BOOL:${REPDIFF_SANITIZE}>:REPDIFF_SANITIZED=1>")
+endforeach()

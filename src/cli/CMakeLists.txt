@@ -2,4 +2,5 @@ find_package(CLI11 REQUIRED)
 
 add_executable(repdiff arguments.cpp main.cpp process.cpp terminal.cpp values.cpp)
 target_link_libraries(repdiff PRIVATE repdiff_compare repdiff_report CLI11::CLI11)
+set_target_properties(repdiff PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(repdiff PRIVATE REPDIFF_VERSION="${PROJECT_VERSION}")

@@ -123,8 +123,8 @@ std::string meaning_difference(const Variable& a, const Variable& b) {
   const auto found = differences(a.meaning ? *a.meaning : kNone, b.meaning ? *b.meaning : kNone);
   if (found.empty()) return {};
   if (found.size() == 1) return found.front().text();
-  return fmt::format("{} (and {} more in meaning)", found.front().text(),
-                     count_text(found.size() - 1, "difference"));
+  return fmt::format("{} (and {})", found.front().text(),
+                     count_text(found.size() - 1, "more difference"));
 }
 
 std::vector<std::string> provenance_notes(const Properties& a, const Properties& b) {

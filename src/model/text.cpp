@@ -42,7 +42,7 @@ std::string limit_text(double limit) {
   for (double raised = limit; std::isfinite(raised); text = number_text(raised, 2)) {
     double shown = 0;
     std::from_chars(text.data(), text.data() + text.size(), shown);
-    if (shown >= limit) break;
+    if (shown >= limit) return shown >= 100 && shown < 1e6 ? number_text(shown, 6) : text;
     raised = std::nextafter(raised * 1.004, HUGE_VAL);
   }
   return text;

@@ -12,10 +12,13 @@
 namespace repdiff {
 namespace {
 
-// From 1 to `levels`. The root keeps a thin tail visible beside a tall peak.
-std::size_t bar_size(std::uint64_t count, std::uint64_t greatest, std::size_t levels) {
-  const double share = std::sqrt(static_cast<double>(count) / static_cast<double>(greatest));
+// From 0 to `levels`, and 0 only for a share of 0.
+std::size_t bar_size(double share, std::size_t levels) {
   return static_cast<std::size_t>(std::ceil(share * static_cast<double>(levels)));
+}
+
+double ratio(std::uint64_t part, std::uint64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
 }
 
 std::string bucket_text(std::size_t width) {
@@ -37,8 +40,10 @@ std::string sparkline(const std::vector<std::uint64_t>& histogram) {
         histogram[width];
   }
   std::string line;
-  for (const std::uint64_t count : counts)
-    line += kBars.at(bar_size(count, std::ranges::max(counts), kBars.size() - 1));
+  for (const std::uint64_t count : counts) {
+    // The root keeps a thin tail visible beside a tall peak.
+    line += kBars.at(bar_size(std::sqrt(ratio(count, std::ranges::max(counts))), kBars.size() - 1));
+  }
   return line;
 }
 
@@ -49,7 +54,8 @@ void draw_histogram(Page& page, const std::vector<std::uint64_t>& histogram,
   for (std::size_t width = 0; width < histogram.size(); ++width) {
     if (histogram[width] == 0) continue;
     std::string bar;
-    for (std::size_t n = bar_size(histogram[width], std::ranges::max(histogram), 30); n > 0; --n)
+    for (std::size_t n = bar_size(ratio(histogram[width], std::ranges::max(histogram)), 30); n > 0;
+         --n)
       bar += "█";
     rows.push_back({{},
                     {bucket_text(width)},
@@ -64,7 +70,7 @@ void draw_histogram(Page& page, const std::vector<std::uint64_t>& histogram,
 std::string share_text(std::uint64_t part, std::uint64_t whole) {
   if (part == 0) return "0";
   if (part == whole) return "100%";
-  const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
+  const double percent = 100 * ratio(part, whole);
   if (percent < 0.1) return "<0.1%";
   return percent >= 99.5 ? ">99%" : number_text(percent, percent < 1 ? 1 : 2) + "%";
 }

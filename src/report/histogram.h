@@ -13,7 +13,7 @@ namespace repdiff {
 // Twelve bars on an axis that all rows share, which kSparklineLegend explains.
 std::string sparkline(const std::vector<std::uint64_t>& histogram);
 constexpr std::string_view kSparklineLegend =
-    "The bars start at 0, 1, 2, 4, 8, 16, 64, 256, 4k, 64k, 16M and 4G ULPs, or steps if packed.";
+    "bars start at 0 1 2 4 8 16 64 256 4k 64k 16M 4G ULPs (steps, if packed)";
 
 // A line for each bucket.
 void draw_histogram(Page& page, const std::vector<std::uint64_t>& histogram, std::string_view unit);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "model/dtype.h"
 #include "model/text.h"
@@ -64,14 +65,15 @@ std::string tally_text(const RunResult& run) {
        {Verdict::error, Verdict::different, Verdict::close, Verdict::identical}) {
     const std::uint64_t count = counts.at(static_cast<std::size_t>(verdict));
     if (count == 0) continue;
-    parts.push_back((parts.empty() ? count_text(count, "variable") : count_text(count)) + " " +
+    parts.push_back(count_text(count) + " " +
                     std::string(verdict == Verdict::error ? "unreadable" : name_of(verdict)));
   }
   if (parts.empty()) return "nothing was compared";
   const Tolerance& tolerance = run.tolerance;
-  return fmt::format("{}; rule: {}{}", fmt::join(parts, ", "),
-                     tolerance.is_auto() ? "auto" : options_text(tolerance, exact_text),
-                     tolerance.fail_on_nan ? ", with --fail-on-nan" : "");
+  return fmt::format(
+      "{} ({}); rule: {}{}", count_text(std::reduce(counts.begin(), counts.end()), "variable"),
+      fmt::join(parts, ", "), tolerance.is_auto() ? "auto" : options_text(tolerance, exact_text),
+      tolerance.fail_on_nan ? ", with --fail-on-nan" : "");
 }
 
 std::string reason_text(const RunResult& run) {

@@ -17,7 +17,7 @@ std::string place_text(const VariableResult& variable, const Place& place, bool 
 // For a failure: why, where, and what would pass.
 std::vector<std::string> failure_lines(const VariableResult& variable, bool verbose);
 
-// "1 different, 2 close, 5 identical; rule: auto"
+// "8 variables (1 different, 2 close, 5 identical); rule: auto"
 std::string tally_text(const RunResult& run);
 
 // Why the run did not pass, in one line.

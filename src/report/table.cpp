@@ -54,9 +54,8 @@ std::vector<Cell> row_of(const VariableResult& variable) {
   cells.push_back({shape_text(variable.shape), Ink::faint});
   if (!variable.measured || judgement.verdict == Verdict::identical) return cells;
   const std::uint64_t unlike = numbers.differing + numbers.mismatched;
-  cells.push_back({unlike < 1000 && unlike < numbers.count / 100
-                       ? std::to_string(unlike)
-                       : share_text(unlike, numbers.count)});
+  cells.push_back({unlike < 10 && unlike < numbers.count ? std::to_string(unlike)
+                                                         : share_text(unlike, numbers.count)});
   if (!has_numbers(variable)) return cells;
   for (const double number : {numbers.min_diff, numbers.max_diff, numbers.rel_diff})
     cells.push_back({scientific(number)});

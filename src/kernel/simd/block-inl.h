@@ -1,10 +1,4 @@
 // Blocks, and the loops over them that every stage shares.
-#if defined(REPDIFF_SIMD_BLOCK_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_BLOCK_INL_H
-#undef REPDIFF_SIMD_BLOCK_INL_H
-#else
-#define REPDIFF_SIMD_BLOCK_INL_H
-#endif
 
 #include <hwy/highway.h>
 
@@ -157,5 +151,3 @@ HWY_INLINE void offer_first(Spot& spot, std::uint64_t key, const Block<T>& block
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

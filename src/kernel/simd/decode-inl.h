@@ -1,12 +1,4 @@
 // Stored elements to physical values, as kernel/decode.h defines them.
-#if defined(REPDIFF_SIMD_DECODE_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_DECODE_INL_H
-#undef REPDIFF_SIMD_DECODE_INL_H
-#else
-#define REPDIFF_SIMD_DECODE_INL_H
-#endif
-
-#include "kernel/simd/block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -30,7 +22,8 @@ constexpr std::array<std::uint8_t, 64> swapping_table(std::size_t lane, std::siz
 
 // Elements are worked on in lanes of 32 bits or more.
 template <DType kType, class T>
-using StoredLanes = hn::Rebind<hwy::UnsignedFromSize<std::max<std::size_t>(size_of(kType), 4)>, Tag<T>>;
+using StoredLanes =
+    hn::Rebind<hwy::UnsignedFromSize<std::max<std::size_t>(size_of(kType), 4)>, Tag<T>>;
 
 template <DType kType, class T>
 HWY_INLINE auto byte_order(bool big_endian) {
@@ -47,7 +40,8 @@ HWY_INLINE auto load_stored(const void* elements, std::size_t index, Order order
   constexpr std::size_t kSize = size_of(kType);
   const hn::Rebind<hwy::UnsignedFromSize<kSize>, Tag<T>> stored;
   const StoredLanes<kType, T> lanes;
-  const auto raw = hn::BitCast(stored, hn::LoadU(hn::Repartition<std::uint8_t, decltype(stored)>(),
+  const auto raw =
+      hn::BitCast(stored, hn::LoadU(hn::Repartition<std::uint8_t, decltype(stored)>(),
                                     static_cast<const std::uint8_t*>(elements) + index * kSize));
   hn::Vec<decltype(lanes)> bits;
   if constexpr (kSize < 4) {
@@ -110,15 +104,16 @@ HWY_INLINE Mask<double> is_small_integer(Vec<std::uint64_t> bits) {
   return hn::RebindMask(Tag<double>(), hn::Eq(hn::ShiftRight<51>(bits), splat(std::uint64_t{0})));
 }
 
-// Finds masked lanes. Sentinels are compared in lanes as wide as T: as stored if they are that wide,
-// else widened.
+// Finds masked lanes. Sentinels are compared in lanes as wide as T: as stored if they are that
+// wide, else widened.
 template <DType kType, class T>
 class Sentinels {
  public:
   static constexpr bool kAsStored = size_of(kType) == sizeof(T);
 
   explicit Sentinels(const Encoding& encoding)
-      : count_(encoding.missing_count), nan_is_missing_(is_float(kType) && encoding.nan_is_missing) {
+      : count_(encoding.missing_count),
+        nan_is_missing_(is_float(kType) && encoding.nan_is_missing) {
     for (int i = 0; i < count_; ++i) {
       const std::uint64_t bits = encoding.missing[i];
       keys_[i] = kAsStored ? static_cast<BitsOf<T>>(bits)
@@ -130,9 +125,8 @@ class Sentinels {
   template <class Use>
   HWY_INLINE bool with_test(Use use) const {
     using Keys = Vec<BitsOf<T>>;
-    const auto is = [](Keys keys, Keys sentinel) HWY_ATTR {
-      return hn::RebindMask(Tag<T>(), hn::Eq(keys, sentinel));
-    };
+    const auto is = [](Keys keys, Keys sentinel)
+                        HWY_ATTR { return hn::RebindMask(Tag<T>(), hn::Eq(keys, sentinel)); };
     if (count_ == 0 && !nan_is_missing_) {
       return use([](Keys) HWY_ATTR { return hn::MaskFromVec(splat(T{0})); });
     }
@@ -237,5 +231,3 @@ const T* block_values(const Encoding& encoding, bool masks_occur, const void* el
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,15 +1,7 @@
 // What needs each relative difference: its maximum, the limits and the screen. Most blocks skip
 // this, since the survey shows that none of their pairs can matter.
-#if defined(REPDIFF_SIMD_EXAMINE_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_EXAMINE_INL_H
-#undef REPDIFF_SIMD_EXAMINE_INL_H
-#else
-#define REPDIFF_SIMD_EXAMINE_INL_H
-#endif
 
 #include "kernel/scalar.h"
-#include "kernel/simd/histogram-inl.h"
-#include "kernel/simd/sums-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -48,8 +40,9 @@ HWY_NOINLINE void count_suspects(ExponentCounts& suspects, double unit, const do
   if (buckets <= kFewBuckets) {
     BlockArray<std::int8_t> bytes;
     gather_bytes<std::uint64_t>(padded, bucket_at, bytes.data());
-    count_buckets(bytes.data(), padded, buckets, padded, [](int k) { return k; },
-                  [&](int k, std::size_t count) { suspects.add(below + k, count); });
+    count_buckets(
+        bytes.data(), padded, buckets, padded, [](int k) { return k; },
+        [&](int k, std::size_t count) { suspects.add(below + k, count); });
     return;
   }
   BlockArray<std::uint64_t> bucket_of;
@@ -190,5 +183,3 @@ void examine(Summary& summary, const Gauge& gauge, const Block<T>& block,
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

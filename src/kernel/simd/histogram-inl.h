@@ -1,13 +1,5 @@
 // Counts distances by bit width: each is narrowed to a byte, and each occupied bucket then costs
 // one comparison per vector of bytes.
-#if defined(REPDIFF_SIMD_HISTOGRAM_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_HISTOGRAM_INL_H
-#undef REPDIFF_SIMD_HISTOGRAM_INL_H
-#else
-#define REPDIFF_SIMD_HISTOGRAM_INL_H
-#endif
-
-#include "kernel/simd/block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -48,8 +40,8 @@ HWY_INLINE Vec<BitsOf<T>> bit_widths(Vec<BitsOf<T>> x) {
   return hn::Sub(hn::ShiftRight<kMantissa<T>>(bits_of(value)), splat(Bits{kBias<T> - 1}));
 }
 
-// Counts bytes into buckets from `top` down to 1, calling add(k, count), until `expected` are counted.
-// Bucket k starts at least_of(k), which rises with k and is below 128.
+// Counts bytes into buckets from `top` down to 1, calling add(k, count), until `expected` are
+// counted. Bucket k starts at least_of(k), which rises with k and is below 128.
 template <class LeastOf, class Add>
 HWY_INLINE std::size_t count_buckets(const std::int8_t* bytes, std::size_t padded, int top,
                                      std::size_t expected, LeastOf least_of, Add add) {
@@ -70,7 +62,8 @@ HWY_INLINE std::size_t count_buckets(const std::int8_t* bytes, std::size_t padde
     }
     auto side_by_side = splat(std::uint64_t{0});
     for (int k = kAtOnce - 1; k >= 0; --k) {
-      side_by_side = hn::Or(hn::ShiftLeft<16>(side_by_side), hn::SumsOf8(as<std::uint8_t>(counts[k])));
+      side_by_side =
+          hn::Or(hn::ShiftLeft<16>(side_by_side), hn::SumsOf8(as<std::uint8_t>(counts[k])));
     }
     std::uint64_t totals = lane_total(side_by_side);
     for (int k = top; k > std::max(top - kAtOnce, 0); --k, totals >>= 16) {
@@ -81,8 +74,8 @@ HWY_INLINE std::size_t count_buckets(const std::int8_t* bytes, std::size_t padde
   return counted;
 }
 
-// Calls add(width, count) for the nonzero distances, which are at most `differing` many, and returns
-// their number.
+// Calls add(width, count) for the nonzero distances, which are at most `differing` many, and
+// returns their number.
 template <class T, class Add>
 HWY_NOINLINE std::size_t count_widths(const BitsOf<T>* distances, std::size_t padded,
                                       std::size_t differing, std::uint64_t max_distance, Add add) {
@@ -91,17 +84,21 @@ HWY_NOINLINE std::size_t count_widths(const BitsOf<T>* distances, std::size_t pa
   BlockArray<std::int8_t> bytes;
   const bool distances_fit = max_distance < 128;
   if (distances_fit) {
-    gather_bytes<Bits>(padded, [&](std::size_t i) HWY_ATTR { return load(distances + i); }, bytes.data());
+    gather_bytes<Bits>(
+        padded, [&](std::size_t i) HWY_ATTR { return load(distances + i); }, bytes.data());
   } else if (max_distance < 1 << 24) {
-    gather_bytes<Bits>(padded, [&](std::size_t i) HWY_ATTR { return short_bit_widths<T>(load(distances + i)); }, bytes.data());
+    gather_bytes<Bits>(
+        padded, [&](std::size_t i) HWY_ATTR { return short_bit_widths<T>(load(distances + i)); },
+        bytes.data());
   } else {
-    gather_bytes<Bits>(padded, [&](std::size_t i) HWY_ATTR { return bit_widths<T>(load(distances + i)); }, bytes.data());
+    gather_bytes<Bits>(
+        padded, [&](std::size_t i) HWY_ATTR { return bit_widths<T>(load(distances + i)); },
+        bytes.data());
   }
-  return count_buckets(bytes.data(), padded, bit_width(max_distance), differing,
-                       [&](int width) { return distances_fit ? 1 << (width - 1) : width; }, add);
+  return count_buckets(
+      bytes.data(), padded, bit_width(max_distance), differing,
+      [&](int width) { return distances_fit ? 1 << (width - 1) : width; }, add);
 }
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

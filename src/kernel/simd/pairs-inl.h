@@ -1,14 +1,4 @@
 // Takes pairs block by block through the stages: decode, sift, survey, sums, histogram, examine.
-#if defined(REPDIFF_SIMD_PAIRS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_PAIRS_INL_H
-#undef REPDIFF_SIMD_PAIRS_INL_H
-#else
-#define REPDIFF_SIMD_PAIRS_INL_H
-#endif
-
-#include "kernel/simd/examine-inl.h"
-#include "kernel/simd/histogram-inl.h"
-#include "kernel/simd/sift-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -44,7 +34,8 @@ class PairKernel {
         relative_threshold(gauge_, summary_.spots[kGreatestRelative].magnitude());
     Block<T> block = whole;
     const auto take_survey = [&]() HWY_ATTR {
-      return equal ? Survey{.values = bounds_of(block.a, block.padded)} : survey_pairs(block, threshold);
+      return equal ? Survey{.values = bounds_of(block.a, block.padded)}
+                   : survey_pairs(block, threshold);
     };
 
     Survey survey;
@@ -135,11 +126,12 @@ class PairKernel {
   void add_histograms(const Block<T>& block, const Survey& survey) {
     const Ruler tail_ruler{gauge_.tail_type, 0};
     const bool tail_too = tail_is_histogram(gauge_);
-    const std::size_t nonzero = count_widths<T>(
-        distances_.data(), block.padded, survey.differing, survey.max_distance, [&](int width, std::size_t count) {
-          summary_.histogram[width] += count;
-          if (tail_too) summary_.tail[width] += count;
-        });
+    const std::size_t nonzero =
+        count_widths<T>(distances_.data(), block.padded, survey.differing, survey.max_distance,
+                        [&](int width, std::size_t count) {
+                          summary_.histogram[width] += count;
+                          if (tail_too) summary_.tail[width] += count;
+                        });
     summary_.histogram[0] += block.valid - nonzero;
     summary_.max_distance = std::max(summary_.max_distance, survey.max_distance);
     if (gauge_.tracks_tail && !tail_too && survey.differing > 0) {
@@ -195,5 +187,3 @@ class PairKernel {
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,13 +1,6 @@
 // Takes out of a block what the other stages cannot handle, and accounts for it.
-#if defined(REPDIFF_SIMD_SIFT_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_SIFT_INL_H
-#undef REPDIFF_SIMD_SIFT_INL_H
-#else
-#define REPDIFF_SIMD_SIFT_INL_H
-#endif
 
 #include "kernel/scalar.h"
-#include "kernel/simd/decode-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -118,5 +111,3 @@ HWY_NOINLINE std::size_t sift_extreme(Summary& summary, const Gauge& gauge, cons
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -6,8 +6,10 @@
 
 // The scalar target is wanted even where the baseline has vectors.
 #define HWY_COMPILE_ALL_ATTAINABLE
-// The stages keep vectors in structs, which scalable vectors do not allow.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// Other x86 targets add nothing that the kernel uses, and scalable vectors cannot be kept in
+// structs.
+#define HWY_DISABLED_TARGETS \
+  (~(HWY_SCALAR | HWY_EMU128 | HWY_SSE4 | HWY_AVX2 | HWY_AVX3 | HWY_NEON))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernel/simd/simd.cpp"
 #include <hwy/foreach_target.h>
@@ -17,8 +19,18 @@
 #define REPDIFF_HAS_VECTORS \
   (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && HWY_HAVE_FLOAT64)
 #if REPDIFF_HAS_VECTORS
+// These are compiled once for each target, and so have no include guards. Each uses those above it.
+// clang-format off
+#include "kernel/simd/block-inl.h"
+#include "kernel/simd/decode-inl.h"
+#include "kernel/simd/sift-inl.h"
+#include "kernel/simd/survey-inl.h"
+#include "kernel/simd/histogram-inl.h"
+#include "kernel/simd/sums-inl.h"
+#include "kernel/simd/examine-inl.h"
 #include "kernel/simd/pairs-inl.h"
 #include "kernel/simd/values-inl.h"
+// clang-format on
 #endif
 
 HWY_BEFORE_NAMESPACE();

@@ -5,14 +5,6 @@
 // and that from the term, leaves without error a remainder of at most 2^(t-52). After enough such
 // rounds the remainders are so short that plain floating-point addition sums a block of them
 // exactly.
-#if defined(REPDIFF_SIMD_SUMS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_SUMS_INL_H
-#undef REPDIFF_SIMD_SUMS_INL_H
-#else
-#define REPDIFF_SIMD_SUMS_INL_H
-#endif
-
-#include "kernel/simd/survey-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -306,5 +298,3 @@ Extremes add_sums(Summary& summary, const Block<T>& block, const Survey& survey)
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,14 +1,6 @@
 // The first pass over a block: distances, counts, and the bounds that the later passes rely on.
-#if defined(REPDIFF_SIMD_SURVEY_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_SURVEY_INL_H
-#undef REPDIFF_SIMD_SURVEY_INL_H
-#else
-#define REPDIFF_SIMD_SURVEY_INL_H
-#endif
 
 #include <optional>
-
-#include "kernel/simd/block-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -21,7 +13,9 @@ class ExponentRange {
   ExponentRange() : top_(splat(0U)), bottom_(splat(~0U)) {}
 
   void include_greatest(Vec<T> magnitude) { top_ = hn::Max(top_, as<std::uint32_t>(magnitude)); }
-  void include_least_or_zero(Vec<T> magnitude) { bottom_ = hn::Min(bottom_, as<std::uint32_t>(magnitude)); }
+  void include_least_or_zero(Vec<T> magnitude) {
+    bottom_ = hn::Min(bottom_, as<std::uint32_t>(magnitude));
+  }
   // Zero wraps round and so is left out.
   void include_least(Vec<T> magnitude) {
     include_least_or_zero(as<T>(hn::Sub(bits_of(magnitude), splat(BitsOf<T>{1}))));
@@ -187,9 +181,11 @@ class Census {
   Census(double threshold, Bits* distances)
       : gate_(threshold), exponents_(splat(Bits{0})), farthest_(splat(0U)), distances_(distances) {}
 
-  HWY_INLINE void add(std::size_t i, Mask<T> same, Vec<T> large, Vec<T> abs_diff, Vec<Bits> distance) {
+  HWY_INLINE void add(std::size_t i, Mask<T> same, Vec<T> large, Vec<T> abs_diff,
+                      Vec<Bits> distance) {
     equal_ += hn::CountTrue(Tag<T>(), same);
-    exponents_ = hn::Add(exponents_, hn::ShiftRight<kMantissa<T>>(bits_of(hn::IfThenZeroElse(same, large))));
+    exponents_ =
+        hn::Add(exponents_, hn::ShiftRight<kMantissa<T>>(bits_of(hn::IfThenZeroElse(same, large))));
     candidates_ += hn::CountTrue(Tag<T>(), gate_(abs_diff, large));
     hn::Store(distance, Tag<Bits>(), distances_ + i);
     farthest_ = hn::Max(farthest_, as<std::uint32_t>(distance));
@@ -203,7 +199,8 @@ class Census {
     survey.candidates = candidates_;
     survey.max_distance = greatest_lane(farthest_);
     if constexpr (sizeof(T) == 8) {
-      if (!hn::AllTrue(Tag<Bits>(), hn::Eq(hn::ShiftRight<32>(as<Bits>(farthest_)), splat(Bits{0})))) {
+      if (!hn::AllTrue(Tag<Bits>(),
+                       hn::Eq(hn::ShiftRight<32>(as<Bits>(farthest_)), splat(Bits{0})))) {
         survey.max_distance = greatest_of<Bits>(
             padded, [all = distances_](std::size_t i) HWY_ATTR { return load(all + i); });
       }
@@ -247,14 +244,17 @@ HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, dou
   Survey survey = census.finish(block.padded);
   survey.diffs = {diffs.top(), sizeof(T) == 8 ? diffs.bottom() : kUnknownBottom};
   // Max may drop a NaN, but subtraction never does.
-  survey.values = {survey.diffs.top > kBias<T> + 1 ? survey.diffs.top : values.top(), values.bottom()};
-  survey.opposite_signs = sizeof(T) == 4 || greatest_lane(as<std::uint32_t>(hn::And(signs, hn::SignBit(d)))) != 0;
+  survey.values = {survey.diffs.top > kBias<T> + 1 ? survey.diffs.top : values.top(),
+                   values.bottom()};
+  survey.opposite_signs =
+      sizeof(T) == 4 || greatest_lane(as<std::uint32_t>(hn::And(signs, hn::SignBit(d)))) != 0;
   return survey;
 }
 
 // A shorter way for the usual case, in T's own ULPs. Nothing if the pairs are not all near.
 template <class T>
-HWY_NOINLINE std::optional<Survey> survey_near(const Block<T> block, double threshold, BitsOf<T>* distances) {
+HWY_NOINLINE std::optional<Survey> survey_near(const Block<T> block, double threshold,
+                                               BitsOf<T>* distances) {
   using Signed = std::make_signed_t<BitsOf<T>>;
   Census<T> census(threshold, distances);
   ExponentRange<T> values;
@@ -264,7 +264,8 @@ HWY_NOINLINE std::optional<Survey> survey_near(const Block<T> block, double thre
     const auto a = load(block.a + i);
     const auto b = load(block.b + i);
     // Compared as integers, since a floating-point maximum may drop a NaN.
-    const auto leading = as<T>(hn::Max(as<std::uint32_t>(hn::Abs(a)), as<std::uint32_t>(hn::Abs(b))));
+    const auto leading =
+        as<T>(hn::Max(as<std::uint32_t>(hn::Abs(a)), as<std::uint32_t>(hn::Abs(b))));
     const auto large = sizeof(T) == 4 ? leading : hn::Max(hn::Abs(a), hn::Abs(b));
     const auto diff = hn::Sub(a, b);
     values.include_greatest(leading);
@@ -277,7 +278,8 @@ HWY_NOINLINE std::optional<Survey> survey_near(const Block<T> block, double thre
 
   Survey survey = census.finish(block.padded);
   // Unlike signs put the bit patterns far apart as well.
-  if (survey.max_distance >> (kMantissa<T> - 2) != 0 || values.top() > kBias<T>) return std::nullopt;
+  if (survey.max_distance >> (kMantissa<T> - 2) != 0 || values.top() > kBias<T>)
+    return std::nullopt;
   survey.values = {values.top(), values.bottom() - 1};
   survey.near = {least_lane(least), greatest_lane(greatest)};
   const double max_abs_diff = std::max(-survey.near->least, survey.near->greatest);
@@ -295,5 +297,3 @@ Survey survey_block(const Ruler& ruler, const Block<T>& block, double threshold,
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,14 +1,6 @@
 // The exact sum of one array's values, or of their squares.
-#if defined(REPDIFF_SIMD_VALUES_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REPDIFF_SIMD_VALUES_INL_H
-#undef REPDIFF_SIMD_VALUES_INL_H
-#else
-#define REPDIFF_SIMD_VALUES_INL_H
-#endif
 
 #include "kernel/scalar.h"
-#include "kernel/simd/decode-inl.h"
-#include "kernel/simd/sums-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -47,7 +39,8 @@ class GuessedSquares {
     }
     const std::uint64_t taken = lane_total(hn::Add(hn::Add(t0, t1), hn::Add(t2, t3)));
     sum.add(Term{static_cast<std::int64_t>(taken), top_ - 52});
-    sum.add(term_of({lane_total(hn::Add(hn::Add(c0.rest, c1.rest), hn::Add(c2.rest, c3.rest))), 0}));
+    sum.add(
+        term_of({lane_total(hn::Add(hn::Add(c0.rest, c1.rest), hn::Add(c2.rest, c3.rest))), 0}));
     return true;
   }
 
@@ -74,7 +67,8 @@ class GuessedSquares {
 
 // As scalar::add_values.
 template <class T>
-double add_value_blocks(ExactSum& sum, DType type, const void* elements, std::size_t count, bool squared) {
+double add_value_blocks(ExactSum& sum, DType type, const void* elements, std::size_t count,
+                        bool squared) {
   const Encoding encoding{.type = type};
   BlockArray<T> buffer;
   GuessedSquares guessed;
@@ -105,5 +99,3 @@ double add_value_blocks(ExactSum& sum, DType type, const void* elements, std::si
 
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

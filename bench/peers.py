@@ -1,0 +1,174 @@
+"""Times repdiff beside other tools, as whole processes, and prints a Markdown table.
+
+Every copy of a peer on the PATH is tried, with each of its quick sets of flags that still looks at
+every value, and the fastest counts.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import writers as w
+
+NUMPY = [f"python3 {Path(__file__).with_name('numpy_peer.py')}"]
+OPENSSL = ["openssl sha256"]
+H5DIFF = ["h5diff -d 1e30", "h5diff --nan -d 1e30"]
+NCCMP = ["nccmp -d -t 1e30", "nccmp -d -t 1e30 -n 2"]
+CDO = ["cdo -s diffn,abslim=1e30,rellim=1e30", "cdo -s -P 2 diffn,abslim=1e30,rellim=1e30"]
+GRIB_COMPARE = ["grib_compare -c values -A 1e30"]
+NETCDF4 = CDO + NCCMP + H5DIFF[:1]
+GRIB = CDO + GRIB_COMPARE
+DEFLATE = {"zlib": True, "complevel": 1, "shuffle": True, "chunksizes": (1, *w.GRID)}
+CLASSIC = "NETCDF3_64BIT_OFFSET"
+F32 = w.last_bits("f4")
+
+
+@dataclass
+class Workload:
+    name: str
+    suffix: str
+    write: w.Writer
+    peers: list[str]
+    goal: int = 1
+    verdict: str = "close"
+
+
+# fmt: off
+WORKLOADS = [
+    Workload("raw f32, 512 MiB", "f32", w.raw(128), NUMPY, 4),
+    Workload("raw f32, 512 MiB, against hashing", "f32", w.raw(128), OPENSSL, 6),
+    Workload("HDF5 contiguous f64, 512 MiB", "h5", w.hdf5("f8", 64, w.last_bits("f8")), H5DIFF, 10),
+    Workload("HDF5 f32, 256 MiB, 5% apart, 30% NaN, 30 decades", "h5",
+             w.hdf5("f4", 64, w.far_apart), H5DIFF, 6, "different"),
+    Workload("HDF5, 4,000 datasets of 2,048 values", "h5", w.many_datasets, H5DIFF, 2),
+    Workload("NetCDF-3 f32, records and fill values, 380 MiB", "nc",
+             w.netcdf(CLASSIC, 96, w.with_land, fill_value=1e20), NCCMP + CDO, 2),
+    Workload("NetCDF-4 shuffle and deflate, 50 M values", "nc",
+             w.netcdf("NETCDF4", 48, F32, **DEFLATE), NETCDF4, 5),
+    Workload("NetCDF-4, only history differing", "nc",
+             w.netcdf("NETCDF4", 48, w.unchanged, **DEFLATE), CDO + NCCMP, 20, "identical"),
+    Workload("GRIB2 simple 16-bit, 120 fields", "grib", w.grib(120), GRIB, 10),
+    Workload("GRIB2 CCSDS, 80 fields", "grib", w.grib(80, "grid_ccsds"), GRIB, 3),
+    Workload("GRIB2 complex with spatial differencing, 40 fields", "grib",
+             w.grib(40, "grid_complex_spatial_differencing"), GRIB, 4),
+    Workload("GRIB2, 4,000 small messages", "grib", w.grib(4000, shape=(31, 60)), GRIB, 5),
+    Workload("GRIB2, one small message", "grib", w.grib(1, shape=(31, 60)), GRIB, 2),
+    Workload("GRIB1 simple 16-bit, 40 fields", "grib", w.grib(40, edition=1), GRIB),
+    Workload("GRIB2 simple 12-bit, 40 fields", "grib", w.grib(40, bits=12), GRIB),
+    Workload("GRIB2 simple 24-bit, 40 fields", "grib", w.grib(40, bits=24), GRIB),
+    Workload("GRIB2 with bitmaps, 40 fields", "grib", w.grib(40, masked=True), GRIB),
+    Workload("GRIB2 JPEG 2000, 4 fields", "grib", w.grib(4, "grid_jpeg"), GRIB),
+    Workload("GRIB2 PNG, 8 fields", "grib", w.grib(8, "grid_png"), GRIB),
+    Workload("NetCDF-3 packed int16, 50 M values", "nc",
+             w.netcdf(CLASSIC, 48, F32, packed=True), NCCMP + CDO),
+    Workload("NetCDF-4 zstd, 25 M values", "nc", w.zstd(24), NETCDF4),
+    Workload("HDF5 big-endian f32, 256 MiB", "h5", w.hdf5(">f4", 64, F32), H5DIFF),
+    Workload("HDF5 int32, 256 MiB", "h5", w.hdf5("i4", 64, w.counts), H5DIFF, 1, "different"),
+    Workload("HDF5 f16, 32 MiB", "h5", w.hdf5("f2", 16, w.last_bits("f2")), H5DIFF),
+    Workload("HDF5, 98,304 tiny deflated chunks", "h5",
+             w.hdf5("f4", 6, F32, [(1, 8, 8)] * 2, compression=1), H5DIFF),
+    Workload("HDF5, one deflated chunk of 128 MiB", "h5",
+             w.hdf5("f4", 32, F32, [(32, 1024, 1024)] * 2, compression=1, shuffle=True), H5DIFF),
+    Workload("HDF5 deflated, 128 MiB, chunked crosswise", "h5",
+             w.hdf5("f4", 32, F32, [(1, 1024, 1024), (32, 64, 64)], compression=1, shuffle=True),
+             H5DIFF),
+]
+# fmt: on
+
+
+def seconds(commands: list[list[str]], files: list[Path], cold: bool) -> tuple[float, int]:
+    """The time until all of these, started together, have ended, and their worst status."""
+    for path in files if cold else []:
+        with open(path) as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    quiet = subprocess.DEVNULL
+    start = time.perf_counter()
+    running = [subprocess.Popen(command, stdout=quiet, stderr=quiet) for command in commands]
+    status = max(abs(process.wait()) for process in running)
+    return time.perf_counter() - start, status
+
+
+def copies(peer: str) -> list[list[str]]:
+    program, *flags = peer.split()
+    paths = (Path(folder, program) for folder in os.environ["PATH"].split(os.pathsep))
+    return [[str(path), *flags] for path in sorted({p.resolve() for p in paths if p.is_file()})]
+
+
+def fastest_peer(peers: list[str], files: list[Path], cold: bool) -> list[str] | None:
+    """Among those that get through both files and find them within their tolerance."""
+    commands = [[*copy, *map(str, files)] for peer in peers for copy in copies(peer)]
+    trials = [(*seconds([command], files, cold), command) for command in commands]
+    return min(((took, c) for took, status, c in trials if status == 0), default=(0, None))[1]
+
+
+def checked_profile(repdiff: str, workload: Workload, files: list[Path]) -> tuple[int, str]:
+    """Peak memory in MiB, and the share of time under a lock."""
+    command = [repdiff, *map(str, files)]
+    report = json.loads(subprocess.run([*command, "--format=json"], capture_output=True).stdout)
+    if report["verdict"] != workload.verdict:
+        sys.exit(f"{workload.name}: the verdict is {report['verdict']}, not {workload.verdict}")
+    timed = ["time", "-f", "peak %M", *command, "--profile"]
+    profile = subprocess.run(timed, capture_output=True, text=True).stderr
+    return int(re.findall(r"peak (\d+)", profile)[0]) // 1024, re.findall(r"\((\d+%)\)", profile)[0]
+
+
+def row(options: argparse.Namespace, workload: Workload, files: list[Path]) -> list[str]:
+    peak, locked = checked_profile(options.repdiff, workload, files)
+    peer = None if options.alone else fastest_peer(workload.peers, files, options.cold)
+    contenders = {
+        "repdiff": [[options.repdiff, *map(str, files)]],
+        "reading": [["dd", f"if={path}", "of=/dev/null", "bs=128k"] for path in files],
+    }
+    if peer:
+        contenders["peer"] = [peer]
+    best = dict.fromkeys(contenders, float("inf"))
+    for _ in range(options.runs):
+        for name, commands in contenders.items():
+            best[name] = min(best[name], seconds(commands, files, options.cold)[0])
+    ms = {name: f"{1000 * took:.0f}" for name, took in best.items()}
+    rival = ["none", "", ""]
+    if peer:
+        name = "NumPy" if workload.peers is NUMPY else Path(peer[0]).name
+        rival = [name, ms["peer"], f"{best['peer'] / best['repdiff']:.1f}×"]
+    return [workload.name, ms["repdiff"], *rival, f"{workload.goal}×", ms["reading"], str(peak), locked]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repdiff")
+    parser.add_argument("--only", default="", help="a regular expression for the workloads' names")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the files for the next run")
+    parser.add_argument("--scale", type=int, default=1, help="make the files this many times longer")
+    parser.add_argument("--runs", type=int, default=3, help="the best of this many counts")
+    parser.add_argument("--cold", action="store_true", help="drop the files from the cache each time")
+    parser.add_argument("--alone", action="store_true", help="time no peers")
+    options = parser.parse_args()
+
+    print("| workload | repdiff ms | fastest peer | ms | ratio | goal | reading ms | MiB | locked |")
+    print("| --- | --: | --- | --: | --: | --: | --: | --: | --: |")
+    for workload in (each for each in WORKLOADS if re.search(options.only, each.name)):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = options.keep or Path(scratch)
+            folder.mkdir(exist_ok=True)
+            stem = re.sub(r"\W+", "_", workload.name.split(", against")[0])
+            files = [folder / f"{stem}_x{options.scale}_{side}.{workload.suffix}" for side in "ab"]
+            if not all(path.exists() for path in files):
+                try:
+                    workload.write(files, options.scale)
+                except subprocess.CalledProcessError as error:
+                    print(f"| {workload.name} | not written: {error.cmd[0]} failed |")
+                    continue
+                os.sync()
+            print("|", " | ".join(row(options, workload, files)), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,168 @@
+"""Writes the pairs of files that peers.py times. Each writer takes the two paths and a scale."""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import eccodes
+import h5py
+import netCDF4
+import numpy as np
+
+Array = Any
+Pair = tuple[Array, Array]
+Change = Callable[[Array, int], Pair]
+Writer = Callable[[list[Path], int], None]
+GRID = (721, 1440)
+
+
+def weather(step: int, shape: tuple[int, ...] = GRID) -> Array:
+    """A smooth field with a little roughness. Every third one crosses zero, as a wind does."""
+    y, x = np.ogrid[0 : np.pi : shape[0] * 1j, 0 : 2 * np.pi : shape[1] * 1j]
+    waves = 30 * np.sin(y) + 8 * np.sin(5 * x + step) * np.sin(3 * y) + np.sin(41 * x) * np.cos(37 * y)
+    return waves + np.random.default_rng(step).normal(0, 0.05, shape) + (250 if step % 3 else -20)
+
+
+def last_bits(dtype: str) -> Change:
+    def change(field: Array, step: int) -> Pair:
+        a = field.astype(dtype)
+        bits = a.view(f"i{a.itemsize}")
+        moved = bits + np.random.default_rng(step).integers(-2, 3, a.shape, dtype=bits.dtype)
+        return a, np.where(a == 0, a, moved.view(dtype))
+
+    return change
+
+
+def unchanged(field: Array, _step: int) -> Pair:
+    return field.astype("f4"), field.astype("f4")
+
+
+def far_apart(field: Array, step: int) -> Pair:
+    random = np.random.default_rng(step)
+    if step % 2:
+        field = field * 10 ** random.uniform(-25, 5, field.shape)
+    a = np.where(random.random(field.shape) < 0.3, np.nan, field).astype("f4")
+    return a, (a * random.normal(1, 0.05, a.shape)).astype("f4")
+
+
+def with_land(field: Array, step: int) -> Pair:
+    land = weather(1, field.shape) > 278
+    a, b = last_bits("f4")(field, step)
+    return np.ma.masked_array(a, land), np.ma.masked_array(b, land)
+
+
+def counts(field: Array, step: int) -> Pair:
+    a = (field * 100).astype("i4")
+    return a, a + (np.random.default_rng(step).random(a.shape) < 0.01).astype("i4")
+
+
+def pairs(change: Change, steps: int, shape: tuple[int, ...] = GRID) -> Iterator[Pair]:
+    return (change(weather(step, shape), step) for step in range(steps))
+
+
+def raw(steps: int) -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        with open(paths[0], "wb") as a, open(paths[1], "wb") as b:
+            for x, y in pairs(last_bits("f4"), steps * scale, (1024, 1024)):
+                a.write(x.tobytes())
+                b.write(y.tobytes())
+
+    return write
+
+
+def hdf5(dtype: str, steps: int, change: Change, chunks: Any = (None, None), **options: Any) -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        shape = (steps * scale, 1024, 1024)
+        cache = {"rdcc_nbytes": 1 << 30, "rdcc_nslots": 100_003}
+        with h5py.File(paths[0], "w", **cache) as a, h5py.File(paths[1], "w", **cache) as b:
+            sets = [
+                file.create_dataset("t", shape, dtype, chunks=own, **options)
+                for file, own in zip((a, b), chunks, strict=True)
+            ]
+            for step, pair in enumerate(pairs(change, shape[0], shape[1:])):
+                sets[0][step], sets[1][step] = pair
+
+    return write
+
+
+def many_datasets(paths: list[Path], scale: int) -> None:
+    with h5py.File(paths[0], "w") as a, h5py.File(paths[1], "w") as b:
+        for step, pair in enumerate(pairs(last_bits("f4"), 4000 * scale, (32, 64))):
+            a[f"layer{step}"], b[f"layer{step}"] = pair
+
+
+def netcdf(kind: str, steps: int, change: Change, packed: bool = False, **options: Any) -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        files = [netCDF4.Dataset(path, "w", format=kind) for path in paths]
+        axes = {"time": None, "lat": GRID[0], "lon": GRID[1]}
+        for file in files:
+            file.history = f"written to {file.filepath()}"
+            for axis, length in axes.items():
+                file.createDimension(axis, length)
+            for name in "tuvq":
+                variable = file.createVariable(name, "i2" if packed else "f4", tuple(axes), **options)
+                if packed:
+                    variable.setncatts({"scale_factor": 0.0011, "add_offset": 0.0})
+        for step, pair in enumerate(pairs(change, steps * scale)):
+            for file, values in zip(files, pair, strict=True):
+                file["tuvq"[step % 4]][step // 4] = values - 265 * (packed and step % 3 > 0)
+        for file in files:
+            file.close()
+
+    return write
+
+
+def zstd(steps: int) -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        netcdf("NETCDF4", steps, last_bits("f4"), chunksizes=(1, *GRID))(paths, scale)
+        for path in paths:
+            # Debian's NetCDF has no zstd filter, so this needs conda-forge's nccopy on the PATH.
+            plain = path.rename(path.with_suffix(".plain"))
+            subprocess.run(["nccopy", "-F", "*,32015,1", plain, path], check=True)
+            plain.unlink()
+
+    return write
+
+
+def grib(
+    fields: int,
+    packing: str = "grid_simple",
+    bits: int = 16,
+    shape: tuple[int, int] = GRID,
+    edition: int = 2,
+    masked: bool = False,
+) -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        message = eccodes.codes_grib_new_from_samples(f"regular_ll_pl_grib{edition}")
+        keys = {
+            "Nj": shape[0],
+            "Ni": shape[1],
+            "latitudeOfFirstGridPointInDegrees": 90,
+            "latitudeOfLastGridPointInDegrees": -90,
+            "longitudeOfFirstGridPointInDegrees": 0,
+            "longitudeOfLastGridPointInDegrees": 360 - 360 / shape[1],
+            "jDirectionIncrementInDegrees": 180 / (shape[0] - 1),
+            "iDirectionIncrementInDegrees": 360 / shape[1],
+            "bitmapPresent": int(masked),
+            "bitsPerValue": bits,
+        }
+        eccodes.codes_set_key_vals(message, keys)
+        change = with_land if masked else last_bits("f4")
+        with open(paths[0], "wb") as a, open(paths[1], "wb") as b:
+            for field, pair in enumerate(pairs(change, fields * scale, shape)):
+                eccodes.codes_set_key_vals(message, {"level": 10 + field % 40, "step": field // 40})
+                for file, values in zip((a, b), pair, strict=True):
+                    eccodes.codes_set_values(message, np.ma.filled(values, 9999).astype("f8").ravel())
+                    eccodes.codes_write(message, file)
+        if packing != "grid_simple":
+            # By the first grib_set on the PATH: ecCodes 2.28 writes complex packing wrongly.
+            settings = f"packingType={packing}"
+            if "differencing" in packing:
+                settings += ",orderOfSpatialDifferencing=2"
+            for path in paths:
+                simple = path.rename(path.with_suffix(".simple"))
+                subprocess.run(["grib_set", "-r", "-s", settings, simple, path], check=True)
+                simple.unlink()
+
+    return write
