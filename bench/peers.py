@@ -138,7 +138,15 @@ def row(options: argparse.Namespace, workload: Workload, files: list[Path]) -> l
     if peer:
         name = "NumPy" if workload.peers is NUMPY else Path(peer[0]).name
         rival = [name, ms["peer"], f"{best['peer'] / best['repdiff']:.1f}×"]
-    return [workload.name, ms["repdiff"], *rival, f"{workload.goal}×", ms["reading"], str(peak), locked]
+    return [
+        workload.name,
+        ms["repdiff"],
+        *rival,
+        f"{workload.goal}×",
+        ms["reading"],
+        str(peak),
+        locked,
+    ]
 
 
 def main() -> None:
@@ -146,13 +154,19 @@ def main() -> None:
     parser.add_argument("repdiff")
     parser.add_argument("--only", default="", help="a regular expression for the workloads' names")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the files for the next run")
-    parser.add_argument("--scale", type=int, default=1, help="make the files this many times longer")
+    parser.add_argument(
+        "--scale", type=int, default=1, help="make the files this many times longer"
+    )
     parser.add_argument("--runs", type=int, default=3, help="the best of this many counts")
-    parser.add_argument("--cold", action="store_true", help="drop the files from the cache each time")
+    parser.add_argument(
+        "--cold", action="store_true", help="drop the files from the cache each time"
+    )
     parser.add_argument("--alone", action="store_true", help="time no peers")
     options = parser.parse_args()
 
-    print("| workload | repdiff ms | fastest peer | ms | ratio | goal | reading ms | MiB | locked |")
+    print(
+        "| workload | repdiff ms | fastest peer | ms | ratio | goal | reading ms | MiB | locked |"
+    )
     print("| --- | --: | --- | --: | --: | --: | --: | --: | --: |")
     for workload in (each for each in WORKLOADS if re.search(options.only, each.name)):
         with tempfile.TemporaryDirectory() as scratch:

@@ -20,7 +20,9 @@ GRID = (721, 1440)
 def weather(step: int, shape: tuple[int, ...] = GRID) -> Array:
     """A smooth field with a little roughness. Every third one crosses zero, as a wind does."""
     y, x = np.ogrid[0 : np.pi : shape[0] * 1j, 0 : 2 * np.pi : shape[1] * 1j]
-    waves = 30 * np.sin(y) + 8 * np.sin(5 * x + step) * np.sin(3 * y) + np.sin(41 * x) * np.cos(37 * y)
+    waves = (
+        30 * np.sin(y) + 8 * np.sin(5 * x + step) * np.sin(3 * y) + np.sin(41 * x) * np.cos(37 * y)
+    )
     return waves + np.random.default_rng(step).normal(0, 0.05, shape) + (250 if step % 3 else -20)
 
 
@@ -71,7 +73,9 @@ def raw(steps: int) -> Writer:
     return write
 
 
-def hdf5(dtype: str, steps: int, change: Change, chunks: Any = (None, None), **options: Any) -> Writer:
+def hdf5(
+    dtype: str, steps: int, change: Change, chunks: Any = (None, None), **options: Any
+) -> Writer:
     def write(paths: list[Path], scale: int) -> None:
         shape = (steps * scale, 1024, 1024)
         cache = {"rdcc_nbytes": 1 << 30, "rdcc_nslots": 100_003}
@@ -101,7 +105,9 @@ def netcdf(kind: str, steps: int, change: Change, packed: bool = False, **option
             for axis, length in axes.items():
                 file.createDimension(axis, length)
             for name in "tuvq":
-                variable = file.createVariable(name, "i2" if packed else "f4", tuple(axes), **options)
+                variable = file.createVariable(
+                    name, "i2" if packed else "f4", tuple(axes), **options
+                )
                 if packed:
                     variable.setncatts({"scale_factor": 0.0011, "add_offset": 0.0})
         for step, pair in enumerate(pairs(change, steps * scale)):
@@ -153,7 +159,9 @@ def grib(
             for field, pair in enumerate(pairs(change, fields * scale, shape)):
                 eccodes.codes_set_key_vals(message, {"level": 10 + field % 40, "step": field // 40})
                 for file, values in zip((a, b), pair, strict=True):
-                    eccodes.codes_set_values(message, np.ma.filled(values, 9999).astype("f8").ravel())
+                    eccodes.codes_set_values(
+                        message, np.ma.filled(values, 9999).astype("f8").ravel()
+                    )
                     eccodes.codes_write(message, file)
         if packing != "grid_simple":
             # By the first grib_set on the PATH: ecCodes 2.28 writes complex packing wrongly.

@@ -15,6 +15,7 @@ endif()
 find_package(Catch2 REQUIRED)
 
 add_library(test_support STATIC support/main.cpp support/read.cpp support/scratch.cpp)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC repdiff_io Catch2::Catch2)
 

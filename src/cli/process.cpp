@@ -1,6 +1,7 @@
 #include "cli/process.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -44,6 +45,12 @@ void guard_process() {
     if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+#ifdef M_MMAP_THRESHOLD
+  // Keep freed buffers for the next variable, rather than have the system clear fresh pages for
+  // each.
+  ::mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
   std::atexit([] { die_reading("a format library gave up on it; the file is probably damaged"); });
 }
 

@@ -1,7 +1,5 @@
 #include "compare/measure.h"
 
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
 
@@ -12,11 +10,10 @@
 #include <string_view>
 
 #include "compare/plan.h"
+#include "compare/share_out.h"
 
 namespace repdiff {
 namespace {
-
-using Range = tbb::blocked_range<std::uint64_t>;
 
 class TextAccumulator final : public Accumulator {
  public:
@@ -106,12 +103,14 @@ class Measurement {
         tiling_(tiles_for(a.variable, other(), resources)) {}
 
   Summary run() {
-    if (tiling_.count() == 1) {
-      run_tiles({0, 1});
-    } else {
-      tbb::parallel_for(Range(0, tiling_.count()), [&](const Range& tiles) { run_tiles(tiles); });
-    }
-    if (failure_) std::rethrow_exception(failure_);
+    share_out(
+        tiling_.count(), [&] { return ReaderPair(a_, b_, is_worth_two_threads()); },
+        [&](ReaderPair& readers, std::uint64_t index) {
+          const Summary part = run_tile(readers, tiling_[index]);
+          const std::lock_guard lock(mutex_);
+          total_.merge(part);
+          return true;
+        });
     return std::move(total_);
   }
 
@@ -124,24 +123,6 @@ class Measurement {
     const double cost = std::min(a_.variable.decode_cost, other().decode_cost);
     return tiling_.count() < static_cast<std::uint64_t>(tbb::this_task_arena::max_concurrency()) &&
            cost * static_cast<double>(element_count(tiling_[0].count)) > kLongNanoseconds;
-  }
-
-  void run_tiles(const Range& tiles) {
-    std::uint64_t index = tiles.begin();
-    try {
-      if (index > first_failed_) return;
-      ReaderPair readers(a_, b_, is_worth_two_threads());
-      for (; index != tiles.end() && index < first_failed_; ++index) {
-        const Summary part = run_tile(readers, tiling_[index]);
-        const std::lock_guard lock(mutex_);
-        total_.merge(part);
-      }
-    } catch (...) {
-      const std::lock_guard lock(mutex_);
-      if (index > first_failed_) return;
-      first_failed_ = index;
-      failure_ = std::current_exception();
-    }
   }
 
   Summary run_tile(ReaderPair& readers, const Box& tile) const {
@@ -172,8 +153,6 @@ class Measurement {
   Tiling tiling_;
   std::mutex mutex_;
   Summary total_;
-  std::atomic<std::uint64_t> first_failed_ = ~std::uint64_t{0};
-  std::exception_ptr failure_;
 };
 
 }  // namespace
@@ -194,30 +173,19 @@ bool stored_alike(const Operand& a, const Operand& b) {
       x.stored_pieces != y.stored_pieces || x.dtype != y.dtype || x.encoding != y.encoding) {
     return false;
   }
-  std::atomic<bool> alike = true;
-  const auto check = [&](const Range& pieces) {
-    try {
-      if (!alike) return;
-      Reader reader_a(a);
-      Reader reader_b(b);
-      for (std::uint64_t piece = pieces.begin(); piece != pieces.end() && alike; ++piece) {
-        const auto p = reader_a.stored(piece);
-        const auto q = reader_b.stored(piece);
-        if (!p || !q || p->size() != q->size() ||
-            (!p->empty() && std::memcmp(p->data(), q->data(), p->size()) != 0)) {
-          alike = false;
-        }
-      }
-    } catch (const Error&) {
-      // Decoding will meet the same failure, and report the first one.
-      alike = false;
-    }
+  const auto open = [&] { return std::array{Reader(a), Reader(b)}; };
+  const auto alike = [](std::array<Reader, 2>& readers, std::uint64_t piece) {
+    const auto p = readers[0].stored(piece);
+    const auto q = readers[1].stored(piece);
+    return p && q && p->size() == q->size() &&
+           (p->empty() || std::memcmp(p->data(), q->data(), p->size()) == 0);
   };
-  // Most pairs that differ do so from the start.
-  const std::uint64_t first = std::min<std::uint64_t>(1, x.stored_pieces);
-  check({0, first});
-  if (alike) tbb::parallel_for(Range(first, x.stored_pieces), check);
-  return alike;
+  try {
+    return share_out(x.stored_pieces, open, alike);
+  } catch (const Error&) {
+    // Decoding will meet the same failure, and report it the same way however the bytes compare.
+    return false;
+  }
 }
 
 }  // namespace repdiff

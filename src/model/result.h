@@ -1,6 +1,7 @@
 // What a run found. Every report is made from this alone.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,56 @@
 namespace repdiff {
 
 enum class Presence : std::uint8_t { both, only_in_a, only_in_b };
+
+// The numbers of one index along a dimension, as if it were a variable of its own. There may be
+// millions, so this is smaller than Statistics.
+struct Slice {
+  std::uint64_t count = 0;
+  std::uint64_t compared = 0;
+  std::uint64_t differing = 0;
+  std::uint64_t mismatched = 0;
+  std::uint64_t failing = 0;
+  double min_diff = 0;
+  double max_diff = 0;
+  double mean_diff = 0;
+  double rms_diff = 0;
+  double norm_diff = 0;
+  double norm_sum = 0;
+  double rel_diff = 0;
+  double max_rel = 0;
+  std::uint64_t max_ulp = 0;
+  std::vector<std::uint64_t> ulp_histogram;
+  // Null if nothing differs. Its position is in the whole variable.
+  std::shared_ptr<const Place> worst;
+};
+
+struct Slices {
+  // As `--by` gave it.
+  std::string dimension;
+  std::vector<Slice> all;
+  // For GRIB fields, what each index stands for ("6 h"); else empty.
+  std::vector<std::string> labels;
+  std::optional<std::uint64_t> first_differing;
+  // The first that would fail alone. Only for a variable that fails.
+  std::optional<std::uint64_t> first_failing;
+};
+
+// Where a plane of a variable differs: the one along its last two axes that holds its worst value.
+struct DifferenceMap {
+  static constexpr float kMasked = -1;      // no value to compare in the cell
+  static constexpr float kMismatched = -2;  // NaN, infinity or a mask on one side only
+
+  // The plane's index along each of the other axes.
+  Shape plane;
+  // A cell covers this many points along each axis, or fewer at the far edges.
+  std::uint64_t cell_size = 1;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  // The greatest |d| of the plane.
+  double greatest = 0;
+  // Row by row in stored order: each cell's greatest |d| over `greatest`, or one of the above.
+  std::vector<float> cells;
+};
 
 struct VariableResult {
   std::string name;
@@ -23,9 +74,17 @@ struct VariableResult {
   // Whether the judgement's statistics were gathered.
   bool measured = false;
   Judgement judgement;
+  // Which rule of the policy judged it, such as "rule 2 (line 9)"; empty for none.
+  std::string policy_rule;
+  std::optional<Slices> slices;
+  // Only for the few worst variables of a run, and only if a report wants it.
+  std::optional<DifferenceMap> map;
 };
 
 struct FileResult {
+  // The path below the two directories; empty if two files were given.
+  std::string name;
+  Presence presence = Presence::both;
   std::string a;
   std::string b;
   Verdict verdict = Verdict::identical;
@@ -39,7 +98,20 @@ struct FileResult {
 
 struct RunResult {
   Verdict verdict = Verdict::identical;
+  // As given.
+  std::string a;
+  std::string b;
+  bool directories = false;
+  // Why the run is an `error` as a whole, if it is: nothing was compared, say. `files` may be
+  // empty.
+  std::string error;
+  // For the variables that no rule of the policy matches.
   Tolerance tolerance;
+  // The policy's path; empty for none.
+  std::string policy;
+  // About the run as a whole, such as a rule that matched nothing.
+  std::vector<std::string> warnings;
+  // In natural order.
   std::vector<FileResult> files;
 };
 

@@ -77,6 +77,7 @@ std::string tally_text(const RunResult& run) {
 }
 
 std::string reason_text(const RunResult& run) {
+  if (!run.error.empty()) return run.error;
   const FileResult& worst = *std::ranges::max_element(run.files, {}, &FileResult::verdict);
   if (worst.verdict == Verdict::error) return worst.reason;
   return fmt::format("{} and {} differ: {}", worst.a, worst.b, worst.reason);

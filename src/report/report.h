@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/result.h"
@@ -15,6 +17,19 @@ struct Style {
   bool verbose = false;
   bool full_histograms = false;
 };
+
+struct ReportFormat {
+  // As `--format` takes it.
+  std::string_view name;
+  // Of the files that `--report` writes in this format, with the dot; may be empty.
+  std::string_view extension;
+  std::string (*write)(const RunResult& run, const Style& style);
+  // Whether it shows VariableResult::map, which takes extra reading.
+  bool wants_maps = false;
+};
+
+// The table comes first.
+std::span<const ReportFormat> report_formats();
 
 std::string table_report(const RunResult& run, const Style& style);
 std::string rows_report(const RunResult& run, const Style& style);

@@ -115,7 +115,9 @@ def test_pipes_and_odd_paths_give_the_same_result(repdiff, root, tmp_path, suffi
 def test_a_crash_while_reading_is_status_2_with_the_name(repdiff, root, tmp_path, fault):
     command = [repdiff.path, "--threads", "1", "-", root / "testdata" / "old.nc"]
     environment = os.environ | {"TMPDIR": str(tmp_path)}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, env=environment) as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, env=environment
+    ) as process:
         while process.poll() is None and not list(tmp_path.iterdir()):
             time.sleep(0.01)
         time.sleep(0.05)

@@ -68,8 +68,12 @@ def test_the_full_histogram_counts_each_bucket(repdiff, write_pair):
 def test_many_variables_fit_the_width_and_end_with_the_failures(repdiff, write_pair, width):
     a = np.linspace(1.1, 2, 50)
     changes = [a, np.nextafter(a, 3)] * 349 + [a + 1, -a]
-    files = write_pair({f"encoder/layer{i}/attention/weight": (a, b) for i, b in enumerate(changes)})
-    result = repdiff(*(f.name for f in files), cwd=files[0].parent, env=os.environ | {"COLUMNS": str(width)})
+    files = write_pair(
+        {f"encoder/layer{i}/attention/weight": (a, b) for i, b in enumerate(changes)}
+    )
+    result = repdiff(
+        *(f.name for f in files), cwd=files[0].parent, env=os.environ | {"COLUMNS": str(width)}
+    )
     lines = result.stdout.splitlines()
     assert max(map(len, lines)) <= width
     assert sum("█" in line for line in lines) == 351
@@ -80,10 +84,14 @@ def test_many_variables_fit_the_width_and_end_with_the_failures(repdiff, write_p
 @pytest.mark.parametrize("form", ["table", "rows"])
 def test_names_and_strings_stay_text(repdiff, write_pair, form):
     hostile = "::error::\x1b[2J\r\n\u202e ##[group]"
-    files = write_pair({hostile: ([hostile], ["x"]), "bytes": (np.bytes_(b"\xff\x9b"), np.bytes_(b"a"))})
+    files = write_pair(
+        {hostile: ([hostile], ["x"]), "bytes": (np.bytes_(b"\xff\x9b"), np.bytes_(b"a"))}
+    )
     result = repdiff(*files, "--format", form)
     assert result.returncode == 1
-    assert not re.search("[\x1b\r\u202e\x9b]|##\\[|^\\s*::", result.stdout + result.stderr, re.MULTILINE)
+    assert not re.search(
+        "[\x1b\r\u202e\x9b]|##\\[|^\\s*::", result.stdout + result.stderr, re.MULTILINE
+    )
     assert hostile in repdiff.variables(*files)
 
 
@@ -101,7 +109,10 @@ def test_a_long_run_shows_progress_and_wipes_it(repdiff, root):
     screen, terminal = pty.openpty()
     old = root / "testdata" / "old.nc"
     with subprocess.Popen(
-        [repdiff.path, old, "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=terminal,
+        [repdiff.path, old, "-"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=terminal,
         env=os.environ | {"TERM": "xterm"},
     ) as process:
         assert b"listing variables" in os.read(screen, 4096)
@@ -117,7 +128,9 @@ def test_the_manual_has_every_option_and_no_other(repdiff, root):
 
 def test_the_output_in_the_docs_is_real(repdiff, root):
     pages = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
-    examples = re.findall(r"^\$ (?:repdiff|\./dev run) (.*)\n((?:(?!\$ |```).*\n)*)", pages, re.MULTILINE)
+    examples = re.findall(
+        r"^\$ (?:repdiff|\./dev run) (.*)\n((?:(?!\$ |```).*\n)*)", pages, re.MULTILINE
+    )
     assert len(examples) >= 4
     for command, output in examples:
         result = repdiff(*shlex.split(command), cwd=root, env=os.environ | {"COLUMNS": "100"})

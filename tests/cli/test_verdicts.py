@@ -68,7 +68,12 @@ def test_each_limit_that_a_failure_suggests_passes(repdiff, write):
     assert [option for option, _ in suggested] == ["--atol", "--rtol", "--ulps"]
     for option, limit in suggested:
         assert repdiff(*files, option, limit).returncode == 0
-        assert repdiff(*files, option, int(limit) - 1 if option == "--ulps" else float(limit) / 1.1).returncode == 1
+        assert (
+            repdiff(
+                *files, option, int(limit) - 1 if option == "--ulps" else float(limit) / 1.1
+            ).returncode
+            == 1
+        )
     assert repdiff(*files, "--norm-tol", 0.007).returncode == 0
     assert repdiff(*files, "--atol", 10, "--norm-tol", 0.006).returncode == 1
 

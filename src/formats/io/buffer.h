@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -17,19 +18,21 @@ class Buffer {
   template <class T = std::byte>
   std::span<T> take(std::size_t count) {
     const std::size_t bytes = count * sizeof(T);
-    if (!lines_ || bytes > capacity_) {
-      lines_.reset();
-      lines_ = std::make_unique_for_overwrite<Line[]>((bytes + kSlack) / sizeof(Line) + 1);
-      capacity_ = bytes;
+    if (!memory_ || bytes > capacity_) {
+      // Compressed chunks vary a little in size, and each should not need a new buffer.
+      capacity_ = memory_ ? bytes + bytes / 8 : bytes;
+      memory_.reset();
+      // Aligned by hand, because glibc does not reuse the memory of aligned allocations well.
+      memory_ = std::make_unique_for_overwrite<std::byte[]>(capacity_ + kSlack + kLine);
     }
-    return {reinterpret_cast<T*>(lines_.get()), count};
+    const std::size_t skew = -reinterpret_cast<std::uintptr_t>(memory_.get()) % kLine;
+    return {reinterpret_cast<T*>(memory_.get() + skew), count};
   }
 
  private:
-  struct alignas(64) Line {
-    std::byte bytes[64];
-  };
-  std::unique_ptr<Line[]> lines_;
+  static constexpr std::size_t kLine = 64;
+
+  std::unique_ptr<std::byte[]> memory_;
   std::size_t capacity_ = 0;
 };
 
