@@ -14,6 +14,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import writers as w
 
@@ -25,7 +26,12 @@ CDO = ["cdo -s diffn,abslim=1e30,rellim=1e30", "cdo -s -P 2 diffn,abslim=1e30,re
 GRIB_COMPARE = ["grib_compare -c values -A 1e30"]
 NETCDF4 = CDO + NCCMP + H5DIFF[:1]
 GRIB = CDO + GRIB_COMPARE
-DEFLATE = {"zlib": True, "complevel": 1, "shuffle": True, "chunksizes": (1, *w.GRID)}
+DEFLATE: dict[str, Any] = {
+    "zlib": True,
+    "complevel": 1,
+    "shuffle": True,
+    "chunksizes": (1, *w.GRID),
+}
 CLASSIC = "NETCDF3_64BIT_OFFSET"
 F32 = w.last_bits("f4")
 

@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(repdiff arguments.cpp main.cpp process.cpp terminal.cpp values.cpp)
-target_link_libraries(repdiff PRIVATE repdiff_compare repdiff_report CLI11::CLI11)
+add_executable(repdiff arguments.cpp main.cpp output_files.cpp process.cpp restart.cpp
+                       terminal.cpp values.cpp)
+target_link_libraries(repdiff PRIVATE repdiff_policy repdiff_report CLI11::CLI11)
 set_target_properties(repdiff PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(repdiff PRIVATE REPDIFF_VERSION="${PROJECT_VERSION}")

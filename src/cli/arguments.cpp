@@ -8,6 +8,7 @@
 
 #include "cli/values.h"
 #include "kernel/simd/simd.h"
+#include "report/report.h"
 
 namespace repdiff {
 namespace {
@@ -22,9 +23,21 @@ CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::strin
   return app.add_option_function<std::string>(name, store, help)->option_text(value);
 }
 
-void add_tolerance_options(CLI::App& app, Settings& settings) {
+void add_repeatable(CLI::App& app, const std::string& name, const std::string& value,
+                    std::vector<std::string>& all, const std::string& help) {
+  app.add_option(name, all, help + "; repeatable")->allow_extra_args(false)->option_text(value);
+}
+
+// An unset shell variable must not switch an option off.
+std::string parse_name(std::string_view option, std::string_view text) {
+  if (text.empty()) throw Error(fmt::format("{} needs a value", option));
+  return std::string(text);
+}
+
+void add_tolerance_options(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Tolerance (with no limit, rounding noise passes)");
-  Tolerance& tolerance = settings.tolerance;
+  Terms& terms = arguments.settings.terms;
+  Tolerance& tolerance = terms.tolerance;
   const std::initializer_list<CLI::Option*> limits = {
       add_parsed(app, "--atol", "X", tolerance.atol, parse_limit, "A value passes if |a-b| <= X,"),
       add_parsed(app, "--rtol", "X", tolerance.rtol, parse_limit,
@@ -39,18 +52,25 @@ void add_tolerance_options(CLI::App& app, Settings& settings) {
   exact->option_text(" ");
   app.add_flag("--fail-on-nan", tolerance.fail_on_nan,
                "NaN or infinity fails even where both sides hold it");
-  app.add_flag("--allow-missing", settings.allow_missing, "Tolerate variables that B lacks");
-  app.add_flag("--allow-extra", settings.allow_extra, "Tolerate variables that B adds");
+  app.add_flag("--allow-missing", terms.allow_missing, "Tolerate variables and files that B lacks");
+  app.add_flag("--allow-extra", terms.allow_extra, "Tolerate variables and files that B adds");
+  add_parsed(app, "--policy", "FILE", arguments.policy, parse_name,
+             "Settings, and limits for each variable, in TOML");
+  add_parsed(app, "--write-policy", "FILE", arguments.policy_to_write, parse_name,
+             "Draft a policy from the differences seen");
 }
 
-void add_input_options(CLI::App& app, Settings& settings) {
+void add_input_options(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Input");
-  const auto add_patterns = [&](const std::string& name, std::vector<std::string>& patterns,
-                                const std::string& help) {
-    app.add_option(name, patterns, help)->allow_extra_args(false)->option_text("GLOB");
-  };
-  add_patterns("--only", settings.selection.only, "Take only these variables; repeatable");
-  add_patterns("--exclude", settings.selection.exclude, "Leave out these variables; repeatable");
+  Settings& settings = arguments.settings;
+  add_repeatable(app, "--only", "GLOB", settings.selection.only, "Take only these variables");
+  add_repeatable(app, "--exclude", "GLOB", settings.selection.exclude, "Leave out these variables");
+  if (arguments.command == Command::compare) {
+    add_repeatable(app, "--only-files", "GLOB", settings.file_selection.only,
+                   "In directories, take only these paths");
+    add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
+                   "In directories, leave out these paths");
+  }
   add_parsed(app, "--dtype", "T", settings.raw.type, parse_dtype,
              "Type of raw input: f32, f64be, bf16, i16, u8, ...");
   add_parsed(app, "--shape", "N,M", settings.raw.shape, parse_shape,
@@ -62,14 +82,20 @@ void add_input_options(CLI::App& app, Settings& settings) {
 void add_output_options(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Output");
   const bool comparing = arguments.command == Command::compare;
-  const auto formats = comparing ? std::vector<std::string>{"table", "rows", "json"}
-                                 : std::vector<std::string>{"table", "json"};
-  app.add_option("--format", arguments.format, fmt::format("One of {}", fmt::join(formats, ", ")))
+  std::vector<std::string> formats;
+  for (const ReportFormat& format : report_formats()) {
+    if (comparing || format.name == "table" || format.name == "json")
+      formats.emplace_back(format.name);
+  }
+  app.add_option("--format", arguments.format, fmt::format("{}", fmt::join(formats, ", ")))
       ->check(CLI::IsMember(formats))
       ->option_text("F");
   app.add_flag("-v,--verbose", arguments.verbose,
                comparing ? "List every variable, and values in hexadecimal" : "Print every digit");
   if (!comparing) return;
+  add_repeatable(app, "--report", "FILE", arguments.reports, "Also write a report, by extension");
+  add_parsed(app, "--by", "DIM", arguments.settings.by, parse_name,
+             "Also break the numbers down along a dimension");
   app.add_flag("--histogram", arguments.histogram,
                "Print each differing variable's ULP histogram in full");
   app.add_flag("-q,--quiet", arguments.quiet, "Print only the reason for a failure");
@@ -106,8 +132,9 @@ void check_files(const Arguments& arguments) {
   if (arguments.command == Command::stats) {
     if (files.size() != 1) throw Error("`repdiff stats` takes one file");
   } else if (files.size() != 2) {
-    throw Error(fmt::format("two files are needed, not {}: repdiff [options] A B; see --help",
-                            files.size()));
+    throw Error(fmt::format(
+        "two files or directories are needed, not {}: repdiff [options] A B; see --help",
+        files.size()));
   } else if (files[0] == "-" && files[1] == "-") {
     throw Error("only one of the two files can be standard input");
   }
@@ -116,7 +143,8 @@ void check_files(const Arguments& arguments) {
 class HelpLayout : public CLI::Formatter {
  public:
   std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "\nUsage: repdiff [options] A B         compare two files; A is the reference\n"
+    return "\nUsage: repdiff [options] A B         compare files or directories; A is the "
+           "reference\n"
            "       repdiff stats [options] FILE  list a file's variables, with min, max and norm\n";
   }
 };
@@ -130,12 +158,12 @@ Arguments parse_arguments(std::vector<std::string> words) {
     words.erase(words.begin());
   }
   CLI::App app("Compares the values in GRIB, NetCDF, HDF5 and raw result files.", "repdiff");
-  app.formatter(std::make_shared<HelpLayout>())->get_formatter()->column_width(22);
+  app.formatter(std::make_shared<HelpLayout>())->get_formatter()->column_width(24);
   app.footer("Exit status: 0 within tolerance, 1 different, 2 could not be compared.");
   app.set_version_flag("--version", "repdiff " REPDIFF_VERSION, "Print the version and exit");
   app.add_option("files", arguments.files)->group("");
-  if (arguments.command == Command::compare) add_tolerance_options(app, arguments.settings);
-  add_input_options(app, arguments.settings);
+  if (arguments.command == Command::compare) add_tolerance_options(app, arguments);
+  add_input_options(app, arguments);
   add_output_options(app, arguments);
   add_resource_options(app, arguments);
 

@@ -18,6 +18,9 @@ struct Arguments {
   std::vector<std::string> files;
   Settings settings;
   std::string format = "table";
+  std::vector<std::string> reports;
+  std::string policy;
+  std::string policy_to_write;
   bool quiet = false;
   bool verbose = false;
   bool histogram = false;

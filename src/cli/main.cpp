@@ -3,17 +3,22 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <filesystem>
 
 #include "cli/arguments.h"
+#include "cli/output_files.h"
 #include "cli/process.h"
+#include "cli/restart.h"
 #include "cli/terminal.h"
-#include "compare/files.h"
+#include "compare/run.h"
 #include "compare/stats.h"
 #include "formats/hdf5/hdf5.h"
 #include "kernel/kernel.h"
 #include "kernel/simd/simd.h"
+#include "policy/policy_file.h"
 #include "report/phrases.h"
 
 namespace repdiff {
@@ -47,22 +52,55 @@ Style style_of(const Arguments& arguments) {
   return style;
 }
 
-Status compare(const Arguments& arguments) {
-  RunResult run;
-  run.tolerance = arguments.settings.tolerance;
-  run.files.push_back(run_work(arguments, [&](const Settings& settings) {
-    return compare_files(arguments.files[0], arguments.files[1], settings);
-  }));
-  run.verdict = run.files.front().verdict;
+// Before the run, so that a mistake costs no time, and after it, when all its files are known.
+void check_outputs(const Arguments& arguments, const std::vector<FileResult>& files) {
+  std::vector<std::string> inputs = arguments.files;
+  inputs.push_back(arguments.policy);
+  for (const FileResult& file : files) inputs.insert(inputs.end(), {file.a, file.b});
+  for (const std::string& path : arguments.reports) check_output_path(path, inputs);
+  const std::string& draft = arguments.policy_to_write;
+  if (draft.empty()) return;
+  check_output_path(draft, inputs);
+  if (std::filesystem::exists(draft))
+    throw Error(fmt::format("will not write over {}, which may have been reviewed; remove it first",
+                            draft));
+}
 
-  const bool as_table = arguments.format == "table";
-  const auto report = as_table                     ? table_report
-                      : arguments.format == "rows" ? rows_report
-                                                   : json_report;
-  if (!arguments.quiet) write_output(report(run, style_of(arguments)));
-  if (run.verdict <= Verdict::close) return kWithinTolerance;
-  if (run.verdict == Verdict::error || arguments.quiet || !as_table)
+void write_files(const Arguments& arguments, const RunResult& run) {
+  check_outputs(arguments, run.files);
+  const Style style{.verbose = arguments.verbose, .full_histograms = arguments.histogram};
+  for (const std::string& path : arguments.reports)
+    write_atomically(path, format_for_file(path).write(run, style));
+  if (arguments.policy_to_write.empty()) return;
+  if (run.verdict == Verdict::error)
+    throw Error(arguments.policy_to_write +
+                " was not written, since not everything could be compared");
+  write_atomically(arguments.policy_to_write, draft_policy(run, arguments.settings));
+}
+
+Status compare(Arguments arguments, char** argv) {
+  Settings& settings = arguments.settings;
+  const ReportFormat& format =
+      *std::ranges::find(report_formats(), arguments.format, &ReportFormat::name);
+  settings.wants_maps = format.wants_maps;
+  for (const std::string& path : arguments.reports)
+    settings.wants_maps |= format_for_file(path).wants_maps;
+  check_outputs(arguments, {});
+  if (!arguments.policy.empty()) read_policy(arguments.policy, settings);
+  if (is_directory(arguments.files[0])) settings.unreadable = restart_after_faults(argv);
+
+  const RunResult run = run_work(arguments, [&](const Settings& in_force) {
+    return compare_paths(arguments.files[0], arguments.files[1], in_force);
+  });
+  const bool shows_table = format.name == "table" && !arguments.quiet;
+  if (!arguments.quiet) write_output(format.write(run, style_of(arguments)));
+  if (!shows_table && !arguments.quiet) {
+    for (const std::string& warning : run.warnings) write_complaint("warning: " + warning);
+  }
+  if (run.verdict == Verdict::error || (run.verdict == Verdict::different && !shows_table))
     write_complaint(reason_text(run));
+  write_files(arguments, run);
+  if (run.verdict <= Verdict::close) return kWithinTolerance;
   return run.verdict == Verdict::error ? kNotCompared : kDifferent;
 }
 
@@ -81,13 +119,14 @@ Status stats(const Arguments& arguments) {
   return status;
 }
 
-Status run(const Arguments& arguments) {
+Status run(const Arguments& arguments, char** argv) {
   if (arguments.command == Command::print) {
     write_output(arguments.message);
     return kWithinTolerance;
   }
   const auto start = std::chrono::steady_clock::now();
-  const Status status = arguments.command == Command::stats ? stats(arguments) : compare(arguments);
+  const Status status =
+      arguments.command == Command::stats ? stats(arguments) : compare(arguments, argv);
   if (arguments.profile) {
     using Milliseconds = std::chrono::duration<double, std::milli>;
     const double processor = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
@@ -108,7 +147,7 @@ int main(int argc, char** argv) {
   guard_process();
   const PreciseArithmetic precise;
   try {
-    leave(run(parse_arguments({argv + 1, argv + argc})));
+    leave(run(parse_arguments({argv + 1, argv + argc}), argv));
   } catch (const std::exception& error) {
     write_complaint(error.what());
     leave(kNotCompared);

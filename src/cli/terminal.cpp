@@ -65,9 +65,9 @@ void ProgressBar::draw_until(const std::stop_token& stop) {
   while (
       !stopped.wait_for(lock, stop, drawn ? 100ms : 500ms, [&] { return stop.stop_requested(); })) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    std::fputs(
-        ("\r" + bar_text(progress_.done, progress_.total, elapsed.count()) + "\x1b[K").c_str(),
-        stderr);
+    const Progress::Count& count = progress_.files.total > 0 ? progress_.files : progress_.elements;
+    std::fputs(("\r" + bar_text(count.done, count.total, elapsed.count()) + "\x1b[K").c_str(),
+               stderr);
     drawn = true;
   }
   if (drawn) std::fputs("\r\x1b[K", stderr);

@@ -22,14 +22,6 @@ Variables all_of(const Contents& contents) {
   return all;
 }
 
-std::string facets_key(const Properties& facets, const std::set<std::string>& ignored = {}) {
-  std::string key;
-  for (const Property& facet : facets) {
-    if (!ignored.contains(facet.name)) key += facet.name + '\0' + property_text(facet) + '\0';
-  }
-  return key;
-}
-
 // Gives each match that lacks a B the first of `unused` with an equal key, and takes that out.
 template <class KeyOf>
 void pair_by(std::vector<Match>& matches, Variables& unused, KeyOf key_of) {

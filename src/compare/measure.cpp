@@ -1,6 +1,5 @@
 #include "compare/measure.h"
 
-#include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -32,7 +31,8 @@ class TextAccumulator final : public Accumulator {
   Summary summary_;
 };
 
-Tiling tiles_for(const Variable& a, const Variable& b, const Resources& resources) {
+Tiling tiles_for(const Variable& a, const Variable& b, const Resources& resources,
+                 const SliceCollector* slices) {
   constexpr std::uint64_t kBytesPerThread = std::uint64_t{48} << 20;
   const auto threads = static_cast<std::uint64_t>(tbb::this_task_arena::max_concurrency());
   // A GPU needs longer tiles, for its copies to overlap with reading.
@@ -42,71 +42,28 @@ Tiling tiles_for(const Variable& a, const Variable& b, const Resources& resource
   const auto layout = [](const Variable& v) {
     return Layout{v.grain, size_of(v.encoding.type), v.decode_cost};
   };
+  if (slices != nullptr)
+    return plan_tiles_by(slices->axis(), a.shape, layout(a), layout(b), budget);
   return plan_tiles(a.shape, layout(a), layout(b), budget);
 }
 
-// The two sides' readers, or one reader that serves as both.
-class ReaderPair {
- public:
-  ReaderPair(const Operand& a, const Operand* b, bool side_by_side)
-      : a_(a), side_by_side_(side_by_side) {
-    if (b != nullptr) b_.emplace(*b);
-  }
-
-  void load(const Box& tile) {
-    on_both([&](Reader& reader, int /*side*/) { reader.load(tile); });
-  }
-
-  std::array<const void*, 2> next(std::size_t count) {
-    std::array<const void*, 2> blocks{};
-    on_both([&](Reader& reader, int side) { blocks[side] = reader.next(count); });
-    return {blocks[0], b_ ? blocks[1] : blocks[0]};
-  }
-
- private:
-  template <class Use>
-  void on_both(Use use) {
-    if (!b_ || !side_by_side_) {
-      use(a_, 0);
-      if (b_) use(*b_, 1);
-      return;
-    }
-    // If both fail, A's failure must win, as it does above.
-    std::array<std::exception_ptr, 2> failures;
-    const auto attempt = [&](Reader& reader, int side) {
-      try {
-        use(reader, side);
-      } catch (...) {
-        failures[side] = std::current_exception();
-      }
-    };
-    // Isolated, or the waiting thread would take on another tile and hold two in memory.
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_invoke([&] { attempt(a_, 0); }, [&] { attempt(*b_, 1); }); });
-    for (const std::exception_ptr& failure : failures) {
-      if (failure) std::rethrow_exception(failure);
-    }
-  }
-
-  Reader a_;
-  std::optional<Reader> b_;
-  bool side_by_side_;
-};
-
 class Measurement {
  public:
-  Measurement(const Operand& a, const Operand* b, const Gauge& gauge, const Resources& resources)
+  Measurement(const Operand& a, const Operand* b, const Gauge& gauge, const Resources& resources,
+              SliceCollector* slices)
       : a_(a),
         b_(b),
         resources_(resources),
+        slices_(slices),
         pairing_{a.variable.encoding, other().encoding, gauge},
-        tiling_(tiles_for(a.variable, other(), resources)) {}
+        tiling_(tiles_for(a.variable, other(), resources, slices)) {}
 
   Summary run() {
     share_out(
         tiling_.count(), [&] { return ReaderPair(a_, b_, is_worth_two_threads()); },
         [&](ReaderPair& readers, std::uint64_t index) {
-          const Summary part = run_tile(readers, tiling_[index]);
+          const Summary part = slices_ != nullptr ? run_tile_by_slice(readers, tiling_[index])
+                                                  : run_tile(readers, tiling_[index]);
           const std::lock_guard lock(mutex_);
           total_.merge(part);
           return true;
@@ -125,30 +82,66 @@ class Measurement {
            cost * static_cast<double>(element_count(tiling_[0].count)) > kLongNanoseconds;
   }
 
-  Summary run_tile(ReaderPair& readers, const Box& tile) const {
+  // Calls take(a, b, count) for each block of the tile.
+  template <class Take>
+  void read_tile(ReaderPair& readers, const Box& tile, Take take) const {
     // Each string may be long.
-    constexpr std::size_t kTextBlock = 256;
-    const bool is_text = pairing_.a.type == DType::text;
-    const std::unique_ptr<Accumulator> accumulator =
-        is_text ? std::make_unique<TextAccumulator>()
-                : make_accumulator(resources_.device, pairing_);
+    const std::size_t block = pairing_.a.type == DType::text ? 256 : Cursor::kMaxBlock;
     readers.load(tile);
     for (std::uint64_t left = element_count(tile.count); left > 0;) {
-      const std::size_t count =
-          std::min<std::uint64_t>(left, is_text ? kTextBlock : Cursor::kMaxBlock);
+      const std::size_t count = std::min<std::uint64_t>(left, block);
       const auto [a, b] = readers.next(count);
-      accumulator->add(a, b, count);
+      take(a, b, count);
       left -= count;
-      if (resources_.progress != nullptr) resources_.progress->done += count;
+      if (resources_.progress != nullptr) resources_.progress->elements.done += count;
     }
+  }
+
+  // Of the pairs that fill(accumulator) adds, which are those of `box`.
+  template <class Fill>
+  Summary summarise(const Box& box, Fill fill) const {
+    const std::unique_ptr<Accumulator> accumulator =
+        pairing_.a.type == DType::text ? std::make_unique<TextAccumulator>()
+                                       : make_accumulator(resources_.device, pairing_);
+    fill(*accumulator);
     Summary summary = accumulator->finish();
-    summary.relocate([&](std::uint64_t nth) { return tile.position_in(a_.variable.shape, nth); });
+    summary.relocate([&](std::uint64_t nth) { return box.position_in(a_.variable.shape, nth); });
     return summary;
+  }
+
+  Summary run_tile(ReaderPair& readers, const Box& tile) const {
+    return summarise(tile, [&](Accumulator& accumulator) {
+      read_tile(readers, tile, [&](const void* a, const void* b, std::size_t count) {
+        accumulator.add(a, b, count);
+      });
+    });
+  }
+
+  Summary run_tile_by_slice(ReaderPair& readers, const Box& tile) const {
+    const std::size_t axis = slices_->axis();
+    HeldTile held_a(tile.count, size_of(pairing_.a.type));
+    HeldTile held_b(tile.count, size_of(pairing_.b.type));
+    read_tile(readers, tile, [&](const void* a, const void* b, std::size_t count) {
+      held_a.append(a, count);
+      held_b.append(b, count);
+    });
+    Summary total;
+    Box slice = tile;
+    slice.count[axis] = 1;
+    for (std::uint64_t i = 0; i < tile.count[axis]; ++i, ++slice.start[axis]) {
+      const Summary part = summarise(slice, [&](Accumulator& accumulator) {
+        accumulator.add(held_a.slice(axis, i), held_b.slice(axis, i), element_count(slice.count));
+      });
+      slices_->add(slice.start[axis], part);
+      total.merge(part);
+    }
+    return total;
   }
 
   const Operand& a_;
   const Operand* b_;
   const Resources& resources_;
+  SliceCollector* slices_;
   Pairing pairing_;
   Tiling tiling_;
   std::mutex mutex_;
@@ -157,13 +150,13 @@ class Measurement {
 
 }  // namespace
 
-Summary measure(const Operand& a, const Operand& b, const Gauge& gauge,
-                const Resources& resources) {
-  return Measurement(a, &b, gauge, resources).run();
+Summary measure(const Operand& a, const Operand& b, const Gauge& gauge, const Resources& resources,
+                SliceCollector* slices) {
+  return Measurement(a, &b, gauge, resources, slices).run();
 }
 
 Summary measure_alone(const Operand& operand, const Gauge& gauge, const Resources& resources) {
-  return Measurement(operand, nullptr, gauge, resources).run();
+  return Measurement(operand, nullptr, gauge, resources, nullptr).run();
 }
 
 bool stored_alike(const Operand& a, const Operand& b) {

@@ -102,6 +102,14 @@ std::string property_text(const Property& property) {
                      property.text);
 }
 
+std::string facets_key(const Properties& facets, const std::set<std::string>& ignored) {
+  std::string key;
+  for (const Property& facet : facets) {
+    if (!ignored.contains(facet.name)) key += facet.name + '\0' + property_text(facet) + '\0';
+  }
+  return key;
+}
+
 std::string structure_difference(const Variable& a, const Variable& b) {
   if (dimensions_moved(a.dimensions, b.dimensions)) {
     return fmt::format("the dimensions are ({}) in A and ({}) in B", fmt::join(a.dimensions, ", "),

@@ -1,6 +1,7 @@
 // Compares what files say about their values.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@
 namespace repdiff {
 
 std::string property_text(const Property& property);
+
+// Equal for equal facets, leaving out those that are `ignored`.
+std::string facets_key(const Properties& facets, const std::set<std::string>& ignored = {});
 
 // Why the values cannot even be set side by side; empty if they can.
 std::string structure_difference(const Variable& a, const Variable& b);

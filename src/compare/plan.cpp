@@ -107,14 +107,17 @@ class Planner {
 
 }  // namespace
 
-Tiling::Tiling(Shape shape, Shape tile) : shape_(std::move(shape)), tile_(std::move(tile)) {
+Tiling::Tiling(Shape shape, Shape tile, std::size_t slowest_axis)
+    : shape_(std::move(shape)), tile_(std::move(tile)), slowest_axis_(slowest_axis) {
   for (std::size_t axis = 0; axis < shape_.size(); ++axis)
     tiles_along_.push_back(divide_up(shape_[axis], tile_[axis]));
+  if (slowest_axis_ > 0) std::swap(tiles_along_.front(), tiles_along_[slowest_axis_]);
   count_ = element_count(tiles_along_);
 }
 
 Box Tiling::operator[](std::uint64_t index) const {
   Box box{unravel(index, tiles_along_), tile_};
+  if (slowest_axis_ > 0) std::swap(box.start.front(), box.start[slowest_axis_]);
   for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
     box.start[axis] *= tile_[axis];
     box.count[axis] = std::min(tile_[axis], shape_[axis] - box.start[axis]);
@@ -125,6 +128,19 @@ Box Tiling::operator[](std::uint64_t index) const {
 Tiling plan_tiles(const Shape& shape, const Layout& a, const Layout& b, const TileBudget& budget) {
   if (element_count(shape) == 0) return {shape, Shape(shape.size(), 1)};
   return {shape, Planner(shape, a, b, budget).tile()};
+}
+
+Tiling plan_tiles_by(std::size_t axis, const Shape& shape, const Layout& a, const Layout& b,
+                     const TileBudget& budget) {
+  if (element_count(shape) == 0) return plan_tiles(shape, a, b, budget);
+  constexpr std::uint64_t kSlices = 1024;
+  std::uint64_t grain = 1;
+  for (const Layout* side : {&a, &b}) {
+    if (!side->grain.empty()) grain = std::max(grain, side->grain[axis]);
+  }
+  Shape band = shape;
+  band[axis] = std::min(shape[axis], divide_up(kSlices, grain) * grain);
+  return {shape, Planner(band, a, b, budget).tile(), axis};
 }
 
 }  // namespace repdiff

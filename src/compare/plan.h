@@ -22,10 +22,11 @@ struct TileBudget {
   std::uint64_t bytes;
 };
 
-// Equal tiles from the origin, cut off at the edges, and numbered in row-major order.
+// Equal tiles from the origin, cut off at the edges, and numbered in row-major order but for
+// one axis that may be made the slowest.
 class Tiling {
  public:
-  Tiling(Shape shape, Shape tile);
+  Tiling(Shape shape, Shape tile, std::size_t slowest_axis = 0);
 
   std::uint64_t count() const { return count_; }
   Box operator[](std::uint64_t index) const;
@@ -33,11 +34,16 @@ class Tiling {
  private:
   Shape shape_;
   Shape tile_;
-  Shape tiles_along_;
+  std::size_t slowest_axis_;
+  Shape tiles_along_;  // that axis first
   std::uint64_t count_;
 };
 
 // Tiles of whole grains of both sides if the budget allows, else those that decode least twice.
 Tiling plan_tiles(const Shape& shape, const Layout& a, const Layout& b, const TileBudget& budget);
+
+// The same, such that only a few thousand slices along `axis` are unfinished at any time.
+Tiling plan_tiles_by(std::size_t axis, const Shape& shape, const Layout& a, const Layout& b,
+                     const TileBudget& budget);
 
 }  // namespace repdiff

@@ -1,10 +1,15 @@
-// A cursor whose failures, crashes included, name the file.
+// Cursors whose failures, crashes included, name the file.
 #pragma once
 
 #include <fmt/format.h>
+#include <tbb/parallel_invoke.h>
+#include <tbb/task_arena.h>
 
+#include <array>
+#include <exception>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string>
 
 #include "formats/io/fault.h"
@@ -50,6 +55,54 @@ class Reader {
  private:
   const std::string& file_name_;
   std::unique_ptr<Cursor> cursor_;
+};
+
+// The two sides' readers, or one reader that serves as both.
+class ReaderPair {
+ public:
+  ReaderPair(const Operand& a, const Operand* b, bool side_by_side)
+      : a_(a), side_by_side_(side_by_side) {
+    if (b != nullptr) b_.emplace(*b);
+  }
+
+  void load(const Box& tile) {
+    on_both([&](Reader& reader, int /*side*/) { reader.load(tile); });
+  }
+
+  std::array<const void*, 2> next(std::size_t count) {
+    std::array<const void*, 2> blocks{};
+    on_both([&](Reader& reader, int side) { blocks[side] = reader.next(count); });
+    return {blocks[0], b_ ? blocks[1] : blocks[0]};
+  }
+
+ private:
+  template <class Use>
+  void on_both(Use use) {
+    if (!b_ || !side_by_side_) {
+      use(a_, 0);
+      if (b_) use(*b_, 1);
+      return;
+    }
+    // If both fail, A's failure must win, as it does above.
+    std::array<std::exception_ptr, 2> failures;
+    const auto attempt = [&](Reader& reader, int side) {
+      try {
+        use(reader, side);
+      } catch (...) {
+        failures[side] = std::current_exception();
+      }
+    };
+    // Isolated, or the waiting thread would take on another tile and hold two in memory.
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_invoke([&] { attempt(a_, 0); }, [&] { attempt(*b_, 1); }); });
+    for (const std::exception_ptr& failure : failures) {
+      if (failure) std::rethrow_exception(failure);
+    }
+  }
+
+  Reader a_;
+  std::optional<Reader> b_;
+  bool side_by_side_;
 };
 
 }  // namespace repdiff

@@ -1,6 +1,5 @@
 #include "compare/selection.h"
 
-#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -33,23 +32,22 @@ bool glob_matches(const std::string& pattern, const Variable& variable) {
 }
 
 bool Selection::includes(const Variable& variable) const {
-  const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, variable); };
-  return (only.empty() || std::ranges::any_of(only, matches)) &&
-         std::ranges::none_of(exclude, matches);
+  return (only.empty() || any_matches(only, variable)) && !any_matches(exclude, variable);
 }
 
-void check_all_patterns_match(const Selection& selection,
-                              std::initializer_list<const Contents*> files) {
-  for (const std::string& pattern : selection.only) {
-    const auto has_match = [&](const Contents* file) {
-      return std::ranges::any_of(file->variables,
-                                 [&](const Variable& v) { return glob_matches(pattern, v); });
-    };
-    if (std::ranges::none_of(files, has_match)) {
-      throw Error(
-          fmt::format("--only {} matches no variable; `repdiff stats FILE` lists them", pattern));
-    }
+bool Selection::includes(const std::string& path) const {
+  return (only.empty() || any_matches(only, path)) && !excludes(path);
+}
+
+bool Selection::excludes(const std::string& path) const { return any_matches(exclude, path); }
+
+std::string literal_pattern(std::string_view name) {
+  std::string pattern;
+  for (const char letter : name) {
+    if (std::string_view("*?[\\").find(letter) != std::string_view::npos) pattern += '\\';
+    pattern += letter;
   }
+  return pattern;
 }
 
 bool natural_less(std::string_view a, std::string_view b) {

@@ -1,6 +1,7 @@
 // Which variables take part, and in what order they are listed.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,16 +17,23 @@ bool glob_matches(const std::string& pattern, const std::string& name);
 // By its own name, or that of what it belongs to.
 bool glob_matches(const std::string& pattern, const Variable& variable);
 
+template <class Named>
+bool any_matches(const std::vector<std::string>& patterns, const Named& named) {
+  return std::ranges::any_of(
+      patterns, [&](const std::string& pattern) { return glob_matches(pattern, named); });
+}
+
 struct Selection {
   std::vector<std::string> only;
   std::vector<std::string> exclude;
 
   bool includes(const Variable& variable) const;
+  bool includes(const std::string& path) const;
+  bool excludes(const std::string& path) const;
 };
 
-// Throws Error for a pattern in `only` that matches none of these, which is most likely mistyped.
-void check_all_patterns_match(const Selection& selection,
-                              std::initializer_list<const Contents*> files);
+// The pattern that matches this name, whatever is in it.
+std::string literal_pattern(std::string_view name);
 
 // "layer2" comes before "layer10".
 bool natural_less(std::string_view a, std::string_view b);

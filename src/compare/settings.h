@@ -3,6 +3,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
 
 #include "compare/selection.h"
 #include "formats/raw/raw.h"
@@ -11,10 +14,14 @@
 
 namespace repdiff {
 
-// Counted in elements, and read by whoever draws it.
+// Read by whoever draws it.
 struct Progress {
-  std::atomic<std::uint64_t> total{0};
-  std::atomic<std::uint64_t> done{0};
+  struct Count {
+    std::atomic<std::uint64_t> total{0};
+    std::atomic<std::uint64_t> done{0};
+  };
+  Count elements;
+  Count files;  // only for directories
 };
 
 // Where the work runs. No result depends on this.
@@ -25,12 +32,35 @@ struct Resources {
   Progress* progress = nullptr;
 };
 
-struct Settings {
+// What a variable, or a whole file, is held to.
+struct Terms {
   Tolerance tolerance;
-  Selection selection;
   bool allow_missing = false;
   bool allow_extra = false;
+};
+
+struct PolicyRule {
+  // How reports name it.
+  std::string label;
+  // Patterns; an empty list matches everything.
+  std::vector<std::string> files;
+  std::vector<std::string> variables;
+  Terms terms;
+};
+
+struct Settings {
+  // For whatever no rule matches.
+  Terms terms;
+  std::vector<PolicyRule> rules;
+  std::string policy_path;
+  Selection selection;
+  Selection file_selection;
+  // A dimension's name or an axis's number; empty for no slices.
+  std::string by;
+  bool wants_maps = false;
   RawLayout raw;
+  // Files that must not be opened, by path, each with the reason.
+  std::map<std::string, std::string> unreadable;
   Resources resources;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compare/measure.h"
+#include "compare/scope.h"
 #include "formats/input.h"
 #include "rule/rule.h"
 
@@ -36,14 +37,16 @@ VariableStats stats_of(const Operand& operand, const Resources& resources) {
 std::vector<VariableStats> file_stats(const std::string& name, const Settings& settings) {
   const Input input = naming_file(name, [&] { return Input(name, settings.raw); });
   if (input.is_untyped()) throw unknown_format(input);
-  check_all_patterns_match(settings.selection, {&input.contents()});
+  Usage usage(settings);
+  usage.note_variables(input.contents());
+  usage.check_only();
   std::vector<const Variable*> chosen;
   for (const Variable& variable : input.contents().variables) {
     if (!settings.selection.includes(variable)) continue;
     chosen.push_back(&variable);
     Progress* progress = settings.resources.progress;
     if (progress != nullptr && variable.error.empty())
-      progress->total += element_count(variable.shape);
+      progress->elements.total += element_count(variable.shape);
   }
   if (!input.contents().keep_order) std::ranges::stable_sort(chosen, natural_less, &Variable::name);
 

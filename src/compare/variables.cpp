@@ -1,5 +1,10 @@
 #include "compare/variables.h"
 
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <mutex>
+
 #include "compare/measure.h"
 #include "compare/metadata.h"
 #include "model/text.h"
@@ -33,26 +38,45 @@ Judgement judge_texts(const Operand& a, const Operand& b, const Summary& summary
   return judgement;
 }
 
-void judge_values(VariableResult& result, const Operand& a, const Operand& b,
-                  const Settings& settings) {
-  if (!settings.tolerance.fail_on_nan && stored_alike(a, b)) {
-    if (Progress* progress = settings.resources.progress)
-      progress->done += element_count(result.shape);
+// What one pair of variables is compared with, besides each other.
+struct Job {
+  const Ruling& ruling;
+  const Resources& resources;
+  const std::string& by;
+  Summary* summary;
+};
+
+void judge_values(VariableResult& result, const Operand& a, const Operand& b, const Job& job) {
+  const Tolerance& tolerance = job.ruling.terms.tolerance;
+  std::optional<std::size_t> axis = axis_named(job.by, a.variable);
+  if (!axis && a.variable.dimensions.empty()) axis = axis_named(job.by, b.variable);
+  if (!tolerance.fail_on_nan && !axis && job.summary == nullptr && stored_alike(a, b)) {
+    if (Progress* progress = job.resources.progress)
+      progress->elements.done += element_count(result.shape);
     return;
   }
-  const auto quantity = [](const Variable& v) { return Quantity{v.dtype, v.step, v.role}; };
-  const Rule rule = choose_rule(settings.tolerance, quantity(a.variable), quantity(b.variable));
-  const Summary summary = measure(a, b, rule.gauge, settings.resources);
+  const auto quantity = [&](const Variable& v) {
+    return Quantity{v.dtype, v.step,
+                    job.ruling.names_it && v.role == Role::coordinate && !tolerance.is_auto()
+                        ? Role::data
+                        : v.role};
+  };
+  const Rule rule = choose_rule(tolerance, quantity(a.variable), quantity(b.variable));
+  std::optional<SliceCollector> slices;
+  if (axis) slices.emplace(rule, result.shape, *axis);
+  Summary summary = measure(a, b, rule.gauge, job.resources, slices ? &*slices : nullptr);
   result.judgement =
       a.variable.dtype == DType::text ? judge_texts(a, b, summary) : judge(rule, summary);
   result.measured = true;
+  if (slices) result.slices = slices->finish(job.by, !result.judgement.passed());
+  if (job.summary != nullptr) *job.summary = std::move(summary);
 }
 
 void judge_pair(VariableResult& result, const Operand& a, const Operand& b, bool has_metadata,
-                const Settings& settings) {
+                const Job& job) {
   std::string difference = structure_difference(a.variable, b.variable);
   if (difference.empty()) {
-    judge_values(result, a, b, settings);
+    judge_values(result, a, b, job);
     if (has_metadata) difference = meaning_difference(a.variable, b.variable);
   }
   if (difference.empty()) return;
@@ -65,11 +89,13 @@ void judge_pair(VariableResult& result, const Operand& a, const Operand& b, bool
 
 }  // namespace
 
-VariableResult compare_variables(const Input& a, const Input& b, const Match& match,
-                                 const Settings& settings) {
+VariableResult compare_variables(const Inputs& inputs, const Match& match, const Ruling& ruling,
+                                 const std::string& by, Summary* summary) {
+  const auto& [a, b, resources] = inputs;
   const Variable& described = match.a != nullptr ? *match.a : *match.b;
   VariableResult result;
   result.name = match.named->name;
+  result.policy_rule = ruling.label;
   if (described.error.empty()) {
     result.dtype = described.dtype;
     result.step = described.step;
@@ -89,12 +115,32 @@ VariableResult compare_variables(const Input& a, const Input& b, const Match& ma
   }
   try {
     judge_pair(result, {a.file().name(), *match.a}, {b.file().name(), *match.b},
-               !a.contents().bare && !b.contents().bare, settings);
+               !a.contents().bare && !b.contents().bare, {ruling, resources, by, summary});
   } catch (const std::exception& error) {
     result.judgement = failure(Verdict::error, error.what());
     result.measured = false;
   }
   return result;
+}
+
+VariableResult compare_series(const Inputs& inputs, const Series& series, const Scope& scope) {
+  const std::string& by = scope.settings.by;
+  const std::vector<Match>& matches = series.matches;
+  if (series.labels.empty())
+    return compare_variables(inputs, matches.front(), scope.ruling_for(*matches.front().named), by);
+
+  std::vector<VariableResult> fields(matches.size());
+  std::mutex mutex;
+  Summary total;
+  tbb::parallel_for(std::size_t{0}, matches.size(), [&](std::size_t i) {
+    Summary own;
+    fields[i] =
+        compare_variables(inputs, matches[i], scope.ruling_for(*matches[i].named), "", &own);
+    const std::lock_guard lock(mutex);
+    total.merge(own);
+  });
+  const auto unread = std::ranges::find(fields, false, &VariableResult::measured);
+  return unread != fields.end() ? *unread : join_series(series, fields, total, by);
 }
 
 }  // namespace repdiff

@@ -41,6 +41,7 @@ std::string_view stand_in(const InputFile& file) {
 }
 
 [[noreturn]] void refuse_as(const Format& promised, const InputFile& file) {
+  if (file.size() == 0) throw Error("the file is empty");
   std::string_view instead = stand_in(file);
   if (file.read_some(0, 3) == "\x1f\x8b\x08") instead = "compressed with gzip (try <(zcat FILE))";
   throw Error(fmt::format("its name promises {}, but it is {}", promised.name,
@@ -49,11 +50,10 @@ std::string_view stand_in(const InputFile& file) {
 
 }  // namespace
 
-Input::Input(const std::string& name, RawLayout raw) : raw_(std::move(raw)) {
+Input::Input(const std::string& name, RawLayout raw, bool may_be_empty) : raw_(std::move(raw)) {
   file_ = std::make_shared<InputFile>(name);
-  if (file_->size() == 0) throw Error("the file is empty");
   for (const Format& format : kFormats) {
-    if (!format.recognises(*file_)) continue;
+    if (file_->size() == 0 || !format.recognises(*file_)) continue;
     contents_ = format.read(file_);
     return;
   }
@@ -64,6 +64,7 @@ Input::Input(const std::string& name, RawLayout raw) : raw_(std::move(raw)) {
       refuse_as(format, *file_);
   }
   if (!raw_.type) raw_.type = raw_type_named(extension);
+  if (file_->size() == 0 && (!may_be_empty || raw_.type)) throw Error("the file is empty");
   if (const std::string_view instead = stand_in(*file_);
       !instead.empty() && !extension.starts_with("htm")) {
     throw Error(fmt::format("it holds no results, but is {}", instead));

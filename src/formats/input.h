@@ -13,7 +13,8 @@ namespace repdiff {
 class Input {
  public:
   // Recognises the format by content; `raw` applies if there is none. Throws Error with the cause.
-  Input(const std::string& name, RawLayout raw);
+  // If `may_be_empty`, an empty file whose name promises nothing is untyped, and no error.
+  Input(const std::string& name, RawLayout raw, bool may_be_empty = false);
 
   const InputFile& file() const { return *file_; }
   const Contents& contents() const { return contents_; }

@@ -17,6 +17,14 @@ std::optional<Place> place_of(const Rule& rule, const Spot& spot) {
   return Place{spot.position, value_of(spot.a, rule.a.dtype), value_of(spot.b, rule.b.dtype)};
 }
 
+std::string inexact_reason(const Rule& rule) {
+  if (rule.a.dtype == rule.b.dtype) return "the values are equal, but not their bits or masks";
+  return "the values are equal, but A is " + std::string(name_of(rule.a.dtype)) + " and B is " +
+         std::string(name_of(rule.b.dtype));
+}
+
+}  // namespace
+
 Tolerance smallest_passing(const Tolerance& given, const Statistics& statistics) {
   Tolerance passing;
   if (given.norm_tol && statistics.rel_diff > *given.norm_tol)
@@ -29,14 +37,6 @@ Tolerance smallest_passing(const Tolerance& given, const Statistics& statistics)
   if (statistics.max_ulp < kMaxDistance) passing.ulps = statistics.max_ulp;
   return passing;
 }
-
-std::string inexact_reason(const Rule& rule) {
-  if (rule.a.dtype == rule.b.dtype) return "the values are equal, but not their bits or masks";
-  return "the values are equal, but A is " + std::string(name_of(rule.a.dtype)) + " and B is " +
-         std::string(name_of(rule.b.dtype));
-}
-
-}  // namespace
 
 Judgement judge(const Rule& rule, const Summary& summary) {
   const PreciseArithmetic precise;

@@ -9,4 +9,7 @@ namespace repdiff {
 // The summary must have been gathered with the rule's gauge.
 Judgement judge(const Rule& rule, const Summary& summary);
 
+// The smallest limits under which values that failed `given` would pass.
+Tolerance smallest_passing(const Tolerance& given, const Statistics& statistics);
+
 }  // namespace repdiff

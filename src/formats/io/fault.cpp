@@ -14,6 +14,8 @@ namespace {
 
 thread_local const char* file_being_read = nullptr;
 
+void (*last_resort)(const char*, const char*) = nullptr;
+
 // Where a handler can run after a library has overflowed the thread's stack.
 struct SignalStack {
   SignalStack() {
@@ -41,7 +43,12 @@ ReadingScope::ReadingScope(const std::string& file_name)
 
 ReadingScope::~ReadingScope() { file_being_read = outer_; }
 
+void set_last_resort(void (*handler)(const char* file, const char* cause)) {
+  last_resort = handler;
+}
+
 void die_reading(const char* cause) {
+  if (last_resort != nullptr && file_being_read != nullptr) last_resort(file_being_read, cause);
   std::array<char, 4096> line{};
   std::size_t length = 0;
   const auto append = [&](const char* text) {

@@ -22,4 +22,7 @@ class ReadingScope {
 // could leave a library's locks held. Safe in a signal handler.
 [[noreturn]] void die_reading(const char* cause);
 
+// Has die_reading call this first, if it knows the file. It must be safe in a signal handler.
+void set_last_resort(void (*handler)(const char* file, const char* cause));
+
 }  // namespace repdiff

@@ -9,7 +9,7 @@ namespace repdiff {
 namespace {
 
 Shape checked_shape(std::uint64_t file_size, const RawLayout& layout) {
-  if (layout.offset >= file_size) {
+  if (layout.offset > 0 && layout.offset >= file_size) {
     throw Error(fmt::format("--offset {} leaves nothing of its {}", layout.offset,
                             count_text(file_size, "byte")));
   }

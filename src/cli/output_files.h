@@ -1,0 +1,21 @@
+// The files that a run writes. None ever replaces an input, or is left half written.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/report.h"
+
+namespace repdiff {
+
+// By its extension. Throws Error if that names none.
+const ReportFormat& format_for_file(const std::string& path);
+
+// Throws Error if `path` is one of `inputs` under any name, or has no directory to be written in.
+void check_output_path(const std::string& path, const std::vector<std::string>& inputs);
+
+// Throws Error, leaving whatever was at `path` as it was.
+void write_atomically(const std::string& path, std::string_view text);
+
+}  // namespace repdiff

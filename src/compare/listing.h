@@ -1,0 +1,24 @@
+// Pairs the files of two directories by their paths below them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compare/selection.h"
+#include "model/result.h"
+
+namespace repdiff {
+
+struct ListedFile {
+  std::string name;
+  Presence presence = Presence::both;
+  // If set, it cannot be read, and this says where and why.
+  std::string error{};
+};
+
+// The selected ones, in natural order. Links are followed, except into a directory that holds them.
+// Throws Error for an `only` pattern that matches none.
+std::vector<ListedFile> list_files(const std::string& a, const std::string& b,
+                                   const Selection& selection);
+
+}  // namespace repdiff

@@ -1,0 +1,85 @@
+#include "compare/scope.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace repdiff {
+namespace {
+
+bool covers_file(const PolicyRule& rule, const Scope& scope) {
+  return rule.files.empty() || any_matches(rule.files, scope.file) ||
+         (!scope.in_directory &&
+          any_matches(rule.files, std::filesystem::path(scope.file).filename().string()));
+}
+
+Ruling ruling_by(const PolicyRule& rule, const Scope& scope) {
+  scope.usage.note_rule(rule);
+  const Terms& general = scope.settings.terms;
+  Ruling ruling{rule.terms, rule.label};
+  // A rule gives the limits; it takes nothing away from the switches.
+  ruling.terms.tolerance.fail_on_nan |= general.tolerance.fail_on_nan;
+  ruling.terms.allow_missing |= general.allow_missing;
+  ruling.terms.allow_extra |= general.allow_extra;
+  return ruling;
+}
+
+}  // namespace
+
+void Usage::note_variables(const Contents& contents) {
+  for (std::size_t i = 0; i < only_.size(); ++i) {
+    const auto matches = [&](const Variable& v) {
+      return glob_matches(settings_.selection.only[i], v);
+    };
+    if (!only_[i] && std::ranges::any_of(contents.variables, matches)) only_[i] = true;
+  }
+}
+
+void Usage::check_only() const {
+  for (std::size_t i = 0; i < only_.size(); ++i) {
+    if (only_[i]) continue;
+    throw Error(fmt::format("--only {} matches no variable; `repdiff stats FILE` lists them",
+                            settings_.selection.only[i]));
+  }
+}
+
+void Usage::check_by() const {
+  if (settings_.by.empty() || sliced_) return;
+  throw Error(
+      fmt::format("--by {} fits no variable; give a dimension's name, an axis's number from 0, or "
+                  "for GRIB step, level or member",
+                  settings_.by));
+}
+
+std::vector<std::string> Usage::idle_rule_warnings() const {
+  std::vector<std::string> warnings;
+  for (std::size_t i = 0; i < rules_.size(); ++i) {
+    if (rules_[i]) continue;
+    warnings.push_back(fmt::format("{}: {} matches nothing, or only what an earlier rule takes",
+                                   settings_.policy_path, settings_.rules[i].label));
+  }
+  return warnings;
+}
+
+Ruling Scope::ruling_for(const Variable& variable) const {
+  for (const PolicyRule& rule : settings.rules) {
+    if (!(rule.variables.empty() || any_matches(rule.variables, variable)) ||
+        !covers_file(rule, *this))
+      continue;
+    Ruling ruling = ruling_by(rule, *this);
+    ruling.names_it =
+        std::ranges::find(rule.variables, literal_pattern(variable.name)) != rule.variables.end();
+    return ruling;
+  }
+  return {settings.terms};
+}
+
+Ruling Scope::ruling_for_file() const {
+  for (const PolicyRule& rule : settings.rules) {
+    if (rule.variables.empty() && covers_file(rule, *this)) return ruling_by(rule, *this);
+  }
+  return {settings.terms};
+}
+
+}  // namespace repdiff

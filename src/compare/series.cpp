@@ -1,0 +1,135 @@
+#include "compare/series.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+#include <unordered_map>
+
+#include "compare/metadata.h"
+#include "compare/slices.h"
+#include "rule/judge.h"
+#include "rule/statistics.h"
+
+namespace repdiff {
+namespace {
+
+// Labels in several units, as "45m" and "1h" are, stay in the file's order.
+void sort_by_label(Series& series) {
+  std::set<std::string> units;
+  for (std::string label : series.labels) {
+    std::erase_if(label, [](char c) { return c < 'a' || c > 'z'; });
+    if (!label.empty()) units.insert(label);
+  }
+  if (units.size() > 1) return;
+  std::vector<std::size_t> order(series.labels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](std::size_t i, std::size_t j) {
+    return natural_less(series.labels[i], series.labels[j]);
+  });
+  Series sorted;
+  for (const std::size_t i : order) {
+    sorted.matches.push_back(series.matches[i]);
+    sorted.labels.push_back(series.labels[i]);
+  }
+  series = std::move(sorted);
+}
+
+// A pattern for all the names, with `*` for the part that varies.
+std::string common_name(const std::vector<VariableResult>& fields) {
+  const std::string& first = fields.front().name;
+  std::size_t head = first.size();
+  std::size_t tail = first.size();
+  for (const VariableResult& field : fields) {
+    const std::string& name = field.name;
+    head = std::min<std::size_t>(head, std::ranges::mismatch(first, name).in1 - first.begin());
+    tail = std::min<std::size_t>(
+        tail, std::mismatch(first.rbegin(), first.rend(), name.rbegin(), name.rend()).first -
+                  first.rbegin());
+  }
+  if (fields.size() == 1) return first;
+  const std::size_t from = head == 0 ? 0 : first.find_last_of("/=", head - 1) + 1;
+  const std::size_t to =
+      std::min(first.find('/', std::max(from, first.size() - tail)), first.size());
+  return first.substr(0, from) + "*" + first.substr(to);
+}
+
+// Orders fields as the worst position of one variable is chosen.
+auto severity(const Statistics& numbers) {
+  const bool mismatched = numbers.mismatched > 0;
+  const double gap = numbers.worst && !mismatched
+                         ? std::fabs(numbers.worst->a.number - numbers.worst->b.number)
+                         : 0;
+  return std::tuple(mismatched, numbers.failing > 0, gap);
+}
+
+}  // namespace
+
+std::vector<Series> group_into_series(const std::vector<Match>& matches, const std::string& by) {
+  std::vector<Series> all;
+  std::unordered_map<std::string, std::size_t> by_key;
+  for (const Match& match : matches) {
+    const bool comparable = !by.empty() && match.a != nullptr && match.b != nullptr &&
+                            match.a->facets && match.a->error.empty() && match.b->error.empty() &&
+                            match.a->shape == match.b->shape;
+    const Properties facets = comparable ? match.a->facets() : Properties();
+    const auto varying = std::ranges::find(facets, by, &Property::name);
+    if (varying == facets.end() || property_text(*varying).empty()) {
+      all.push_back({{match}, {}});
+      continue;
+    }
+    const auto [found, is_new] =
+        by_key.emplace(facets_key(facets, {by}) + shape_text(match.a->shape), all.size());
+    Series& series = is_new ? all.emplace_back() : all[found->second];
+    series.matches.push_back(match);
+    series.labels.push_back(property_text(*varying));
+  }
+  for (Series& series : all) {
+    if (!series.labels.empty()) sort_by_label(series);
+  }
+  return all;
+}
+
+VariableResult join_series(const Series& series, const std::vector<VariableResult>& fields,
+                           const Summary& total, const std::string& by) {
+  VariableResult joined = fields.front();
+  const std::uint64_t count = element_count(joined.shape);
+  joined.name = common_name(fields);
+  joined.dimensions.resize(joined.shape.size());
+  joined.dimensions.insert(joined.dimensions.begin(), by);
+  joined.shape.insert(joined.shape.begin(), fields.size());
+  Judgement& judgement = joined.judgement = {.statistics = statistics_of(total)};
+  Statistics& numbers = judgement.statistics;
+  Slices& slices = joined.slices.emplace(Slices{by, {}, series.labels, {}, {}});
+
+  bool limit_helps = true;
+  std::size_t worst = 0;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    Judgement own = fields[i].judgement;
+    for (std::optional<Place>* place : {&own.statistics.worst, &own.evidence}) {
+      if (*place) (*place)->position += i * count;
+    }
+    slices.all.push_back(slice_of(own.statistics));
+    numbers.failing += own.statistics.failing;
+    numbers.excused += own.statistics.excused;
+    if (!numbers.worst || severity(own.statistics) > severity(fields[worst].judgement.statistics)) {
+      worst = i;
+      numbers.worst = own.statistics.worst;
+    }
+    judgement.verdict = std::max(judgement.verdict, own.verdict);
+    if (own.passed()) continue;
+    limit_helps = limit_helps && !own.would_pass.is_auto() && !own.would_pass.norm_tol;
+    if (slices.first_failing) continue;
+    slices.first_failing = i;
+    judgement.reason = fmt::format("at {} {}, {}", by, series.labels[i], own.reason);
+    judgement.evidence = own.evidence;
+    joined.policy_rule = fields[i].policy_rule;
+  }
+  find_first_differing(slices);
+  if (!judgement.passed() && limit_helps) judgement.would_pass = smallest_passing({}, numbers);
+  return joined;
+}
+
+}  // namespace repdiff

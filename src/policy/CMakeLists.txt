@@ -1,0 +1,4 @@
+find_package(tomlplusplus REQUIRED)
+
+add_library(repdiff_policy STATIC draft.cpp read.cpp)
+target_link_libraries(repdiff_policy PUBLIC repdiff_compare PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,190 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/io/input_file.h"
+#include "policy/policy_file.h"
+
+namespace repdiff {
+namespace {
+
+// One table, whose keys are ticked off as they are read.
+class Section {
+ public:
+  Section(const toml::table& table, const std::string& path) : table_(table), path_(path) {}
+
+  [[noreturn]] void refuse(const toml::node& node, std::string_view key,
+                           std::string_view problem) const {
+    throw Error(fmt::format("{}:{}: {} {}", path_, node.source().begin.line, key, problem));
+  }
+
+  const toml::node* find(std::string_view key) {
+    known_.push_back(key);
+    return table_.get(key);
+  }
+
+  // `convert` gives nothing for a value that is not `wanted`.
+  template <class Convert>
+  auto read(std::string_view key, std::string_view wanted, Convert convert) {
+    const toml::node* node = find(key);
+    decltype(convert(*node)) value;
+    if (node == nullptr) return value;
+    value = convert(*node);
+    if (!value) refuse(*node, key, fmt::format("must be {}", wanted));
+    return value;
+  }
+
+  bool flag(std::string_view key) {
+    return read(key, "true or false", [](const toml::node& n) { return n.value_exact<bool>(); })
+        .value_or(false);
+  }
+
+  std::optional<double> limit(std::string_view key) {
+    return read(key, "a number of 0 or more", [](const toml::node& node) {
+      const std::optional<double> x = node.is_number() ? node.value<double>() : std::nullopt;
+      return x && std::isfinite(*x) && *x >= 0 ? std::optional(*x + 0.0) : std::nullopt;
+    });
+  }
+
+  static std::optional<std::uint64_t> as_count(const toml::node& node) {
+    const std::optional<std::int64_t> n = node.value_exact<std::int64_t>();
+    return n && *n >= 0 ? std::optional<std::uint64_t>(*n) : std::nullopt;
+  }
+  std::optional<std::uint64_t> count(std::string_view key) {
+    return read(key, "a whole number of 0 or more", as_count);
+  }
+
+  // A list, or one item alone.
+  template <class Item, class Convert>
+  std::vector<Item> list(std::string_view key, std::string_view wanted, Convert convert) {
+    const auto convert_all = [&](const toml::node& node) -> std::optional<std::vector<Item>> {
+      std::vector<Item> items;
+      const toml::array* array = node.as_array();
+      for (std::size_t i = 0; i < (array != nullptr ? array->size() : 1); ++i) {
+        const std::optional<Item> item = convert(array != nullptr ? (*array)[i] : node);
+        if (!item) return std::nullopt;
+        items.push_back(*item);
+      }
+      return items;
+    };
+    return read(key, wanted, convert_all).value_or(std::vector<Item>());
+  }
+
+  std::vector<std::string> patterns(std::string_view key) {
+    return list<std::string>(key, "a pattern in quotes, or a list of them",
+                             [](const toml::node& n) { return n.value_exact<std::string>(); });
+  }
+
+  // In a rule, where an empty list would otherwise stand for everything.
+  std::vector<std::string> some_patterns(std::string_view key) {
+    std::vector<std::string> found = patterns(key);
+    if (found.empty() && table_.contains(key))
+      refuse(*table_.get(key), key, "is an empty list; leave it out to match everything");
+    return found;
+  }
+
+  Terms terms() {
+    const Tolerance tolerance{limit("atol"),     limit("rtol"), count("ulps"),
+                              limit("norm-tol"), flag("exact"), flag("fail-on-nan")};
+    if (tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol)) {
+      refuse(*table_.get("exact"), "exact", "cannot stand beside a limit");
+    }
+    return {tolerance, flag("allow-missing"), flag("allow-extra")};
+  }
+
+  void refuse_other_keys() const {
+    for (const auto& [key, node] : table_) {
+      if (std::ranges::find(known_, key.str()) != known_.end()) continue;
+      refuse(node, key.str(),
+             fmt::format("is not a key here; these are: {}", fmt::join(known_, ", ")));
+    }
+  }
+
+ private:
+  const toml::table& table_;
+  const std::string& path_;
+  std::vector<std::string_view> known_;
+};
+
+toml::table parse(const std::string& path) {
+  constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
+  try {
+    const InputFile file(path);
+    if (file.size() > kMaxBytes) throw Error("it is larger than 64 MiB, and so is no policy");
+    return toml::parse(file.read_some(0, kMaxBytes));
+  } catch (const toml::parse_error& error) {
+    throw Error(fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+void read_rules(Section& top, Settings& settings) {
+  const toml::node* rules = top.find("rule");
+  if (rules == nullptr) return;
+  if (!rules->is_array_of_tables()) top.refuse(*rules, "rule", "must be written [[rule]]");
+  for (const toml::node& node : *rules->as_array()) {
+    Section section(*node.as_table(), settings.policy_path);
+    settings.rules.push_back(
+        {fmt::format("rule {} (line {})", settings.rules.size() + 1, node.source().begin.line),
+         section.some_patterns("files"), section.some_patterns("variables"), section.terms()});
+    section.refuse_other_keys();
+  }
+}
+
+void read_layout(Section& top, Settings& settings) {
+  const auto type =
+      top.read("dtype", "a type such as \"f32\" or \"i16be\"", [](const toml::node& n) {
+        return raw_type_named(n.value_exact<std::string>().value_or(""));
+      });
+  const Shape shape = top.list<std::uint64_t>("shape", "a list of lengths", Section::as_count);
+  const std::optional<std::uint64_t> offset = top.count("offset");
+  const auto by =
+      top.read("by", "a dimension's name or an axis's number", [](const toml::node& node) {
+        const std::optional<std::uint64_t> axis = Section::as_count(node);
+        return axis ? std::to_string(*axis) : node.value_exact<std::string>();
+      });
+  RawLayout& raw = settings.raw;
+  if (!raw.type) raw.type = type;
+  if (!raw.shape && !shape.empty()) raw.shape = shape;
+  if (raw.offset == 0) raw.offset = offset.value_or(0);
+  if (settings.by.empty()) settings.by = by.value_or("");
+}
+
+void read_selection(Section& top, std::string_view only, std::string_view exclude,
+                    Selection& selection) {
+  std::vector<std::string> taken = top.patterns(only);
+  if (selection.only.empty()) selection.only = std::move(taken);
+  for (std::string& pattern : top.patterns(exclude))
+    selection.exclude.push_back(std::move(pattern));
+}
+
+}  // namespace
+
+void read_policy(const std::string& path, Settings& settings) {
+  settings.policy_path = path;
+  const toml::table table = parse(path);
+  Section top(table, path);
+  top.read("version", "1; a later version needs a later repdiff", [](const toml::node& node) {
+    return Section::as_count(node) == 1U ? std::optional(1) : std::nullopt;
+  });
+
+  const Terms general = top.terms();
+  Terms& terms = settings.terms;
+  const bool fail_on_nan = terms.tolerance.fail_on_nan || general.tolerance.fail_on_nan;
+  if (terms.tolerance.is_auto()) terms.tolerance = general.tolerance;
+  terms.tolerance.fail_on_nan = fail_on_nan;
+  terms.allow_missing |= general.allow_missing;
+  terms.allow_extra |= general.allow_extra;
+
+  read_selection(top, "only", "exclude", settings.selection);
+  read_selection(top, "only-files", "exclude-files", settings.file_selection);
+  read_layout(top, settings);
+  read_rules(top, settings);
+  top.refuse_other_keys();
+}
+
+}  // namespace repdiff

@@ -1,0 +1,171 @@
+"""Whole runs: two directories."""
+
+import fcntl
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def runs(root, tmp_path):
+    """Two runs that are close."""
+    for side in ["old", "new"]:
+        (tmp_path / side / "sub").mkdir(parents=True)
+        for name in ["f2.grib", "f10.nc", "sub/t.h5"]:
+            shutil.copy(root / "testdata" / f"{side}.{name.split('.')[1]}", tmp_path / side / name)
+        (tmp_path / side / "namelist").write_text("dt = 60\n")
+        (tmp_path / side / "done").touch()
+    return tmp_path / "old", tmp_path / "new"
+
+
+def verdicts(repdiff, runs, *options):
+    files = repdiff.json(*runs, *options)["files"]
+    return {os.path.relpath(file["a"], runs[0]): file["verdict"] for file in files}
+
+
+def test_files_are_paired_by_path_in_natural_order(repdiff, runs):
+    assert list(verdicts(repdiff, runs).items()) == [
+        ("done", "identical"),
+        ("f2.grib", "close"),
+        ("f10.nc", "close"),
+        ("namelist", "identical"),
+        ("sub/t.h5", "close"),
+    ]
+    assert repdiff(*runs).returncode == 0
+
+
+def test_a_file_on_one_side_fails_unless_allowed(repdiff, runs):
+    (runs[1] / "f10.nc").unlink()
+    assert repdiff(*runs, "--allow-extra").returncode == 1
+    assert repdiff(*runs, "--allow-missing").returncode == 0
+    assert repdiff(*runs[::-1], "--allow-missing").returncode == 1
+    assert repdiff(*runs[::-1], "--allow-extra").returncode == 0
+
+
+@pytest.mark.parametrize("text", ["dt = 61\n", "dt = 600\n", ""])
+def test_other_files_are_compared_by_their_bytes(repdiff, runs, text):
+    (runs[1] / "namelist").write_text(text)
+    result = repdiff(*runs, "-q", "--atol", 9)
+    assert result.returncode == 1
+    assert "--exclude-files" in result.stderr
+    assert repdiff(*runs, "--exclude-files", "name*").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(b""),
+        lambda path: path.write_bytes(b"\x89HDF\r\n\x1a\n" + bytes(99)),
+        lambda path: path.symlink_to("nowhere"),
+        os.mkfifo,
+    ],
+)
+def test_a_damaged_file_does_not_stop_the_rest(repdiff, root, runs, damage):
+    (runs[1] / "f10.nc").unlink()
+    damage(runs[1] / "f10.nc")
+    shutil.copy(root / "testdata" / "bug.grib", runs[1] / "f2.grib")
+    found = verdicts(repdiff, runs)
+    assert [found[name] for name in ["f2.grib", "f10.nc", "sub/t.h5"]] == [
+        "different",
+        "error",
+        "close",
+    ]
+    result = repdiff(*runs)
+    assert result.returncode == 2
+    assert "f10.nc" in result.stderr
+
+
+def test_nor_does_a_crash(repdiff, runs):
+    """A lease stalls the program as it opens the file, and it is then sent a library's signal."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGIO])
+    with open(runs[1] / "f10.nc") as held:
+        fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        command = [repdiff.path, *runs, "--threads", "1", "--format", "json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            assert signal.sigtimedwait([signal.SIGIO], 60)
+            process.send_signal(signal.SIGSEGV)
+            output, complaint = process.communicate()
+    assert process.returncode == 2
+    assert b"f10.nc: crashed" in complaint
+    assert [file["verdict"] for file in json.loads(output)["files"]][1:] == [
+        "close",
+        "error",
+        "identical",
+        "close",
+    ]
+
+
+def test_links_are_followed_but_not_loops(repdiff, runs):
+    for side in runs:
+        (side / "sub" / "up").symlink_to("..")
+        (side / "alias").symlink_to("sub")
+    assert [name for name in verdicts(repdiff, runs) if "/" in name] == ["alias/t.h5", "sub/t.h5"]
+
+
+def test_selections_apply_across_files(repdiff, runs):
+    assert list(verdicts(repdiff, runs, "--only", "q")) == ["f2.grib", "f10.nc"]
+    assert list(verdicts(repdiff, runs, "--only-files", "*.h5")) == ["sub/t.h5"]
+    assert "sub/t.h5" not in verdicts(repdiff, runs, "--exclude-files", "sub")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--only typo",
+        "--only t --only typo",
+        "--only-files typo",
+        "--exclude-files *",
+        "--exclude *",
+        "--by typo",
+    ],
+)
+def test_a_selection_of_nothing_is_an_error(repdiff, runs, options):
+    assert repdiff(*runs, *options.split()).returncode == 2
+
+
+def test_empty_directories_are_an_error(repdiff, tmp_path):
+    assert repdiff(tmp_path, tmp_path).returncode == 2
+
+
+def test_many_files_need_few_descriptors(repdiff, tmp_path):
+    for side in "ab":
+        (tmp_path / side).mkdir()
+        for i in range(600):
+            np.full(8, i + (side == "b" and i == 77), "f4").tofile(tmp_path / side / f"{i}.f32")
+    report = repdiff.json(
+        "a",
+        "b",
+        "--threads",
+        32,
+        cwd=tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24)),
+    )
+    assert [file["a"] for file in report["files"] if file["verdict"] != "identical"] == ["a/77.f32"]
+
+
+def test_reports_are_written_whole_and_never_over_an_input(repdiff, runs, tmp_path):
+    report = tmp_path / "report.json"
+    assert repdiff(*runs, "--report", report, "--report", tmp_path / "table.txt").returncode == 0
+    written = report.read_text()
+    assert written == repdiff(*runs, "--format", "json").stdout
+    assert (tmp_path / "table.txt").read_text() == repdiff(*runs).stdout
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    assert repdiff(*runs, "--exact", "--report", report, preexec_fn=limit_file_size).returncode == 2
+    assert report.read_text() == written
+    assert not list(tmp_path.glob("*.tmp"))
+
+    (tmp_path / "alias.json").symlink_to(runs[1] / "namelist")
+    for inputs in [runs, [run / "namelist" for run in runs]]:
+        assert repdiff(*inputs, "--report", tmp_path / "alias.json").returncode == 2
+    assert (runs[1] / "namelist").read_text() == "dt = 60\n"
+    for path in ["report.pdf", "absent/report.json"]:
+        assert repdiff(*runs, "--report", tmp_path / path).returncode == 2
