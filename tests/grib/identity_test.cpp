@@ -167,6 +167,7 @@ TEST_CASE("facets name what differs") {
   later.identification.set(16, 1, 3);
   CHECK(facet_differences(Message1().bytes(), Message2().bytes()).empty());
   CHECK(facet_differences(Message1().bytes(), later.bytes()) == Names{"date"});
+  CHECK(field_of(Message1().bytes()).facets().at(0).text == "t (paramId 130)");
 }
 
 TEST_CASE("a field that ecCodes converts to the other edition keeps its facets and grid") {
@@ -197,9 +198,12 @@ TEST_CASE("grids are compared to the resolution of the coarser edition") {
   Message2 shifted_two;
   shifted_two.grid.set(51, 4, 1);
   CHECK(grid_differences(Message1().bytes(), shifted_two.bytes()).empty());
-  CHECK(grid_differences(Message1().bytes(), shifted_one.bytes()) == Names{"first point"});
-  CHECK(grid_differences(Message2().bytes(), shifted_one.bytes()) == Names{"first point"});
-  CHECK(grid_differences(Message2().bytes(), shifted_two.bytes()) == Names{"first point"});
+  CHECK(grid_differences(Message1().bytes(), shifted_one.bytes()) ==
+        Names{"longitude of the first point"});
+  CHECK(grid_differences(Message2().bytes(), shifted_one.bytes()) ==
+        Names{"longitude of the first point"});
+  CHECK(grid_differences(Message2().bytes(), shifted_two.bytes()) ==
+        Names{"longitude of the first point"});
 
   Message2 without_increments;
   without_increments.grid.set(55, 1, 0).set(64, 4, 0xffffffff).set(68, 4, 0xffffffff);
@@ -229,7 +233,19 @@ TEST_CASE("every octet that shapes a grid is part of its meaning") {
   CHECK(field_of(Message2().bytes()).key == field_of(hybrid.bytes()).key);
   Message2 other_earth;
   other_earth.grid.set(15, 1, 0);
-  CHECK(grid_differences(Message2().bytes(), other_earth.bytes()) == Names{"earth's axes"});
+  CHECK(grid_differences(Message2().bytes(), other_earth.bytes()) ==
+        Names{"earth's equatorial radius", "earth's polar radius"});
+}
+
+TEST_CASE("stray bytes must be the same where both files have some") {
+  const std::string good = Message2().bytes();
+  const std::string leftover = "\x99\x94\xc4\xd5\xde!\x8fx 7777";
+  CHECK(grid_differences(good + leftover, good + leftover).empty());
+  CHECK(grid_differences(good + leftover, good).empty());
+  CHECK(grid_differences(good + leftover, good + "\x98" + leftover.substr(1)).size() == 1);
+  CHECK(
+      grid_differences(good + std::string(20, '\x91') + good, good + std::string(20, '\x92') + good)
+          .size() == 1);
 }
 
 TEST_CASE("the shape follows the stored order") {

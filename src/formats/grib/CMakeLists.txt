@@ -8,9 +8,9 @@ pkg_check_modules(OPENJPEG REQUIRED IMPORTED_TARGET GLOBAL libopenjp2)
 
 add_library(
   repdiff_grib STATIC
-  bitmap.cpp ccsds.cpp codes.cpp complex.cpp concepts.cpp cursor.cpp field.cpp framing.cpp gaps.cpp
-  grib.cpp grid.cpp identity.cpp jpeg.cpp library.cpp local_keys.cpp naming.cpp octets.cpp
-  parameter.cpp png.cpp product_1.cpp product_2.cpp storage.cpp unpack.cpp window.cpp)
+  bitmap.cpp ccsds.cpp codes.cpp complex.cpp concept_table.cpp concepts.cpp cursor.cpp field.cpp
+  framing.cpp gaps.cpp grib.cpp grid.cpp identity.cpp jpeg.cpp library.cpp local_keys.cpp naming.cpp
+  octets.cpp parameter.cpp png.cpp product_1.cpp product_2.cpp storage.cpp unpack.cpp window.cpp)
 target_include_directories(repdiff_grib SYSTEM PRIVATE ${ECCODES_INCLUDE_DIR} ${AEC_INCLUDE_DIR})
 target_link_libraries(repdiff_grib PUBLIC repdiff_io PRIVATE ${ECCODES_LIBRARY} ${AEC_LIBRARY}
                                                              PNG::PNG PkgConfig::OPENJPEG hwy::hwy)

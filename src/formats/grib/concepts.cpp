@@ -5,12 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 #include <mutex>
-#include <span>
 #include <tuple>
 
+#include "formats/grib/concept_table.h"
 #include "formats/grib/library.h"
 #include "formats/grib/product.h"
 
@@ -36,79 +35,6 @@ std::string definition_text(std::string_view name) {
   return path.empty() ? "" : InputFile(path).read_some(0, SIZE_MAX);
 }
 
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && text.front() <= ' ') text.remove_prefix(1);
-  while (!text.empty() && text.back() <= ' ') text.remove_suffix(1);
-  return text;
-}
-
-// Calls `visit` with each "key = value ;" until it returns false, and tells whether it never did.
-template <class Visit>
-bool all_conditions(std::string_view text, Visit visit) {
-  for (std::size_t end = 0; (end = text.find(';')) != kNotFound; text.remove_prefix(end + 1)) {
-    const std::size_t equals = std::min(text.find('='), end - 1);
-    const std::string_view written = trimmed(text.substr(equals + 1, end - equals - 1));
-    // No header value equals a text or an expression.
-    std::int64_t value = written == "missing()" ? Keys::kMissing : INT64_MIN;
-    std::from_chars(written.data(), written.data() + written.size(), value);
-    if (!visit(trimmed(text.substr(0, equals)), value)) return false;
-  }
-  return true;
-}
-
-// The bits of the numbers that every definition of a parameter fixes.
-std::uint64_t index_bits(std::string_view key, std::int64_t value) {
-  const auto octet = static_cast<std::uint64_t>(value & 255);
-  if (key == "parameterNumber" || key == "indicatorOfParameter") return octet;
-  if (key == "parameterCategory" || key == "table2Version") return octet << 8;
-  return key == "discipline" ? octet << 16 : 0;
-}
-
-// One file of entries like: 't' = { discipline = 0 ; parameterCategory = 0 ; ... }
-class Table {
- public:
-  struct Entry {
-    std::uint64_t index;
-    std::string_view value;
-    std::string_view conditions;
-  };
-
-  explicit Table(std::string text) : text_(std::move(text)) {
-    std::string_view rest = text_;
-    while (!(rest = trimmed(rest)).empty()) {
-      const bool is_entry = rest.front() == '\'' || rest.front() == '"';
-      const std::size_t end = std::min(rest.find(is_entry ? '}' : '\n'), rest.size() - 1);
-      if (is_entry) add(rest.substr(0, end));
-      rest.remove_prefix(end + 1);
-    }
-    std::ranges::stable_sort(entries_, {}, &Entry::index);
-  }
-  Table(const Table&) = delete;
-  Table& operator=(const Table&) = delete;
-
-  std::span<const Entry> entries_at(std::uint64_t index) const {
-    return {std::ranges::lower_bound(entries_, index, {}, &Entry::index),
-            std::ranges::upper_bound(entries_, index, {}, &Entry::index)};
-  }
-  const std::vector<Entry>& entries() const { return entries_; }
-
- private:
-  void add(std::string_view text) {
-    const std::size_t closing_quote = text.find(text.front(), 1);
-    const std::size_t brace = text.find('{', closing_quote);
-    if (brace == kNotFound) return;
-    Entry entry{0, text.substr(1, closing_quote - 1), text.substr(brace + 1)};
-    all_conditions(entry.conditions, [&](std::string_view key, std::int64_t value) {
-      entry.index |= index_bits(key, value);
-      return true;
-    });
-    entries_.push_back(entry);
-  }
-
-  std::string text_;
-  std::vector<Entry> entries_;
-};
-
 // "ecmf" for 98.
 std::string centre_folder(int centre) {
   static const std::string centres = definition_text("common/c-11.table");
@@ -126,9 +52,9 @@ constexpr int kWmo = -1;
 enum class Variant : std::uint8_t { current, up_to_33, any_constituent, legacy };
 constexpr std::array kSuffixes = {".def", ".lte33.def", ".chemsplit.def", ".legacy.def"};
 
-const Table& load(int edition, int centre, std::string_view name, Variant variant) {
+const ConceptTable& load(int edition, int centre, std::string_view name, Variant variant) {
   static std::mutex mutex;
-  static std::map<std::tuple<int, int, std::string, Variant>, Table> tables;
+  static std::map<std::tuple<int, int, std::string, Variant>, ConceptTable> tables;
   const std::tuple key(edition, centre, std::string(name), variant);
   const std::lock_guard lock(mutex);
   if (const auto found = tables.find(key); found != tables.end()) return found->second;
@@ -184,7 +110,7 @@ Keys edition_2_definition(std::string_view param_id, int centre) {
   Keys keys;
   for (const int owner : {centre, kWmo, kEcmwf}) {
     const auto& entries = load(2, owner, "paramId", Variant::up_to_33).entries();
-    const auto found = std::ranges::find(entries, param_id, &Table::Entry::value);
+    const auto found = std::ranges::find(entries, param_id, &ConceptTable::Entry::value);
     if (found == entries.end()) continue;
     all_conditions(found->conditions, [&](std::string_view key, std::int64_t value) {
       keys.set(key, value);
@@ -193,6 +119,15 @@ Keys edition_2_definition(std::string_view param_id, int centre) {
     break;
   }
   return keys;
+}
+
+std::string_view edition_2_short_name(std::string_view param_id, int centre) {
+  Identity identity;
+  identity.edition = 2;
+  identity.centre = centre;
+  identity.keys = edition_2_definition(param_id, centre);
+  identity.keys.set("tablesVersion", 33);
+  return look_up("paramId", identity) == param_id ? look_up("shortName", identity) : "";
 }
 
 }  // namespace repdiff::grib

@@ -19,4 +19,7 @@ std::string_view look_up(std::string_view table, const Identity& identity);
 // The header values that make a GRIB 2 field from this centre the given parameter.
 Keys edition_2_definition(std::string_view param_id, int centre);
 
+// The short name that GRIB 2 gives that parameter; empty if it has none.
+std::string_view edition_2_short_name(std::string_view param_id, int centre);
+
 }  // namespace repdiff::grib

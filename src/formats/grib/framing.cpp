@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "formats/grib/gaps.h"
@@ -18,19 +19,27 @@ class Framer {
   Framer(const InputFile& file, const std::function<void(const Field&)>& visit)
       : file_(file, {0, file.size()}, Window::kForHeaders), visit_(visit) {}
 
-  std::uint64_t run() {
-    std::uint64_t unexplained = 0;
+  StrayBytes run() {
     for (std::uint64_t end = 0;; end = field_.message.end()) {
       const std::uint64_t start = find_message(file_, end);
-      if (!is_harmless_gap(file_, {end, start - end})) unexplained += start - end;
+      if (const Extent gap{end, start - end}; !is_harmless_gap(file_, gap)) add_stray(gap);
       if (start == file_.size()) break;
       frame_message(start);
     }
     if (messages_ == 0) throw Error("holds no GRIB message");
-    return unexplained;
+    return stray_;
   }
 
  private:
+  void add_stray(Extent gap) {
+    stray_.count += gap.size;
+    if (messages_ == 0) return;
+    for (std::uint64_t at = gap.offset; at < gap.end(); at += Window::kForHeaders) {
+      const std::size_t size = std::min<std::uint64_t>(Window::kForHeaders, gap.end() - at);
+      stray_.checksum = checksum(file_.view(at, size), stray_.checksum.value_or(kEmptyChecksum));
+    }
+  }
+
   void frame_message(std::uint64_t start) {
     field_ = {};
     field_.message_number = ++messages_;
@@ -146,12 +155,12 @@ class Framer {
   const std::function<void(const Field&)>& visit_;
   std::uint64_t messages_ = 0;
   Field field_;
+  StrayBytes stray_;
 };
 
 }  // namespace
 
-std::uint64_t for_each_field(const InputFile& file,
-                             const std::function<void(const Field&)>& visit) {
+StrayBytes for_each_field(const InputFile& file, const std::function<void(const Field&)>& visit) {
   return Framer(file, visit).run();
 }
 

@@ -3,13 +3,21 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "formats/grib/field.h"
 
 namespace repdiff::grib {
 
-// Visits the fields in file order. Returns the number of bytes outside messages that are neither
-// padding nor headings. Damage throws Error; so may `visit`, and the message's place is added.
-std::uint64_t for_each_field(const InputFile& file, const std::function<void(const Field&)>& visit);
+// The bytes outside messages that are neither padding nor headings.
+struct StrayBytes {
+  std::uint64_t count = 0;
+  // Of those after the first message, if there are any. What precedes it is an archive's index.
+  std::optional<std::uint64_t> checksum;
+};
+
+// Visits the fields in file order. Damage throws Error; so may `visit`, and the message's place is
+// added.
+StrayBytes for_each_field(const InputFile& file, const std::function<void(const Field&)>& visit);
 
 }  // namespace repdiff::grib

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -44,6 +45,18 @@ std::string summary_of(const std::set<std::string>& values) {
   return fmt::format("{} values, {}", values.size(), digest(all));
 }
 
+// Stray bytes may be all that is left of a field, so two files that have some must have the same.
+// A file without any agrees with every checksum: it has lost nothing, or else its field is
+// unmatched.
+Property stray_property(const StrayBytes& stray) {
+  constexpr std::size_t kExactInDouble = 48;
+  const auto number = static_cast<double>(stray.checksum.value_or(0) & all_ones(kExactInDouble));
+  return {"checksum of the bytes that belong to no message",
+          "",
+          {number},
+          stray.checksum ? 0 : HUGE_VAL};
+}
+
 class Lister {
  public:
   explicit Lister(std::shared_ptr<const InputFile> file)
@@ -52,11 +65,12 @@ class Lister {
   Contents list() && {
     contents_.format = "GRIB";
     contents_.keep_order = true;
-    const std::uint64_t unexplained =
-        for_each_field(*file_, [&](const Field& field) { add(field); });
-    if (unexplained > 0) {
-      contents_.notes.push_back(
-          fmt::format("{} bytes outside the GRIB messages are not compared", unexplained));
+    const StrayBytes stray = for_each_field(*file_, [&](const Field& field) { add(field); });
+    if (stray.count > 0) {
+      contents_.notes.push_back(fmt::format("{} bytes belong to no GRIB message", stray.count));
+    }
+    for (const auto& [signature, grid] : grids_) {
+      if (grid) grid->meaning.push_back(stray_property(stray));
     }
     std::vector<std::string> names = namer_.names();
     for (std::size_t i = 0; i < names.size(); ++i)
@@ -81,7 +95,7 @@ class Lister {
       return Parameter(*source->file, source->field, identity).common_facets();
     };
     try {
-      const std::shared_ptr<const Grid>& grid = grid_of(headers);
+      const std::shared_ptr<Grid>& grid = grid_of(headers);
       variable.shape = source->shape = grid->shape;
       variable.meaning = {grid, &grid->meaning};
       source->storage = plan_storage(headers, element_count(grid->shape));
@@ -122,19 +136,19 @@ class Lister {
     variable.open = [source] { return open_field(source); };
   }
 
-  const std::shared_ptr<const Grid>& grid_of(const Headers& headers) {
-    std::shared_ptr<const Grid>& known = grids_[grid_signature(headers)];
+  const std::shared_ptr<Grid>& grid_of(const Headers& headers) {
+    std::shared_ptr<Grid>& known = grids_[grid_signature(headers)];
     if (!known) {
       Grid grid = describe_grid(headers);
       if (grid.shape.empty()) grid.shape = {count_points_with_library(*file_, headers.field)};
-      known = std::make_shared<const Grid>(std::move(grid));
+      known = std::make_shared<Grid>(std::move(grid));
     }
     return known;
   }
 
   std::shared_ptr<const InputFile> file_;
   HeaderReader header_reader_;
-  std::unordered_map<std::string, std::shared_ptr<const Grid>> grids_;
+  std::unordered_map<std::string, std::shared_ptr<Grid>> grids_;
   std::map<std::string_view, std::set<std::string>> provenance_;
   Namer namer_;
   std::uint64_t points_ = 0;

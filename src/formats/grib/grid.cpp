@@ -115,8 +115,8 @@ class GridReader {
     }
     if (!old_) read_earth();
     read_lengths();
-    add("points along x and y",
-        {reduced_ ? 0 : static_cast<double>(ni_), static_cast<double>(nj_)});
+    add("number of points along x", {reduced_ ? 0 : static_cast<double>(ni_)});
+    add("number of points along y", {static_cast<double>(nj_)});
     if (known->family == Family::mercator) {
       read_mercator();
     } else if (known->family == Family::polar || known->family == Family::lambert) {
@@ -129,10 +129,14 @@ class GridReader {
   }
 
   void read_spectral() {
-    const std::uint64_t j = count();
-    const std::uint64_t k = count();
-    const std::uint64_t m = count();
-    add("truncation", {static_cast<double>(j), static_cast<double>(k), static_cast<double>(m)});
+    const auto truncation = [&](const char* letter) {
+      const std::uint64_t value = count();
+      add(fmt::format("truncation {}", letter), {static_cast<double>(value)});
+      return value;
+    };
+    const std::uint64_t j = truncation("J");
+    const std::uint64_t k = truncation("K");
+    const std::uint64_t m = truncation("M");
     add_text("spectral type", std::to_string(in_.code()));
     in_.skip(1);  // the representation mode follows the packing
     if (old_ && j == k && k == m) grid_.shape = {(j + 1) * (j + 2)};
@@ -149,14 +153,14 @@ class GridReader {
 
     const double eastward = (scanning_mode_ & 0x80) != 0 ? first[1] - last[1] : last[1] - first[1];
     longitude_span_ = eastward > 0 ? eastward : eastward + 360;
-    std::vector<double> increments;
-    if (!reduced_) increments.push_back(increment(di, flags, 0x20, longitude_span_, ni_));
+    if (!reduced_)
+      add_angle("longitude increment", increment(di, flags, 0x20, longitude_span_, ni_));
     if (gaussian) {
       add("Gaussian number", {static_cast<double>(dj)});
     } else {
-      increments.push_back(increment(dj, flags, 0x10, std::abs(last[0] - first[0]), nj_));
+      add_angle("latitude increment",
+                increment(dj, flags, 0x10, std::abs(last[0] - first[0]), nj_));
     }
-    if (!increments.empty()) add_angles("increments", increments);
   }
 
   // Increments are optional, and leaving them out does not make another grid.
@@ -181,14 +185,14 @@ class GridReader {
   void read_mercator() {
     read_point("first point");
     read_flags();
-    if (!old_) add_angles("true latitude", {angle()});
+    if (!old_) add_angle("true latitude", angle());
     read_point("last point");
     if (old_) {
-      add_angles("true latitude", {angle()});
+      add_angle("true latitude", angle());
       in_.skip(1);
     }
     read_scanning_mode();
-    add_angles("orientation", {old_ ? 0 : longitude()});
+    add_angle("orientation", old_ ? 0 : longitude());
     read_spacing();
   }
 
@@ -196,20 +200,21 @@ class GridReader {
     read_point("first point");
     read_flags();
     double true_latitude = old_ ? 60 : angle();
-    add_angles("orientation", {longitude()});
+    add_angle("orientation", longitude());
     read_spacing();
     const int centre = in_.code();
     add_text("projection centre", std::to_string(centre));
     read_scanning_mode();
     if (lambert) {
-      const std::vector<double> parallels = {angle(), angle()};
-      if (old_) true_latitude = parallels[0];
-      add_angles("standard parallels", parallels);
+      const double first_parallel = angle();
+      if (old_) true_latitude = first_parallel;
+      add_angle("first standard parallel", first_parallel);
+      add_angle("second standard parallel", angle());
       read_point("southern pole");
     } else if ((centre & 0x80) != 0) {
       true_latitude = -std::abs(true_latitude);
     }
-    add_angles("true latitude", {true_latitude});
+    add_angle("true latitude", true_latitude);
   }
 
   void read_earth() {
@@ -219,17 +224,17 @@ class GridReader {
       const std::int64_t scale = in_.integer_or_missing(1).value_or(0);
       length = unscaled(static_cast<std::int64_t>(in_.natural(4)), scale);
     }
-    const std::array<std::vector<double>, 9> axes = {{{6367470, 6367470},
-                                                      {given[0], given[0]},
-                                                      {6378160, 6356775},
-                                                      {1000 * given[1], 1000 * given[2]},
-                                                      {6378137, 6356752.314},
-                                                      {6378137, 6356752.3142},
-                                                      {6371229, 6371229},
-                                                      {given[1], given[2]},
-                                                      {6371200, 6371200}}};
-    if (shape >= std::ssize(axes)) return add_text("earth's axes", fmt::format("shape {}", shape));
-    add("earth's axes", axes[static_cast<std::size_t>(shape)]);
+    const std::array<std::array<double, 2>, 9> axes = {{{6367470, 6367470},
+                                                        {given[0], given[0]},
+                                                        {6378160, 6356775},
+                                                        {1000 * given[1], 1000 * given[2]},
+                                                        {6378137, 6356752.314},
+                                                        {6378137, 6356752.3142},
+                                                        {6371229, 6371229},
+                                                        {given[1], given[2]},
+                                                        {6371200, 6371200}}};
+    if (shape >= std::ssize(axes)) return add_text("shape of the earth", std::to_string(shape));
+    add_earth(axes[static_cast<std::size_t>(shape)]);
   }
 
   int read_flags() {
@@ -239,8 +244,7 @@ class GridReader {
       // GRIB 1 can only say sphere or spheroid. This tells those two apart, but not the spheres.
       constexpr double kResolution = 5000;
       const bool oblate = (flags & 0x40) != 0;
-      add("earth's axes", {oblate ? 6378160. : 6367470., oblate ? 6356775. : 6367470.},
-          kResolution);
+      add_earth({oblate ? 6378160. : 6367470., oblate ? 6356775. : 6367470.}, kResolution);
     }
     return flags;
   }
@@ -266,15 +270,16 @@ class GridReader {
   }
 
   void read_spacing() {
-    const auto metres = [&] {
-      return static_cast<double>(in_.natural(old_ ? 3 : 4)) / (old_ ? 1 : 1000);
-    };
-    add("spacing in metres", {metres(), metres()}, old_ ? kJustUnderOne : 0);
+    for (const char* name : {"spacing along x in metres", "spacing along y in metres"}) {
+      const double metres = static_cast<double>(in_.natural(old_ ? 3 : 4)) / (old_ ? 1 : 1000);
+      add(name, {metres}, old_ ? kJustUnderOne : 0);
+    }
   }
 
   std::array<double, 2> read_point(const char* name) {
     const std::array<double, 2> point = {angle(), longitude()};
-    add_angles(name, {point[0], point[1]});
+    add_angle(fmt::format("latitude of the {}", name), point[0]);
+    add_angle(fmt::format("longitude of the {}", name), point[1]);
     return point;
   }
 
@@ -307,11 +312,15 @@ class GridReader {
     return degrees(units < 0 ? units + 360 * subdivisions_ / basic_angle_ : units);
   }
 
-  void add(const char* name, std::vector<double> numbers, double resolution = 0) {
-    grid_.meaning.push_back({name, "", std::move(numbers), resolution});
+  void add(std::string name, std::vector<double> numbers, double resolution = 0) {
+    grid_.meaning.push_back({std::move(name), "", std::move(numbers), resolution});
   }
-  void add_angles(const char* name, std::vector<double> angles) {
-    add(name, std::move(angles), old_ ? kJustUnderOne / 1000 : 0);
+  void add_angle(std::string name, double value) {
+    add(std::move(name), {value}, old_ ? kJustUnderOne / 1000 : 0);
+  }
+  void add_earth(const std::array<double, 2>& radii, double resolution = 0) {
+    add("earth's equatorial radius", {radii[0]}, resolution);
+    add("earth's polar radius", {radii[1]}, resolution);
   }
   void add_text(const char* name, std::string text) {
     grid_.meaning.push_back({name, std::move(text)});

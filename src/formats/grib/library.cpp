@@ -11,8 +11,10 @@
 #include <memory>
 #include <mutex>
 #include <numeric>
+#include <optional>
 #include <vector>
 
+#include "formats/grib/octets.h"
 #include "formats/io/fault.h"
 #include "model/error.h"
 
@@ -45,11 +47,14 @@ codes_context* context() {
 
 class Handle {
  public:
-  Handle(const InputFile& file, const Field& field) : message_(single_field_message(file, field)) {
+  // There is room for `margin` bytes after the message.
+  Handle(const InputFile& file, const Field& field, std::size_t margin = 0)
+      : message_(single_field_message(file, field)), size_(message_.size()) {
+    message_.resize(size_ + margin);
     static std::mutex mutex;
     if (!kLibraryIsThreadSafe) lock_ = std::unique_lock(mutex);
     first_complaint.clear();
-    handle_.reset(codes_handle_new_from_message(context(), message_.data(), message_.size()));
+    handle_.reset(codes_handle_new_from_message(context(), message_.data(), size_));
     if (!handle_) check(CODES_INVALID_MESSAGE);
   }
 
@@ -73,7 +78,7 @@ class Handle {
     if (codes_is_defined(get(), key) == 0) return {};
     std::size_t count = size(key);
     // Each entry of a table takes up a bit, or describes a point.
-    if (count > 8 * message_.size() + size("values")) throw_data_too_short();
+    if (count > 8 * size_ + size("values")) throw_data_too_short();
     std::vector<long> values(count);
     if (count > 0) check(codes_get_long_array(get(), key, values.data(), &count));
     return values;
@@ -93,7 +98,12 @@ class Handle {
   }
 
   double bits_from(const char* offset_key) const {
-    return 8 * (static_cast<double>(message_.size() - 4) - number(offset_key));
+    return 8 * (static_cast<double>(size_ - 4) - number(offset_key));
+  }
+
+  // Overwrites the end marker and the margin, which ecCodes reads in place.
+  void fill_past_data(char byte) {
+    std::ranges::fill(std::span(message_).subspan(size_ - 4), byte);
   }
 
  private:
@@ -102,51 +112,68 @@ class Handle {
   };
 
   std::string message_;
+  std::size_t size_;
   std::unique_lock<std::mutex> lock_;
   std::unique_ptr<codes_handle, Delete> handle_;
 };
 
-// A lower bound on the bits of data, for the packings that ecCodes would decode past the end of.
-double least_data_bits(const Handle& handle, double points) {
+// A lower bound on the bits of data, since ecCodes would decode past their end. Nothing if there is
+// no telling.
+std::optional<double> least_data_bits(const Handle& handle, double points) {
   const std::string packing = handle.text("packingType");
   const double bits = handle.number("bitsPerValue");
+  // ecCodes counts these values by the size of the data.
+  if (packing == "grid_ieee" || packing == "grid_simple") return 0;
   if (packing == "spectral_complex") {
     const double unpacked = (handle.number("JS") + 1) * (handle.number("JS") + 2);
-    return 32 * unpacked + (points - unpacked) * bits;
+    const double width = handle.number("unpackedSubsetPrecision") == 2 ? 64 : 32;
+    return width * unpacked + (points - unpacked) * bits;
   }
-  if (packing.starts_with("grid_second_order")) {
-    const std::vector<long> widths = handle.integers("groupWidths");
-    const std::vector<long> lengths = handle.integers("groupLengths");
-    if (lengths.size() == widths.size()) {
-      return std::inner_product(widths.begin(), widths.end(), lengths.begin(), 0.0, std::plus(),
-                                std::multiplies<double>());
-    }
-    if (packing.ends_with("row_by_row") && handle.number("bitmapPresent") == 0 &&
-        handle.number("PLPresent") == 0) {
-      const double row = points / static_cast<double>(widths.size());
-      return row * std::accumulate(widths.begin(), widths.end(), 0.0);
-    }
-  }
-  return 0;
+  if (!packing.starts_with("grid_second_order")) return std::nullopt;
+  const std::vector<long> widths = handle.integers("groupWidths");
+  const std::vector<long> lengths = handle.integers("groupLengths");
+  if (lengths.empty() || lengths.size() != widths.size()) return std::nullopt;
+  return std::inner_product(widths.begin(), widths.end(), lengths.begin(), 0.0, std::plus(),
+                            std::multiplies<double>());
+}
+
+void check_count(std::size_t count, std::size_t points) {
+  if (count != points) throw Error(fmt::format("it has {} values for {} points", count, points));
+}
+
+void decode(const Handle& handle, std::span<double> values) {
+  Handle::check(
+      codes_set_double(handle.get(), "missingValue", std::bit_cast<double>(kLibraryMissing)));
+  std::size_t count = values.size();
+  Handle::check(codes_get_double_array(handle.get(), "values", values.data(), &count));
+  // In GRIB 2's simple spectral packing, ecCodes writes the first coefficient without counting it.
+  if (count < values.size() && handle.number("dataRepresentationTemplateNumber") == 50) ++count;
+  check_count(count, values.size());
+}
+
+// Values that depend on what follows the data were read from past its end.
+void decode_twice(const InputFile& file, const Field& field, std::span<double> values) {
+  const auto checksum_with = [&](char filler) {
+    Handle handle(file, field, values.size_bytes());
+    handle.fill_past_data(filler);
+    decode(handle, values);
+    return checksum({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  };
+  if (checksum_with('\0') != checksum_with('\xff')) throw_data_too_short();
 }
 
 }  // namespace
 
 void decode_with_library(const InputFile& file, const Field& field, std::span<double> values) {
-  const Handle handle(file, field);
-  const auto check_count = [&](std::size_t count) {
-    if (count == values.size()) return;
-    throw Error(fmt::format("it has {} values for {} points", count, values.size()));
-  };
-  std::size_t count = handle.size("values");
-  check_count(count);
-  if (least_data_bits(handle, static_cast<double>(count)) > handle.bits_from("offsetBeforeData")) {
-    throw_data_too_short();
+  {
+    const Handle handle(file, field);
+    check_count(handle.size("values"), values.size());
+    if (const auto least = least_data_bits(handle, static_cast<double>(values.size()))) {
+      if (*least > handle.bits_from("offsetBeforeData")) throw_data_too_short();
+      return decode(handle, values);
+    }
   }
-  Handle::check(
-      codes_set_double(handle.get(), "missingValue", std::bit_cast<double>(kLibraryMissing)));
-  Handle::check(codes_get_double_array(handle.get(), "values", values.data(), &count));
-  check_count(count);
+  decode_twice(file, field, values);
 }
 
 std::uint64_t count_points_with_library(const InputFile& file, const Field& field) {

@@ -61,10 +61,14 @@ std::string hexadecimal(std::string_view bytes) {
   return text;
 }
 
+std::uint64_t checksum(std::string_view bytes, std::uint64_t so_far) {
+  for (const char byte : bytes)
+    so_far = (so_far ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return so_far;
+}
+
 std::string digest(std::string_view bytes) {
-  std::uint32_t hash = 0x811c9dc5;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x01000193;
-  return fmt::format("digest {:08x}", hash);
+  return fmt::format("digest {:08x}", checksum(bytes) & all_ones(32));
 }
 
 }  // namespace repdiff::grib

@@ -49,7 +49,10 @@ constexpr std::uint64_t all_ones(std::size_t bits) { return (std::uint64_t{1} <<
 double unscaled(std::int64_t value, std::int64_t scale);
 
 std::string hexadecimal(std::string_view bytes);
-// A short text that all but certainly changes with the bytes (FNV-1a). Only for notes.
+// FNV-1a, continued from `so_far`.
+constexpr std::uint64_t kEmptyChecksum = 0xcbf29ce484222325;
+std::uint64_t checksum(std::string_view bytes, std::uint64_t so_far = kEmptyChecksum);
+// A short text that all but certainly changes with the bytes. Only for notes.
 std::string digest(std::string_view bytes);
 
 }  // namespace repdiff::grib

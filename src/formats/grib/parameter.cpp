@@ -100,7 +100,10 @@ Properties Parameter::common_facets() const {
   Identity common = identity_;
   const std::string param_id = find("paramId");
   if (!param_id.empty()) {
-    common.parameter = "paramId " + param_id;
+    // Not the field's own short name, which may depend on its edition.
+    const std::string_view name = edition_2_short_name(param_id, common.centre);
+    common.parameter =
+        name.empty() ? "paramId " + param_id : fmt::format("{} (paramId {})", name, param_id);
     if (common.edition == 1) spell_out(edition_2_definition(param_id, common.centre), common);
   }
   // ECMWF's members are unique by number, and ecCodes makes up this type when it converts them.

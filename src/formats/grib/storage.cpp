@@ -97,7 +97,10 @@ class Planner {
     storage_.bits = static_cast<unsigned>(in.code());
     storage_.data = headers_.field.data.after(11);
     if (!storage_.has_bitmap()) storage_.values = storage_.points;
-    if ((flags & kSpectral) != 0 || binary_scale == kAllMissing) return;
+    // Complex spectral packing has another step for each wavenumber.
+    const bool spectral = (flags & kSpectral) != 0;
+    if ((spectral && (flags != kSpectral || storage_.bits == 0)) || binary_scale == kAllMissing)
+      return;
     if (flags == (kIntegers | kMoreFlags)) {
       storage_.data =
           headers_.field.data.after(std::min<std::uint64_t>(12, headers_.field.data.size));
@@ -105,7 +108,7 @@ class Planner {
     }
     set_linear(reference, binary_scale, Octets(headers_.product, "product").at(27).integer(2));
     // A catalogued grid may come with a bitmap of its own.
-    if ((flags & (kSecondOrder | kMoreFlags)) != 0 || headers_.grid.empty()) return;
+    if ((flags & (kSpectral | kSecondOrder | kMoreFlags)) != 0 || headers_.grid.empty()) return;
     if (storage_.bits == 0) return use_constant();
     if (storage_.has_bitmap() || check_fixed_width_data(storage_, storage_.points)) use_simple();
   }
@@ -115,6 +118,7 @@ class Planner {
     const std::uint64_t values = in.at(6).natural(4);
     const int number = in.code(2);
     storage_.data = headers_.field.data.after(5);
+    if (number == 50) return plan_simple_spectral(in);
     const bool on_grid =
         number == 0 || (number >= 2 && number <= 4) || (number >= 40 && number <= 42);
     if (!on_grid && number != 40000 && number != 40010 && number != 50001 && number != 50002)
@@ -125,10 +129,7 @@ class Planner {
       throw Error(fmt::format("it has {} values for {} points", values, storage_.points));
     }
     if (number == 4) return plan_ieee(in.code());
-    const double reference = in.ieee_float();
-    const std::int64_t binary_scale = in.integer(2);
-    set_linear(reference, binary_scale, in.integer(2));
-    storage_.bits = static_cast<unsigned>(in.code());
+    read_linear(in);
     if (values == 0) return use_constant();
     if (number == 2 || number == 3) return plan_complex(in, number == 3);
     if (number > 50000) return;  // second-order packing
@@ -143,6 +144,17 @@ class Planner {
     } else {
       plan_jpeg(values);
     }
+  }
+
+  void plan_simple_spectral(Octets& in) {
+    if (Octets(in).at(20).code() > 0) read_linear(in);
+  }
+
+  void read_linear(Octets& in) {
+    const double reference = in.ieee_float();
+    const std::int64_t binary_scale = in.integer(2);
+    set_linear(reference, binary_scale, in.integer(2));
+    storage_.bits = static_cast<unsigned>(in.code());
   }
 
   void set_linear(double reference, std::int64_t binary_scale, std::int64_t decimal_scale) {
