@@ -103,8 +103,10 @@ VariableResult compare_variables(const Inputs& inputs, const Match& match, const
     result.dimensions = match.named->dimensions;
   }
   for (const auto& [input, variable] : {std::pair(&a, match.a), std::pair(&b, match.b)}) {
-    if (variable == nullptr || variable->error.empty()) continue;
-    result.judgement = failure(Verdict::error, input->file().name() + ": " + variable->error);
+    if (variable == nullptr) continue;
+    const std::string& cause = variable->error.empty() ? variable->unreachable : variable->error;
+    if (cause.empty()) continue;
+    result.judgement = failure(Verdict::error, input->file().name() + ": " + cause);
     return result;
   }
   if (match.a == nullptr || match.b == nullptr) {

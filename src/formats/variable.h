@@ -60,6 +60,9 @@ struct Variable {
 
   // If set, the variable cannot be read, this says why, and only the names and key count.
   std::string error;
+  // If set, the variable only names data that is out of reach, such as a link's missing target. It
+  // can be listed, but comparing it is an error, and this says why.
+  std::string unreachable;
 
   // Where names do not say everything, variables are matched by key instead, equal keys in order.
   std::string key;

@@ -74,16 +74,21 @@ TEST_CASE("objects are listed under each name, and links that loop or dangle by 
     soft_link(file, "/no/where", "dangling");
     external_link(file, "other.h5", "/far", "external");
     external_link(file, "absent.h5", "/x", "lost");
+    external_link(file, "other.h5", "/none", "moved");
+    soft_link(file, "/moved", "relayed");
     external_link(file, "junk.h5", "/x", "unreadable");
   }
   const Contents contents = read_back(scratch.path("a.h5"));
   CHECK(names_in(contents) == Texts{"dangling", "external/y", "g/up", "g/x", "hard", "loop", "lost",
-                                    "soft/up", "soft/x", "unreadable"});
+                                    "moved", "relayed", "soft/up", "soft/x", "unreadable"});
   for (const char* name : {"external/y", "hard", "soft/x"})
     CHECK(read_values(variable_named(contents, name)) == kValues);
   CHECK(read_texts(variable_named(contents, "g/up")) == Texts{"link to /"});
   CHECK(read_texts(variable_named(contents, "lost")) == Texts{"link to /x in absent.h5"});
-  CHECK(contents.notes.size() == 3);
+  for (const char* name : {"lost", "moved", "relayed"})
+    CHECK_THAT(variable_named(contents, name).unreachable, mentions("cannot be found"));
+  CHECK(variable_named(contents, "dangling").unreachable.empty());
+  CHECK(contents.notes.size() == 2);
   CHECK_THAT(variable_named(contents, "unreadable").error, mentions("junk.h5"));
 }
 

@@ -92,9 +92,7 @@ class ChunkCursor final : public Cursor {
   }
 
   std::optional<std::span<const std::byte>> stored(std::uint64_t piece) override {
-    Shape origin = unravel(piece, storage_->chunk_grid());
-    for (std::size_t axis = 0; axis < rank(); ++axis) origin[axis] *= storage_->chunk[axis];
-    return reader_.read_stored(origin);
+    return reader_.read_stored(storage_->chunk_origin(piece));
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "formats/hdf5/sources.h"
 #include "formats/hdf5/watchdog.h"
 
 namespace repdiff::hdf5 {
@@ -20,6 +21,8 @@ Bytes with_mask(std::span<std::byte> stored, FilterMask skipped) {
   std::memcpy(stored.data() + stored.size(), &skipped, sizeof skipped);
   return {stored.data(), stored.size() + sizeof skipped};
 }
+
+Bytes without_mask(Bytes stored) { return stored.first(stored.size() - sizeof(FilterMask)); }
 
 // No call tells an absent chunk from a failure in linear time, but the message does. With other
 // words, the chunk is only read more slowly, through the library.
@@ -118,25 +121,56 @@ void ChunkReader::read_contiguous(const Shape& origin) {
   present(records.data(), records.size() / size);
 }
 
-void ChunkReader::decode(const Shape& origin, Bytes stored) {
-  if (stored.empty()) return present_fill();
+FilterMask ChunkReader::skipped_filters(const Shape& origin, Bytes stored) const {
+  if (!storage_->filters_edges && extent_at(origin) != storage_->chunk) return ~FilterMask{0};
   FilterMask skipped = 0;
   std::memcpy(&skipped, stored.last(sizeof skipped).data(), sizeof skipped);
-  if (!storage_->filters_edges && extent_at(origin) != storage_->chunk) skipped = ~FilterMask{0};
+  return skipped;
+}
 
+// HDF5 1.10 accepts a chunk that decompresses to too few bytes, and reads on past their end.
+void ChunkReader::check_chunk(const Shape& origin) {
+  const Datatype& type = *storage_->type;
+  if (!storage_->is_chunked || (type.is_indirect() && storage_->file->address_size() != 8)) return;
+  const auto stored = read_stored(origin);
+  if (!stored || stored->empty()) return;
+  decoder_.check_size(storage_->pipeline, skipped_filters(origin, *stored), without_mask(*stored),
+                      records_per_chunk_, type.stored_size());
+}
+
+void ChunkReader::check_source_chunks() {
+  const LibraryLock lock;
+  if (!storage_->has_unchecked_sources) return;
+  check_sources(storage_->file, dataset(), [](const std::shared_ptr<const File>& file, hid_t id) {
+    H5O_info_t info;
+    check(H5Oget_info2(id, &info, H5O_INFO_BASIC), "open a source");
+    const auto source = std::make_shared<const Storage>(inspect_storage(file, info.addr, id));
+    if (!source->is_chunked) return;
+    ChunkReader reader(source, {});
+    for (std::uint64_t i = 0, count = element_count(source->chunk_grid()); i < count; ++i) {
+      reader.check_chunk(source->chunk_origin(i));
+    }
+  });
+  storage_->has_unchecked_sources = false;
+}
+
+void ChunkReader::decode(const Shape& origin, Bytes stored) {
+  if (stored.empty()) return present_fill();
   const std::size_t size = storage_->type->size;
   const bool whole_records = field_.as_stored && field_.shape.empty() && element_size() == size;
   const ChunkDecoder::Decoded decoded =
-      decoder_.decode(storage_->pipeline, skipped, stored.first(stored.size() - sizeof skipped),
+      decoder_.decode(storage_->pipeline, skipped_filters(origin, stored), without_mask(stored),
                       records_per_chunk_ * size, whole_records ? size : 0);
-  if (!decoded.shuffled) return present(decoded.bytes, records_per_chunk_);
-  chunk_.elements = decoded.bytes;
+  if (!decoded.shuffled) return present(decoded.bytes.data(), records_per_chunk_);
+  chunk_.elements = decoded.bytes.data();
   chunk_.plane_size = records_per_chunk_;
   set_strides(records_per_chunk_, 1, {});
 }
 
 void ChunkReader::read_through_library(const Shape& origin) {
   constexpr std::string_view kAction = "read the data";
+  check_chunk(origin);
+  check_source_chunks();
   // Where nothing was written, the library may leave the buffer as it is.
   std::byte* records = zeros(records_per_chunk_ * storage_->type->size);
 

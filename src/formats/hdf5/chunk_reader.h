@@ -45,6 +45,9 @@ class ChunkReader {
   std::optional<std::span<const std::byte>> fetch_through_library(const hsize_t* origin);
   std::span<std::byte> room_for_stored(std::uint64_t size);
   void read_contiguous(const Shape& origin);
+  std::uint32_t skipped_filters(const Shape& origin, std::span<const std::byte> stored) const;
+  void check_chunk(const Shape& origin);
+  void check_source_chunks();
   void decode(const Shape& origin, std::span<const std::byte> stored);
   void read_through_library(const Shape& origin);
   std::byte* zeros(std::size_t count);

@@ -211,6 +211,15 @@ bool Datatype::is_indirect() const {
                      [](const Datatype& part) { return part.is_indirect(); });
 }
 
+std::size_t Datatype::stored_size() const {
+  // A length, the address of a heap and an index into it.
+  if (kind == Kind::variable_string || kind == Kind::sequence) return 4 + 8 + 4;
+  const std::uint64_t repeats = element_count(array_shape);
+  std::size_t stored = size;
+  for (const Datatype& part : parts) stored += repeats * (part.stored_size() - part.size);
+  return stored;
+}
+
 std::shared_ptr<const Datatype> describe_type(hid_t type) {
   return std::make_shared<Datatype>(describe(type, 0));
 }

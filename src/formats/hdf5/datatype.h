@@ -45,6 +45,8 @@ struct Datatype {
   bool is_string() const { return kind == Kind::string || kind == Kind::variable_string; }
   // Whether its values point elsewhere in the file, so that only the library can read them.
   bool is_indirect() const;
+  // In a file with addresses of eight bytes; `size` is that in memory.
+  std::size_t stored_size() const;
 };
 
 // Needs the LibraryLock.

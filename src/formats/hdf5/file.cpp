@@ -30,7 +30,8 @@ herr_t record_path(hid_t /*root*/, const char* name, const H5O_info_t* info, voi
 }
 
 herr_t approve_link(const char* referrer, const char* /*group*/, const char* name,
-                    const char* /*object*/, unsigned* /*flags*/, hid_t /*access*/, void* /*data*/) {
+                    const char* /*object*/, unsigned* /*flags*/, hid_t /*access*/, void* met) {
+  if (met != nullptr) *static_cast<bool*>(met) = true;
   std::string cause;
   try {
     if (locate(referrer, name)) return 0;
@@ -60,9 +61,10 @@ File::File(std::shared_ptr<const InputFile> input) : input_(std::move(input)) {
   }
   id_ = Id(H5Fopen(input_->path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "open as HDF5");
   start_with_small_cache(id_);
+  const Id properties(H5Fget_create_plist(id_), "open as HDF5");
+  check(H5Pget_sizes(properties, &address_size_, nullptr), "open as HDF5");
   hsize_t user_block = 0;
-  check(H5Pget_userblock(Id(H5Fget_create_plist(id_), "open as HDF5"), &user_block),
-        "open as HDF5");
+  check(H5Pget_userblock(properties, &user_block), "open as HDF5");
   has_user_block_ = user_block > 0;
 }
 
@@ -93,11 +95,15 @@ std::optional<std::string> locate(const std::string& referrer, const std::string
   return std::nullopt;
 }
 
-Id link_access() {
+Id link_access(bool* met_external_link) {
   // Those of a dataset include those of a link.
   Id properties(H5Pcreate(H5P_DATASET_ACCESS), "follow a link");
-  check(H5Pset_elink_cb(properties, approve_link, nullptr), "follow a link");
+  check(H5Pset_elink_cb(properties, approve_link, met_external_link), "follow a link");
   return properties;
+}
+
+std::string file_name_of(hid_t object) {
+  return fetch_name([&](char* name, std::size_t size) { return H5Fget_name(object, name, size); });
 }
 
 std::shared_ptr<const File> open_referenced_file(const std::string& path) {

@@ -18,6 +18,7 @@ class File {
   hid_t id() const { return id_; }
   const std::shared_ptr<const InputFile>& input() const { return input_; }
   bool has_user_block() const { return has_user_block_; }
+  std::size_t address_size() const { return address_size_; }
 
   // The first path, in name order, of the object that a reference points to.
   const std::string& path_at(haddr_t address) const;
@@ -26,6 +27,7 @@ class File {
   std::shared_ptr<const InputFile> input_;
   Id id_;
   bool has_user_block_ = false;
+  std::size_t address_size_ = 0;
   // Filled on first use: the library would search the whole file for each reference.
   mutable std::unordered_map<haddr_t, std::string> paths_;
 };
@@ -35,7 +37,11 @@ class File {
 std::optional<std::string> locate(const std::string& referrer, const std::string& name);
 
 // Properties for opening objects, under which external links lead only to what locate() finds.
-Id link_access();
+// Each one that is met sets `met_external_link`, if that is given.
+Id link_access(bool* met_external_link = nullptr);
+
+// The path of the file that holds an open object.
+std::string file_name_of(hid_t object);
 
 // Opens a file that another one refers to. Errors name it.
 std::shared_ptr<const File> open_referenced_file(const std::string& path);

@@ -16,7 +16,10 @@ namespace repdiff::hdf5 {
 namespace {
 
 using Bytes = std::span<const std::byte>;
+// How many bytes a decompressor wrote; nothing if it failed.
+using Produced = std::optional<std::size_t>;
 constexpr std::size_t kChecksumSize = 4;
+constexpr std::size_t kScaleOffsetHeader = 21;
 
 unsigned byte_at(Bytes bytes, std::size_t index) { return std::to_integer<unsigned>(bytes[index]); }
 
@@ -94,11 +97,13 @@ void unshuffle_whole(Bytes in, std::size_t element_size, std::span<std::byte> ou
 }
 
 // Through libaec itself, because its szip interface can report success on a stream that ends early.
-bool decompress_szip(const std::vector<unsigned>& values, Bytes in, std::span<std::byte> out,
-                     Buffer& scratch) {
+Produced decompress_szip(const std::vector<unsigned>& values, Bytes in, std::span<std::byte> out,
+                         Buffer& scratch) {
   constexpr unsigned kMostSignificantFirst = 16;
   constexpr unsigned kNearestNeighbour = 32;
-  if (in.size() < 4 || little_endian_word(in) != out.size()) return false;
+  if (in.size() < 4 || little_endian_word(in) > out.size()) return std::nullopt;
+  out = out.first(little_endian_word(in));
+  if (out.empty()) return std::nullopt;
   // Pixels of 32 and 64 bits are shuffled and coded as bytes.
   const bool shuffled = values[2] == 32 || values[2] == 64;
   aec_stream stream{};
@@ -110,7 +115,7 @@ bool decompress_szip(const std::vector<unsigned>& values, Bytes in, std::span<st
 
   // Each scan line is padded to whole blocks.
   const std::size_t sample_size = std::bit_ceil((stream.bits_per_sample + 7) / 8);
-  if (out.size() % sample_size != 0) return false;
+  if (out.size() % sample_size != 0) return std::nullopt;
   const std::size_t line = sample_size * values[3];
   const std::size_t padded_line = sample_size * stream.rsi * stream.block_size;
   const std::span<std::byte> lines =
@@ -119,19 +124,19 @@ bool decompress_szip(const std::vector<unsigned>& values, Bytes in, std::span<st
   stream.avail_in = in.size() - 4;
   stream.next_out = reinterpret_cast<unsigned char*>(lines.data());
   stream.avail_out = lines.size();
-  if (aec_buffer_decode(&stream) != AEC_OK || stream.avail_out != 0) return false;
+  if (aec_buffer_decode(&stream) != AEC_OK || stream.avail_out != 0) return std::nullopt;
 
   std::byte* unpadded = shuffled ? lines.data() : out.data();
   for (std::size_t at = 0; at < out.size(); at += line) {
     std::memmove(unpadded + at, &lines[at / line * padded_line], std::min(line, out.size() - at));
   }
   if (shuffled) unshuffle_whole(lines.first(out.size()), values[2] / 8, out);
-  return true;
+  return out.size();
 }
 
 // h5py's own compressor. A control byte below 32 starts a literal run; any other holds the length
 // of a copy from earlier output in its top three bits, and the top of the distance below them.
-bool decompress_lzf(Bytes in, std::span<std::byte> out) {
+Produced decompress_lzf(Bytes in, std::span<std::byte> out) {
   std::size_t read = 0;
   std::size_t written = 0;
   while (read < in.size()) {
@@ -139,20 +144,37 @@ bool decompress_lzf(Bytes in, std::span<std::byte> out) {
     std::size_t length = control >> 5;
     if (length == 0) {
       length = control + 1;
-      if (length > in.size() - read || length > out.size() - written) return false;
+      if (length > in.size() - read || length > out.size() - written) return std::nullopt;
       std::memcpy(&out[written], &in[read], length);
       read += length;
     } else {
       if (length == 7 && read < in.size()) length += byte_at(in, read++);
-      if (read == in.size()) return false;
+      if (read == in.size()) return std::nullopt;
       length += 2;
       const std::size_t distance = ((control & 31) << 8 | byte_at(in, read++)) + 1;
-      if (distance > written || length > out.size() - written) return false;
+      if (distance > written || length > out.size() - written) return std::nullopt;
       for (std::size_t i = written; i < written + length; ++i) out[i] = out[i - distance];
     }
     written += length;
   }
-  return written == out.size();
+  return written;
+}
+
+// How many bytes the N-bit or the scale-offset filter reads to unpack `count` elements.
+std::uint64_t least_packed_size(const Filter& packer, Bytes packed, std::uint64_t count,
+                                std::uint64_t element_size) {
+  const auto parameter = [&](std::size_t i) {
+    return i < packer.parameters.size() ? packer.parameters[i] : 0;
+  };
+  const auto bytes_for = [&](std::uint64_t bits) { return (count * bits + 7) / 8; };
+  if (packer.id == Filter::kNbit) {
+    const bool copies = parameter(1) != 0;
+    const bool is_atomic = parameter(3) == 1;
+    return copies ? count * element_size : is_atomic ? bytes_for(parameter(6)) : 0;
+  }
+  const bool copies = parameter(0) != 0 && parameter(1) == 8 * element_size;
+  if (copies) return count * element_size;
+  return kScaleOffsetHeader + (packed.size() < 4 ? 0 : bytes_for(little_endian_word(packed)));
 }
 
 }  // namespace
@@ -168,18 +190,21 @@ void ChunkDecoder::Release::operator()(libdeflate_decompressor* inflater) const 
 
 void ChunkDecoder::Release::operator()(ZSTD_DCtx_s* context) const { ZSTD_freeDCtx(context); }
 
-bool ChunkDecoder::decompress(const Filter& filter, Bytes in, std::span<std::byte> out) {
+Produced ChunkDecoder::decompress(const Filter& filter, Bytes in, std::span<std::byte> out) {
+  std::size_t size = 0;
   switch (filter.id) {
     case Filter::kDeflate:
       if (!inflater_) inflater_.reset(libdeflate_alloc_decompressor());
       if (!inflater_) throw std::bad_alloc();
       return libdeflate_zlib_decompress(inflater_.get(), in.data(), in.size(), out.data(),
-                                        out.size(), nullptr) == LIBDEFLATE_SUCCESS;
+                                        out.size(), &size) == LIBDEFLATE_SUCCESS
+                 ? Produced(size)
+                 : std::nullopt;
     case Filter::kZstd:
       if (!zstd_) zstd_.reset(ZSTD_createDCtx());
       if (!zstd_) throw std::bad_alloc();
-      return ZSTD_decompressDCtx(zstd_.get(), out.data(), out.size(), in.data(), in.size()) ==
-             out.size();
+      size = ZSTD_decompressDCtx(zstd_.get(), out.data(), out.size(), in.data(), in.size());
+      return ZSTD_isError(size) == 0 ? Produced(size) : std::nullopt;
     case Filter::kSzip:
       return decompress_szip(filter.parameters, in, out, scan_lines_);
     default:
@@ -187,14 +212,14 @@ bool ChunkDecoder::decompress(const Filter& filter, Bytes in, std::span<std::byt
   }
 }
 
-ChunkDecoder::Decoded ChunkDecoder::decode(const Pipeline& pipeline, std::uint32_t skipped,
-                                           Bytes stored, std::size_t size,
-                                           std::size_t defer_shuffle_of) {
+ChunkDecoder::Decoded ChunkDecoder::undo(const Pipeline& pipeline, std::uint32_t skipped,
+                                         Bytes stored, std::size_t most,
+                                         std::size_t defer_shuffle_of) {
   const auto applied = [&](std::size_t stage) { return (skipped >> stage & 1) == 0; };
-  // The size of the data with the checksums that are still to be taken off.
-  std::size_t expected = size;
+  // With the checksums that are still to be taken off.
+  std::size_t room = most;
   for (std::size_t stage = 0; stage < pipeline.size(); ++stage) {
-    if (applied(stage) && pipeline[stage].id == Filter::kFletcher32) expected += kChecksumSize;
+    if (applied(stage) && pipeline[stage].id == Filter::kFletcher32) room += kChecksumSize;
   }
 
   Bytes data = stored;
@@ -205,13 +230,12 @@ ChunkDecoder::Decoded ChunkDecoder::decode(const Pipeline& pipeline, std::uint32
     if (!applied(stage)) continue;
     if (filter.id == Filter::kFletcher32) {
       data = verify_checksum(data);
-      expected -= kChecksumSize;
+      room -= kChecksumSize;
     } else if (is_compressor(filter)) {
-      const std::span<std::byte> out = buffers_.at(buffers_used++ % 2).take(expected);
-      if (!decompress(filter, data, out)) {
-        throw Error("a chunk is damaged: it does not decompress to its full size");
-      }
-      data = out;
+      const std::span<std::byte> out = buffers_.at(buffers_used++ % 2).take(room);
+      const Produced size = decompress(filter, data, out);
+      if (!size) throw Error("a chunk is damaged: it does not decompress");
+      data = out.first(*size);
     } else if (stage == 0 && filter.parameters[0] == defer_shuffle_of) {
       shuffled = true;
     } else {
@@ -220,8 +244,36 @@ ChunkDecoder::Decoded ChunkDecoder::decode(const Pipeline& pipeline, std::uint32
       data = out;
     }
   }
-  if (data.size() != size) throw Error("a chunk is damaged: it has the wrong size");
-  return {data.data(), shuffled};
+  return {data, shuffled};
+}
+
+ChunkDecoder::Decoded ChunkDecoder::decode(const Pipeline& pipeline, std::uint32_t skipped,
+                                           Bytes stored, std::size_t size,
+                                           std::size_t defer_shuffle_of) {
+  const Decoded decoded = undo(pipeline, skipped, stored, size, defer_shuffle_of);
+  if (decoded.bytes.size() != size) throw Error("a chunk is damaged: it has the wrong size");
+  return decoded;
+}
+
+void ChunkDecoder::check_size(const Pipeline& pipeline, std::uint32_t skipped, Bytes stored,
+                              std::size_t count, std::size_t element_size) {
+  Pipeline applied;
+  for (std::size_t stage = 0; stage < pipeline.size(); ++stage) {
+    if ((skipped >> stage & 1) == 0) applied.push_back(pipeline[stage]);
+  }
+  if (can_decode(applied)) {
+    decode(applied, 0, stored, count * element_size, element_size);
+    return;
+  }
+  const Filter packer = applied.front();
+  applied.erase(applied.begin());
+  if ((packer.id != Filter::kNbit && packer.id != Filter::kScaleOffset) || !can_decode(applied))
+    return;
+  const Bytes packed =
+      undo(applied, 0, stored, count * element_size + kScaleOffsetHeader + 1, 0).bytes;
+  if (packed.size() < least_packed_size(packer, packed, count, element_size)) {
+    throw Error("a chunk is damaged: it is too short for its values");
+  }
 }
 
 }  // namespace repdiff::hdf5

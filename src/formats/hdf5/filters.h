@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Filter {
   static constexpr int kShuffle = 2;
   static constexpr int kFletcher32 = 3;
   static constexpr int kSzip = 4;
+  static constexpr int kNbit = 5;
+  static constexpr int kScaleOffset = 6;
   static constexpr int kLzf = 32000;
   static constexpr int kZstd = 32015;
 
@@ -40,7 +43,7 @@ bool can_decode(const Pipeline& pipeline);
 class ChunkDecoder {
  public:
   struct Decoded {
-    const std::byte* bytes;
+    std::span<const std::byte> bytes;
     bool shuffled;
   };
 
@@ -51,13 +54,22 @@ class ChunkDecoder {
   Decoded decode(const Pipeline& pipeline, std::uint32_t skipped, std::span<const std::byte> stored,
                  std::size_t size, std::size_t defer_shuffle_of);
 
+  // For a chunk that the library is to decode: throws Error if it holds too little for its
+  // elements. Behind a plugin's filter, there is no telling.
+  void check_size(const Pipeline& pipeline, std::uint32_t skipped,
+                  std::span<const std::byte> stored, std::size_t count, std::size_t element_size);
+
  private:
   struct Release {
     void operator()(libdeflate_decompressor* inflater) const;
     void operator()(ZSTD_DCtx_s* context) const;
   };
 
-  bool decompress(const Filter& filter, std::span<const std::byte> in, std::span<std::byte> out);
+  // As decode(), but gives any number of bytes that does not take more room than `most`.
+  Decoded undo(const Pipeline& pipeline, std::uint32_t skipped, std::span<const std::byte> stored,
+               std::size_t most, std::size_t defer_shuffle_of);
+  std::optional<std::size_t> decompress(const Filter& filter, std::span<const std::byte> in,
+                                        std::span<std::byte> out);
 
   std::array<Buffer, 2> buffers_;
   Buffer scan_lines_;

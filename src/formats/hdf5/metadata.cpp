@@ -196,7 +196,7 @@ class Assembler {
     (all ? never_written_ : partly_written_).push_back(object.path);
     // The zeros that are read in its place must not match zeros that were written.
     if (unwritten.undefined)
-      meaning.push_back({"unwritten data without a fill value", all ? "all" : "part"});
+      meaning.push_back({"unwritten data without a fill value", all ? "all" : unwritten.part});
   }
 
   void add_variable(Variable variable, bool holds_characters) {

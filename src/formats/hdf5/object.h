@@ -28,6 +28,8 @@ struct Unwritten {
   Extent extent = Extent::none;
   // The file gives no fill value to read in its place.
   bool undefined = false;
+  // If so, and only a part was written: which part.
+  std::string part;
   // How much will be compared that takes no room in the file.
   double bytes = 0;
 };

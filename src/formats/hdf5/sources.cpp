@@ -86,6 +86,8 @@ bool covers(const Shape& shape, hid_t from, hid_t to, const Shape& whole) {
 
 class SourceChecker {
  public:
+  explicit SourceChecker(const DatasetVisitor& visit_chunked) : visit_chunked_(visit_chunked) {}
+
   void check_dataset(const std::shared_ptr<const File>& file, hid_t dataset, int depth) {
     if (depth > kMaxVirtualNesting)
       throw Error("virtual datasets form a loop, or nest more than 16 deep");
@@ -97,6 +99,8 @@ class SourceChecker {
       for (std::size_t i = 0; i < count; ++i) check_mapping(file, properties, i, whole, depth);
     } else if (H5Pget_external_count(properties) > 0) {
       check_external_files(*file, dataset, properties);
+    } else if (visit_chunked_ && H5Pget_layout(properties) == H5D_CHUNKED) {
+      visit_chunked_(file, dataset);
     }
   }
 
@@ -156,7 +160,8 @@ class SourceChecker {
       sizes_[path] = source_file->input()->size();
       const Id source(H5Dopen2(source_file->id(), name.c_str(), access_),
                       fmt::format("open its source {} in {}", name, path));
-      if (!checked_.contains({path, name})) check_dataset(source_file, source, depth + 1);
+      if (!checked_.contains({path, name}))
+        check_dataset(holder_of(source, source_file), source, depth + 1);
       checked_.insert({path, name});
       if (!covers(shape_of(Id(H5Dget_space(source), kAction)), from, to, whole)) {
         throw Error(
@@ -165,12 +170,20 @@ class SourceChecker {
     }
   }
 
+  // The name of a source may be an external link, which leads out of the file that was `opened`.
+  static std::shared_ptr<const File> holder_of(hid_t source,
+                                               const std::shared_ptr<const File>& opened) {
+    const std::string path = file_name_of(source);
+    return path == file_name_of(opened->id()) ? opened : open_referenced_file(path);
+  }
+
   static std::shared_ptr<const File> open_source_file(const File& file, const std::string& name) {
     const std::optional<std::string> path = locate(file.input()->path(), name);
     if (!path) throw Error(fmt::format("its data is in {}, which is missing", name));
     return open_referenced_file(*path);
   }
 
+  const DatasetVisitor& visit_chunked_;
   Id access_ = link_access();
   std::set<std::pair<std::string, std::string>> checked_;
   std::map<std::string, std::uint64_t> sizes_;
@@ -178,8 +191,9 @@ class SourceChecker {
 
 }  // namespace
 
-double check_sources(const std::shared_ptr<const File>& file, hid_t dataset) {
-  SourceChecker checker;
+double check_sources(const std::shared_ptr<const File>& file, hid_t dataset,
+                     const DatasetVisitor& visit_chunked) {
+  SourceChecker checker(visit_chunked);
   checker.check_dataset(file, dataset, 0);
   return checker.bytes_found();
 }

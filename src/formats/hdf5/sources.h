@@ -2,14 +2,18 @@
 // library reads fill values or zeros and reports success.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "formats/hdf5/file.h"
 
 namespace repdiff::hdf5 {
 
+using DatasetVisitor = std::function<void(const std::shared_ptr<const File>&, hid_t dataset)>;
+
 // Throws Error unless every source is there in full. Returns the size of the files that hold them.
 // Needs the LibraryLock.
-double check_sources(const std::shared_ptr<const File>& file, hid_t dataset);
+double check_sources(const std::shared_ptr<const File>& file, hid_t dataset,
+                     const DatasetVisitor& visit_chunked = {});
 
 }  // namespace repdiff::hdf5

@@ -117,6 +117,24 @@ void mark_unwritten(hid_t properties, hid_t type, double share, Storage& storage
   check(H5Pget_fill_value(properties, type, storage.fill.data()), kAction);
 }
 
+// "chunks 2-3, 7-7 of 10x10", by their positions in the grid.
+std::string absent_chunks(hid_t dataset, const Storage& storage) {
+  const std::uint64_t count = element_count(storage.chunk_grid());
+  const auto is_absent = [&](std::uint64_t position) {
+    Sizes origin = to_sizes(storage.chunk_origin(position));
+    origin.resize(H5S_MAX_RANK + 1);
+    hsize_t size = 0;
+    return H5Dget_chunk_storage_size(dataset, origin.data(), &size) < 0 || size == 0;
+  };
+  std::string ranges;
+  for (std::uint64_t end = 0; end < count; ++end) {
+    const std::uint64_t first = end;
+    while (end < count && is_absent(end)) ++end;
+    if (end > first) ranges += fmt::format("{}{}-{}", ranges.empty() ? "" : ", ", first, end - 1);
+  }
+  return fmt::format("chunks {} of {}", ranges, shape_text(storage.chunk));
+}
+
 // Asking for an address searches the index from its start, which pays only for few, large chunks.
 // The answers are wrong for some indexes, and depend on the version behind a user block.
 bool can_locate_chunks(hid_t dataset, const Storage& storage, double count) {
@@ -156,6 +174,8 @@ void inspect_chunks(hid_t dataset, hid_t space, hid_t properties, hid_t type, St
   if (const double missing = total - static_cast<double>(written); missing > 0) {
     mark_unwritten(properties, type, missing / total, storage);
     if (written > 0) storage.unwritten.bytes += missing * kChunkLookupBytes;
+    if (written > 0 && storage.unwritten.undefined)
+      storage.unwritten.part = absent_chunks(dataset, storage);
   }
   storage.locates_chunks = can_locate_chunks(dataset, storage, total);
   if (written == 0) {
@@ -173,6 +193,7 @@ void inspect_layout(hid_t dataset, hid_t space, hid_t type, Storage& storage) {
   if (layout == H5D_VIRTUAL || H5Pget_external_count(properties) > 0) {
     const double stored = check_sources(storage.file, dataset);
     storage.unwritten.bytes = std::max(0.0, declared - stored * kMaxExpansion);
+    storage.has_unchecked_sources = layout == H5D_VIRTUAL;
   } else if (declared == 0) {
     return;
   } else if (layout == H5D_CHUNKED) {
@@ -193,6 +214,12 @@ Shape Storage::chunk_grid() const {
     grid[axis] = (shape[axis] + chunk[axis] - 1) / chunk[axis];
   }
   return grid;
+}
+
+Shape Storage::chunk_origin(std::uint64_t position) const {
+  Shape origin = unravel(position, chunk_grid());
+  for (std::size_t axis = 0; axis < origin.size(); ++axis) origin[axis] *= chunk[axis];
+  return origin;
 }
 
 Storage inspect_storage(std::shared_ptr<const File> file, haddr_t address, hid_t dataset) {

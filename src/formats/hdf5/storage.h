@@ -36,6 +36,8 @@ struct Storage {
   bool filters_edges = true;
   // Whether to ask for each chunk's address, so as to read it outside the lock.
   bool locates_chunks = false;
+  // Set for a virtual dataset until its first read. Guarded by the LibraryLock.
+  mutable bool has_unchecked_sources = false;
 
   Unwritten unwritten;
   // The record that stands for unwritten ones; empty if it is all zeros.
@@ -45,6 +47,8 @@ struct Storage {
 
   // The number of chunks along each axis.
   Shape chunk_grid() const;
+  // Where a chunk starts, by its row-major position in that grid.
+  Shape chunk_origin(std::uint64_t position) const;
 };
 
 // Throws Error if the data cannot be read. Needs the LibraryLock.

@@ -84,13 +84,16 @@ class Walker {
         "{} is a link to {}, which cannot be found; only that name is compared", path, target);
   }
 
+  // What another file should hold is data like any other, so equal names prove nothing.
+  void add_unreachable(const std::string& path, const std::string& target) {
+    add_pointer(path, target).variables[0].unreachable =
+        fmt::format("it is a link to {}, which cannot be found", target);
+  }
+
   // An external link may have led to another file.
   const std::shared_ptr<const File>& file_of(hid_t object, const H5O_info_t& info) {
     std::shared_ptr<const File>& file = files_[info.fileno];
-    if (!file) {
-      file = open_referenced_file(fetch_name(
-          [&](char* name, std::size_t size) { return H5Fget_name(object, name, size); }));
-    }
+    if (!file) file = open_referenced_file(file_name_of(object));
     return file;
   }
 
@@ -142,7 +145,7 @@ class Walker {
     if (link.info.type == H5L_TYPE_HARD)
       return {H5Oopen_by_addr(group, link.info.u.address), kAction};
     if (link.info.type != H5L_TYPE_SOFT && link.info.type != H5L_TYPE_EXTERNAL) {
-      add_dangling(
+      add_unreachable(
           path, fmt::format("a target of user-defined kind {}", static_cast<int>(link.info.type)));
       return {};
     }
@@ -159,13 +162,20 @@ class Walker {
             kAction);
       target = fmt::format("{} in {}", object_name, file_name);
     }
+    // A soft link may lead through an external one.
+    left_the_file_ = false;
     const hid_t id = H5Oopen(group, link.name.c_str(), access_);
     if (id >= 0 || !failed_for_lack_of_target()) return {id, "follow the link to " + target};
-    add_dangling(path, target);
+    if (left_the_file_) {
+      add_unreachable(path, target);
+    } else {
+      add_dangling(path, target);
+    }
     return {};
   }
 
-  Id access_ = link_access();
+  bool left_the_file_ = false;
+  Id access_ = link_access(&left_the_file_);
   Tree tree_;
   // By the library's number for each file.
   std::map<unsigned long, std::shared_ptr<const File>> files_;
