@@ -2,10 +2,12 @@
 #include <cstdlib>
 #include <set>
 
+#include "formats/grib/concepts.h"
 #include "formats/grib/framing.h"
 #include "formats/grib/grib.h"
 #include "formats/grib/grid.h"
 #include "formats/grib/naming.h"
+#include "formats/grib/parameter.h"
 #include "formats/grib/storage.h"
 #include "grib_input.h"
 #include "model/error.h"
@@ -20,7 +22,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     grib::for_each_field(*file, [&](const grib::Field& field) {
       if (field.data.end() > field.message.end() || field.message.end() > size) std::abort();
       const grib::Headers& headers = reader.read(field);
-      namer.add("x", grib::identify(headers).facets());
+      const grib::Identity identity = grib::identify(headers);
+      namer.add("x", identity.facets());
+      // Otherwise it would ask ecCodes, which ends the process on some damage.
+      if (grib::concepts_are_readable()) {
+        const grib::Parameter parameter(*file, field, identity);
+        parameter.is_category();
+        parameter.common_facets();
+      }
       grib::grid_signature(headers);
       const grib::Grid grid = grib::describe_grid(headers);
       grib::storage_key(headers, grib::plan_storage(headers, element_count(grid.shape)));

@@ -19,7 +19,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                Filter::kFletcher32,
                                Filter::kSzip,
                                Filter::kLzf,
-                               Filter::kZstd};
+                               Filter::kZstd,
+                               Filter::kNbit,
+                               Filter::kScaleOffset};
   if (size < kHeader) return 0;
   Pipeline pipeline;
   for (const std::uint8_t* bytes = data + 3; bytes < data + kHeader; bytes += 5) {
@@ -27,22 +29,22 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (filter.id == Filter::kShuffle) filter.parameters.resize(1);
     if (filter.id != 0) pipeline.push_back(filter);
   }
-  if (!can_decode(pipeline)) return 0;
 
+  const auto stored = std::as_bytes(std::span(data, size)).subspan(kHeader);
   const std::size_t decoded_size = 1 + data[1] + 256 * std::size_t{data[2]};
   const auto decode = [&](ChunkDecoder& decoder) {
-    const std::byte* bytes =
-        decoder
-            .decode(pipeline, data[0], std::as_bytes(std::span(data, size)).subspan(kHeader),
-                    decoded_size, 4)
-            .bytes;
-    return std::vector<std::byte>(bytes, bytes + decoded_size);
+    const auto bytes = decoder.decode(pipeline, data[0], stored, decoded_size, 4).bytes;
+    return std::vector(bytes.begin(), bytes.end());
   };
   try {
     // What earlier chunks left in the buffers must never show.
     static ChunkDecoder used;
     ChunkDecoder fresh;
-    if (decode(used) != decode(fresh)) std::abort();
+    if (!can_decode(pipeline)) {
+      used.check_size(pipeline, data[0], stored, decoded_size, 1);
+    } else if (decode(used) != decode(fresh)) {
+      std::abort();
+    }
   } catch (const repdiff::Error&) {
     // Refusing is a right answer.
   }

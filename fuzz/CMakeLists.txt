@@ -1,0 +1,20 @@
+# Without REPDIFF_FUZZ the entry points are only compiled, so that they keep up with the readers.
+add_custom_target(fuzzers)
+
+function(repdiff_fuzzer name library)
+  if(REPDIFF_FUZZ)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE ${library})
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+repdiff_fuzzer(grib_concepts repdiff_grib)
+repdiff_fuzzer(grib_decoders repdiff_grib)
+repdiff_fuzzer(grib_framing repdiff_grib)
+repdiff_fuzzer(hdf5_chunk repdiff_hdf5)
+repdiff_fuzzer(hdf5_number repdiff_hdf5)
+repdiff_fuzzer(netcdf_classic_header repdiff_netcdf)
