@@ -46,7 +46,9 @@ class Field:
         return field
 
     def with_exact_values(self, values):
-        return self.in_simple_packing().with_values(values, packingType="grid_ieee", precision=2)
+        has_direct_way = "second_order" not in self["packingType"]
+        field = self if has_direct_way else self.in_simple_packing().with_values(values)
+        return field.with_values(values, packingType="grid_ieee", precision=2)
 
     def in_simple_packing(self):
         """A copy that ecCodes can rewrite, which it cannot in every packing."""
