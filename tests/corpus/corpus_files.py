@@ -25,7 +25,9 @@ _WITH_MISSING_LINK_TARGETS = {
     "hdfgroup_h5diff_types.h5",
     "h5diff_danglelinks1.h5",
     "h5diff_danglelinks2.h5",
+    "h5diff_extlink_src.h5",
 }
+INCOMPARABLE = _WITHOUT_VALUES | _WITH_MISSING_LINK_TARGETS
 
 
 def name_of(path):
@@ -41,7 +43,7 @@ def is_readable(path):
     expected = EXPECTED.get(name_of(path), {})
     if expected.get("must_refuse") or expected.get("may_refuse"):
         return False
-    return path.name not in _WITHOUT_VALUES | _WITH_MISSING_LINK_TARGETS
+    return path.name not in INCOMPARABLE
 
 
 def readable(*formats):

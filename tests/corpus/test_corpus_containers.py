@@ -8,8 +8,10 @@ import netCDF4
 import numpy as np
 import pytest
 from corpus_files import (
+    INCOMPARABLE,
     assert_same_values,
     failures,
+    files,
     for_each,
     place_for_copy,
     random_for,
@@ -59,6 +61,11 @@ def test_hdf5_with_other_filters_or_a_user_block_passes(repdiff, path, tmp_path)
         filters = ["-m", "1", "-f", "SHUF", "-f", "GZIP=1"]
         subprocess.run(["h5repack", *filters, path, copy], check=True)
     assert_same_values(repdiff.json(path, copy))
+
+
+@for_each([path for path in files("hdf5") if path.name in INCOMPARABLE])
+def test_a_file_without_values_or_link_targets_does_not_pass(repdiff, path):
+    assert repdiff(path, path).returncode == 2
 
 
 def netcdf_variables(group):
