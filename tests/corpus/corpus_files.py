@@ -13,9 +13,16 @@ _DATA = os.environ.get("REPDIFF_EXTRA_DATA")
 FOLDER = Path(_DATA or "").resolve() / "corpus"
 EXPECTED = json.loads((FOLDER / "EXPECTED.json").read_text()) if _DATA else {}
 
-# Sweeps take this many times as many samples, and larger fields.
+# Sweeps take this many times as many samples, and larger fields; above 1, the slow files too.
 EFFORT = int(os.environ.get("REPDIFF_TEST_EFFORT", "1"))
 
+# Gigabytes of values, or tens of millions of points in a field.
+_SLOW = {
+    "grib2io_2024101012_Milton_Adv22_e70_cum_dat.grb",
+    "gribrs_mrms_rhohv_png24.grib2",
+    "hdfgroup_h5diff_hyper1.h5",
+    "hdfgroup_h5diff_hyper2.h5",
+}
 _WITHOUT_VALUES = {
     "hdfgroup_h5diff_empty.h5",
     "hdfgroup_h5diff_links.h5",
@@ -36,7 +43,9 @@ def name_of(path):
 
 def files(*formats):
     found = (path for folder in formats for path in (FOLDER / folder).rglob("*") if _DATA)
-    return sorted(path for path in found if path.is_file())
+    return sorted(
+        path for path in found if path.is_file() and (EFFORT > 1 or path.name not in _SLOW)
+    )
 
 
 def is_readable(path):

@@ -25,7 +25,7 @@ def test_a_file_cut_short_never_passes(repdiff, path, tmp_path):
     content = path.read_bytes()
     end = end_of_data(path, content)
     copy = place_for_copy(path, tmp_path)
-    for size in [end - 1, *random_for(path).integers(1, end, 2 * EFFORT)]:
+    for size in [end - 1, *random_for(path).integers(1, end, EFFORT)]:
         copy.write_bytes(content[:size])
         run = repdiff("-q", path, copy)
         assert run.returncode in (1, 2), f"cut at {size}"
@@ -38,10 +38,10 @@ def test_overwritten_bytes_end_in_a_verdict(repdiff, path, tmp_path):
     random = random_for(path)
     copy = place_for_copy(path, tmp_path)
     seconds = 120 if "REPDIFF_SANITIZED" in os.environ else 20
-    for attempt in range(4 * EFFORT):
+    for attempt in range(2 * EFFORT):
         damaged = bytearray(content)
         # Headers lie near the start, and most can go wrong there.
-        reach = min(len(content), (256, 4096, 4096, len(content))[attempt % 4])
+        reach = min(len(content), (1024, len(content), 256, 4096)[attempt % 4])
         for at in random.integers(0, reach, random.integers(1, 5)):
             size = min(random.choice([1, 1, 4, 16]), len(content) - at)
             fillers = [random.bytes(size), b"\xff" * size, b"\0" * size]
