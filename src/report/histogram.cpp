@@ -30,9 +30,19 @@ std::string bucket_text(std::size_t width) {
 
 }  // namespace
 
+std::string_view upright_bar(double share) {
+  constexpr std::array<std::string_view, 9> kBars = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  return kBars.at(bar_size(share, kBars.size() - 1));
+}
+
+std::string level_bar(double share) {
+  std::string bar;
+  for (std::size_t n = bar_size(share, 30); n > 0; --n) bar += upright_bar(1);
+  return bar;
+}
+
 std::string sparkline(const std::vector<std::uint64_t>& histogram) {
   constexpr std::array<std::size_t, 12> kFirstBucket = {0, 1, 2, 3, 4, 5, 7, 9, 13, 17, 25, 33};
-  constexpr std::array<std::string_view, 9> kBars = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   if (histogram.empty()) return {};
   std::array<std::uint64_t, kFirstBucket.size()> counts{};
   for (std::size_t width = 0; width < histogram.size(); ++width) {
@@ -42,7 +52,7 @@ std::string sparkline(const std::vector<std::uint64_t>& histogram) {
   std::string line;
   for (const std::uint64_t count : counts) {
     // The root keeps a thin tail visible beside a tall peak.
-    line += kBars.at(bar_size(std::sqrt(ratio(count, std::ranges::max(counts))), kBars.size() - 1));
+    line += upright_bar(std::sqrt(ratio(count, std::ranges::max(counts))));
   }
   return line;
 }
@@ -53,15 +63,11 @@ void draw_histogram(Page& page, const std::vector<std::uint64_t>& histogram,
   std::vector<std::vector<Cell>> rows;
   for (std::size_t width = 0; width < histogram.size(); ++width) {
     if (histogram[width] == 0) continue;
-    std::string bar;
-    for (std::size_t n = bar_size(ratio(histogram[width], std::ranges::max(histogram)), 30); n > 0;
-         --n)
-      bar += "█";
     rows.push_back({{},
                     {bucket_text(width)},
                     {count_text(histogram[width])},
                     {share_text(histogram[width], total)},
-                    {bar}});
+                    {level_bar(ratio(histogram[width], std::ranges::max(histogram)))}});
   }
   page.table({{" "}, {std::string(unit), true}, {"values", true}, {"share", true}, {""}},
              std::move(rows));

@@ -1,125 +1,149 @@
 // Holds nothing about when, where or how the run was made, so that two runs give the same bytes.
-#include <cmath>
-#include <nlohmann/json.hpp>
-
+// docs/report.schema.json describes it.
 #include "model/dtype.h"
 #include "model/text.h"
+#include "report/entries.h"
+#include "report/json_writer.h"
+#include "report/numbers.h"
 #include "report/report.h"
 
 namespace repdiff {
 namespace {
 
-using Json = nlohmann::ordered_json;
+constexpr unsigned kVersion = 1;
 
-constexpr int kVersion = 1;
-
-Json number(double x) {
-  if (std::isfinite(x)) return x;
-  if (std::isnan(x)) return "nan";
-  return x > 0 ? "inf" : "-inf";
+void write_value(JsonWriter& json, const Value& value) {
+  if (value.dtype == DType::text) return json.value(value.exact);
+  if (is_integer(value.dtype) && !value.exact.empty()) return json.literal(value.exact);
+  json.value(value.number);
 }
 
-Json value_json(const Value& value) {
-  if (value.dtype == DType::text) return value.exact;
-  if (is_integer(value.dtype) && !value.exact.empty()) return Json::parse(value.exact);
-  return number(value.number);
+void add_worst(JsonWriter& json, const Place& place, const Shape& shape) {
+  json.key("worst").object([&] {
+    json.field("index", unravel(place.position, shape));
+    write_value(json.key("a"), place.a);
+    write_value(json.key("b"), place.b);
+    if (place.a.masked) json.key("a_masked").literal("true");
+    if (place.b.masked) json.key("b_masked").literal("true");
+  });
 }
 
-Json place_json(const Place& place, const Shape& shape) {
-  Json json = {{"index", unravel(place.position, shape)},
-               {"a", value_json(place.a)},
-               {"b", value_json(place.b)}};
-  if (place.a.masked) json["a_masked"] = true;
-  if (place.b.masked) json["b_masked"] = true;
-  return json;
+void add_description(JsonWriter& json, DType dtype, const Shape& shape) {
+  json.field("dtype", name_of(dtype));
+  json.field("shape", shape);
+  json.field("count", element_count(shape));
 }
 
-void add_description(Json& json, DType dtype, const Shape& shape) {
-  json["dtype"] = name_of(dtype);
-  json["shape"] = shape;
-  json["count"] = element_count(shape);
+void add_presence(JsonWriter& json, Presence presence) {
+  if (presence != Presence::both)
+    json.field("only_in", presence == Presence::only_in_a ? "a" : "b");
 }
 
-void add_statistics(Json& json, const VariableResult& variable) {
-  const Statistics& numbers = variable.judgement.statistics;
-  if (variable.step > 0) json["step"] = number(variable.step);
-  json["compared"] = numbers.compared;
-  json["differing"] = numbers.differing;
-  json["mismatched"] = numbers.mismatched;
-  json["failing"] = numbers.failing;
+// `numbers` are those of the variable, or of one of its slices.
+void add_numbers(JsonWriter& json, const auto& numbers, const VariableResult& variable) {
+  const auto add = [&](std::string_view name, auto number) { json.field(name, number); };
+  for_each_count(numbers, add);
   if (variable.dtype != DType::text) {
-    json["excused"] = numbers.excused;
-    json["min_diff"] = number(numbers.min_diff);
-    json["max_diff"] = number(numbers.max_diff);
-    json["mean_diff"] = number(numbers.mean_diff);
-    json["rms_diff"] = number(numbers.rms_diff);
-    json["norm_diff"] = number(numbers.norm_diff);
-    json["norm_sum"] = number(numbers.norm_sum);
-    json["rel_diff"] = number(numbers.rel_diff);
-    json["max_rel"] = number(numbers.max_rel);
-    json["max_ulp"] = numbers.max_ulp;
-    json["ulp_histogram"] = numbers.ulp_histogram;
+    if constexpr (requires { numbers.excused; }) add("excused", numbers.excused);
+    for_each_measure(numbers, add);
+    json.field("ulp_histogram", numbers.ulp_histogram);
   }
-  if (numbers.worst) json["worst"] = place_json(*numbers.worst, variable.shape);
+  if (numbers.worst) add_worst(json, *numbers.worst, variable.shape);
 }
 
-Json limits_json(const Tolerance& tolerance) {
-  Json json = Json::object();
-  if (tolerance.atol) json["atol"] = number(*tolerance.atol);
-  if (tolerance.rtol) json["rtol"] = number(*tolerance.rtol);
-  if (tolerance.ulps) json["ulps"] = *tolerance.ulps;
-  if (tolerance.norm_tol) json["norm_tol"] = number(*tolerance.norm_tol);
-  return json;
+void add_limits(JsonWriter& json, const Tolerance& tolerance) {
+  if (tolerance.atol) json.field("atol", tolerance.atol);
+  if (tolerance.rtol) json.field("rtol", tolerance.rtol);
+  if (tolerance.ulps) json.field("ulps", tolerance.ulps);
+  if (tolerance.norm_tol) json.field("norm_tol", tolerance.norm_tol);
 }
 
-Json variable_json(const VariableResult& variable) {
+void add_slices(JsonWriter& json, const Slices& slices, const VariableResult& variable) {
+  json.field("by", slices.dimension);
+  json.field("first_differing_slice", slices.first_differing);
+  json.field("first_failing_slice", slices.first_failing);
+  json.key("slices").list([&] {
+    for (std::size_t i = 0; i < slices.all.size(); ++i) {
+      json.compact_object([&] {
+        json.field("index", i);
+        if (i < slices.labels.size()) json.field("label", slices.labels[i]);
+        json.field("count", slices.all[i].count);
+        add_numbers(json, slices.all[i], variable);
+      });
+    }
+  });
+}
+
+void add_variable(JsonWriter& json, const VariableResult& variable) {
   const Judgement& judgement = variable.judgement;
-  Json json = {{"name", variable.name}, {"verdict", name_of(judgement.verdict)}};
-  if (!judgement.passed()) json["reason"] = judgement.reason;
+  json.field("name", variable.name);
+  json.field("verdict", name_of(judgement.verdict));
+  if (!judgement.passed()) json.field("reason", judgement.reason);
+  add_presence(json, variable.presence);
   if (variable.dtype) add_description(json, *variable.dtype, variable.shape);
-  if (variable.measured && judgement.verdict != Verdict::identical) add_statistics(json, variable);
-  if (!judgement.would_pass.is_auto()) json["would_pass"] = limits_json(judgement.would_pass);
-  return json;
+  if (!variable.policy_rule.empty()) json.field("rule", variable.policy_rule);
+  if (has_counts(variable)) {
+    if (variable.step > 0) json.field("step", variable.step);
+    add_numbers(json, judgement.statistics, variable);
+  }
+  if (!judgement.would_pass.is_auto())
+    json.key("would_pass").object([&] { add_limits(json, judgement.would_pass); });
+  if (variable.slices) add_slices(json, *variable.slices, variable);
 }
 
-std::string dumped(const Json& json) {
-  return json.dump(1, ' ', true, Json::error_handler_t::replace) + "\n";
+void add_file(JsonWriter& json, const FileResult& file) {
+  if (!file.name.empty()) json.field("name", file.name);
+  json.field("a", file.a);
+  json.field("b", file.b);
+  json.field("verdict", name_of(file.verdict));
+  if (!file.reason.empty()) json.field("reason", file.reason);
+  add_presence(json, file.presence);
+  json.field("notes", file.notes);
+  json.key("variables").list([&] {
+    for (const VariableResult& variable : file.variables)
+      json.object([&] { add_variable(json, variable); });
+  });
+}
+
+void add_stats(JsonWriter& json, const VariableStats& variable) {
+  json.field("name", variable.name);
+  if (!variable.error.empty()) return json.field("error", variable.error);
+  add_description(json, variable.dtype, variable.shape);
+  if (variable.step > 0) json.field("step", variable.step);
+  if (variable.dtype == DType::text) return;
+  json.field("valid", variable.valid);
+  json.field("min", variable.valid > 0 ? std::optional(variable.min) : std::nullopt);
+  json.field("max", variable.valid > 0 ? std::optional(variable.max) : std::nullopt);
+  json.field("norm", variable.norm);
 }
 
 }  // namespace
 
 std::string json_report(const RunResult& run, const Style& /*style*/) {
-  Json report = {
-      {"version", kVersion}, {"verdict", name_of(run.verdict)}, {"files", Json::array()}};
-  for (const FileResult& file : run.files) {
-    Json json = {{"a", file.a}, {"b", file.b}, {"verdict", name_of(file.verdict)}};
-    if (!file.reason.empty()) json["reason"] = file.reason;
-    json["notes"] = file.notes;
-    Json& variables = json["variables"] = Json::array();
-    for (const VariableResult& variable : file.variables)
-      variables.push_back(variable_json(variable));
-    report["files"].push_back(std::move(json));
-  }
-  return dumped(report);
+  JsonWriter json;
+  json.object([&] {
+    json.field("version", kVersion);
+    json.field("verdict", name_of(run.verdict));
+    if (!run.error.empty()) json.field("reason", run.error);
+    if (!run.policy.empty()) json.field("policy", run.policy);
+    if (!run.warnings.empty()) json.field("warnings", run.warnings);
+    json.key("files").list([&] {
+      for (const FileResult& file : run.files) json.object([&] { add_file(json, file); });
+    });
+  });
+  return json.take();
 }
 
 std::string stats_json(const std::vector<VariableStats>& variables, const Style& /*style*/) {
-  Json report = {{"version", kVersion}, {"variables", Json::array()}};
-  for (const VariableStats& variable : variables) {
-    Json& json = report["variables"].emplace_back(Json{{"name", variable.name}});
-    if (!variable.error.empty()) {
-      json["error"] = variable.error;
-      continue;
-    }
-    add_description(json, variable.dtype, variable.shape);
-    if (variable.step > 0) json["step"] = number(variable.step);
-    if (variable.dtype == DType::text) continue;
-    json["valid"] = variable.valid;
-    json["min"] = variable.valid > 0 ? number(variable.min) : Json();
-    json["max"] = variable.valid > 0 ? number(variable.max) : Json();
-    json["norm"] = number(variable.norm);
-  }
-  return dumped(report);
+  JsonWriter json;
+  json.object([&] {
+    json.field("version", kVersion);
+    json.key("variables").list([&] {
+      for (const VariableStats& variable : variables)
+        json.object([&] { add_stats(json, variable); });
+    });
+  });
+  return json.take();
 }
 
 }  // namespace repdiff

@@ -9,6 +9,7 @@
 
 #include "model/dtype.h"
 #include "model/text.h"
+#include "report/histogram.h"
 
 namespace repdiff {
 namespace {
@@ -29,10 +30,68 @@ std::string hex_suffix(const Value& value) {
   return fmt::format(" ({})", value.dtype == DType::f128 ? value.exact : hex_text(value.number));
 }
 
+using Counts = std::array<std::uint64_t, kStandings>;
+
+std::uint64_t total(const Counts& counts) { return std::reduce(counts.begin(), counts.end()); }
+
+// "8 variables (1 different, 7 close)"
+std::string counts_text(const Counts& counts, std::string_view noun) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const auto standing = static_cast<Standing>(i);
+    if (counts[i] == 0) continue;
+    parts.push_back(fmt::format("{} {}", count_text(counts[i]),
+                                standing == Standing::error ? "unreadable" : name_of(standing)));
+  }
+  return fmt::format("{} ({})", count_text(total(counts), noun), fmt::join(parts, ", "));
+}
+
+std::string rule_text(const RunResult& run) {
+  const Tolerance& tolerance = run.tolerance;
+  return fmt::format("{}{}{}", run.policy.empty() ? "" : run.policy + ", else ",
+                     tolerance.is_auto() ? "auto" : options_text(tolerance, exact_text),
+                     tolerance.fail_on_nan ? ", with --fail-on-nan" : "");
+}
+
 }  // namespace
 
 std::string type_text(DType dtype, double step) {
   return step > 0 ? "packed" : std::string(name_of(dtype));
+}
+
+std::string scientific(double number) { return number == 0 ? "0" : fmt::format("{:.2e}", number); }
+
+std::string ulp_text(std::uint64_t distance) {
+  return distance < 10'000'000 ? std::to_string(distance)
+                               : fmt::format("{:.1e}", static_cast<double>(distance));
+}
+
+std::string differ_text(std::uint64_t unlike, std::uint64_t count) {
+  return unlike < 10 && unlike < count ? std::to_string(unlike) : share_text(unlike, count);
+}
+
+std::string_view status_text(Verdict verdict) {
+  constexpr std::array<std::string_view, 4> kWords = {"same", "ok", "FAIL", "ERROR"};
+  return kWords.at(static_cast<std::size_t>(verdict));
+}
+
+std::string dimension_text(const Slices& slices) {
+  const bool is_number = slices.dimension.find_first_not_of("0123456789") == std::string::npos;
+  return is_number ? "axis " + slices.dimension : slices.dimension;
+}
+
+std::string slice_text(const Slices& slices, std::uint64_t index) {
+  return index < slices.labels.size() ? slices.labels[index] : std::to_string(index);
+}
+
+std::string onset_text(const VariableResult& variable) {
+  const std::optional<Slices>& slices = variable.slices;
+  if (!slices || !slices->first_differing) return {};
+  std::string text = fmt::format("by {}: first differs at {}", dimension_text(*slices),
+                                 slice_text(*slices, *slices->first_differing));
+  if (slices->first_failing)
+    text += ", first fails at " + slice_text(*slices, *slices->first_failing);
+  return text;
 }
 
 std::string place_text(const VariableResult& variable, const Place& place, bool verbose) {
@@ -45,42 +104,69 @@ std::string place_text(const VariableResult& variable, const Place& place, bool 
   return fmt::format("at {}: {} vs {}", index_text(variable, place.position), a, b);
 }
 
-std::vector<std::string> failure_lines(const VariableResult& variable, bool verbose) {
+std::string spread_text(const Statistics& numbers) {
+  return fmt::format("{} of {} differ; mean-diff {}, rms-diff {}, max-rel {}",
+                     count_text(numbers.differing), count_text(numbers.compared, "value"),
+                     scientific(numbers.mean_diff), scientific(numbers.rms_diff),
+                     scientific(numbers.max_rel));
+}
+
+std::vector<std::string> failure_lines(const Entry& entry, bool verbose) {
+  std::vector<std::string> lines = {entry.reason()};
+  if (!entry.variable) return lines;
+  const VariableResult& variable = *entry.variable;
   const Judgement& judgement = variable.judgement;
-  std::vector<std::string> lines = {judgement.reason};
   if (judgement.evidence) lines.push_back(place_text(variable, *judgement.evidence, verbose));
+  if (std::string onset = onset_text(variable); !onset.empty()) lines.push_back(std::move(onset));
+  if (!variable.policy_rule.empty()) lines.push_back("judged by " + variable.policy_rule);
   if (!judgement.would_pass.is_auto())
     lines.push_back("would pass with " + options_text(judgement.would_pass, limit_text));
   return lines;
 }
 
-std::string tally_text(const RunResult& run) {
-  std::array<std::uint64_t, 4> counts{};
+std::vector<std::string> notes_of(const RunResult& run) {
+  std::vector<std::string> notes;
   for (const FileResult& file : run.files) {
-    for (const VariableResult& variable : file.variables)
-      ++counts.at(static_cast<std::size_t>(variable.judgement.verdict));
+    for (const std::string& note : file.notes)
+      notes.push_back(has_many_files(run) ? name_of(file) + ": " + note : note);
   }
-  std::vector<std::string> parts;
-  for (const Verdict verdict :
-       {Verdict::error, Verdict::different, Verdict::close, Verdict::identical}) {
-    const std::uint64_t count = counts.at(static_cast<std::size_t>(verdict));
-    if (count == 0) continue;
-    parts.push_back(count_text(count) + " " +
-                    std::string(verdict == Verdict::error ? "unreadable" : name_of(verdict)));
+  return notes;
+}
+
+std::string tally_text(const RunResult& run) {
+  Counts files{};
+  Counts variables{};
+  for (const FileResult& file : run.files) {
+    ++files.at(static_cast<std::size_t>(standing_of(file.verdict, file.presence)));
+    for (const VariableResult& variable : file.variables) {
+      ++variables.at(
+          static_cast<std::size_t>(standing_of(variable.judgement.verdict, Presence::both)));
+    }
   }
-  if (parts.empty()) return "nothing was compared";
-  const Tolerance& tolerance = run.tolerance;
-  return fmt::format(
-      "{} ({}); rule: {}{}", count_text(std::reduce(counts.begin(), counts.end()), "variable"),
-      fmt::join(parts, ", "), tolerance.is_auto() ? "auto" : options_text(tolerance, exact_text),
-      tolerance.fail_on_nan ? ", with --fail-on-nan" : "");
+  if (total(run.directories ? files : variables) == 0) return "nothing was compared";
+  const std::string counted =
+      run.directories ? counts_text(files, "file") + ", " + count_text(total(variables), "variable")
+                      : counts_text(variables, "variable");
+  return counted + "; rule: " + rule_text(run);
 }
 
 std::string reason_text(const RunResult& run) {
-  if (!run.error.empty()) return run.error;
-  const FileResult& worst = *std::ranges::max_element(run.files, {}, &FileResult::verdict);
-  if (worst.verdict == Verdict::error) return worst.reason;
-  return fmt::format("{} and {} differ: {}", worst.a, worst.b, worst.reason);
+  if (!run.error.empty() || run.files.empty()) return run.error;
+  const FileResult& worst = *std::ranges::min_element(
+      run.files, {}, [](const FileResult& file) { return Entry{&file}.standing(); });
+  std::string text = worst.reason;
+  if (worst.verdict == Verdict::error) {
+    // Most reasons name their file already.
+    if (text.find(worst.name) == std::string::npos) text = worst.name + ": " + text;
+  } else if (worst.presence != Presence::both) {
+    text = name_of(worst) + ": " + text;
+  } else {
+    text = fmt::format("{} and {} differ: {}", worst.a, worst.b, text);
+  }
+  const auto failed = std::ranges::count_if(
+      run.files, [](const FileResult& file) { return !Entry{&file}.passed(); });
+  if (failed > 1) text += fmt::format("; {} did not pass", count_text(failed - 1, "more file"));
+  return text;
 }
 
 }  // namespace repdiff

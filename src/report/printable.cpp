@@ -26,6 +26,12 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string clipped(std::string_view text, std::size_t at_most) {
+  if (text.size() <= at_most) return std::string(text);
+  while (at_most > 0 && (text[at_most] & 0xc0) == 0x80) --at_most;
+  return std::string(text.substr(0, at_most)) + "...";
+}
+
 std::size_t text_width(std::string_view text) {
   return static_cast<std::size_t>(
       std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));

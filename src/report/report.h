@@ -34,6 +34,10 @@ std::span<const ReportFormat> report_formats();
 std::string table_report(const RunResult& run, const Style& style);
 std::string rows_report(const RunResult& run, const Style& style);
 std::string json_report(const RunResult& run, const Style& style);
+std::string csv_report(const RunResult& run, const Style& style);
+std::string markdown_report(const RunResult& run, const Style& style);
+std::string junit_report(const RunResult& run, const Style& style);
+std::string html_report(const RunResult& run, const Style& style);
 
 std::string stats_table(const std::vector<VariableStats>& variables, const Style& style);
 std::string stats_json(const std::vector<VariableStats>& variables, const Style& style);

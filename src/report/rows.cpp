@@ -2,26 +2,23 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "report/entries.h"
 #include "report/printable.h"
 #include "report/report.h"
 
 namespace repdiff {
 namespace {
 
-std::string entry(const VariableResult& variable, double Statistics::*statistic) {
+std::string item(const VariableResult& variable, double Statistics::*statistic) {
   const Judgement& judgement = variable.judgement;
+  const Statistics& numbers = judgement.statistics;
   const std::string name = printable(variable.name);
   // Zeros would hide a failure that has no numbers.
-  const bool numbers_tell =
-      judgement.passed() ||
-      (variable.measured && variable.dtype != DType::text && judgement.statistics.mismatched == 0);
-  if (numbers_tell) return fmt::format("{} -> {: .5e}", name, judgement.statistics.*statistic);
-  const char* why = "different";
-  if (judgement.verdict == Verdict::error) why = "error";
-  if (judgement.statistics.mismatched > 0) why = "nan";
-  if (variable.presence != Presence::both)
-    why = variable.presence == Presence::only_in_a ? "missing" : "extra";
-  return fmt::format("{} -> {:>12}", name, why);
+  if (judgement.passed() ||
+      (has_numbers(variable) && numbers.differing > 0 && numbers.mismatched == 0))
+    return fmt::format("{} -> {: .5e}", name, numbers.*statistic);
+  const Standing standing = standing_of(judgement.verdict, variable.presence);
+  return fmt::format("{} -> {:>12}", name, numbers.mismatched > 0 ? "nan" : name_of(standing));
 }
 
 }  // namespace
@@ -29,16 +26,19 @@ std::string entry(const VariableResult& variable, double Statistics::*statistic)
 std::string rows_report(const RunResult& run, const Style& /*style*/) {
   std::string text;
   for (const FileResult& file : run.files) {
+    if (has_many_files(run))
+      text += fmt::format("{}: {}\n", printable(name_of(file)), name_of(Entry{&file}.standing()));
     if (file.variables.empty()) continue;
     for (const auto& [title, statistic] : {std::pair("min-diff", &Statistics::min_diff),
                                            std::pair("max-diff", &Statistics::max_diff),
                                            std::pair("rel-diff", &Statistics::rel_diff)}) {
-      std::vector<std::string> entries;
+      std::vector<std::string> items;
       for (const VariableResult& variable : file.variables)
-        entries.push_back(entry(variable, statistic));
-      text += fmt::format("{}: {}\n", title, fmt::join(entries, ", "));
+        items.push_back(item(variable, statistic));
+      text += fmt::format("{}: {}\n", title, fmt::join(items, ", "));
     }
   }
+  if (!run.error.empty()) text += fmt::format("error: {}\n", printable(run.error));
   return text;
 }
 

@@ -1,0 +1,86 @@
+#include "report/entries.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace repdiff {
+namespace {
+
+double gravity(const Entry& entry) {
+  if (!entry.variable || !has_numbers(*entry.variable)) return entry.passed() ? 0 : HUGE_VAL;
+  const Statistics& numbers = entry.variable->judgement.statistics;
+  return numbers.mismatched > 0 || std::isnan(numbers.rel_diff) ? HUGE_VAL : numbers.rel_diff;
+}
+
+}  // namespace
+
+Standing standing_of(Verdict verdict, Presence presence) {
+  if (verdict == Verdict::identical) return Standing::identical;
+  if (verdict == Verdict::close) return Standing::close;
+  if (verdict == Verdict::error) return Standing::error;
+  if (presence == Presence::both) return Standing::different;
+  return presence == Presence::only_in_a ? Standing::missing : Standing::extra;
+}
+
+std::string_view name_of(Standing standing) {
+  constexpr std::array<std::string_view, kStandings> kNames = {"error", "different", "missing",
+                                                               "extra", "close",     "identical"};
+  return kNames.at(static_cast<std::size_t>(standing));
+}
+
+std::vector<Entry> entries_of(const FileResult& file) {
+  const auto accounts_for_it = [&](const VariableResult& variable) {
+    return variable.judgement.verdict >= file.verdict;
+  };
+  std::vector<Entry> entries;
+  if (file.explains_unmatched || std::ranges::none_of(file.variables, accounts_for_it))
+    entries.push_back({&file});
+  for (const VariableResult& variable : file.variables) entries.push_back({&file, &variable});
+  return entries;
+}
+
+FileResult run_as_file(const RunResult& run) {
+  FileResult whole;
+  whole.a = run.a;
+  whole.b = run.b;
+  whole.verdict = run.verdict;
+  whole.reason = run.error;
+  return whole;
+}
+
+bool is_worse(const Entry& x, const Entry& y) {
+  if (x.standing() != y.standing()) return x.standing() < y.standing();
+  return gravity(x) > gravity(y);
+}
+
+std::vector<Entry> ranked_entries(const RunResult& run) {
+  std::vector<Entry> entries;
+  for (const FileResult& file : run.files) {
+    for (const Entry& entry : entries_of(file)) entries.push_back(entry);
+  }
+  std::ranges::stable_sort(entries, is_worse);
+  return entries;
+}
+
+bool has_counts(const VariableResult& variable) {
+  return variable.measured && variable.judgement.verdict != Verdict::identical;
+}
+
+bool has_numbers(const VariableResult& variable) {
+  return has_counts(variable) && variable.dtype != DType::text &&
+         variable.judgement.statistics.compared > 0;
+}
+
+bool has_many_files(const RunResult& run) { return run.directories || run.files.size() > 1; }
+
+const std::string& name_of(const FileResult& file) {
+  return file.name.empty() ? file.b : file.name;
+}
+
+std::string name_of(const Entry& entry, bool with_file) {
+  if (!entry.variable) return name_of(*entry.file);
+  return with_file ? name_of(*entry.file) + ": " + entry.variable->name : entry.variable->name;
+}
+
+}  // namespace repdiff

@@ -1,0 +1,57 @@
+// A run as a flat list of verdicts, which most reports are.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/result.h"
+
+namespace repdiff {
+
+// A verdict, with absence told apart from difference, in the order in which reports list them.
+enum class Standing : std::uint8_t { error, different, missing, extra, close, identical };
+constexpr std::size_t kStandings = 6;
+
+Standing standing_of(Verdict verdict, Presence presence);
+std::string_view name_of(Standing standing);
+
+// A variable, or a file as a whole.
+struct Entry {
+  const FileResult* file = nullptr;
+  const VariableResult* variable = nullptr;
+
+  Verdict verdict() const { return variable ? variable->judgement.verdict : file->verdict; }
+  bool passed() const { return verdict() <= Verdict::close; }
+  Standing standing() const {
+    return standing_of(verdict(), variable ? variable->presence : file->presence);
+  }
+  const std::string& reason() const { return variable ? variable->judgement.reason : file->reason; }
+};
+
+// Its variables, after the file itself if they do not account for its verdict. Never empty.
+std::vector<Entry> entries_of(const FileResult& file);
+
+// Carries RunResult::error in the reports that have only entries.
+FileResult run_as_file(const RunResult& run);
+
+// By standing; then failures without numbers to tell their size; then by rel-diff.
+bool is_worse(const Entry& x, const Entry& y);
+
+// Those of the whole run, the worst first.
+std::vector<Entry> ranked_entries(const RunResult& run);
+
+// Whether its values were compared, and not found identical.
+bool has_counts(const VariableResult& variable);
+// Whether, besides, it has differences and norms to show.
+bool has_numbers(const VariableResult& variable);
+
+// Whether a variable's name alone would not say which file it is in.
+bool has_many_files(const RunResult& run);
+// The path below the directories, or else B's.
+const std::string& name_of(const FileResult& file);
+// "f003.nc: t", or "t" if not `with_file`.
+std::string name_of(const Entry& entry, bool with_file);
+
+}  // namespace repdiff

@@ -1,0 +1,168 @@
+// Fills in html/page.html. The verdict is plain HTML; the rest is data, which html/*.js lays out.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "model/text.h"
+#include "report/escape.h"
+#include "report/growth.h"
+#include "report/html_page.h"
+#include "report/json_writer.h"
+#include "report/phrases.h"
+#include "report/printable.h"
+#include "report/report.h"
+
+namespace repdiff {
+namespace {
+
+constexpr std::size_t kMostRows = 50'000;
+// The curves share this many points, within the bounds for one.
+constexpr std::size_t kPoints = 50'000;
+constexpr std::size_t kFewestBins = 8;
+constexpr std::size_t kMostBins = 250;
+
+// A character for a cell, which map.js reads: from "?" on, each is a third of an octave less.
+char cell_code(float cell) {
+  if (cell == DifferenceMap::kMasked) return ' ';
+  if (cell == DifferenceMap::kMismatched) return '!';
+  if (cell == 0) return '.';
+  const double level = cell < 1 ? std::min(std::round(-3 * std::log2(double{cell})), 63.0) : 0;
+  return static_cast<char>('?' + static_cast<int>(level));
+}
+
+void add_texts(JsonWriter& json, std::string_view name, std::vector<std::string> texts) {
+  if (texts.empty()) return;
+  for (std::string& text : texts) text = printable(text);
+  json.field(name, texts);
+}
+
+void add_map(JsonWriter& json, const DifferenceMap& map, const VariableResult& variable) {
+  std::string cells(map.cells.size(), ' ');
+  std::ranges::transform(map.cells, cells.begin(), cell_code);
+  if (variable.judgement.passed()) json.key("passed").literal("true");
+  json.field("plane", map.plane);
+  add_texts(json, "dimensions", variable.dimensions);
+  json.field("cellSize", map.cell_size);
+  json.field("rows", map.rows);
+  json.field("columns", map.columns);
+  json.field("greatest", map.greatest);
+  json.field("cells", cells);
+}
+
+void add_growth(JsonWriter& json, const Slices& slices, std::size_t most_bins) {
+  json.field("dimension", printable(dimension_text(slices)));
+  json.field("count", slices.all.size());
+  json.field("firstFailing", slices.first_failing);
+  json.key("bins").list([&] {
+    for (const Bin& bin : bins_of(slices, most_bins)) {
+      json.list([&] {
+        json.value(bin.first);
+        json.value(printable(range_text(slices, bin)));
+        json.value(scientific(bin.rel_diff));
+        json.value(bin.mismatched);
+      });
+    }
+  });
+}
+
+std::vector<std::string> lines_of(const Entry& entry) {
+  std::vector<std::string> lines;
+  if (!entry.passed()) lines = failure_lines(entry, false);
+  if (!entry.variable || !has_numbers(*entry.variable)) return lines;
+  const VariableResult& variable = *entry.variable;
+  const Statistics& numbers = variable.judgement.statistics;
+  lines.push_back(spread_text(numbers));
+  if (!entry.passed()) return lines;
+  if (numbers.differing > 0 && numbers.worst)
+    lines.push_back("worst " + place_text(variable, *numbers.worst, false));
+  if (numbers.excused > 0)
+    lines.push_back(count_text(numbers.excused, "value") + " excused as near zero");
+  if (growth_of(variable)) lines.push_back(onset_text(variable));
+  return lines;
+}
+
+void add_variable(JsonWriter& json, const VariableResult& variable, std::size_t most_bins) {
+  const Statistics& numbers = variable.judgement.statistics;
+  json.field("name", printable(variable.name));
+  if (!variable.policy_rule.empty()) json.field("rule", printable(variable.policy_rule));
+  if (!variable.dtype) return;
+  json.field("type", type_text(*variable.dtype, variable.step));
+  json.field("shape", shape_text(variable.shape));
+  if (!has_counts(variable)) return;
+  json.field("count", numbers.count);
+  json.field("unlike", numbers.differing + numbers.mismatched);
+  json.field("differ", differ_text(numbers.differing + numbers.mismatched, numbers.count));
+  if (has_numbers(variable)) {
+    json.field("minDiff", scientific(numbers.min_diff));
+    json.field("maxDiff", scientific(numbers.max_diff));
+    json.field("relDiff", scientific(numbers.rel_diff));
+    json.field("maxUlp", ulp_text(numbers.max_ulp));
+    json.field("histogram", numbers.ulp_histogram);
+  }
+  if (const Slices* slices = growth_of(variable))
+    json.key("growth").object([&] { add_growth(json, *slices, most_bins); });
+  if (const std::optional<DifferenceMap>& map = variable.map)
+    json.key("map").object([&] { add_map(json, *map, variable); });
+}
+
+void add_rows(JsonWriter& json, const std::vector<Entry>& entries, bool with_files) {
+  const std::size_t curves = std::ranges::count_if(
+      entries, [](const Entry& entry) { return entry.variable && growth_of(*entry.variable); });
+  const std::size_t most_bins = std::clamp(kPoints / (curves + 1), kFewestBins, kMostBins);
+  for (const Entry& entry : entries) {
+    json.compact_object([&] {
+      json.field("standing", name_of(entry.standing()));
+      if (with_files || !entry.variable) json.field("file", printable(name_of(*entry.file)));
+      add_texts(json, "lines", lines_of(entry));
+      if (entry.variable) add_variable(json, *entry.variable, most_bins);
+    });
+  }
+}
+
+std::string data_of(const RunResult& run, const std::vector<Entry>& entries) {
+  JsonWriter json;
+  json.object([&] {
+    add_texts(json, "notes", notes_of(run));
+    json.key("rows").list([&] { add_rows(json, entries, has_many_files(run)); });
+  });
+  return json.take();
+}
+
+// In one pass, so that nothing in a filling is taken for a slot.
+std::string filled(std::string_view page, const std::map<std::string_view, std::string>& slots) {
+  std::string text;
+  for (std::size_t start = page.find("{{"); start != std::string_view::npos;
+       start = page.find("{{")) {
+    const std::size_t end = page.find("}}", start);
+    text.append(page.substr(0, start)).append(slots.at(page.substr(start + 2, end - start - 2)));
+    page.remove_prefix(end + 2);
+  }
+  return text.append(page);
+}
+
+}  // namespace
+
+std::string html_report(const RunResult& run, const Style& /*style*/) {
+  std::vector<Entry> entries = ranked_entries(run);
+  std::string alerts;
+  const auto alert = [&](std::string_view kind, const std::string& text) {
+    alerts += fmt::format("<p class=\"{}\">{}</p>", kind, xml_text(text));
+  };
+  if (run.verdict > Verdict::close) alert("reason", reason_text(run));
+  for (const std::string& warning : run.warnings) alert("warning", "Warning: " + warning);
+  if (entries.size() > kMostRows) {
+    alert("warning", fmt::format("This page has the worst {} of {}; JSON and CSV have them all.",
+                                 count_text(kMostRows), count_text(entries.size(), "row")));
+    entries.resize(kMostRows);
+  }
+  return filled(kHtmlPage, {{"verdict", std::string(name_of(run.verdict))},
+                            {"tally", xml_text(tally_text(run))},
+                            {"a", xml_text(run.a)},
+                            {"b", xml_text(run.b)},
+                            {"alerts", alerts},
+                            {"data", data_of(run, entries)}});
+}
+
+}  // namespace repdiff

@@ -1,0 +1,169 @@
+// The table. Rows arrive worst first, and only a page of them is in the document at a time.
+
+const PAGE = 100;
+const { rows, notes = [] } = JSON.parse(byId("data").textContent);
+rows.forEach((row, rank) => {
+  row.rank = rank;
+  row.title = [row.file, row.name].filter(Boolean).join(": ");
+  row.searched = row.title.toLowerCase();
+});
+const buckets = rows.reduce((most, row) => Math.max(most, row.histogram?.length ?? 0), 12);
+
+const textColumn = (title, field, kind) => ({ title, field, kind, key: (row) => row[field] });
+const numberColumn = (title, field, key = (row) => Math.abs(numberOf(row[field]))) => (
+  { title, field, kind: "number", key, greatestFirst: true });
+
+const columns = [
+  { title: "verdict", field: "standing", kind: "status", key: (row) => row.rank },
+  textColumn("file", "file", "name"),
+  textColumn("variable", "name", "name"),
+  textColumn("type", "type", "faint"),
+  textColumn("shape", "shape", "faint"),
+  numberColumn("differ", "differ", (row) => row.unlike / row.count),
+  numberColumn("min-diff", "minDiff"),
+  numberColumn("max-diff", "maxDiff"),
+  numberColumn("rel-diff", "relDiff"),
+  numberColumn("max-ulp", "maxUlp"),
+  { title: "histogram", field: "histogram", draw: (counts) => smallHistogram(counts, buckets) },
+  textColumn("judged by", "rule", "faint"),
+].filter((column) => rows.some((row) => column.field in row));
+
+const view = {
+  column: columns[0],
+  descending: false,
+  ordered: rows,
+  standings: new Set(),
+  limit: PAGE,
+  open: new Set(rows.slice(0, 1).filter((row) => row.lines)),
+};
+
+function sortBy(column) {
+  view.descending = view.column === column ? !view.descending : Boolean(column.greatestFirst);
+  view.column = column;
+  const natural = new Intl.Collator("en", { numeric: true }).compare;
+  const compare = (x, y) => (typeof x === "string" ? natural(x, y) : (x > y) - (x < y));
+  const has = (row) => column.field in row;
+  const keyed = rows.filter(has).map((row) => [column.key(row), row]);
+  keyed.sort(([x], [y]) => (view.descending ? compare(y, x) : compare(x, y)));
+  view.ordered = keyed.map(([, row]) => row).concat(rows.filter((row) => !has(row)));
+  showFirstPage();
+}
+
+function detailOf(row) {
+  const lines = row.lines ?? ["No value differs."];
+  const unit = row.type === "packed" ? "steps" : "ULPs";
+  const figures = html("div", { class: "figures" },
+    row.histogram && histogramChart(row.histogram, unit),
+    row.growth && growthChart(row.growth),
+    row.map && mapFigure(row.map));
+  const content = [...lines.map((line) => html("p", {}, line)), figures];
+  return html("tr", { class: "detail" }, html("td", { colspan: columns.length }, ...content));
+}
+
+function elementsOf(row) {
+  const cells = columns.map(({ field, kind = "", draw = String }) =>
+    html("td", { class: kind }, field in row && draw(row[field])));
+  const toggle = () => {
+    if (view.open.delete(row)) {
+      element.nextSibling.remove();
+    } else {
+      view.open.add(row);
+      element.after(detailOf(row));
+    }
+    element.setAttribute("aria-expanded", view.open.has(row));
+  };
+  const element = html("tr", {
+    class: `row ${row.standing}`,
+    tabindex: 0,
+    "aria-expanded": view.open.has(row),
+    onclick: toggle,
+    onkeydown: (event) => event.key === "Enter" && toggle(),
+  }, ...cells);
+  return view.open.has(row) ? [element, detailOf(row)] : [element];
+}
+
+function matchingRows() {
+  const words = byId("search").value.toLowerCase().split(" ");
+  return view.ordered.filter((row) =>
+    (!view.standings.size || view.standings.has(row.standing)) &&
+    words.every((word) => row.searched.includes(word)));
+}
+
+function showRows() {
+  const matching = matchingRows();
+  const shown = matching.slice(0, view.limit);
+  byId("rows").replaceChildren(...shown.flatMap(elementsOf));
+  const hidden = rows.length - matching.length;
+  byId("shown").textContent =
+    `Showing ${countText(shown.length)} of ${countText(matching.length)}` +
+    (hidden ? `; the filter hides ${countText(hidden)}.` : ".");
+  byId("more").hidden = shown.length === matching.length;
+  columns.forEach((column, i) => {
+    const direction = view.descending ? "descending" : "ascending";
+    byId("titles").children[i].ariaSort = column === view.column ? direction : null;
+  });
+  for (const button of byId("standings").children)
+    button.setAttribute("aria-pressed", view.standings.has(button.className));
+}
+
+function showUpTo(limit) {
+  view.limit = limit;
+  showRows();
+}
+
+const showFirstPage = () => showUpTo(PAGE);
+
+function reveal(row) {
+  view.standings.clear();
+  view.open.add(row);
+  // A filter spares listing all the rows before one that is far down.
+  byId("search").value = view.ordered.indexOf(row) < PAGE ? "" : row.title;
+  const place = matchingRows().indexOf(row);
+  showUpTo(Math.max(PAGE, place + 1));
+  const element = byId("rows").querySelectorAll(".row")[place];
+  element.focus();
+  element.nextSibling.scrollIntoView({ block: "nearest" });
+}
+
+function showGallery() {
+  const cards = rows.filter((row) => row.map).map((row) =>
+    html("button", { class: row.standing, title: row.title, onclick: () => reveal(row) },
+      mapCanvas(row.map),
+      html("span", { class: "name" }, row.title),
+      html("span", { class: "faint" }, html("span", { class: "status" }, row.standing),
+        numberOf(row.map.greatest) > 0 && ` up to ${sizeText(row.map, 0)}`)));
+  byId("gallery").replaceChildren(...cards);
+  byId("maps").hidden = !cards.length;
+}
+
+function start() {
+  for (const column of columns) {
+    const title = column.key
+      ? html("button", { onclick: () => sortBy(column) }, column.title) : column.title;
+    byId("titles").append(html("th", { class: column.greatestFirst ? "number" : "" }, title));
+  }
+  const counts = new Map();
+  for (const { standing } of rows) counts.set(standing, (counts.get(standing) ?? 0) + 1);
+  for (const [standing, count] of counts) {
+    const onclick = () => {
+      if (!view.standings.delete(standing)) view.standings.add(standing);
+      showFirstPage();
+    };
+    byId("standings").append(
+      html("button", { class: standing, onclick }, `${countText(count)} ${standing}`));
+  }
+  byId("search").addEventListener("input", showFirstPage);
+  byId("more").addEventListener("click", () => showUpTo(view.limit + 5 * PAGE));
+  for (const id of ["linear", "flip"]) {
+    byId(id).addEventListener("change", showGallery);
+    byId(id).addEventListener("change", showRows);
+  }
+  byId("notes").hidden = !notes.length;
+  byId("notes").querySelector("summary").textContent = `Notes (${countText(notes.length)})`;
+  byId("notes").querySelector("pre").textContent = notes.join("\n");
+  showGallery();
+  showRows();
+  document.querySelector("main").hidden = !rows.length;
+}
+
+start();

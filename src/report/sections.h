@@ -1,0 +1,14 @@
+// The two kinds of section in the table report.
+#pragma once
+
+#include "report/page.h"
+
+namespace repdiff {
+
+// A row for each variable that is not identical, then each failure explained.
+void write_file_section(Page& page, const FileResult& file, const Style& style);
+
+// What failed in two directories and what came closest, in a few dozen lines.
+void write_overview(Page& page, const RunResult& run, const Style& style);
+
+}  // namespace repdiff
