@@ -1,0 +1,41 @@
+# Completion of repdiff's arguments for bash.
+_repdiff() {
+  local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} choices
+  # bash splits --format=json into three words.
+  if [[ $word == = ]]; then
+    word=
+  elif [[ $option == = ]]; then
+    option=${COMP_WORDS[COMP_CWORD - 2]}
+  fi
+
+  local formats="table json"
+  local options="--help --version --only --exclude --dtype --shape --offset --format --verbose
+    --threads --simd --device --memory --profile"
+  if [[ ${COMP_WORDS[1]} != stats ]]; then
+    formats+=" rows csv markdown junit html"
+    options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
+      --policy --write-policy --only-files --exclude-files --by --report --histogram --quiet"
+  fi
+
+  COMPREPLY=()
+  case $option in
+  --format) choices=$formats ;;
+  --device) choices="cpu cuda" ;;
+  --dtype) choices=$(echo {f16,bf16,f32,f64,f128,{i,u}{16,32,64}}{,be} i8 u8) ;;
+  --simd) choices="list $("$1" --simd list 2>/dev/null)" ;;
+  --atol | --rtol | --ulps | --norm-tol | --only | --exclude | --only-files | --exclude-files | \
+    --shape | --offset | --by | --threads | --memory) return ;;
+  *)
+    if [[ $word != -* ]]; then
+      compopt -o filenames 2>/dev/null
+      # The word still holds the backslashes that were typed.
+      mapfile -t COMPREPLY < <(compgen -f -- "${word//\\/}")
+      [[ $COMP_CWORD == 1 && stats == "$word"* ]] && COMPREPLY+=(stats)
+      return 0
+    fi
+    choices=$options
+    ;;
+  esac
+  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+complete -o bashdefault -F _repdiff repdiff
