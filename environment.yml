@@ -1,0 +1,39 @@
+# All that repdiff and its tests need, without root. docs/install.md has the commands.
+name: repdiff
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - binutils
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  - cli11
+  - eccodes
+  - fmt
+  - hdf5
+  - libaec
+  - libdeflate
+  - libhwy
+  - libnetcdf
+  - libpng
+  - nlohmann_json
+  - openjpeg
+  - tbb-devel
+  - tomlplusplus
+  - zlib
+  - zstd
+  # For the tests only.
+  - catch2
+  - git
+  - h5py
+  - jsonschema
+  - markdown-it-py
+  - mpfr
+  - netcdf4
+  - numpy
+  - pytest
+  - python-eccodes
+  - pyyaml
