@@ -47,14 +47,14 @@ endif()
 
 # The first python3 on the PATH is often not the one that the system's packages serve.
 function(has_test_modules result python)
-  execute_process(COMMAND ${python} -c "import eccodes, h5py, netCDF4, pytest"
+  execute_process(COMMAND ${python} -c "import eccodes, h5py, jsonschema, markdown_it, netCDF4, pytest"
                   RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 find_program(REPDIFF_PYTHON python3 VALIDATOR has_test_modules REQUIRED)
-foreach(folder cli corpus)
+foreach(folder corpus cli reports docs)
   add_test(NAME ${folder} COMMAND ${REPDIFF_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT
     "REPDIFF=$<TARGET_FILE:repdiff>;$<$<BOOL:${REPDIFF_SANITIZE}>:REPDIFF_SANITIZED=1>")

@@ -52,7 +52,7 @@ class Comparison {
   explicit Comparison(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
   // Adds another part of the same data, in any order. Throws std::invalid_argument unless both have
-  // the same types and the same limits on single values.
+  // the same types and the same tolerance.
   Comparison& merge(const Comparison& other);
 
   // Against the tolerance that compare() was given.

@@ -23,6 +23,8 @@ struct Tolerance {
   // NaN or infinity fails even where both sides hold it.
   bool fail_on_nan = false;
 
+  friend bool operator==(const Tolerance&, const Tolerance&) = default;
+
   bool limits_values() const { return atol || rtol || ulps; }
   bool is_auto() const { return !limits_values() && !norm_tol && !exact; }
 };

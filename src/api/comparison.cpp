@@ -19,6 +19,8 @@ Rule checked_rule(const Tolerance& tolerance, DType a, DType b) {
   for (const auto& limit : {tolerance.atol, tolerance.rtol, tolerance.norm_tol}) {
     require(limit.value_or(0) >= 0, "a limit must not be negative or NaN");
   }
+  require(!tolerance.exact || !(tolerance.limits_values() || tolerance.norm_tol),
+          "exact cannot stand beside a limit");
   return choose_rule(tolerance, {a}, {b});
 }
 
@@ -53,7 +55,7 @@ Comparison compare(Array a, Array b, const Tolerance& tolerance, std::uint64_t f
 Comparison& Comparison::merge(const Comparison& other) {
   const Rule& ours = state_->rule;
   const Rule& theirs = other.state_->rule;
-  require(ours.a == theirs.a && ours.b == theirs.b && ours.gauge == theirs.gauge,
+  require(ours.a == theirs.a && ours.b == theirs.b && ours.tolerance == theirs.tolerance,
           "only comparisons of the same types and tolerance can be merged");
   auto merged = std::make_shared<State>(*state_);
   merged->summary.merge(other.state_->summary);

@@ -61,6 +61,8 @@ void check_outputs(const Arguments& arguments, const std::vector<FileResult>& fi
   const std::string& draft = arguments.policy_to_write;
   if (draft.empty()) return;
   check_output_path(draft, inputs);
+  if (std::ranges::count(arguments.reports, draft) > 0)
+    throw Error(draft + " cannot be both a report and a policy");
   if (std::filesystem::exists(draft))
     throw Error(fmt::format("will not write over {}, which may have been reviewed; remove it first",
                             draft));

@@ -42,6 +42,10 @@ std::array<std::optional<Input>, 2> open_both(const std::array<std::string, 2>& 
 
 bool is_paired(const Match& match) { return match.a != nullptr && match.b != nullptr; }
 
+bool is_data(const Match& match) {
+  return !match.named->is_attribute && match.named->role != Role::coordinate;
+}
+
 class FileComparison {
  public:
   FileComparison(FileResult& result, Input& a, Input& b, const Scope& scope)
@@ -77,9 +81,11 @@ class FileComparison {
   // Without a type, equal bytes are the only thing that can be shown.
   void compare_bytes(const Match& match) {
     const Ruling exactly{{.tolerance = {.exact = true}}};
-    VariableResult bytes = compare_variables({a_, b_, settings_.resources}, match, exactly, "");
+    VariableResult bytes = compare_variables({a_, b_, settings_}, match, exactly, "");
     result_.verdict = bytes.judgement.verdict;
     if (result_.verdict == Verdict::error) throw Error(bytes.judgement.reason);
+    if (settings_.terms.tolerance.fail_on_nan)
+      result_.notes.emplace_back("not checked for NaN, since its type is not known");
     if (result_.verdict == Verdict::identical) return result_.variables.push_back(std::move(bytes));
     if (!scope_.in_directory)
       throw unknown_format(untyped_side(), ", and its bytes differ from the other file's");
@@ -95,9 +101,11 @@ class FileComparison {
     if (!scope_.in_directory) scope_.usage.check_only();
     std::vector<Match> matches = match_variables(a_.contents(), b_.contents(), settings_.selection);
     const bool any_selected = !matches.empty();
-    allow_absent(matches, &Match::b, &Terms::allow_missing, "missing from B");
-    allow_absent(matches, &Match::a, &Terms::allow_extra, "only in B");
-    if (!matches.empty()) return matches;
+    const bool had_data = std::ranges::any_of(matches, is_data);
+    allow_absent(matches, &Match::b, &Terms::allow_missing, "missing from B, as allowed");
+    allow_absent(matches, &Match::a, &Terms::allow_extra, "only in B, as allowed");
+    // Coordinates and attributes alone are no result.
+    if (had_data ? std::ranges::any_of(matches, is_data) : !matches.empty()) return matches;
 
     const bool a_is_empty = a_.contents().variables.empty();
     const bool b_is_empty = b_.contents().variables.empty();
@@ -107,23 +115,19 @@ class FileComparison {
       throw Error("nothing to compare: " + (a_is_empty ? a_ : b_).file().name() +
                   " holds no variables");
     if (scope_.in_directory && !any_selected) return {};
-    throw Error("nothing to compare: no variable of " + both +
+    throw Error("nothing to compare: no data variable of " + both +
                 " is both selected and in both files");
   }
 
   // Takes out the variables that one side may lack, and leaves a note of them.
   void allow_absent(std::vector<Match>& matches, const Variable* Match::*side, bool Terms::*allowed,
                     std::string_view where) {
-    std::vector<std::string> names;
-    std::erase_if(matches, [&](const Match& match) {
-      const bool skipped = match.*side == nullptr && scope_.ruling_for(*match.named).terms.*allowed;
-      if (skipped) names.push_back(match.named->name);
-      return skipped;
-    });
-    if (names.empty()) return;
-    result_.notes.push_back(fmt::format("{} {}, as allowed: {}",
-                                        count_text(names.size(), "variable"), where,
-                                        list_text(names, 10)));
+    const auto excused = [&](const Match& match) {
+      return match.*side == nullptr && scope_.ruling_for(*match.named).terms.*allowed;
+    };
+    excuse(
+        matches, excused, [](const Match& match) { return match.named->name; }, "variable", where,
+        result_.notes);
   }
 
   void add_notes() {
@@ -155,7 +159,7 @@ class FileComparison {
     if (!scope_.in_directory && std::ranges::any_of(matches, is_paired)) scope_.usage.check_by();
     result_.variables.resize(series.size());
     tbb::parallel_for(std::size_t{0}, series.size(), [&](std::size_t i) {
-      result_.variables[i] = compare_series({a_, b_, settings_.resources}, series[i], scope_);
+      result_.variables[i] = compare_series({a_, b_, settings_}, series[i], scope_);
     });
     if (maps > 0) add_maps(series, maps);
   }

@@ -19,6 +19,13 @@ using Entries = std::map<std::string, std::string>;
 class Walk {
  public:
   Walk(const fs::path& root, const Selection& selection) : root_(root), selection_(selection) {
+    // A link to what holds the root is a loop too.
+    for (fs::path above = fs::canonical(root); above.has_relative_path();) {
+      above = above.parent_path();
+      struct stat status {};
+      if (::stat(above.c_str(), &status) == 0)
+        ancestors_.emplace_back(status.st_dev, status.st_ino);
+    }
     visit("");
   }
   Entries take() { return std::move(entries_); }
@@ -36,8 +43,8 @@ class Walk {
     if (!name.empty() && selection_.excludes(name)) return;
     struct stat status {};
     if (::stat((root_ / name).c_str(), &status) != 0) {
-      const std::string cause = std::generic_category().message(errno);
-      if (selection_.includes(name)) refuse(name, "cannot follow it: " + cause);
+      // Even if `only` does not match it, since it may stand for a directory.
+      refuse(name, "cannot follow it: " + std::generic_category().message(errno));
     } else if (S_ISDIR(status.st_mode)) {
       visit_directory(name, {status.st_dev, status.st_ino});
     } else if (selection_.includes(name)) {

@@ -125,10 +125,18 @@ std::string structure_difference(const Variable& a, const Variable& b) {
   return {};
 }
 
-std::string meaning_difference(const Variable& a, const Variable& b) {
+std::string meaning_difference(const Variable& a, const Variable& b, const Selection& selection) {
   if (a.meaning == b.meaning) return {};
   static const Properties kNone;
-  const auto found = differences(a.meaning ? *a.meaning : kNone, b.meaning ? *b.meaning : kNone);
+  auto found = differences(a.meaning ? *a.meaning : kNone, b.meaning ? *b.meaning : kNone);
+  // Only a pattern that ends in the attribute's name, so that '*@*' lets no other unit or grid
+  // through.
+  std::erase_if(found, [&](const Contrast& contrast) {
+    const std::string attribute = "@" + contrast.name();
+    return std::ranges::any_of(selection.exclude, [&](const std::string& pattern) {
+      return pattern.ends_with(attribute) && glob_matches(pattern, a.name + attribute);
+    });
+  });
   if (found.empty()) return {};
   if (found.size() == 1) return found.front().text();
   return fmt::format("{} (and {})", found.front().text(),

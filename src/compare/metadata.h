@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compare/selection.h"
 #include "formats/variable.h"
 
 namespace repdiff {
@@ -17,8 +18,8 @@ std::string facets_key(const Properties& facets, const std::set<std::string>& ig
 // Why the values cannot even be set side by side; empty if they can.
 std::string structure_difference(const Variable& a, const Variable& b);
 
-// How the two differ in meaning; empty if they do not.
-std::string meaning_difference(const Variable& a, const Variable& b);
+// How the two differ in meaning, but for attributes that are excluded; empty if they do not.
+std::string meaning_difference(const Variable& a, const Variable& b, const Selection& selection);
 
 // Differences that are worth a note, and no more. There are only a few, however many differ.
 std::vector<std::string> provenance_notes(const Properties& a, const Properties& b);

@@ -31,8 +31,8 @@ class DirectoryRun {
 
   void compare() {
     std::vector<ListedFile> files = list_files(run_.a, run_.b, settings_.file_selection);
-    allow_absent(files, Presence::only_in_a, &Terms::allow_missing, "missing from B");
-    allow_absent(files, Presence::only_in_b, &Terms::allow_extra, "only in B");
+    allow_absent(files, Presence::only_in_a, &Terms::allow_missing, "missing from B, as allowed");
+    allow_absent(files, Presence::only_in_b, &Terms::allow_extra, "only in B, as allowed");
     Progress* progress = settings_.resources.progress;
     if (progress != nullptr) progress->files.total = files.size();
 
@@ -45,10 +45,12 @@ class DirectoryRun {
         if (progress != nullptr) ++progress->files.done;
       }
     });
-    // The variables of these were all left out.
-    std::erase_if(run_.files, [](const FileResult& file) {
-      return file.verdict <= Verdict::close && file.variables.empty();
-    });
+    excuse(
+        run_.files,
+        [](const FileResult& file) {
+          return file.verdict <= Verdict::close && file.variables.empty();
+        },
+        &FileResult::name, "file", "with no selected variable", run_.warnings);
     if (settings_.wants_maps) add_maps();
   }
 
@@ -57,16 +59,11 @@ class DirectoryRun {
 
   void allow_absent(std::vector<ListedFile>& files, Presence presence, bool Terms::*allowed,
                     std::string_view where) {
-    std::vector<std::string> names;
-    std::erase_if(files, [&](const ListedFile& file) {
-      const bool skipped =
-          file.presence == presence && scope_of(file.name).ruling_for_file().terms.*allowed;
-      if (skipped) names.push_back(file.name);
-      return skipped;
-    });
-    if (names.empty()) return;
-    run_.warnings.push_back(fmt::format("{} {}, as allowed: {}", count_text(names.size(), "file"),
-                                        where, list_text(names, 10)));
+    const auto excused = [&](const ListedFile& file) {
+      return file.presence == presence && file.error.empty() &&
+             scope_of(file.name).ruling_for_file().terms.*allowed;
+    };
+    excuse(files, excused, &ListedFile::name, "file", where, run_.warnings);
   }
 
   FileResult compare_listed(const ListedFile& file, std::size_t maps) const {
@@ -133,7 +130,7 @@ void compare_into(RunResult& run, const Settings& settings, Usage& usage) {
     run.warnings.push_back(std::move(warning));
   if (run.files.empty()) {
     usage.check_only();
-    throw Error(fmt::format("nothing to compare: no file of {} and {} is both selected and in both",
+    throw Error(fmt::format("nothing to compare: nothing in {} and {} is both selected and in both",
                             run.a, run.b));
   }
   // Or in a file that the other side lacks.

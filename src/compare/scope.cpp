@@ -18,6 +18,13 @@ Ruling ruling_by(const PolicyRule& rule, const Scope& scope) {
   scope.usage.note_rule(rule);
   const Terms& general = scope.settings.terms;
   Ruling ruling{rule.terms, rule.label};
+  const Terms& own = rule.terms;
+  if (own.tolerance.is_auto() &&
+      (own.tolerance.fail_on_nan || own.allow_missing || own.allow_extra)) {
+    // It is there for its switches, and not to lift the limits that are in force.
+    ruling.terms.tolerance = general.tolerance;
+    ruling.terms.tolerance.fail_on_nan = own.tolerance.fail_on_nan;
+  }
   // A rule gives the limits; it takes nothing away from the switches.
   ruling.terms.tolerance.fail_on_nan |= general.tolerance.fail_on_nan;
   ruling.terms.allow_missing |= general.allow_missing;
@@ -64,11 +71,14 @@ std::vector<std::string> Usage::idle_rule_warnings() const {
 
 Ruling Scope::ruling_for(const Variable& variable) const {
   for (const PolicyRule& rule : settings.rules) {
-    if (!(rule.variables.empty() || any_matches(rule.variables, variable)) ||
-        !covers_file(rule, *this))
-      continue;
+    // A limit in a variable's units does not suit its attributes.
+    const bool matches = rule.variables.empty() ||
+                         (variable.is_attribute ? any_matches(rule.variables, variable.name)
+                                                : any_matches(rule.variables, variable));
+    if (!matches || !covers_file(rule, *this)) continue;
     Ruling ruling = ruling_by(rule, *this);
     ruling.names_it =
+        !rule.terms.tolerance.is_auto() &&
         std::ranges::find(rule.variables, literal_pattern(variable.name)) != rule.variables.end();
     return ruling;
   }

@@ -36,7 +36,8 @@ struct Ruling {
   Terms terms;
   // The policy's rule that gave them, if one did.
   std::string label{};
-  // Only a rule that names a coordinate without a wildcard lifts its own rule.
+  // Whether that rule has limits, and names the variable without a wildcard. Only then is a
+  // coordinate's own rule lifted.
   bool names_it = false;
 };
 

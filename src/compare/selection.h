@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "formats/variable.h"
+#include "model/text.h"
 
 namespace repdiff {
 
@@ -34,6 +36,22 @@ struct Selection {
 
 // The pattern that matches this name, whatever is in it.
 std::string literal_pattern(std::string_view name);
+
+// Takes out the items that are `excused`, and lists them in a note: "2 files only in B, as allowed:
+// ...".
+template <class Item, class Excused, class NameOf>
+void excuse(std::vector<Item>& items, Excused excused, NameOf name_of, std::string_view noun,
+            std::string_view what, std::vector<std::string>& notes) {
+  std::vector<std::string> names;
+  std::erase_if(items, [&](const Item& item) {
+    const bool taken_out = excused(item);
+    if (taken_out) names.push_back(std::invoke(name_of, item));
+    return taken_out;
+  });
+  if (!names.empty())
+    notes.push_back(count_text(names.size(), noun) + " " + std::string(what) + ": " +
+                    list_text(names, 10));
+}
 
 // "layer2" comes before "layer10".
 bool natural_less(std::string_view a, std::string_view b);

@@ -48,6 +48,8 @@ std::vector<VariableStats> file_stats(const std::string& name, const Settings& s
     if (progress != nullptr && variable.error.empty())
       progress->elements.total += element_count(variable.shape);
   }
+  if (chosen.empty() && !input.contents().variables.empty())
+    throw Error(name + ": no variable is selected");
   if (!input.contents().keep_order) std::ranges::stable_sort(chosen, natural_less, &Variable::name);
 
   std::vector<VariableStats> all(chosen.size());

@@ -41,7 +41,7 @@ Judgement judge_texts(const Operand& a, const Operand& b, const Summary& summary
 // What one pair of variables is compared with, besides each other.
 struct Job {
   const Ruling& ruling;
-  const Resources& resources;
+  const Settings& settings;
   const std::string& by;
   Summary* summary;
 };
@@ -51,20 +51,18 @@ void judge_values(VariableResult& result, const Operand& a, const Operand& b, co
   std::optional<std::size_t> axis = axis_named(job.by, a.variable);
   if (!axis && a.variable.dimensions.empty()) axis = axis_named(job.by, b.variable);
   if (!tolerance.fail_on_nan && !axis && job.summary == nullptr && stored_alike(a, b)) {
-    if (Progress* progress = job.resources.progress)
+    if (Progress* progress = job.settings.resources.progress)
       progress->elements.done += element_count(result.shape);
     return;
   }
   const auto quantity = [&](const Variable& v) {
     return Quantity{v.dtype, v.step,
-                    job.ruling.names_it && v.role == Role::coordinate && !tolerance.is_auto()
-                        ? Role::data
-                        : v.role};
+                    job.ruling.names_it && v.role == Role::coordinate ? Role::data : v.role};
   };
   const Rule rule = choose_rule(tolerance, quantity(a.variable), quantity(b.variable));
   std::optional<SliceCollector> slices;
   if (axis) slices.emplace(rule, result.shape, *axis);
-  Summary summary = measure(a, b, rule.gauge, job.resources, slices ? &*slices : nullptr);
+  Summary summary = measure(a, b, rule.gauge, job.settings.resources, slices ? &*slices : nullptr);
   result.judgement =
       a.variable.dtype == DType::text ? judge_texts(a, b, summary) : judge(rule, summary);
   result.measured = true;
@@ -77,7 +75,8 @@ void judge_pair(VariableResult& result, const Operand& a, const Operand& b, bool
   std::string difference = structure_difference(a.variable, b.variable);
   if (difference.empty()) {
     judge_values(result, a, b, job);
-    if (has_metadata) difference = meaning_difference(a.variable, b.variable);
+    if (has_metadata)
+      difference = meaning_difference(a.variable, b.variable, job.settings.selection);
   }
   if (difference.empty()) return;
   Judgement& judgement = result.judgement;
@@ -91,7 +90,7 @@ void judge_pair(VariableResult& result, const Operand& a, const Operand& b, bool
 
 VariableResult compare_variables(const Inputs& inputs, const Match& match, const Ruling& ruling,
                                  const std::string& by, Summary* summary) {
-  const auto& [a, b, resources] = inputs;
+  const auto& [a, b, settings] = inputs;
   const Variable& described = match.a != nullptr ? *match.a : *match.b;
   VariableResult result;
   result.name = match.named->name;
@@ -117,7 +116,7 @@ VariableResult compare_variables(const Inputs& inputs, const Match& match, const
   }
   try {
     judge_pair(result, {a.file().name(), *match.a}, {b.file().name(), *match.b},
-               !a.contents().bare && !b.contents().bare, {ruling, resources, by, summary});
+               !a.contents().bare && !b.contents().bare, {ruling, settings, by, summary});
   } catch (const std::exception& error) {
     result.judgement = failure(Verdict::error, error.what());
     result.measured = false;

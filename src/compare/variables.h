@@ -12,7 +12,7 @@ namespace repdiff {
 struct Inputs {
   const Input& a;
   const Input& b;
-  const Resources& resources;
+  const Settings& settings;
 };
 
 // If `summary` is given, the values are always measured, and it receives their summary.

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <filesystem>
 
 #include "formats/grib/grib.h"
 #include "formats/netcdf/netcdf.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {
@@ -25,12 +25,6 @@ constexpr std::array kFormats = {
     Format{"NetCDF or HDF5", " nc nc3 nc4 netcdf h5 hdf5 he5 ", is_netcdf, read_netcdf},
     Format{"GRIB", " grib grib1 grib2 grb grb1 grb2 gb2 ", is_grib, read_grib},
 };
-
-std::string lower_case(std::string text) {
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
 
 // What is often found where a result should be; empty if the file is none of that.
 std::string_view stand_in(const InputFile& file) {
@@ -50,21 +44,22 @@ std::string_view stand_in(const InputFile& file) {
 
 }  // namespace
 
-Input::Input(const std::string& name, RawLayout raw, bool may_be_empty) : raw_(std::move(raw)) {
+Input::Input(const std::string& name, RawLayout raw, bool in_directory) : raw_(std::move(raw)) {
   file_ = std::make_shared<InputFile>(name);
+  const std::string extension = lower_case(std::filesystem::path(name).extension()).erase(0, 1);
+  const std::optional<Encoding> named_type = raw_type_named(extension);
+  if (named_type && (in_directory || !raw_.type)) raw_.type = named_type;
   for (const Format& format : kFormats) {
-    if (file_->size() == 0 || !format.recognises(*file_)) continue;
+    // A raw array may hold any bytes, even a format's signature.
+    if (named_type || file_->size() == 0 || !format.recognises(*file_)) continue;
     contents_ = format.read(file_);
     return;
   }
-
-  const std::string extension = lower_case(std::filesystem::path(name).extension()).erase(0, 1);
   for (const Format& format : kFormats) {
     if (format.extensions.find(" " + extension + " ") != std::string_view::npos)
       refuse_as(format, *file_);
   }
-  if (!raw_.type) raw_.type = raw_type_named(extension);
-  if (file_->size() == 0 && (!may_be_empty || raw_.type)) throw Error("the file is empty");
+  if (file_->size() == 0 && (!in_directory || raw_.type)) throw Error("the file is empty");
   if (const std::string_view instead = stand_in(*file_);
       !instead.empty() && !extension.starts_with("htm")) {
     throw Error(fmt::format("it holds no results, but is {}", instead));

@@ -13,8 +13,9 @@ namespace repdiff {
 class Input {
  public:
   // Recognises the format by content; `raw` applies if there is none. Throws Error with the cause.
-  // If `may_be_empty`, an empty file whose name promises nothing is untyped, and no error.
-  Input(const std::string& name, RawLayout raw, bool may_be_empty = false);
+  // In a directory, which holds files of all sorts, an extension's type wins over `raw`, and an
+  // empty file whose name promises nothing is no error.
+  Input(const std::string& name, RawLayout raw, bool in_directory = false);
 
   const InputFile& file() const { return *file_; }
   const Contents& contents() const { return contents_; }

@@ -58,6 +58,13 @@ std::string count_text(std::uint64_t count, std::string_view noun) {
   return count_text(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
+std::string lower_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return text;
+}
+
 std::string list_text(const std::vector<std::string>& items, std::size_t at_most) {
   std::string text;
   for (std::size_t i = 0; i < std::min(items.size(), at_most); ++i)

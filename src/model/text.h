@@ -25,6 +25,9 @@ std::string limit_text(double limit);
 std::string count_text(std::uint64_t count);
 std::string count_text(std::uint64_t count, std::string_view noun);
 
+// Of ASCII letters only.
+std::string lower_case(std::string text);
+
 // "a, b, c and 4 more"
 std::string list_text(const std::vector<std::string>& items, std::size_t at_most);
 

@@ -82,7 +82,6 @@ std::string general_keys(const Settings& settings) {
 std::string rule_for(const std::string& name, const Seen& seen) {
   std::string text = fmt::format("\n[[rule]]\nvariables = {}\n",
                                  quoted(seen.is_pattern ? name : literal_pattern(name)));
-  if (!seen.needs_rule) return text + "# No limits, so the default rule.\n";
   for (const auto& [key, greatest] :
        {std::pair("atol", seen.greatest_diff), std::pair("norm-tol", seen.rel_diff)}) {
     if (std::isfinite(greatest))
@@ -112,28 +111,15 @@ std::string draft_policy(const RunResult& run, const Settings& settings) {
       "# {} and {}. Variables without a rule keep the default, which accepts rounding noise.\n",
       kHeadroom, quoted(run.a), quoted(run.b));
   text += general_keys(settings);
-  // A name also matches its attributes and members. They are not to get its limits, so each needs a
-  // rule that comes first.
-  const auto is_covered = [&](const std::string& name) {
-    for (auto cut = name.find_first_of("@./"); cut != std::string::npos;
-         cut = name.find_first_of("@./", cut + 1)) {
-      const auto owner = by_name.find(name.substr(0, cut));
-      if (owner != by_name.end() && owner->second.needs_rule) return true;
-    }
-    return false;
-  };
-  for (auto entry = by_name.rbegin(); entry != by_name.rend(); ++entry) {
-    if (is_covered(entry->first)) text += rule_for(entry->first, entry->second);
-  }
   for (const auto& [name, seen] : by_name) {
-    if (seen.needs_rule && !is_covered(name)) text += rule_for(name, seen);
+    if (seen.needs_rule) text += rule_for(name, seen);
     if (!seen.beyond_limits.empty()) unexcused.push_back(name + ": " + *seen.beyond_limits.begin());
   }
 
   constexpr std::size_t kListed = 50;
   if (!unexcused.empty())
-    text +=
-        fmt::format("\n# No limit excuses {}:\n", count_text(unexcused.size(), "other difference"));
+    text += fmt::format("\n# No rule was drafted for {}:\n",
+                        count_text(unexcused.size(), "other difference"));
   for (std::size_t i = 0; i < std::min(unexcused.size(), kListed); ++i)
     text += "# " + quoted(unexcused[i]) + "\n";
   return text;

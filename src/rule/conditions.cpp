@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernel/element.h"
 #include "model/text.h"
@@ -58,6 +59,10 @@ std::string heavy_tail_reason(const Gauge& gauge, const Summary& summary) {
   return {};
 }
 
+std::string whole_numbers_reason(const Summary& summary) {
+  return values_differ(summary.differing) + ", and whole numbers have no rounding noise";
+}
+
 Finding check_floats(const Rule& rule, const Summary& summary, const Statistics& statistics) {
   Finding finding = check_noise(rule.gauge.screen, summary, statistics);
   if (summary.significant == 0 || !finding.reason.empty()) return finding;
@@ -65,8 +70,7 @@ Finding check_floats(const Rule& rule, const Summary& summary, const Statistics&
   if (!finding.reason.empty()) {
     finding.evidence = kGreatestRelative;
   } else if (summary.whole) {
-    finding.reason =
-        values_differ(summary.differing) + ", and whole numbers have no rounding noise";
+    finding.reason = whole_numbers_reason(summary);
   }
   return finding;
 }
@@ -96,6 +100,10 @@ std::string not_rounding_reason(const Rule& rule, const Summary& summary,
 Finding check_packed(const Rule& rule, const Summary& summary, const Statistics& statistics) {
   Finding noise = check_noise(rule.gauge.screen, summary, statistics);
   if (noise.reason.empty()) return noise;
+  // Noise in the reference value moves every point alike, zeros too, and changes no packed integer.
+  const double scale = std::min(rule.a.step, std::max(-summary.least_a, summary.greatest_a));
+  const double greatest_diff = std::max(-statistics.min_diff, statistics.max_diff);
+  if (greatest_diff <= rule.gauge.screen.rtol * scale) return {};
   Finding rounding =
       too_far(summary.beyond, kGreatestBeyond,
               " by more than the packing allows, " + number_text(rule.gauge.limits.atol));
@@ -107,20 +115,32 @@ Finding check_coordinate(const Rule& rule, const Summary& summary) {
   if (summary.differing == 0) return {};
   const DType type = rule.a.dtype;
   const double largest = std::max(-summary.least_a, summary.greatest_a);
+  const int ulps_log2 = coordinate_ulps_log2(type);
+  // Nothing real is this large. It is an undeclared fill value, and would excuse any shift.
+  constexpr double kFillValue = 1e19;
+  if (largest >= kFillValue) {
+    const std::uint64_t far =
+        std::accumulate(summary.tail.begin() + ulps_log2 + 2, summary.tail.end(), std::uint64_t{0});
+    return too_far(
+        far, kGreatestDiff,
+        " by " + std::to_string(2 << ulps_log2) + " ULPs or more, too much for a coordinate");
+  }
   const int binade =
       std::max(largest > 0 ? exponent_of(largest) - 1 : kLeastExcuse, least_normal_exponent(type));
   // A wider type gets f64's allowance, as it does for data.
-  const int limit = binade - std::min(mantissa_bits(type), 52) + coordinate_ulps_log2(type);
-  return too_far(
+  const int limit = binade - std::min(mantissa_bits(type), 52) + ulps_log2;
+  Finding finding = too_far(
       summary.suspects.above(limit), kGreatestSuspect,
       " by more than " + number_text(std::ldexp(1, limit)) + ", the limit for this coordinate");
+  if (finding.failing == 0 && summary.whole) finding.reason = whole_numbers_reason(summary);
+  return finding;
 }
 
 std::string why_equal(const Rule& rule) {
   if (rule.tolerance.exact) return "";
-  const auto either = [&](Role role) { return rule.a.role == role || rule.b.role == role; };
-  if (either(Role::coordinate)) return ", and this coordinate must be equal";
-  if (either(Role::category)) return ", and categories must be equal";
+  if (is_coordinate(rule)) return ", and this coordinate must be equal";
+  if (rule.a.role == Role::category || rule.b.role == Role::category)
+    return ", and categories must be equal";
   return is_integer(rule.a.dtype) ? ", and integers must be equal" : "";
 }
 

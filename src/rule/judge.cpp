@@ -34,7 +34,8 @@ Tolerance smallest_passing(const Tolerance& given, const Statistics& statistics)
   if (std::isfinite(greatest)) passing.atol = greatest;
   // From 1 up, a relative limit would let a value vanish or change its sign.
   if (statistics.max_rel < 1) passing.rtol = statistics.max_rel;
-  if (statistics.max_ulp < kMaxDistance) passing.ulps = statistics.max_ulp;
+  if (statistics.max_ulp > 0 && statistics.max_ulp < kMaxDistance)
+    passing.ulps = statistics.max_ulp;
   return passing;
 }
 
@@ -53,10 +54,10 @@ Judgement judge(const Rule& rule, const Summary& summary) {
   statistics.excused = finding.excused;
 
   const bool identical = summary.same_bits && rule.a.dtype == rule.b.dtype;
-  const bool rule_is_fixed = !automatic.reason.empty() &&
-                             (rule.a.role == Role::coordinate || rule.b.role == Role::coordinate);
   if (summary.mismatched > 0) {
-    finding = {.reason = "NaN, infinity or a mask on one side only, at " +
+    const bool wide = rule.a.dtype == DType::f128 || rule.b.dtype == DType::f128;
+    finding = {.reason = std::string(wide ? "a value beyond f64's range, " : "") +
+                         "NaN, infinity or a mask on one side only, at " +
                          count_text(summary.mismatched, "position"),
                .evidence = kFirstMismatch,
                .worst = kFirstMismatch};
@@ -66,7 +67,10 @@ Judgement judge(const Rule& rule, const Summary& summary) {
                .worst = kFirstNonFinite};
   } else if (finding.reason.empty()) {
     if (rule.tolerance.exact && !identical) finding.reason = inexact_reason(rule);
-  } else if (!rule_is_fixed) {
+  } else if (!automatic.reason.empty() && is_coordinate(rule)) {
+    if (!rule.tolerance.exact)
+      finding.reason += "; only a policy rule that names it can loosen that";
+  } else {
     judgement.would_pass = smallest_passing(rule.tolerance, statistics);
   }
 

@@ -15,14 +15,14 @@ Ruler ruler_for(const Quantity& a, const Quantity& b) {
   return {by_a ? a.dtype : b.dtype, 0};
 }
 
-AutoRule auto_rule_for(const Tolerance& tolerance, const Quantity& a, const Quantity& b) {
+AutoRule auto_rule_for(const Rule& rule) {
+  const Tolerance& tolerance = rule.tolerance;
+  const Quantity& a = rule.a;
   const bool continuous = is_float(a.dtype) && a.step == 0;
   if (tolerance.exact) return AutoRule::equal;
-  if (a.role == Role::coordinate || b.role == Role::coordinate) {
-    return continuous ? AutoRule::coordinate : AutoRule::equal;
-  }
+  if (is_coordinate(rule)) return continuous ? AutoRule::coordinate : AutoRule::equal;
   if (!tolerance.is_auto()) return AutoRule::none;
-  if (a.role == Role::category || b.role == Role::category) return AutoRule::equal;
+  if (a.role == Role::category || rule.b.role == Role::category) return AutoRule::equal;
   if (a.step > 0) return AutoRule::packed;
   return continuous ? AutoRule::floats : AutoRule::equal;
 }
@@ -53,7 +53,8 @@ Limits limits_of(const Tolerance& tolerance) {
 }  // namespace
 
 Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b) {
-  Rule rule{tolerance, a, b, auto_rule_for(tolerance, a, b), {}};
+  Rule rule{tolerance, a, b, AutoRule::none, {}};
+  rule.automatic = auto_rule_for(rule);
   Gauge& gauge = rule.gauge;
   gauge.ruler = ruler_for(a, b);
   gauge.limits = limits_of(tolerance);
@@ -65,11 +66,14 @@ Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& 
       break;
     case AutoRule::packed:
       gauge.screen = noise_screen(DType::f32);
-      gauge.limits = {true, a.step + b.step / 2, 0, 0};
+      // Unpacking rounds, and must not tip a difference of exactly this over the limit.
+      gauge.limits = {true, (a.step + b.step / 2) * (1 + 0x1p-20), 0, 0};
       gauge.tracks_range = true;
       break;
     case AutoRule::coordinate:
       gauge.screen = {true, 0, 1, 0};
+      gauge.tracks_tail = true;
+      gauge.tail_type = a.dtype;
       gauge.tracks_range = true;
       break;
     case AutoRule::none:

@@ -32,6 +32,13 @@ struct Rule {
 // A is the reference, and alone sets the tolerance.
 Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b);
 
+// Whether the coordinates' rule is in force. It is stricter than limits, but may be looser than the
+// default for data, so B alone can bring it in only beside limits.
+inline bool is_coordinate(const Rule& rule) {
+  return rule.a.role == Role::coordinate ||
+         (rule.b.role == Role::coordinate && !rule.tolerance.is_auto());
+}
+
 // How many ULPs of their largest magnitude two coordinates may be apart, as a power of two.
 constexpr int coordinate_ulps_log2(DType type) { return mantissa_bits(type) >= 52 ? 12 : 2; }
 

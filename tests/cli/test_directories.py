@@ -104,8 +104,23 @@ def test_nor_does_a_crash(repdiff, runs):
 def test_links_are_followed_but_not_loops(repdiff, runs):
     for side in runs:
         (side / "sub" / "up").symlink_to("..")
+        (side / "above").symlink_to("..")
         (side / "alias").symlink_to("sub")
     assert [name for name in verdicts(repdiff, runs) if "/" in name] == ["alias/t.h5", "sub/t.h5"]
+
+
+def test_no_option_hides_a_dangling_link(repdiff, runs):
+    (runs[1] / "restart").symlink_to("nowhere")
+    assert repdiff(*runs, "--allow-extra").returncode == 2
+    assert repdiff(*runs, "--only-files", "*.nc").returncode == 2
+    assert repdiff(*runs, "--exclude-files", "restart").returncode == 0
+
+
+def test_an_extension_keeps_its_type_beside_dtype(repdiff, tmp_path):
+    for side, first in [("a", 1), ("b", 1000)]:
+        (tmp_path / side).mkdir()
+        np.arange(first, first + 4, dtype="i4").tofile(tmp_path / side / "ids.i32")
+    assert repdiff("a", "b", "--dtype", "f32", cwd=tmp_path).returncode == 1
 
 
 def test_selections_apply_across_files(repdiff, runs):

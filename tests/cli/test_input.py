@@ -35,6 +35,13 @@ def test_a_raw_array_pairs_with_the_only_variable(repdiff, root):
     assert_refused(repdiff(nc, raw), "--only")
 
 
+def test_a_raw_array_may_hold_what_looks_like_a_format(repdiff, root, tmp_path):
+    message = (root / "testdata" / "old.grib").read_bytes()
+    (tmp_path / "a.u8").write_bytes(bytes(100) + message)
+    (tmp_path / "b.u8").write_bytes(b"x" * 100 + message)
+    assert repdiff.variables(tmp_path / "a.u8", tmp_path / "b.u8")["data"]["differing"] == 100
+
+
 def test_a_file_of_no_known_type_must_have_equal_bytes(repdiff, tmp_path):
     for name, text in {"a": "1234", "same": "1234", "other": "1235", "longer": "12345"}.items():
         (tmp_path / name).write_text(text)

@@ -28,12 +28,23 @@ def judge(repdiff, tmp_path):
 
 
 def test_the_first_matching_rule_judges_and_the_command_line_serves_the_rest(judge):
-    policy = 'version = 1\n[[rule]]\nvariables = "t2"\natol = 0.1\n[[rule]]\nvariables = ["t*"]\natol = 1\n'
+    policy = """version = 1
+        [[rule]]
+        variables = "t2"
+        atol = 0.1
+        [[rule]]
+        variables = ["t*"]
+        atol = 1"""
     assert judge(policy, t=0.5, t2=0.5, q=0.5) == {"t2", "q"}
     assert judge(policy, "--atol", 9, t=0.5, t2=0.5, q=0.5) == {"t2"}
     assert judge("atol = 1", q=0.5) == set()
     assert judge("atol = 1", "--atol", 0.1, q=0.5) == {"q"}
     assert judge('exclude = "q"', q=0.5) == set()
+
+
+def test_a_rule_lifts_no_more_than_it_says(judge):
+    assert judge("[[rule]]\nallow-missing = true", "--ulps", 0, q=2e-7) == {"q"}
+    assert judge('[[rule]]\nvariables = "t"\natol = 1', t=0.5, peak=0.5) == {"t@peak"}
 
 
 def test_a_rule_can_be_for_some_files_only(judge):

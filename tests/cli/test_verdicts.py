@@ -132,6 +132,17 @@ def test_the_three_kinds_of_metadata(repdiff, write, attribute, a, b, verdict):
     assert bool(file["notes"]) == (attribute == "@history")
 
 
+def test_only_its_name_excuses_a_change_of_meaning(repdiff, write):
+    files = [write(f"{units}.nc", t=T, attributes={"t@units": units}) for units in ["K", "kelvin"]]
+    assert repdiff(*files, "--exclude", "*@*").returncode == 1
+    assert repdiff(*files, "--exclude", "*@units").returncode == 0
+
+
+def test_coordinates_alone_are_nothing_to_compare(repdiff, write):
+    x = np.arange(4.0)
+    assert repdiff(write("a.nc", t=T, x=x), write("b.nc", x=x), "--allow-missing").returncode == 2
+
+
 def test_dimensions_may_be_renamed_but_not_swapped(repdiff, write):
     square = T[:, :3]
     a = write("a.nc", t=square)

@@ -58,10 +58,11 @@ Codes random_codes(std::size_t count, unsigned bits, Random& random) {
   Codes codes(count);
   std::uint64_t value = random();
   std::uint64_t jump = std::uint64_t{1} << 32;
+  const bool calm = random() % 2 == 0;
   for (std::uint32_t& code : codes) {
-    // Constant, smooth and noisy stretches take compressors through all their modes.
+    // Constant, calm, smooth and noisy stretches take compressors through all their modes.
     if (random() % 200 == 0) jump = random() % 3 == 0 ? 1 : std::uint64_t{1} << random() % 33;
-    value += random() % jump;
+    value += jump == 1 && calm ? (random() % 12 == 0 ? random() % 3 - 1 : 0) : random() % jump;
     code = static_cast<std::uint32_t>(value % (std::uint64_t{1} << bits));
   }
   return codes;

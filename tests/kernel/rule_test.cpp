@@ -130,6 +130,26 @@ TEST_CASE("coordinates keep their rule under any limit") {
   CHECK_FALSE(judged(std::array{1, 2}, step, std::array{1, 3}, step, {.atol = 5}).passed());
 }
 
+TEST_CASE("no fill value, date or claim of B's loosens a coordinate") {
+  const Quantity latitude{DType::f32, 0, Role::coordinate};
+  CHECK_FALSE(
+      judged(std::array{1e20F, 45.5F}, latitude, std::array{1e20F, 55.5F}, latitude).passed());
+  CHECK(
+      judged(std::array{1e20F, 45.5F}, latitude, std::array{1e20F, 45.500004F}, latitude).passed());
+  const Quantity date{DType::f64, 0, Role::coordinate};
+  CHECK_FALSE(
+      judged(std::array{20240101120000.0}, date, std::array{20240101120010.0}, date).passed());
+  CHECK_FALSE(
+      judged(std::array{5e6F, 1.5F}, {DType::f32}, std::array{5e6F, 2.5F}, latitude).passed());
+}
+
+TEST_CASE("a difference of one step is within the packing, however it was rounded") {
+  const auto a = packed(field<double>(5000, 0, 20), 0.1);
+  auto b = a;
+  for (std::size_t i = 0; i < b.size(); i += 50) b[i] += 0.1;
+  CHECK(judged(a, {DType::f64, 0.1}, b, {DType::f64}).passed());
+}
+
 TEST_CASE("integers and categories must be equal unless a limit is given") {
   const std::array<std::int64_t, 1> a = {std::int64_t{1} << 53};
   const std::array<std::int64_t, 1> b = {a[0] + 1};
@@ -211,7 +231,7 @@ TEST_CASE("comparisons of parts merge, and can be judged again and printed") {
   CHECK(all.judge({.atol = 0.5}).passed());
   CHECK_FALSE(all.judge({.rtol = 0.1}).passed());
   CHECK_THROWS_AS(all.judge({.atol = 0.3, .rtol = 0.1}), std::invalid_argument);
-  CHECK_THROWS_AS(all.merge(compare(a, b, {.atol = 1})), std::invalid_argument);
+  CHECK_THROWS_AS(all.merge(compare(a, b, {.fail_on_nan = true})), std::invalid_argument);
   CHECK_THROWS_AS(compare(a, std::array{1.0}), std::invalid_argument);
   CHECK_THROWS_AS(compare(a, b, {.atol = NAN}), std::invalid_argument);
 }

@@ -33,7 +33,6 @@ class Framer {
  private:
   void add_stray(Extent gap) {
     stray_.count += gap.size;
-    if (messages_ == 0) return;
     for (std::uint64_t at = gap.offset; at < gap.end(); at += Window::kForHeaders) {
       const std::size_t size = std::min<std::uint64_t>(Window::kForHeaders, gap.end() - at);
       stray_.checksum = checksum(file_.view(at, size), stray_.checksum.value_or(kEmptyChecksum));

@@ -289,7 +289,7 @@ bool Storage::is_sequential() const {
 
 double Storage::decode_cost() const {
   if (!is_sequential()) return has_bitmap() ? 0.6 : 0.2;
-  if (decoder == Decoder::complex) return 2;
+  if (decoder == Decoder::complex || decoder == Decoder::ccsds) return 2;
   if (decoder == Decoder::jpeg) return 100;
   return decoder == Decoder::library ? 20 : 8;
 }

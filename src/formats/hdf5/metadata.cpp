@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <initializer_list>
 #include <sstream>
@@ -13,17 +12,13 @@
 #include "formats/hdf5/characters.h"
 #include "formats/hdf5/limits.h"
 #include "formats/io/memory_variable.h"
+#include "model/text.h"
 
 namespace repdiff::hdf5 {
 namespace {
 
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
 }
 
 // The name under which a text attribute must match, if it must.
@@ -170,15 +165,15 @@ class Assembler {
   }
 
   Role role_of(const Object& object, const Properties& meaning) const {
-    if (is_flags(object)) return Role::category;
     if (object.variables.empty()) return Role::data;
     const std::vector<std::string>& dimensions = object.variables[0].dimensions;
     const bool names_its_dimension =
         dimensions.size() == 1 && dimensions[0] == last_component(object.path);
-    return names_its_dimension || is_dimension_scale(object) || is_time(meaning) ||
-                   coordinates_.contains(object.path)
-               ? Role::coordinate
-               : Role::data;
+    if (names_its_dimension || is_dimension_scale(object) || is_time(meaning) ||
+        coordinates_.contains(object.path)) {
+      return Role::coordinate;
+    }
+    return is_flags(object) ? Role::category : Role::data;
   }
 
   void account_for_unwritten(Object& object, Properties& meaning) {

@@ -18,10 +18,10 @@ Shape checked_shape(std::uint64_t file_size, const RawLayout& layout) {
   const std::string held =
       count_text(bytes, "byte") + (layout.offset > 0 ? " after the offset" : "");
   if (bytes % size_of(type) != 0) {
-    throw Error(
-        fmt::format("its {} are not a whole number of {} values: it is truncated, or --dtype or "
-                    "--offset is wrong",
-                    held, name_of(type)));
+    throw Error(fmt::format(
+        "its size, {}, is not a whole number of {} values: it is truncated, or --dtype or "
+        "--offset is wrong",
+        held, name_of(type)));
   }
   const std::uint64_t count = bytes / size_of(type);
   if (layout.shape && element_count(*layout.shape) != count) {

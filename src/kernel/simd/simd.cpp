@@ -1,8 +1,7 @@
 #include "kernel/simd/simd.h"
 
-#include <cctype>
-
 #include "kernel/scalar.h"
+#include "model/text.h"
 
 // The scalar target is wanted even where the baseline has vectors.
 #define HWY_COMPILE_ALL_ATTAINABLE
@@ -93,8 +92,7 @@ std::string name_of_target(std::int64_t target) {
   if (target == HWY_SCALAR || target == HWY_EMU128) return "scalar";
   std::string name = hwy::TargetName(target);
   if (name.starts_with("AVX3")) name.replace(0, 4, "AVX512");
-  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
-  return name;
+  return lower_case(name);
 }
 
 const std::vector<std::int64_t>& usable_targets() {
