@@ -47,7 +47,7 @@ endif()
 
 # The first python3 on the PATH is often not the one that the system's packages serve.
 function(has_test_modules result python)
-  execute_process(COMMAND ${python} -c "import eccodes, h5py, jsonschema, markdown_it, netCDF4, pytest"
+  execute_process(COMMAND ${python} -c "import eccodes, h5py, jsonschema, markdown_it, netCDF4, pytest, yaml"
                   RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)

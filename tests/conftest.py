@@ -30,6 +30,7 @@ class Program:
 @pytest.fixture(scope="session")
 def repdiff():
     os.environ.pop("COLUMNS", None)
+    os.unsetenv("COLUMNS")  # GNU readline sets it without telling os.environ.
     return Program(Path(os.environ.get("REPDIFF", ROOT / "build" / "repdiff")).resolve())
 
 

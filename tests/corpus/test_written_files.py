@@ -50,7 +50,7 @@ def deflated_scale_offset(file):
 
 def deflated_n_bit(file):
     narrow = h5py.h5t.STD_I32LE.copy()
-    narrow.set_precision(11)
+    narrow.set_precision(17)
     properties = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
     properties.set_chunk((999,))
     properties.set_filter(h5py.h5z.FILTER_NBIT)

@@ -12,7 +12,7 @@ namespace repdiff::grib {
 // The bytes outside messages that are neither padding nor headings.
 struct StrayBytes {
   std::uint64_t count = 0;
-  // Of those after the first message, if there are any. What precedes it is an archive's index.
+  // Of those bytes, if there are any.
   std::optional<std::uint64_t> checksum;
 };
 

@@ -15,7 +15,7 @@ namespace {
 std::string joined(std::vector<std::string> texts) {
   if (texts.size() == 1) return std::move(texts[0]);
   std::string all;
-  for (const std::string& text : texts) all += (all.empty() ? "" : ", ") + quoted(text);
+  for (const std::string& text : texts) all += (all.empty() ? "" : ", ") + in_quotes(text);
   return all;
 }
 

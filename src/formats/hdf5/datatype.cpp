@@ -77,7 +77,7 @@ Datatype describe_enum(hid_t type, int depth) {
   const auto count = static_cast<unsigned>(check(H5Tget_nmembers(type), kReadType));
   for (unsigned i = 0; i < count; ++i) {
     check(H5Tget_member_value(type, i, value.data()), kReadType);
-    entries.push_back(quoted(take_string(H5Tget_member_name(type, i))) + "=" +
+    entries.push_back(in_quotes(take_string(H5Tget_member_name(type, i))) + "=" +
                       scalar_text(out, value.data()));
   }
   std::sort(entries.begin(), entries.end());

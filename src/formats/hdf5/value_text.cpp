@@ -56,13 +56,13 @@ std::string reference_text(const Datatype& type, const File& file, const std::by
   if (std::all_of(value, value + type.size, [](std::byte b) { return b == std::byte{0}; })) {
     return "null";
   }
-  if (type.kind == Kind::object_reference) return quoted(file.path_at(load<hobj_ref_t>(value)));
+  if (type.kind == Kind::object_reference) return in_quotes(file.path_at(load<hobj_ref_t>(value)));
   constexpr std::string_view kAction = "follow a reference";
   const Id target(H5Rdereference2(file.id(), H5P_DEFAULT, H5R_DATASET_REGION, value), kAction);
   H5O_info_t info;
   check(H5Oget_info2(target, &info, H5O_INFO_BASIC), kAction);
   const Id region(H5Rget_region(file.id(), H5R_DATASET_REGION, value), kAction);
-  return fmt::format("{}({})", quoted(file.path_at(info.addr)), selection_text(region));
+  return fmt::format("{}({})", in_quotes(file.path_at(info.addr)), selection_text(region));
 }
 
 void append_value(const Datatype& type, const File& file, const std::byte* value, std::string& out);
@@ -87,7 +87,7 @@ void append_value(const Datatype& type, const File& file, const std::byte* value
       break;
     case Kind::string:
     case Kind::variable_string:
-      out += quoted(string_at(type, value));
+      out += in_quotes(string_at(type, value));
       break;
     case Kind::object_reference:
     case Kind::region_reference:
@@ -105,7 +105,7 @@ void append_value(const Datatype& type, const File& file, const std::byte* value
       break;
     case Kind::compound:
       for (const Datatype& member : type.parts) {
-        out += (&member == type.parts.data() ? "{" : ", ") + quoted(member.name) + ": ";
+        out += (&member == type.parts.data() ? "{" : ", ") + in_quotes(member.name) + ": ";
         append_value(member, file, value + member.offset, out);
       }
       out += '}';
@@ -122,7 +122,7 @@ std::string value_text(const Datatype& type, const File& file, const std::byte* 
 
 }  // namespace
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string out = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') out += '\\';

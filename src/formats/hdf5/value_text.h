@@ -11,7 +11,7 @@
 namespace repdiff::hdf5 {
 
 // In double quotes, with quotes and backslashes escaped.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 // A number, or bytes in hexadecimal.
 std::string scalar_text(const Datatype& type, const std::byte* value);
