@@ -85,8 +85,11 @@ class Measurement {
   // Calls take(a, b, count) for each block of the tile.
   template <class Take>
   void read_tile(ReaderPair& readers, const Box& tile, Take take) const {
-    // Each string may be long.
-    const std::size_t block = pairing_.a.type == DType::text ? 256 : Cursor::kMaxBlock;
+    // Long enough to make few system calls, and short enough to stay in cache. Strings may be long.
+    constexpr std::size_t kBytes = std::size_t{1} << 17;
+    const std::size_t widest = std::max(size_of(pairing_.a.type), size_of(pairing_.b.type));
+    const std::size_t block =
+        pairing_.a.type == DType::text ? 256 : std::min(Cursor::kMaxBlock, kBytes / widest);
     readers.load(tile);
     for (std::uint64_t left = element_count(tile.count); left > 0;) {
       const std::size_t count = std::min<std::uint64_t>(left, block);

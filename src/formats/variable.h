@@ -21,7 +21,7 @@ namespace repdiff {
 class Cursor {
  public:
   // Callers take at most this many elements at a time, so that they stay in cache.
-  static constexpr std::size_t kMaxBlock = 16384;
+  static constexpr std::size_t kMaxBlock = 32768;
 
   virtual ~Cursor() = default;
 

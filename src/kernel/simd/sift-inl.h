@@ -34,12 +34,9 @@ HWY_INLINE Mask<T> is_extreme_pair(Vec<T> a, Vec<T> b, Vec<T> least_significant)
   if constexpr (sizeof(T) == 4) {
     return flushed;
   } else {
-    const auto tiny = [](Vec<T> x) HWY_ATTR {
-      return hn::AndNot(hn::Eq(x, splat(0.0)),
-                        hn::Lt(hn::Abs(x), splat(power_of_two(kLeastOrdinary))));
-    };
-    return hn::Or(hn::Or(flushed, hn::Gt(size, splat(power_of_two(kGreatestOrdinary)))),
-                  hn::Or(tiny(a), tiny(b)));
+    const auto tiny =
+        hn::AndNot(hn::Eq(size, splat(0.0)), hn::Lt(size, splat(power_of_two(kLeastOrdinary))));
+    return hn::Or(hn::Or(flushed, tiny), hn::Gt(size, splat(power_of_two(kGreatestOrdinary))));
   }
 }
 

@@ -231,12 +231,15 @@ HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, dou
     const auto b = load(block.b + i);
     const PairView<T> pair(a, b);
     values.include_greatest(pair.large);
-    values.include_least(pair.abs_a);
-    values.include_least(pair.abs_b);
     diffs.include_greatest(pair.abs_diff);
     if constexpr (sizeof(T) == 8) {
+      // Rounding a sum or a difference leaves no bit below half an ULP of the larger value.
+      values.include_least(pair.large);
       diffs.include_least(pair.abs_diff);
       signs = hn::Or(signs, pair.signs);
+    } else {
+      values.include_least(pair.abs_a);
+      values.include_least(pair.abs_b);
     }
     census.add(i, hn::Eq(a, b), pair.large, pair.abs_diff, measure(pair));
   }
@@ -245,7 +248,7 @@ HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, dou
   survey.diffs = {diffs.top(), sizeof(T) == 8 ? diffs.bottom() : kUnknownBottom};
   // Max may drop a NaN, but subtraction never does.
   survey.values = {survey.diffs.top > kBias<T> + 1 ? survey.diffs.top : values.top(),
-                   values.bottom()};
+                   values.bottom() - (sizeof(T) == 8 ? 1 : 0)};
   survey.opposite_signs =
       sizeof(T) == 4 || greatest_lane(as<std::uint32_t>(hn::And(signs, hn::SignBit(d)))) != 0;
   return survey;
