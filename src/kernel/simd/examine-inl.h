@@ -46,6 +46,7 @@ HWY_NOINLINE void count_suspects(ExponentCounts& suspects, double unit, const do
     return;
   }
   BlockArray<std::uint64_t> bucket_of;
+#pragma GCC unroll 2
   for (std::size_t i = 0; i < padded; i += kLanes<double>) {
     hn::Store(bucket_at(i), Tag<std::uint64_t>(), &bucket_of[i]);
   }
@@ -125,6 +126,7 @@ HWY_NOINLINE void examine_all(Summary& summary, const Gauge& gauge, const Block<
   auto greatest_suspect = hn::Zero(d);
   auto least_suspect = splat(kInfinity<double>);
   auto greatest_beyond = hn::Zero(d);
+#pragma GCC unroll 2
   for (std::size_t i = 0; i < padded; i += kLanes<double>) {
     const auto m = examiner.measure(i);
     greatest_relative = hn::Max(greatest_relative, m.relative);

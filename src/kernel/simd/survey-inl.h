@@ -226,6 +226,7 @@ HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, dou
   ExponentRange<T> values;
   ExponentRange<T> diffs;
   auto signs = hn::Zero(d);
+#pragma GCC unroll 4
   for (std::size_t i = 0; i < block.padded; i += kLanes<T>) {
     const auto a = load(block.a + i);
     const auto b = load(block.b + i);
@@ -263,6 +264,7 @@ HWY_NOINLINE std::optional<Survey> survey_near(const Block<T> block, double thre
   ExponentRange<T> values;
   auto least = splat(kInfinity<T>);
   auto greatest = splat(-kInfinity<T>);
+#pragma GCC unroll 4
   for (std::size_t i = 0; i < block.padded; i += kLanes<T>) {
     const auto a = load(block.a + i);
     const auto b = load(block.b + i);
