@@ -66,8 +66,6 @@ WORKLOADS = [
              w.grib(40, "grid_complex_spatial_differencing"), GRIB, 4),
     Workload("GRIB2, 4,000 small messages", "grib", w.grib(4000, shape=(31, 60)), GRIB, 5),
     Workload("GRIB2, one small message", "grib", w.grib(1, shape=(31, 60)), GRIB, 2),
-    Workload("GRIB2, one small message, against all keys", "grib", w.grib(1, shape=(31, 60)),
-             ["grib_compare -A 1e30"], 2),
     Workload("GRIB1 simple 16-bit, 40 fields", "grib", w.grib(40, edition=1), GRIB),
     Workload("GRIB2 simple 12-bit, 40 fields", "grib", w.grib(40, bits=12), GRIB),
     Workload("GRIB2 simple 24-bit, 40 fields", "grib", w.grib(40, bits=24), GRIB),
