@@ -17,8 +17,10 @@ constexpr double kNoValue = -1;
 constexpr double kMismatch = std::numeric_limits<double>::infinity();
 
 double weight_of(double a, double b) {
-  if (!std::isfinite(a) || !std::isfinite(b)) return is_mismatch(a, b) ? kMismatch : kNoValue;
-  return std::min(std::fabs(a - b), std::numeric_limits<double>::max());
+  if (std::isfinite(a) && std::isfinite(b))
+    return std::min(std::fabs(a - b), std::numeric_limits<double>::max());
+  if (is_mismatch(a, b)) return kMismatch;
+  return kNoValue;
 }
 
 void normalise(DifferenceMap& map, const std::vector<double>& weights) {

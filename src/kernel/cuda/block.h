@@ -50,7 +50,8 @@ struct Sink {
   std::uint32_t* column = &memory.rows[thread % kWarp];
 
   REPDIFF_SHARED void count(int row, std::uint32_t amount = 1) {
-    atomic_add(column[row * kWarp], amount);
+    const unsigned offset = row * kWarp;
+    atomic_add(column[offset], amount);
   }
 
   REPDIFF_SHARED void include_diff(double d) {
