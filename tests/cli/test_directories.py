@@ -85,7 +85,10 @@ def test_nor_does_a_crash(repdiff, runs):
     """A lease stalls the program as it opens the file, and it is then sent a library's signal."""
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGIO])
     with open(runs[1] / "f10.nc") as held:
-        fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        try:
+            fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        except OSError:
+            pytest.skip("this file system has no leases")
         command = [repdiff.path, *runs, "--threads", "1", "--format", "json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
             assert signal.sigtimedwait([signal.SIGIO], 60)

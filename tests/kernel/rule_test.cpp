@@ -117,6 +117,13 @@ TEST_CASE("packed data passes where rounding to steps explains the difference") 
   CHECK_THAT(judged(few_levels, quarters, flipped, quarters).reason, mentions("spans only 8"));
 }
 
+TEST_CASE("packed data of few levels passes if only its reference value has moved") {
+  const Quantity whole_steps{DType::f64, 1};
+  const std::array a = {0.0, 1.0, 2.0};
+  CHECK(judged(a, whole_steps, std::array{9e-5, 1.00009, 2.00009}, whole_steps).passed());
+  CHECK_FALSE(judged(a, whole_steps, std::array{2e-4, 1.0002, 2.0002}, whole_steps).passed());
+}
+
 TEST_CASE("coordinates keep their rule under any limit") {
   const Quantity latitude{DType::f32, 0, Role::coordinate};
   const std::array a = {-90.0F, 0.0F, 90.0F};
