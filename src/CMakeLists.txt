@@ -16,7 +16,7 @@ if(hwy_FOUND)
   target_sources(repdiff_core PRIVATE kernel/simd/simd.cpp)
   target_link_libraries(repdiff_core PRIVATE hwy::hwy)
 else()
-  message(WARNING "Highway was not found: the CPU kernel will be scalar, and some 20 times slower")
+  message(WARNING "Highway was not found: the CPU kernel will be scalar, and far slower")
   target_sources(repdiff_core PRIVATE kernel/simd/without_highway.cpp)
 endif()
 
