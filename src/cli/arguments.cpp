@@ -71,11 +71,11 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
     add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
                    "In directories, leave out these paths");
   }
-  add_parsed(app, "--dtype", "T", settings.raw.type, parse_dtype,
+  add_parsed(app, "--dtype", "T", settings.reading.raw.type, parse_dtype,
              "Type of raw input: f32, f64be, bf16, i16, u8, ...");
-  add_parsed(app, "--shape", "N,M", settings.raw.shape, parse_shape,
+  add_parsed(app, "--shape", "N,M", settings.reading.raw.shape, parse_shape,
              "Shape of raw input, slowest axis first");
-  add_parsed(app, "--offset", "BYTES", settings.raw.offset, parse_bytes,
+  add_parsed(app, "--offset", "BYTES", settings.reading.raw.offset, parse_bytes,
              "Header to skip in raw input");
 }
 

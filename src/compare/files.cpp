@@ -27,7 +27,7 @@ std::array<std::optional<Input>, 2> open_both(const std::array<std::string, 2>& 
         const auto& unreadable = scope.settings.unreadable;
         if (const auto known = unreadable.find(names[side]); known != unreadable.end())
           throw Error(known->second);
-        inputs[side].emplace(names[side], scope.settings.raw, scope.in_directory);
+        inputs[side].emplace(names[side], scope.settings.reading, scope.in_directory);
       });
     } catch (const Error& error) {
       failures[side] = error.what();

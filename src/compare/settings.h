@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "compare/selection.h"
-#include "formats/raw/raw.h"
+#include "formats/read_options.h"
 #include "kernel/accumulator.h"
 #include "repdiff/verdict.h"
 
@@ -58,7 +58,7 @@ struct Settings {
   // A dimension's name or an axis's number; empty for no slices.
   std::string by;
   bool wants_maps = false;
-  RawLayout raw;
+  ReadOptions reading;
   // Files that must not be opened, by path, each with the reason.
   std::map<std::string, std::string> unreadable;
   Resources resources;

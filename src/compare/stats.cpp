@@ -35,7 +35,7 @@ VariableStats stats_of(const Operand& operand, const Resources& resources) {
 }  // namespace
 
 std::vector<VariableStats> file_stats(const std::string& name, const Settings& settings) {
-  const Input input = naming_file(name, [&] { return Input(name, settings.raw); });
+  const Input input = naming_file(name, [&] { return Input(name, settings.reading); });
   if (input.is_untyped()) throw unknown_format(input);
   Usage usage(settings);
   usage.note_variables(input.contents());

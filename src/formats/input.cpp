@@ -44,7 +44,8 @@ std::string_view stand_in(const InputFile& file) {
 
 }  // namespace
 
-Input::Input(const std::string& name, RawLayout raw, bool in_directory) : raw_(std::move(raw)) {
+Input::Input(const std::string& name, const ReadOptions& options, bool in_directory)
+    : raw_(options.raw) {
   file_ = std::make_shared<InputFile>(name);
   const std::string extension = lower_case(std::filesystem::path(name).extension()).erase(0, 1);
   const std::optional<Encoding> named_type = raw_type_named(extension);

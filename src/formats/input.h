@@ -5,17 +5,17 @@
 #include <string>
 
 #include "formats/io/input_file.h"
-#include "formats/raw/raw.h"
+#include "formats/read_options.h"
 #include "formats/variable.h"
 
 namespace repdiff {
 
 class Input {
  public:
-  // Recognises the format by content; `raw` applies if there is none. Throws Error with the cause.
-  // In a directory, which holds files of all sorts, an extension's type wins over `raw`, and an
-  // empty file whose name promises nothing is no error.
-  Input(const std::string& name, RawLayout raw, bool in_directory = false);
+  // Recognises the format by content; the raw layout applies if there is none. Throws Error with
+  // the cause. In a directory, which holds files of all sorts, an extension's type wins over that
+  // layout, and an empty file whose name promises nothing is no error.
+  Input(const std::string& name, const ReadOptions& options, bool in_directory = false);
 
   const InputFile& file() const { return *file_; }
   const Contents& contents() const { return contents_; }

@@ -17,6 +17,8 @@
 
 namespace repdiff {
 
+class InputFile;
+
 // One thread's view of one variable. Any number may be open at once. Failures throw Error.
 class Cursor {
  public:
@@ -98,6 +100,12 @@ struct Variable {
 
   // Thread-safe and cheap. Keeps alive whatever it reads from.
   std::function<std::unique_ptr<Cursor>()> open;
+
+  // For printed numbers: as f64, what one unit in each value's last place is worth; 0 where too few
+  // digits were printed to excuse that much. Null for other variables.
+  std::function<std::unique_ptr<Cursor>()> open_last_places;
+  // Where a person finds the value at a position, such as "line 17". May be null.
+  std::function<std::string(std::uint64_t)> locate;
 };
 
 struct Contents {
@@ -112,6 +120,8 @@ struct Contents {
   Properties provenance;
   // What a person should know about this file, such as data that was never written.
   std::vector<std::string> notes;
+  // Other files that hold its data, as shards do for their index.
+  std::vector<std::shared_ptr<const InputFile>> parts;
 };
 
 }  // namespace repdiff

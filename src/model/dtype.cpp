@@ -7,9 +7,9 @@
 namespace repdiff {
 namespace {
 
-constexpr std::array<std::string_view, 14> kNames = {"f16", "bf16", "f32", "f64", "f128",
-                                                     "i8",  "i16",  "i32", "i64", "u8",
-                                                     "u16", "u32",  "u64", "text"};
+constexpr std::array<std::string_view, 19> kNames = {
+    "f8e4m3", "f8e4m3fnuz", "f8e5m2", "f8e5m2fnuz", "f8e8m0", "f16", "bf16", "f32", "f64", "f128",
+    "i8",     "i16",        "i32",    "i64",        "u8",     "u16", "u32",  "u64", "text"};
 
 }  // namespace
 

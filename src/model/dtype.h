@@ -11,6 +11,7 @@
 namespace repdiff {
 
 REPDIFF_SHARED constexpr bool is_float(DType type) { return type <= DType::f128; }
+REPDIFF_SHARED constexpr bool is_8_bit_float(DType type) { return type < DType::f16; }
 REPDIFF_SHARED constexpr bool is_signed_integer(DType type) {
   return type >= DType::i8 && type <= DType::i64;
 }
@@ -38,13 +39,21 @@ REPDIFF_SHARED constexpr std::size_t size_of(DType type) {
     case DType::text:
       return sizeof(std::string_view);
     default:
-      return 8;
+      return is_8_bit_float(type) ? 1 : 8;
   }
 }
 
 // Stored fraction bits of a float type, without the leading one.
 REPDIFF_SHARED constexpr int mantissa_bits(DType type) {
   switch (type) {
+    case DType::f8e4m3:
+    case DType::f8e4m3fnuz:
+      return 3;
+    case DType::f8e5m2:
+    case DType::f8e5m2fnuz:
+      return 2;
+    case DType::f8e8m0:
+      return 0;
     case DType::f16:
       return 10;
     case DType::bf16:
@@ -61,6 +70,15 @@ REPDIFF_SHARED constexpr int mantissa_bits(DType type) {
 // The exponent of a float type's least normal number.
 REPDIFF_SHARED constexpr int least_normal_exponent(DType type) {
   switch (type) {
+    case DType::f8e4m3:
+      return -6;
+    case DType::f8e4m3fnuz:
+      return -7;
+    case DType::f8e5m2fnuz:
+      return -15;
+    case DType::f8e8m0:
+      return -127;
+    case DType::f8e5m2:
     case DType::f16:
       return -14;
     case DType::bf16:

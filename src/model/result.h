@@ -76,6 +76,8 @@ struct VariableResult {
   Judgement judgement;
   // Which rule of the policy judged it, such as "rule 2 (line 9)"; empty for none.
   std::string policy_rule;
+  // Where a person finds the judgement's evidence in A, such as "line 17"; empty if its index says.
+  std::string location;
   std::optional<Slices> slices;
   // Only for the few worst variables of a run, and only if a report wants it.
   std::optional<DifferenceMap> map;

@@ -70,7 +70,7 @@ std::string general_keys(const Settings& settings) {
                                  std::pair("allow-extra", settings.terms.allow_extra)}) {
     if (set) text += fmt::format("{} = true\n", key);
   }
-  const RawLayout& raw = settings.raw;
+  const RawLayout& raw = settings.reading.raw;
   if (raw.type)
     text += fmt::format("dtype = \"{}{}\"\n", name_of(raw.type->type),
                         raw.type->big_endian ? "be" : "");

@@ -147,7 +147,7 @@ void read_layout(Section& top, Settings& settings) {
         const std::optional<std::uint64_t> axis = Section::as_count(node);
         return axis ? std::to_string(*axis) : node.value_exact<std::string>();
       });
-  RawLayout& raw = settings.raw;
+  RawLayout& raw = settings.reading.raw;
   if (!raw.type) raw.type = type;
   if (!raw.shape && !shape.empty()) raw.shape = shape;
   if (raw.offset == 0) raw.offset = offset.value_or(0);

@@ -38,7 +38,7 @@ std::optional<Encoding> raw_type_named(std::string_view name) {
   const bool big_endian = name.ends_with("be");
   if (big_endian || name.ends_with("le")) name.remove_suffix(2);
   const std::optional<DType> type = dtype_named(name);
-  if (!type || *type == DType::text) return std::nullopt;
+  if (!type || *type == DType::text || is_8_bit_float(*type)) return std::nullopt;
   return Encoding{.type = *type, .big_endian = big_endian};
 }
 
