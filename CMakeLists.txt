@@ -21,6 +21,7 @@ else()
   find_package(hwy CONFIG REQUIRED)
   find_package(fmt REQUIRED)
   find_package(PkgConfig REQUIRED)
+  include(cmake/Programs.cmake)
 endif()
 
 add_subdirectory(src)

@@ -22,7 +22,7 @@ target_link_libraries(test_support PUBLIC repdiff_io Catch2::Catch2)
 # repdiff_test(NAME SOURCES ... LIBRARIES ...) builds NAME_test and registers it with CTest.
 function(repdiff_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(${name}_test ${arg_SOURCES})
+  repdiff_program(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE test_support ${arg_LIBRARIES})
   # Catch2's macros take the optimiser several times longer than the tests take to run.
   target_compile_options(${name}_test PRIVATE -O0)

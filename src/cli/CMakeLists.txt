@@ -1,7 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(repdiff arguments.cpp main.cpp output_files.cpp process.cpp restart.cpp
-                       terminal.cpp values.cpp)
+repdiff_program(repdiff arguments.cpp main.cpp output_files.cpp process.cpp restart.cpp
+                        terminal.cpp values.cpp)
 target_link_libraries(repdiff PRIVATE repdiff_policy repdiff_report CLI11::CLI11)
-set_target_properties(repdiff PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(repdiff PRIVATE REPDIFF_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,9 @@
 add_library(repdiff_io STATIC io/fault.cpp io/flat_cursor.cpp io/input_file.cpp
-                              io/memory_variable.cpp)
-target_link_libraries(repdiff_io PUBLIC repdiff_internals fmt::fmt)
+                              io/memory_variable.cpp io/module.cpp io/serial_section.cpp)
+target_link_libraries(repdiff_io PUBLIC repdiff_internals fmt::fmt ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/repdiff)
+set_source_files_properties(io/module.cpp PROPERTIES COMPILE_DEFINITIONS
+  "REPDIFF_VERSION=\"${PROJECT_VERSION}\";REPDIFF_INSTALLED_MODULES=\"${installed_modules}\"")
 
 add_subdirectory(grib)
 add_subdirectory(hdf5)

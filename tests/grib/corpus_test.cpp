@@ -7,6 +7,7 @@
 #include "formats/grib/framing.h"
 #include "formats/grib/grib.h"
 #include "formats/grib/library.h"
+#include "formats/grib/lister.h"
 #include "grib/encoders.h"
 #include "support/catch.h"
 #include "support/read.h"
@@ -48,10 +49,10 @@ void check_file(const std::string& path, const nlohmann::json& expected) {
   const auto file = std::make_shared<InputFile>(path);
   REQUIRE(is_grib(*file));
   if (expected.value("must_refuse", false)) {
-    CHECK_THROWS_AS(read_grib(file), Error);
+    CHECK_THROWS_AS(grib::list_fields(file), Error);
     return;
   }
-  const Contents contents = read_grib(file);
+  const Contents contents = grib::list_fields(file);
   std::vector<grib::Field> fields;
   grib::for_each_field(*file, [&](const grib::Field& field) { fields.push_back(field); });
   REQUIRE(contents.variables.size() == expected["variables"].size());

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "formats/grib/grib.h"
+#include "formats/grib/lister.h"
 #include "support/read.h"
 #include "support/scratch.h"
 
@@ -155,7 +156,7 @@ std::string Message1::bytes() const {
 
 Contents read_bytes(const std::string& bytes) {
   const Scratch scratch;
-  return read_grib(std::make_shared<InputFile>(scratch.write("test.grib", bytes)));
+  return grib::list_fields(std::make_shared<InputFile>(scratch.write("test.grib", bytes)));
 }
 
 bool is_grib_bytes(const std::string& bytes) {

@@ -1,4 +1,3 @@
-#include <hwy/targets.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -8,6 +7,7 @@
 #include <future>
 
 #include "grib/encoders.h"
+#include "kernel/simd/simd.h"
 #include "support/catch.h"
 #include "support/read.h"
 
@@ -64,13 +64,13 @@ std::vector<std::string> stored_of(const std::string& bytes) {
 
 TEST_CASE("simple and complex packing equal ecCodes bit for bit on every SIMD target") {
   int count = 120;
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    CAPTURE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  for (const std::string& target : simd::targets()) {
+    CAPTURE(target);
+    REQUIRE(simd::use_target(target));
     check_random_messages(pack_simple, ++count);
     check_random_messages(pack_complex, count / 2);
   }
-  hwy::SetSupportedTargetsForTest(0);
+  simd::use_target(simd::targets().front());
 }
 
 TEST_CASE("CCSDS and PNG packing equal ecCodes bit for bit") {

@@ -345,7 +345,7 @@ TEST_CASE("a path that looks like a URL is a local file") {
   const auto input = std::make_shared<InputFile>("file:///b.nc#mode=zarr");
   std::filesystem::current_path(previous);
   CHECK(read_values(read_netcdf(input).variables.at(0)) == Values{7});
-  CHECK_THROWS_WITH(read_file(scratch.write("a\\b.nc", bytes)), mentions("backslash"));
+  CHECK(read_values(read_file(scratch.write("a\\b.nc", bytes)).variables.at(0)) == Values{7});
 }
 
 }  // namespace

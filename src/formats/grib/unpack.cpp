@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "kernel/simd/dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/grib/unpack.cpp"
 #include <hwy/foreach_target.h>
@@ -97,14 +99,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace repdiff::grib {
 
-HWY_EXPORT(unpack_narrow);
-
 void unpack(const char* bytes, std::uint64_t first_bit, const BitFields& fields,
             std::span<Code> codes) {
   if (fields.width == 0) {
     std::ranges::fill(codes, fields.greatest < 0 ? kMissingCode : fields.reference);
   } else if (fields.width <= kMaxVectorWidth) {
-    HWY_DYNAMIC_DISPATCH(unpack_narrow)(bytes, first_bit, fields, codes);
+    REPDIFF_DISPATCH(unpack_narrow)(bytes, first_bit, fields, codes);
   } else {
     unpack_one_by_one(bytes, first_bit, fields, codes);
   }

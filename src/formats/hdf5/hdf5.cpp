@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-#include "formats/hdf5/library.h"
 #include "formats/hdf5/metadata.h"
-#include "formats/hdf5/walk.h"
+#include "formats/io/module.h"
+#include "formats/io/serial_section.h"
 
 namespace repdiff {
 
@@ -17,10 +17,15 @@ bool is_hdf5(const InputFile& file) {
   return false;
 }
 
-Contents read_hdf5(const std::shared_ptr<const InputFile>& file) {
-  return hdf5::assemble("HDF5", hdf5::walk(file).objects, file->size());
+hdf5::Tree walk_hdf5(const std::shared_ptr<const InputFile>& file) {
+  static const auto walk = module_entry<decltype(hdf5::walk)>("hdf5");
+  return walk(file);
 }
 
-std::chrono::nanoseconds hdf5_lock_time() { return hdf5::LibraryLock::time_held(); }
+Contents read_hdf5(const std::shared_ptr<const InputFile>& file) {
+  return hdf5::assemble("HDF5", walk_hdf5(file).objects, file->size());
+}
+
+std::chrono::nanoseconds hdf5_lock_time() { return SerialSection::time_held(); }
 
 }  // namespace repdiff

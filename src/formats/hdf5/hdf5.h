@@ -4,6 +4,7 @@
 #include <chrono>
 #include <memory>
 
+#include "formats/hdf5/walk.h"
 #include "formats/io/input_file.h"
 #include "formats/variable.h"
 
@@ -11,6 +12,9 @@ namespace repdiff {
 
 // By content alone, and cheaply. NetCDF-4 files are HDF5 files too.
 bool is_hdf5(const InputFile& file);
+
+// hdf5::walk, from its module.
+hdf5::Tree walk_hdf5(const std::shared_ptr<const InputFile>& file);
 
 // As plain HDF5, without NetCDF's masks and packing.
 Contents read_hdf5(const std::shared_ptr<const InputFile>& file);

@@ -3,26 +3,23 @@
 
 #include <hdf5.h>
 
-#include <chrono>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "formats/io/serial_section.h"
 #include "model/box.h"
 
 namespace repdiff::hdf5 {
 
-// Held around every call into HDF5 or NetCDF-C, since neither need be thread-safe. It may be
-// nested.
+// Held around every call into HDF5. It may be nested.
 class LibraryLock {
  public:
   LibraryLock();
-  ~LibraryLock();
-  LibraryLock(const LibraryLock&) = delete;
-  LibraryLock& operator=(const LibraryLock&) = delete;
 
-  static std::chrono::nanoseconds time_held();
+ private:
+  SerialSection section_;
 };
 
 // Why this thread's last call into the library failed.

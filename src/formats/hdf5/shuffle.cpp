@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "kernel/simd/dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/hdf5/shuffle.cpp"
 #include <hwy/foreach_target.h>  // before highway.h
@@ -45,13 +47,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace repdiff::hdf5 {
 
-HWY_EXPORT(unshuffle_vectors);
-
 void unshuffle(const std::byte* planes, std::size_t plane_size, std::size_t size, std::size_t count,
                std::byte* out) {
-  const std::size_t done = HWY_DYNAMIC_DISPATCH(unshuffle_vectors)(
-      reinterpret_cast<const std::uint8_t*>(planes), plane_size, size, count,
-      reinterpret_cast<std::uint8_t*>(out));
+  const std::size_t done =
+      REPDIFF_DISPATCH(unshuffle_vectors)(reinterpret_cast<const std::uint8_t*>(planes), plane_size,
+                                          size, count, reinterpret_cast<std::uint8_t*>(out));
   for (std::size_t i = done; i < count; ++i) {
     for (std::size_t n = 0; n < size; ++n) out[i * size + n] = planes[n * plane_size + i];
   }

@@ -4,51 +4,57 @@
 
 #include <algorithm>
 
+#include "formats/io/memory_variable.h"
 #include "formats/netcdf/classic_header.h"
-#include "formats/netcdf/library.h"
 
 namespace repdiff::netcdf {
 namespace {
 
-bool agree(const Declaration& declared, const ClassicVariable& found) {
-  return declared.shape == found.shape &&
-         size_of(Library::stored_type(declared)) == found.layout.element_size;
+hdf5::Attribute attribute_of(const ClassicAttribute& stored) {
+  // As in NetCDF-4, where text attributes are NUL-terminated strings.
+  if (stored.type.is_character)
+    return {stored.name, stored.bytes.substr(0, stored.bytes.find('\0'))};
+  const DType type = stored.type.dtype;
+  const std::span<const std::byte> big_endian = std::as_bytes(std::span(stored.bytes));
+  std::vector<std::byte> bytes(big_endian.size());
+  for (std::size_t at = 0; at < bytes.size(); at += size_of(type))
+    std::ranges::reverse_copy(big_endian.subspan(at, size_of(type)), &bytes[at]);
+  const Shape shape = hdf5::attribute_shape({bytes.size() / size_of(type)});
+  return {stored.name, std::nullopt, {numbers_in_memory("", type, shape, std::move(bytes))}};
+}
+
+std::vector<hdf5::Attribute> attributes_of(const std::vector<ClassicAttribute>& stored) {
+  std::vector<hdf5::Attribute> attributes(stored.size());
+  std::ranges::transform(stored, attributes.begin(), attribute_of);
+  return attributes;
 }
 
 }  // namespace
 
 std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& file) {
-  // This comes first, because NetCDF-C allocates whatever a header declares.
   const ClassicHeader header = parse_classic_header(
       [&](std::uint64_t offset, std::size_t count) { return file->read_some(offset, count); },
       file->size());
-  Library library(*file);
-  const std::vector<Declaration> declarations = library.variables();
-  if (!std::equal(declarations.begin(), declarations.end(), header.variables.begin(),
-                  header.variables.end(), agree)) {
-    throw Error("the NetCDF header is damaged: it can be read in two ways");
-  }
 
   std::vector<hdf5::Object> objects(1);
-  objects[0].attributes = library.global_attributes();
+  objects[0].attributes = attributes_of(header.attributes);
   if (header.uncounted_records > 0) {
     objects[0].note = fmt::format(
         "there is room for {} more records than the header counts; was the file closed?",
         header.uncounted_records);
   }
-  for (const Declaration& declared : declarations) {
+  for (const ClassicVariable& declared : header.variables) {
     hdf5::Object& object = objects.emplace_back();
     object.path = declared.name;
-    object.attributes = Library::attributes(declared);
-    object.holds_characters = Library::holds_characters(declared);
+    object.attributes = attributes_of(declared.attributes);
+    object.holds_characters = declared.type.is_character;
     Variable& variable = object.variables.emplace_back();
     variable.name = declared.name;
     variable.shape = declared.shape;
     variable.dimensions = declared.dimensions;
-    variable.dtype = variable.encoding.type = Library::stored_type(declared);
+    variable.dtype = variable.encoding.type = declared.type.dtype;
     variable.encoding.big_endian = size_of(variable.dtype) > 1;
-    const FlatLayout& layout = header.variables.at(static_cast<std::size_t>(declared.id)).layout;
-    variable.open = [file, layout] { return open_flat(file, layout); };
+    variable.open = [file, layout = declared.layout] { return open_flat(file, layout); };
   }
   return objects;
 }

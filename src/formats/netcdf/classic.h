@@ -1,4 +1,4 @@
-// CDF-1, 2 and 5: the structure from NetCDF-C, the values straight from the file.
+// CDF-1, 2 and 5, straight from the file.
 #pragma once
 
 #include <memory>

@@ -12,7 +12,7 @@ namespace repdiff::netcdf {
 namespace {
 
 constexpr std::uint64_t kMaxHeaderBytes = std::uint64_t{1} << 28;
-// NetCDF-C copies names into buffers of this size.
+// As in NetCDF-C.
 constexpr std::uint64_t kMaxNameBytes = 256;
 constexpr std::uint64_t kDimensionList = 10;
 constexpr std::uint64_t kVariableList = 11;
@@ -48,17 +48,24 @@ class Parser {
       throw Error("the header does not say how many records there are: the file was never closed");
     }
     for (std::uint64_t n = list(kDimensionList); n > 0; --n) {
-      name();
-      dimensions_.push_back(count());
+      dimensions_.push_back({name(), count()});
     }
-    skip_attributes();
+    if (std::ranges::count(dimensions_, 0, &Dimension::length) > 1)
+      throw_damaged("it has two record dimensions");
+    header_.attributes = attributes();
     for (std::uint64_t n = list(kVariableList); n > 0; --n) add_variable();
     lay_out_records();
     for (const ClassicVariable& variable : header_.variables) check_extent(variable);
+    check_order();
     return std::move(header_);
   }
 
  private:
+  struct Dimension {
+    std::string name;
+    std::uint64_t length;
+  };
+
   void skip(std::uint64_t size) {
     if (size > file_size_ - position_)
       throw Error("truncated or damaged: the file ends inside its header");
@@ -72,7 +79,7 @@ class Parser {
     skip(size);
     if (position_ > window_start_ + window_.size()) {
       window_start_ = start;
-      window_ = read_(start, 1 << 14);
+      window_ = read_(start, std::max(size, std::size_t{1} << 14));
     }
     return std::string_view(window_).substr(start - window_start_, size);
   }
@@ -95,23 +102,28 @@ class Parser {
   std::string name() {
     const std::uint64_t length = count();
     if (length > kMaxNameBytes) throw_damaged("a name is longer than 256 bytes");
-    return std::string(take(padded(length)).substr(0, length));
+    const std::string_view name = take(padded(length)).substr(0, length);
+    return std::string(name.substr(0, name.find('\0')));
   }
 
-  std::size_t type_size() {
-    // byte, char, short, int, float, double; from CDF-5, ubyte, ushort, uint, int64, uint64.
-    constexpr std::array<std::size_t, 11> kSizes = {1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
-    const std::uint64_t type = number(4);
-    if (type == 0 || type > kSizes.size()) throw_damaged("a type is unknown");
-    return kSizes[type - 1];
+  ClassicType type() {
+    using enum DType;
+    // The second is char. Those after double came with CDF-5.
+    constexpr std::array kTypes = {i8, u8, i16, i32, f32, f64, u8, u16, u32, i64, u64};
+    const std::uint64_t code = number(4);
+    if (code == 0 || code > kTypes.size()) throw_damaged("a type is unknown");
+    return {kTypes[code - 1], code == 2};
   }
 
-  void skip_attributes() {
+  std::vector<ClassicAttribute> attributes() {
+    std::vector<ClassicAttribute> all;
     for (std::uint64_t n = list(kAttributeList); n > 0; --n) {
-      name();
-      const std::size_t size = type_size();
-      skip(padded(product(count(), size)));
+      ClassicAttribute attribute{name(), type(), {}};
+      const std::uint64_t size = product(count(), size_of(attribute.type.dtype));
+      attribute.bytes = take(padded(size)).substr(0, size);
+      all.push_back(std::move(attribute));
     }
+    return all;
   }
 
   void add_variable() {
@@ -123,13 +135,15 @@ class Parser {
       const std::uint64_t dimension = count();
       if (dimension >= dimensions_.size()) throw_damaged("a variable has an unknown dimension");
       // The record dimension is the one of length zero.
-      const bool along_records = dimensions_[dimension] == 0;
+      const bool along_records = dimensions_[dimension].length == 0;
       if (along_records && axis > 0) throw_damaged("the record dimension is not the first");
       if (along_records) record_variables_.push_back(header_.variables.size());
-      variable.shape.push_back(along_records ? 1 : dimensions_[dimension]);
+      variable.shape.push_back(along_records ? 1 : dimensions_[dimension].length);
+      variable.dimensions.push_back(dimensions_[dimension].name);
     }
-    skip_attributes();
-    variable.layout.element_size = type_size();
+    variable.attributes = attributes();
+    variable.type = type();
+    variable.layout.element_size = size_of(variable.type.dtype);
     count();  // its size, which is wrong from 4 GiB on
     variable.layout.offset = number(version_ == 1 ? 4 : 8);
     element_count(variable.shape);  // refuses shapes whose strides would overflow
@@ -168,6 +182,22 @@ class Parser {
     }
   }
 
+  // The data lies in the header's order: first that of the fixed variables, then the records.
+  void check_order() const {
+    std::uint64_t end = 0;
+    for (const bool in_records : {false, true}) {
+      for (std::size_t index = 0; index < header_.variables.size(); ++index) {
+        const ClassicVariable& variable = header_.variables[index];
+        const std::uint64_t count = element_count(variable.shape);
+        if (count == 0 || std::ranges::binary_search(record_variables_, index) != in_records)
+          continue;
+        if (variable.layout.offset < end) throw_damaged("the data of two variables overlaps");
+        end = variable.layout.offset +
+              padded(count / (in_records ? records_ : 1) * variable.layout.element_size);
+      }
+    }
+  }
+
   const ReadBytes& read_;
   std::uint64_t file_size_;
   std::uint64_t position_ = 0;
@@ -176,7 +206,7 @@ class Parser {
 
   int version_ = 0;
   std::uint64_t records_ = 0;
-  Shape dimensions_;
+  std::vector<Dimension> dimensions_;
   std::vector<std::size_t> record_variables_;
   ClassicHeader header_;
 };

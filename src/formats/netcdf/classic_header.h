@@ -1,4 +1,4 @@
-// Finds the data in a classic file (CDF-1, 2 or 5). NetCDF-C does not say where that is, and reads
+// The header of a classic file (CDF-1, 2 or 5). NetCDF-C does not say where the data is, and reads
 // plausible values from beyond the end of a truncated file.
 #pragma once
 
@@ -9,19 +9,35 @@
 #include <vector>
 
 #include "formats/io/flat_cursor.h"
+#include "model/dtype.h"
 
 namespace repdiff::netcdf {
 
 bool has_classic_signature(std::string_view first_bytes);
 
+struct ClassicType {
+  DType dtype = DType::u8;
+  bool is_character = false;
+};
+
+struct ClassicAttribute {
+  std::string name;
+  ClassicType type;
+  // Big-endian, without padding.
+  std::string bytes;
+};
+
 struct ClassicVariable {
   std::string name;
+  ClassicType type;
   Shape shape;
+  std::vector<std::string> dimensions;
+  std::vector<ClassicAttribute> attributes;
   FlatLayout layout;
 };
 
 struct ClassicHeader {
-  // In the order of their NetCDF identifiers.
+  std::vector<ClassicAttribute> attributes;
   std::vector<ClassicVariable> variables;
   // Whole records that follow those which the header counts.
   std::uint64_t uncounted_records = 0;

@@ -4,13 +4,21 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "formats/hdf5/object.h"
-#include "formats/netcdf/library.h"
 
 namespace repdiff::netcdf {
+
+struct Declaration {
+  // The path of its group.
+  std::string group;
+  std::string name;
+  Shape shape;
+  std::vector<std::string> dimensions;
+};
 
 // The prefix of a variable that is named like a dimension without being its coordinate.
 constexpr std::string_view kNotCoordinate = "_nc4_non_coord_";

@@ -2,7 +2,6 @@
 
 #include "formats/hdf5/hdf5.h"
 #include "formats/hdf5/metadata.h"
-#include "formats/hdf5/walk.h"
 #include "formats/netcdf/classic.h"
 #include "formats/netcdf/classic_header.h"
 #include "formats/netcdf/conventions.h"
@@ -24,7 +23,7 @@ Contents read_netcdf(const std::shared_ptr<const InputFile>& file) {
   if (is_classic(*file)) {
     objects = netcdf::read_classic(file);
   } else {
-    hdf5::Tree tree = hdf5::walk(file);
+    hdf5::Tree tree = walk_hdf5(file);
     if (!netcdf::is_netcdf4(tree))
       return hdf5::assemble("HDF5", std::move(tree.objects), file->size());
     objects = netcdf::read_netcdf4(*file, std::move(tree));

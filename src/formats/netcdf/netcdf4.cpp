@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "formats/hdf5/metadata.h"
+#include "formats/io/module.h"
 #include "formats/netcdf/conventions.h"
 #include "formats/netcdf/declarations.h"
 #include "formats/netcdf/library.h"
@@ -27,7 +28,8 @@ std::vector<Declaration> declarations_of(const InputFile& file, const hdf5::Tree
   if (auto recorded = recorded_declarations(tree.objects)) return std::move(*recorded);
   // NetCDF-C would follow every path, without end.
   if (tree.is_tangled) throw Error("its groups are linked in a loop, which NetCDF does not allow");
-  return Library(file).variables();
+  static const auto ask = module_entry<decltype(ask_library)>("netcdf");
+  return ask(file);
 }
 
 void rename(Object& object, const std::string& path) {

@@ -1,14 +1,8 @@
 #include "kernel/simd/simd.h"
 
 #include "kernel/scalar.h"
-#include "model/text.h"
+#include "kernel/simd/dispatch.h"
 
-// The scalar target is wanted even where the baseline has vectors.
-#define HWY_COMPILE_ALL_ATTAINABLE
-// Other x86 targets add nothing that the kernel uses, and scalable vectors cannot be kept in
-// structs.
-#define HWY_DISABLED_TARGETS \
-  (~(HWY_SCALAR | HWY_EMU128 | HWY_SSE4 | HWY_AVX2 | HWY_AVX3 | HWY_NEON))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernel/simd/simd.cpp"
 #include <hwy/foreach_target.h>
@@ -82,46 +76,81 @@ using scalar::add_values;
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#if HWY_ARCH_X86
+#include <cpuid.h>
+#endif
+
 namespace repdiff::simd {
 namespace {
 
-HWY_EXPORT(add_elements);
-HWY_EXPORT(add_values);
+struct Target {
+  std::string_view name;
+  std::size_t version;
+};
 
-std::string name_of_target(std::int64_t target) {
-  if (target == HWY_SCALAR || target == HWY_EMU128) return "scalar";
-  std::string name = hwy::TargetName(target);
-  if (name.starts_with("AVX3")) name.replace(0, 4, "AVX512");
-  return lower_case(name);
+// In the order of REPDIFF_VERSIONS.
+std::array<bool, 5> versions_that_run() {
+#if HWY_ARCH_X86
+  __builtin_cpu_init();
+  const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("aes") &&
+                    __builtin_cpu_supports("pclmul");
+  // Clang 14 cannot ask for F16C by name.
+  std::array<unsigned, 4> r{};
+  const bool f16c = __get_cpuid(1, r.data(), &r[1], &r[2], &r[3]) != 0 && (r[2] & bit_F16C) != 0;
+  const bool avx2 = sse4 && f16c && __builtin_cpu_supports("avx2") &&
+                    __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+                    __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
+                      __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return {avx512, avx2, sse4, false, true};
+#else
+  return {false, false, false, (hwy::SupportedTargets() & HWY_NEON) != 0, true};
+#endif
 }
 
-const std::vector<std::int64_t>& usable_targets() {
-  static const std::vector<std::int64_t> usable = hwy::SupportedAndGeneratedTargets();
+const std::vector<Target>& usable_targets() {
+  static const std::vector<Target> usable = [] {
+    constexpr std::array kNames = {"avx512", "avx2", "sse4", "neon", "scalar"};
+    const auto runs = versions_that_run();
+    std::vector<Target> found;
+    for (std::size_t version = 0; version < kNames.size(); ++version) {
+      if (runs[version] && REPDIFF_VERSIONS(add_values)[version] != nullptr)
+        found.push_back({kNames[version], version});
+    }
+    return found;
+  }();
   return usable;
+}
+
+std::size_t& version_in_use() {
+  static std::size_t version = usable_targets().front().version;
+  return version;
 }
 
 }  // namespace
 
+std::size_t chosen_version() { return version_in_use(); }
+
 void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position) {
-  HWY_DYNAMIC_DISPATCH(add_elements)(summary, pairing, a, b, count, first_position);
+  REPDIFF_DISPATCH(add_elements)(summary, pairing, a, b, count, first_position);
 }
 
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {
-  return HWY_DYNAMIC_DISPATCH(add_values)(sum, type, values, count, squared);
+  return REPDIFF_DISPATCH(add_values)(sum, type, values, count, squared);
 }
 
 std::vector<std::string> targets() {
   std::vector<std::string> names;
-  for (const std::int64_t target : usable_targets()) names.push_back(name_of_target(target));
+  for (const Target& target : usable_targets()) names.emplace_back(target.name);
   return names;
 }
 
 bool use_target(std::string_view name) {
-  for (const std::int64_t target : usable_targets()) {
-    if (name_of_target(target) != name) continue;
-    // Lesser targets stay allowed, for code that was compiled for another set of them.
-    hwy::GetChosenTarget().Update(hwy::SupportedTargets() & ~(target - 1));
+  for (const Target& target : usable_targets()) {
+    if (target.name != name) continue;
+    version_in_use() = target.version;
     return true;
   }
   return false;

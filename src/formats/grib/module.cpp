@@ -1,0 +1,5 @@
+#include "formats/io/module.h"
+
+#include "formats/grib/lister.h"
+
+REPDIFF_MODULE_ENTRY(repdiff::grib::list_fields);

@@ -1,0 +1,64 @@
+"""The format libraries are loaded only for the files that need them."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import h5py
+import netCDF4
+import pytest
+
+
+def write_netcdf(path, kind):
+    with netCDF4.Dataset(path, "w", format=kind) as file:
+        file.createDimension("x", 3)
+        for name in "tu":
+            file.createVariable(name, "f4", ("x",))[:] = [1, 2, 3]
+    return path
+
+
+def libraries_loaded(repdiff, path):
+    result = repdiff(path, path, env=os.environ | {"LD_DEBUG": "files"})
+    assert result.returncode == 0
+    return set(re.findall(r"file=lib(eccodes|hdf5|netcdf)[_.]", result.stderr))
+
+
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [("old.f32", set()), ("old.grib", {"eccodes"}), ("old.h5", {"hdf5"})],
+)
+def test_a_file_loads_only_its_own_library(repdiff, root, name, needed):
+    assert libraries_loaded(repdiff, root / "testdata" / name) == needed
+
+
+def test_only_old_netcdf4_files_need_the_netcdf_library(repdiff, tmp_path):
+    assert libraries_loaded(repdiff, write_netcdf(tmp_path / "3.nc", "NETCDF3_CLASSIC")) == set()
+    path = write_netcdf(tmp_path / "4.nc", "NETCDF4")
+    assert libraries_loaded(repdiff, path) == {"hdf5"}
+    with h5py.File(path, "r+") as file:
+        del file["t"].attrs["_Netcdf4Coordinates"]
+    assert libraries_loaded(repdiff, path) == {"hdf5", "netcdf"}
+
+
+def test_a_link_to_the_program_works_and_a_lone_copy_says_what_is_missing(repdiff, root, tmp_path):
+    files = [root / "testdata" / "old.grib"] * 2
+    (tmp_path / "link").symlink_to(repdiff.path)
+    assert subprocess.run([tmp_path / "link", "-q", *files], check=False).returncode == 0
+    copy = shutil.copy(repdiff.path, tmp_path / "copy")
+    result = subprocess.run([copy, *files], check=False, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert re.search(r"not fully installed.*repdiff-grib.*No such file", result.stderr)
+
+
+def test_classic_variables_that_overlap_are_damage(repdiff, tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", "NETCDF3_CLASSIC")
+    data = bytearray(path.read_bytes())
+    # The header ends with the offset of the second variable.
+    data[-25] -= 4
+    path.write_bytes(data)
+    with pytest.raises(OSError, match="NetCDF"):
+        netCDF4.Dataset(path)
+    result = repdiff(path, path)
+    assert result.returncode == 2
+    assert "two variables overlaps" in result.stderr
