@@ -7,9 +7,10 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   using repdiff::grib::ConceptTable;
   const ConceptTable table(std::string(reinterpret_cast<const char*>(bytes), size));
-  for (const ConceptTable::Entry& entry : table.entries()) {
-    const auto found = table.entries_at(entry.index);
-    if (&entry < found.data() || &entry >= found.data() + found.size()) std::abort();
+  for (std::uint64_t index = 0; index < 512; ++index) {
+    for (const ConceptTable::Entry& entry : table.entries_at(index)) {
+      if (entry.index != index || table.find(entry.value) == nullptr) std::abort();
+    }
   }
   return 0;
 }

@@ -156,7 +156,8 @@ TEST_CASE("large chunks are read from several threads at once") {
     thread = std::thread([&] { agreed += random_boxes_agree(variable, values, 6) ? 1 : 0; });
   for (std::thread& thread : threads) thread.join();
   CHECK(agreed == 4);
-  CHECK(hdf5_lock_time() > locked_before);
+  const bool finds_chunks_alone = options.user_block == 0 && !options.latest_format;
+  CHECK((hdf5_lock_time() == locked_before) == finds_chunks_alone);
 }
 
 TEST_CASE("zstd and LZF need no plugin") {

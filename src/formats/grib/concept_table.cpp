@@ -16,6 +16,15 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::uint64_t index_of(std::string_view conditions) {
+  std::uint64_t index = 0;
+  all_conditions(conditions, [&](std::string_view key, std::int64_t value) {
+    index |= index_bits(key, value);
+    return true;
+  });
+  return index;
+}
+
 }  // namespace
 
 bool all_conditions(std::string_view text,
@@ -46,24 +55,45 @@ ConceptTable::ConceptTable(std::string text) : text_(std::move(text)) {
     if (is_entry) add(rest.substr(0, end));
     rest.remove_prefix(end + 1);
   }
-  std::ranges::stable_sort(entries_, {}, &Entry::index);
+}
+
+const std::vector<ConceptTable::Entry>& ConceptTable::indexed(Group& group) {
+  std::call_once(group.is_indexed, [&] {
+    group.by_index = group.as_written;
+    for (Entry& entry : group.by_index) entry.index = index_of(entry.conditions);
+    std::ranges::stable_sort(group.by_index, {}, &Entry::index);
+  });
+  return group.by_index;
 }
 
 std::span<const ConceptTable::Entry> ConceptTable::entries_at(std::uint64_t index) const {
-  return {std::ranges::lower_bound(entries_, index, {}, &Entry::index),
-          std::ranges::upper_bound(entries_, index, {}, &Entry::index)};
+  const std::vector<Entry>& entries = indexed(groups_[index % groups_.size()]);
+  return {std::ranges::lower_bound(entries, index, {}, &Entry::index),
+          std::ranges::upper_bound(entries, index, {}, &Entry::index)};
+}
+
+const ConceptTable::Entry* ConceptTable::find(std::string_view value) const {
+  const Entry* first = nullptr;
+  for (Group& group : groups_) {
+    const std::vector<Entry>& entries = indexed(group);
+    const auto found = std::ranges::find(entries, value, &Entry::value);
+    if (found != entries.end() && (first == nullptr || found->index < first->index))
+      first = &*found;
+  }
+  return first;
 }
 
 void ConceptTable::add(std::string_view text) {
   const std::size_t closing_quote = text.find(text.front(), 1);
   const std::size_t brace = text.find('{', closing_quote);
   if (brace == kNotFound) return;
-  Entry entry{0, text.substr(1, closing_quote - 1), text.substr(brace + 1)};
-  all_conditions(entry.conditions, [&](std::string_view key, std::int64_t value) {
-    entry.index |= index_bits(key, value);
-    return true;
-  });
-  entries_.push_back(entry);
+  const std::string_view conditions = text.substr(brace + 1);
+  std::size_t start = conditions.find("parameterNumber");
+  if (start == kNotFound) start = conditions.find("indicatorOfParameter");
+  const std::string_view rest = conditions.substr(std::min(start, conditions.size()));
+  const std::uint64_t low_byte = index_of(rest.substr(0, rest.find(';') + 1));
+  groups_[low_byte % groups_.size()].as_written.push_back(
+      {0, text.substr(1, closing_quote - 1), conditions});
 }
 
 }  // namespace repdiff::grib

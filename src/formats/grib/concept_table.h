@@ -1,8 +1,10 @@
 // One of ecCodes' files of entries like: 't' = { discipline = 0 ; parameterCategory = 0 ; ... }
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +19,7 @@ bool all_conditions(std::string_view text,
 // The bits of the numbers that every definition of a parameter fixes.
 std::uint64_t index_bits(std::string_view key, std::int64_t value);
 
+// Thread-safe. Entries are parsed only when asked for, since a run needs a few of thousands.
 class ConceptTable {
  public:
   struct Entry {
@@ -30,13 +33,22 @@ class ConceptTable {
   ConceptTable& operator=(const ConceptTable&) = delete;
 
   std::span<const Entry> entries_at(std::uint64_t index) const;
-  const std::vector<Entry>& entries() const { return entries_; }
+  // The first with that value, by index; null if there is none.
+  const Entry* find(std::string_view value) const;
 
  private:
+  // The entries whose indexes share their low byte.
+  struct Group {
+    std::vector<Entry> as_written;
+    std::once_flag is_indexed;
+    std::vector<Entry> by_index;
+  };
+
   void add(std::string_view text);
+  static const std::vector<Entry>& indexed(Group& group);
 
   std::string text_;
-  std::vector<Entry> entries_;
+  mutable std::array<Group, 256> groups_;
 };
 
 }  // namespace repdiff::grib

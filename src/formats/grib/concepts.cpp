@@ -109,9 +109,8 @@ std::string_view look_up(std::string_view table, const Identity& identity) {
 Keys edition_2_definition(std::string_view param_id, int centre) {
   Keys keys;
   for (const int owner : {centre, kWmo, kEcmwf}) {
-    const auto& entries = load(2, owner, "paramId", Variant::up_to_33).entries();
-    const auto found = std::ranges::find(entries, param_id, &ConceptTable::Entry::value);
-    if (found == entries.end()) continue;
+    const auto* found = load(2, owner, "paramId", Variant::up_to_33).find(param_id);
+    if (found == nullptr) continue;
     all_conditions(found->conditions, [&](std::string_view key, std::int64_t value) {
       keys.set(key, value);
       return true;

@@ -36,7 +36,10 @@ bool chunk_is_absent() {
 ChunkReader::ChunkReader(std::shared_ptr<const Storage> storage, Field field)
     : storage_(std::move(storage)),
       field_(std::move(field)),
-      records_per_chunk_(element_count(storage_->chunk)) {}
+      records_per_chunk_(element_count(storage_->chunk)) {
+  if (const auto root = storage_->chunk_tree)
+    tree_.emplace(*storage_->file->input(), *root, storage_->shape.size());
+}
 
 hid_t ChunkReader::dataset() {
   if (!dataset_.is_open()) {
@@ -72,10 +75,29 @@ const Chunk& ChunkReader::read(const Shape& origin) {
 std::optional<Bytes> ChunkReader::read_stored(const Shape& origin) {
   if (storage_->route == Route::unwritten) return kNeverWritten;
   chunk_origin_.reset();
+  if (const auto place = tree_ ? tree_->find(origin) : std::nullopt) return fetch_at(*place);
   std::array<hsize_t, H5S_MAX_RANK + 1> offset{};
   std::copy(origin.begin(), origin.end(), offset.begin());
   return storage_->locates_chunks ? fetch_by_address(offset.data())
                                   : fetch_through_library(offset.data());
+}
+
+Bytes ChunkReader::fetch_at(const ChunkTree::Place& place) {
+  // Small chunks mostly follow each other, and each is not worth a system call.
+  constexpr std::size_t kWindow = 8192;
+  const InputFile& input = *storage_->file->input();
+  const std::span<std::byte> stored = room_for_stored(place.size);
+  if (place.size > kWindow / 8 || place.address > input.size() - place.size) {
+    input.read(place.address, stored);
+  } else {
+    if (place.address < window_start_ ||
+        place.address + place.size > window_start_ + window_.size()) {
+      window_ = input.read_some(place.address, kWindow);
+      window_start_ = place.address;
+    }
+    std::memcpy(stored.data(), &window_[place.address - window_start_], place.size);
+  }
+  return with_mask(stored, place.skipped_filters);
 }
 
 std::optional<Bytes> ChunkReader::fetch_by_address(const hsize_t* origin) {
@@ -87,9 +109,7 @@ std::optional<Bytes> ChunkReader::fetch_by_address(const hsize_t* origin) {
     H5Dget_chunk_info_by_coord(dataset(), origin, &skipped, &address, &size);
   }
   if (address == HADDR_UNDEF || size == 0) return fetch_through_library(origin);
-  const std::span<std::byte> stored = room_for_stored(size);
-  storage_->file->input()->read(address, stored);
-  return with_mask(stored, skipped);
+  return fetch_at({address, size, skipped});
 }
 
 std::optional<Bytes> ChunkReader::fetch_through_library(const hsize_t* origin) {

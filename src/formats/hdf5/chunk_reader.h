@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/hdf5/chunk_tree.h"
 #include "formats/hdf5/storage.h"
 #include "formats/hdf5/value_text.h"
 #include "formats/io/buffer.h"
@@ -41,6 +42,7 @@ class ChunkReader {
  private:
   hid_t dataset();
   Shape extent_at(const Shape& origin) const;
+  std::span<const std::byte> fetch_at(const ChunkTree::Place& place);
   std::optional<std::span<const std::byte>> fetch_by_address(const hsize_t* origin);
   std::optional<std::span<const std::byte>> fetch_through_library(const hsize_t* origin);
   std::span<std::byte> room_for_stored(std::uint64_t size);
@@ -60,6 +62,10 @@ class ChunkReader {
   Field field_;
   std::uint64_t records_per_chunk_;
   Id dataset_;
+  std::optional<ChunkTree> tree_;
+  // A stretch of the file around the last small chunk.
+  std::uint64_t window_start_ = 0;
+  std::string window_;
   ChunkDecoder decoder_;
   Buffer buffer_;
   std::vector<std::byte> numbers_;

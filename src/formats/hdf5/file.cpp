@@ -62,10 +62,16 @@ File::File(std::shared_ptr<const InputFile> input) : input_(std::move(input)) {
   id_ = Id(H5Fopen(input_->path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "open as HDF5");
   start_with_small_cache(id_);
   const Id properties(H5Fget_create_plist(id_), "open as HDF5");
-  check(H5Pget_sizes(properties, &address_size_, nullptr), "open as HDF5");
+  std::size_t length_size = 0;
+  check(H5Pget_sizes(properties, &address_size_, &length_size), "open as HDF5");
   hsize_t user_block = 0;
   check(H5Pget_userblock(properties, &user_block), "open as HDF5");
   has_user_block_ = user_block > 0;
+  // With an image of the library's cache in the file, what lies at a header's address may be stale.
+  haddr_t image = HADDR_UNDEF;
+  hsize_t image_size = 0;
+  is_plain_ = !has_user_block_ && address_size_ == 8 && length_size == 8 &&
+              H5Fget_mdc_image_info(id_, &image, &image_size) >= 0 && image_size == 0;
 }
 
 const std::string& File::path_at(haddr_t address) const {

@@ -18,6 +18,8 @@ class File {
   hid_t id() const { return id_; }
   const std::shared_ptr<const InputFile>& input() const { return input_; }
   bool has_user_block() const { return has_user_block_; }
+  // Whether its headers may be read without the library.
+  bool is_plain() const { return is_plain_; }
   std::size_t address_size() const { return address_size_; }
 
   // The first path, in name order, of the object that a reference points to.
@@ -27,6 +29,7 @@ class File {
   std::shared_ptr<const InputFile> input_;
   Id id_;
   bool has_user_block_ = false;
+  bool is_plain_ = false;
   std::size_t address_size_ = 0;
   // Filled on first use: the library would search the whole file for each reference.
   mutable std::unordered_map<haddr_t, std::string> paths_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/hdf5/chunk_tree.h"
 #include "formats/hdf5/limits.h"
 #include "formats/hdf5/sources.h"
 
@@ -144,6 +145,23 @@ bool can_locate_chunks(hid_t dataset, const Storage& storage, double count) {
          !storage.file->has_user_block() && count * 2048 <= bytes_in(storage.chunk, *storage.type);
 }
 
+// Counts the chunks that were written, and notes how to find them.
+std::uint64_t inspect_index(hid_t dataset, hid_t space, double total, Storage& storage) {
+  const InputFile& input = *storage.file->input();
+  const auto header =
+      storage.file->is_plain() ? read_object_header(input, storage.address) : std::nullopt;
+  if (const auto root = header ? chunk_tree_root(*header, storage.chunk) : std::nullopt) {
+    if (const auto written = ChunkTree(input, *root, storage.shape.size()).count()) {
+      storage.chunk_tree = root;
+      return *written;
+    }
+  }
+  hsize_t written = 0;
+  check(H5Dget_num_chunks(dataset, space, &written), "read the index of chunks");
+  storage.locates_chunks = can_locate_chunks(dataset, storage, total);
+  return written;
+}
+
 void inspect_chunks(hid_t dataset, hid_t space, hid_t properties, hid_t type, Storage& storage) {
   Sizes chunk(H5S_MAX_RANK);
   chunk.resize(static_cast<std::size_t>(
@@ -169,15 +187,13 @@ void inspect_chunks(hid_t dataset, hid_t space, hid_t properties, hid_t type, St
   if (total * kChunkLookupBytes > unwritten_allowance(storage.file->input()->size())) {
     throw Error(fmt::format("it declares {} chunks, far more than the file can hold", total));
   }
-  hsize_t written = 0;
-  check(H5Dget_num_chunks(dataset, space, &written), "read the index of chunks");
+  const std::uint64_t written = inspect_index(dataset, space, total, storage);
   if (const double missing = total - static_cast<double>(written); missing > 0) {
     mark_unwritten(properties, type, missing / total, storage);
     if (written > 0) storage.unwritten.bytes += missing * kChunkLookupBytes;
     if (written > 0 && storage.unwritten.undefined)
       storage.unwritten.part = absent_chunks(dataset, storage);
   }
-  storage.locates_chunks = can_locate_chunks(dataset, storage, total);
   if (written == 0) {
     storage.is_chunked = false;
     storage.pipeline.clear();

@@ -34,7 +34,9 @@ struct Storage {
   Pipeline pipeline;
   // If false, chunks that overhang the dataset are stored unfiltered.
   bool filters_edges = true;
-  // Whether to ask for each chunk's address, so as to read it outside the lock.
+  // The root of a ChunkTree, if one can find the chunks.
+  std::optional<std::uint64_t> chunk_tree;
+  // Otherwise: whether to ask for each chunk's address, so as to read it outside the lock.
   bool locates_chunks = false;
   // Set for a virtual dataset until its first read. Guarded by the LibraryLock.
   mutable bool has_unchecked_sources = false;

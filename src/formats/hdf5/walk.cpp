@@ -9,6 +9,7 @@
 #include "formats/hdf5/dataset.h"
 #include "formats/hdf5/file.h"
 #include "formats/hdf5/limits.h"
+#include "formats/hdf5/lookalikes.h"
 #include "formats/io/memory_variable.h"
 
 namespace repdiff::hdf5 {
@@ -106,8 +107,11 @@ class Walker {
     object.path = path;
     if (info.num_attrs > 0) object.attributes = read_attributes(*file, id);
     try {
-      if (info.type == H5O_TYPE_DATASET)
-        add_variables(inspect_storage(file, info.addr, id), object);
+      if (info.type == H5O_TYPE_DATASET) {
+        Storage storage = inspect_storage(file, info.addr, id);
+        lookalikes_.remember(storage, object.attributes);
+        add_variables(std::move(storage), object);
+      }
     } catch (const Error& error) {
       object.variables = {unreadable(path, error.what())};
     }
@@ -130,6 +134,7 @@ class Walker {
     for (const Link& link : links) {
       const std::string child = child_path(path, link.name);
       try {
+        if (add_lookalike(*file, link, child)) continue;
         const Id target = follow(id, link, child);
         if (target.is_open()) visit(target, child, depth + 1);
       } catch (const Error& error) {
@@ -137,6 +142,18 @@ class Walker {
       }
     }
     group.is_ancestor = false;
+  }
+
+  bool add_lookalike(const File& file, const Link& link, const std::string& path) {
+    if (link.info.type != H5L_TYPE_HARD) return false;
+    std::optional<Lookalikes::Dataset> dataset = lookalikes_.find(file, link.info.u.address);
+    if (!dataset) return false;
+    Object object;
+    object.path = path;
+    object.attributes = std::move(dataset->attributes);
+    add_variables(std::move(dataset->storage), object);
+    tree_.objects.push_back(std::move(object));
+    return true;
   }
 
   // Opens the link's target, or else records that there is none.
@@ -177,6 +194,7 @@ class Walker {
   bool left_the_file_ = false;
   Id access_ = link_access(&left_the_file_);
   Tree tree_;
+  Lookalikes lookalikes_;
   // By the library's number for each file.
   std::map<unsigned long, std::shared_ptr<const File>> files_;
   std::map<std::pair<unsigned long, haddr_t>, Group> groups_;
