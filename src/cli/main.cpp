@@ -55,7 +55,7 @@ Style style_of(const Arguments& arguments) {
 // Before the run, so that a mistake costs no time, and after it, when all its files are known.
 void check_outputs(const Arguments& arguments, const std::vector<FileResult>& files) {
   std::vector<std::string> inputs = arguments.files;
-  inputs.push_back(arguments.policy);
+  inputs.insert(inputs.end(), {arguments.policy, arguments.settings.truth});
   for (const FileResult& file : files) inputs.insert(inputs.end(), {file.a, file.b});
   for (const std::string& path : arguments.reports) check_output_path(path, inputs);
   const std::string& draft = arguments.policy_to_write;
@@ -92,7 +92,8 @@ Status compare(Arguments arguments, char** argv) {
   if (is_directory(arguments.files[0])) settings.unreadable = restart_after_faults(argv);
 
   const RunResult run = run_work(arguments, [&](const Settings& in_force) {
-    return compare_paths(arguments.files[0], arguments.files[1], in_force);
+    return compare_paths(arguments.files[0], {arguments.files.begin() + 1, arguments.files.end()},
+                         in_force, nullptr);
   });
   const bool shows_table = format.name == "table" && !arguments.quiet;
   if (!arguments.quiet) write_output(format.write(run, style_of(arguments)));

@@ -1,234 +1,180 @@
 #include "compare/files.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <array>
-#include <iterator>
+#include <functional>
+#include <map>
 
-#include "compare/map.h"
-#include "compare/metadata.h"
-#include "compare/slices.h"
-#include "compare/variables.h"
+#include "compare/file_pair.h"
 #include "model/text.h"
 
 namespace repdiff {
 namespace {
 
-// Both at once, since listing can take as long as comparing.
-std::array<std::optional<Input>, 2> open_both(const std::array<std::string, 2>& names,
-                                              const Scope& scope) {
-  std::array<std::optional<Input>, 2> inputs;
-  std::array<std::string, 2> failures;
-  tbb::parallel_for(0, 2, [&](int side) {
-    try {
-      naming_file(names[side], [&] {
-        const auto& unreadable = scope.settings.unreadable;
-        if (const auto known = unreadable.find(names[side]); known != unreadable.end())
-          throw Error(known->second);
-        inputs[side].emplace(names[side], scope.settings.reading, scope.in_directory);
-      });
-    } catch (const Error& error) {
-      failures[side] = error.what();
-    }
-  });
-  if (failures[0] == failures[1]) failures[1].clear();
-  if (!failures[0].empty() && !failures[1].empty())
-    throw Error(failures[0] + "; and " + failures[1]);
-  if (!failures[0].empty() || !failures[1].empty()) throw Error(failures[0] + failures[1]);
-  return inputs;
+void fail(FileResult& result, std::string reason) {
+  result.verdict = Verdict::error;
+  result.reason = std::move(reason);
+  result.explains_unmatched = false;
+  result.variables.clear();
 }
 
-bool is_paired(const Match& match) { return match.a != nullptr && match.b != nullptr; }
-
-bool is_data(const Match& match) {
-  return !match.named->is_attribute && match.named->role != Role::coordinate;
+// False if `action` threw, which is then the result's error.
+bool attempt(FileResult& result, const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& error) {
+    fail(result, error.what());
+    return false;
+  }
 }
 
-class FileComparison {
- public:
-  FileComparison(FileResult& result, Input& a, Input& b, const Scope& scope)
-      : result_(result), a_(a), b_(b), scope_(scope), settings_(scope.settings) {}
-
-  void run(std::size_t maps) {
-    const bool untyped = a_.is_untyped() || b_.is_untyped();
-    if (untyped) fall_back_to_bytes();
-    std::vector<Match> matches = chosen_matches();
-    if (matches.empty()) return;
-    if (untyped) return compare_bytes(matches.front());
-    if (const Match& first = matches.front(); is_paired(first)) {
-      a_.suggest_shape(first.b->shape);
-      b_.suggest_shape(first.a->shape);
-    }
-    add_notes();
-    compare_all(matches, maps);
-    conclude(matches);
-  }
-
- private:
-  const Input& untyped_side() const { return untyped_is_a_ ? a_ : b_; }
-
-  void fall_back_to_bytes() {
-    untyped_is_a_ = a_.is_untyped();
-    const bool needs_values = settings_.terms.tolerance.fail_on_nan && !scope_.in_directory;
-    if (!a_.contents().bare || !b_.contents().bare || needs_values)
-      throw unknown_format(untyped_side());
-    a_.forget_type();
-    b_.forget_type();
-  }
-
-  // Without a type, equal bytes are the only thing that can be shown.
-  void compare_bytes(const Match& match) {
-    const Ruling exactly{{.tolerance = {.exact = true}}};
-    VariableResult bytes = compare_variables({a_, b_, settings_}, match, exactly, "");
-    result_.verdict = bytes.judgement.verdict;
-    if (result_.verdict == Verdict::error) throw Error(bytes.judgement.reason);
-    if (settings_.terms.tolerance.fail_on_nan)
-      result_.notes.emplace_back("not checked for NaN, since its type is not known");
-    if (result_.verdict == Verdict::identical) return result_.variables.push_back(std::move(bytes));
-    if (!scope_.in_directory)
-      throw unknown_format(untyped_side(), ", and its bytes differ from the other file's");
-    result_.reason =
-        "its bytes differ, and its format is not known; give a raw array's type with --dtype, or "
-        "leave the file out with --exclude-files";
-  }
-
-  std::vector<Match> chosen_matches() {
-    // A bare array goes by the other side's name.
-    if (!a_.contents().bare || b_.contents().bare) scope_.usage.note_variables(a_.contents());
-    if (!b_.contents().bare) scope_.usage.note_variables(b_.contents());
-    if (!scope_.in_directory) scope_.usage.check_only();
-    std::vector<Match> matches = match_variables(a_.contents(), b_.contents(), settings_.selection);
-    const bool any_selected = !matches.empty();
-    const bool had_data = std::ranges::any_of(matches, is_data);
-    allow_absent(matches, &Match::b, &Terms::allow_missing, "missing from B, as allowed");
-    allow_absent(matches, &Match::a, &Terms::allow_extra, "only in B, as allowed");
-    // Coordinates and attributes alone are no result.
-    if (had_data ? std::ranges::any_of(matches, is_data) : !matches.empty()) return matches;
-
-    const bool a_is_empty = a_.contents().variables.empty();
-    const bool b_is_empty = b_.contents().variables.empty();
-    const std::string both = a_.file().name() + " and " + b_.file().name();
-    if (a_is_empty && b_is_empty) throw Error("nothing to compare: " + both + " hold no variables");
-    if (a_is_empty || b_is_empty)
-      throw Error("nothing to compare: " + (a_is_empty ? a_ : b_).file().name() +
-                  " holds no variables");
-    if (scope_.in_directory && !any_selected) return {};
-    throw Error("nothing to compare: no data variable of " + both +
-                " is both selected and in both files");
-  }
-
-  // Takes out the variables that one side may lack, and leaves a note of them.
-  void allow_absent(std::vector<Match>& matches, const Variable* Match::*side, bool Terms::*allowed,
-                    std::string_view where) {
-    const auto excused = [&](const Match& match) {
-      return match.*side == nullptr && scope_.ruling_for(*match.named).terms.*allowed;
-    };
-    excuse(
-        matches, excused, [](const Match& match) { return match.named->name; }, "variable", where,
-        result_.notes);
-  }
-
-  void add_notes() {
-    const Contents& a = a_.contents();
-    const Contents& b = b_.contents();
-    for (const std::string& note : a.notes) result_.notes.push_back("A: " + note);
-    for (const std::string& note : b.notes) result_.notes.push_back("B: " + note);
-    if (a.bare || b.bare) return;
-    std::ranges::move(provenance_notes(a.provenance, b.provenance),
-                      std::back_inserter(result_.notes));
-  }
-
-  void compare_all(const std::vector<Match>& matches, std::size_t maps) {
-    if (Progress* progress = settings_.resources.progress) {
-      for (const Match& match : matches) {
-        if (is_paired(match) && match.a->error.empty())
-          progress->elements.total += element_count(match.a->shape);
-      }
-    }
-    const std::vector<Series> series = group_into_series(matches, settings_.by);
-    const auto has_slices = [&](const Series& each) {
-      const auto has_axis = [&](const Variable* v) {
-        return v != nullptr && axis_named(settings_.by, *v);
-      };
-      return !each.labels.empty() || has_axis(each.matches.front().a) ||
-             has_axis(each.matches.front().b);
-    };
-    if (std::ranges::any_of(series, has_slices)) scope_.usage.note_slices();
-    if (!scope_.in_directory && std::ranges::any_of(matches, is_paired)) scope_.usage.check_by();
-    result_.variables.resize(series.size());
-    tbb::parallel_for(std::size_t{0}, series.size(), [&](std::size_t i) {
-      result_.variables[i] = compare_series({a_, b_, settings_}, series[i], scope_);
-    });
-    if (maps > 0) add_maps(series, maps);
-  }
-
-  void add_maps(const std::vector<Series>& series, std::size_t maps) {
-    std::vector<VariableResult>& variables = result_.variables;
-    std::vector<std::size_t> chosen;
-    for (std::size_t i = 0; i < variables.size(); ++i) {
-      if (map_priority(variables[i])) chosen.push_back(i);
-    }
-    std::ranges::stable_sort(chosen, std::greater(),
-                             [&](std::size_t i) { return map_priority(variables[i]); });
-    tbb::parallel_for(std::size_t{0}, std::min(chosen.size(), maps), [&](std::size_t n) {
-      VariableResult& variable = variables[chosen[n]];
-      const std::vector<Match>& fields = series[chosen[n]].matches;
-      const std::uint64_t each = element_count(variable.shape) / fields.size();
-      const Match& match = fields[variable.judgement.statistics.worst.value().position / each];
-      variable.map =
-          map_differences({a_.file().name(), *match.a}, {b_.file().name(), *match.b}, variable);
-    });
-  }
-
-  void conclude(const std::vector<Match>& matches) {
-    const auto verdict_of = [](const VariableResult& variable) {
-      return variable.judgement.verdict;
-    };
-    const VariableResult& worst = *std::ranges::max_element(result_.variables, {}, verdict_of);
-    result_.verdict = verdict_of(worst);
-    if (worst.judgement.passed()) return;
-    if (result_.verdict == Verdict::different) result_.reason = explain_unmatched(matches);
-    result_.explains_unmatched = !result_.reason.empty();
-    if (result_.explains_unmatched) return;
-    result_.reason = worst.name + ": " + worst.judgement.reason;
-    const auto others = std::ranges::count(result_.variables, result_.verdict, verdict_of) - 1;
-    if (others > 0) result_.reason += fmt::format(" (and {})", count_text(others, "more variable"));
-  }
-
-  FileResult& result_;
-  Input& a_;
-  Input& b_;
-  const Scope& scope_;
-  const Settings& settings_;
-  bool untyped_is_a_ = false;
+struct Other {
+  const Input* input;
+  FileResult* result;
 };
+
+void compare_with(const Input& a, std::span<const Other> others, const TrueValues& truth,
+                  const Scope& scope, std::size_t maps, Team* team) {
+  std::vector<std::pair<FilePair, FileResult*>> pairs;
+  std::vector<Contender> contenders;
+  for (const Other& other : others) {
+    attempt(*other.result, [&] {
+      FilePair pair(*other.result, a, *other.input, scope);
+      std::optional<Contender> contender = pair.prepare(team);
+      if (!contender) return;
+      contenders.push_back(std::move(*contender));
+      pairs.emplace_back(std::move(pair), other.result);
+    });
+  }
+  auto variables = compare_contenders(a, contenders, truth, scope, team);
+  for (std::size_t i = 0; leads(team) && i < pairs.size(); ++i) {
+    // The first runs get one more, if they do not come out even.
+    const std::size_t share = (maps + pairs.size() - 1 - i) / pairs.size();
+    attempt(*pairs[i].second,
+            [&] { pairs[i].first.conclude(contenders[i], std::move(variables[i]), share); });
+  }
+}
+
+// Adds a note of what has no true values.
+TrueValues match_truth(const Input& a, const Input& truth, const Scope& scope,
+                       std::vector<FileResult>& results) {
+  if (a.is_untyped() && scope.in_directory) return {};
+  if (a.is_untyped()) throw unknown_format(a);
+  if (truth.is_untyped()) {
+    throw Error(
+        truth.file().name() +
+        ": its format is not known; for a raw array, give its type, as with --truth-dtype f64");
+  }
+  TrueValues values{&truth,
+                    match_variables(a.contents(), truth.contents(), scope.settings.selection)};
+  std::erase_if(values.matches, [](const Match& match) {
+    return match.a == nullptr || match.a->dtype == DType::text ||
+           (match.b == nullptr && match.a->is_attribute);
+  });
+  std::vector<std::string> notes;
+  excuse(
+      values.matches, [](const Match& match) { return match.b == nullptr; },
+      [](const Match& match) { return match.a->name; }, "variable", "without true values", notes);
+  for (FileResult& result : results) result.notes = notes;
+  if (!values.matches.empty()) scope.usage.note_truth();
+  if (!scope.in_directory) scope.usage.check_truth();
+  return values;
+}
+
+// Equal for two files that are identical, and for few others.
+std::string fingerprint(const FileResult& file) {
+  std::string text;
+  for (const VariableResult& variable : file.variables) {
+    const Statistics& numbers = variable.judgement.statistics;
+    text += fmt::format("{} {} {} {} {}\n", variable.name, numbers.differing, numbers.mismatched,
+                        numbers.norm_diff, numbers.mean_diff);
+  }
+  return text;
+}
+
+// Sets FileResult::same_as. Runs that differ from A in the same way are compared with each other.
+void group_identical(const Inputs& inputs, std::vector<FileResult>& results, const Scope& scope,
+                     Team* team) {
+  constexpr std::uint64_t kSettled = ~std::uint64_t{0};
+  std::map<std::string, std::uint64_t> kinds;
+  std::vector<std::uint64_t> kind_of;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Verdict verdict = results[i].verdict;
+    results[i].same_as = verdict == Verdict::identical ? 0 : i + 1;
+    kind_of.push_back(verdict == Verdict::identical || verdict == Verdict::error
+                          ? kSettled
+                          : kinds.emplace(fingerprint(results[i]), i).first->second);
+  }
+
+  Settings exactly;
+  exactly.terms.tolerance.exact = true;
+  exactly.selection = scope.settings.selection;
+  exactly.resources = scope.settings.resources;
+  Usage usage(exactly);
+  const Scope among_runs{exactly, usage, scope.file, true};
+  kind_of = as_leader_says(team, kind_of);
+  for (std::size_t first = 0; first < results.size(); ++first) {
+    std::vector<FileResult> against_first(results.size());
+    std::vector<Other> others;
+    for (std::size_t i = first + 1; kind_of[first] != kSettled && i < results.size(); ++i) {
+      if (kind_of[i] == kind_of[first])
+        others.push_back({&inputs.other(i).input.value(), &against_first[i]});
+    }
+    if (others.empty()) continue;
+    compare_with(inputs.other(first).input.value(), others, {}, among_runs, 0, team);
+    for (const Other& other : others) {
+      if (other.result->verdict != Verdict::identical) continue;
+      const auto i = static_cast<std::size_t>(other.result - against_first.data());
+      results[i].same_as = first + 1;
+      kind_of[i] = kSettled;
+    }
+    kind_of = as_leader_says(team, kind_of);
+  }
+}
+
+void compare_opened(const Inputs& inputs, std::vector<FileResult>& results, const Scope& scope,
+                    std::size_t maps, Team* team) {
+  std::vector<Other> others;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (const std::string failure = inputs.failure_with(i); !failure.empty()) {
+      fail(results[i], failure);
+    } else {
+      others.push_back({&inputs.other(i).input.value(), &results[i]});
+    }
+  }
+  if (!others.empty()) {
+    const Input& a = inputs.a().input.value();
+    const std::optional<Input>& truth = inputs.truth().input;
+    compare_with(a, others, truth ? match_truth(a, *truth, scope, results) : TrueValues(), scope,
+                 maps, team);
+  }
+  group_identical(inputs, results, scope, team);
+}
 
 }  // namespace
 
-FileResult compare_files(const std::string& a, const std::string& b, const Scope& scope,
-                         std::size_t maps) {
-  FileResult result;
-  result.a = a;
-  result.b = b;
+std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, std::size_t maps,
+                                      Team* team) {
+  std::vector<FileResult> results(names.others.size());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    results[i].a = names.a;
+    results[i].b = names.others[i];
+    results[i].same_as = i + 1;
+  }
   try {
-    auto inputs = open_both({a, b}, scope);
-    FileComparison(result, *inputs[0], *inputs[1], scope).run(maps);
-    for (std::size_t side = 0; side < inputs.size(); ++side) {
-      // A damaged file can crash its library even as it is closed.
-      naming_file(side == 0 ? a : b, [&] {
-        inputs[side]->file().check_unchanged();
-        inputs[side].reset();
-      });
+    Inputs inputs(names, scope, team);
+    compare_opened(inputs, results, scope, maps, team);
+    inputs.close(team);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (const std::string failure = inputs.failure_with(i); !failure.empty())
+        fail(results[i], failure);
     }
   } catch (const std::exception& error) {
-    result.verdict = Verdict::error;
-    result.reason = error.what();
-    result.explains_unmatched = false;
-    result.variables.clear();
+    for (FileResult& result : results) fail(result, error.what());
   }
-  return result;
+  return results;
 }
 
 }  // namespace repdiff

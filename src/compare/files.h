@@ -1,9 +1,9 @@
-// Compares two files: match their variables, plan tiles, run them, judge.
+// Compares one file with others: match their variables, plan tiles, run them, judge.
 #pragma once
 
-#include <string>
+#include <vector>
 
-#include "compare/scope.h"
+#include "compare/inputs.h"
 #include "model/result.h"
 
 namespace repdiff {
@@ -11,9 +11,10 @@ namespace repdiff {
 // How many variables of a run get a map.
 constexpr std::size_t kMaps = 6;
 
-// What cannot be compared gets the verdict `error`. In a directory, a file whose variables are all
-// left out passes with none.
-FileResult compare_files(const std::string& a, const std::string& b, const Scope& scope,
-                         std::size_t maps);
+// A result for each of the others, which only the leader of a team has in full. What cannot be
+// compared gets the verdict `error`. In a directory, a file whose variables are all left out passes
+// with none.
+std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, std::size_t maps,
+                                      Team* team);
 
 }  // namespace repdiff

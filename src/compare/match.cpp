@@ -57,9 +57,7 @@ void pair_across_schemes(std::vector<Match>& matches, Variables& unused) {
 }
 
 const Variable* only_variable(const Contents& contents, const Selection& selection) {
-  Variables chosen = all_of(contents);
-  std::erase_if(chosen,
-                [&](const Variable* v) { return v->is_attribute || !selection.includes(*v); });
+  const Variables chosen = candidates_for_bare(contents, selection);
   if (chosen.size() > 1) {
     const auto data = std::ranges::find(chosen, Role::data, &Variable::role);
     throw Error(fmt::format(
@@ -114,6 +112,14 @@ bool match_without(const std::vector<Properties>& a, const std::vector<Propertie
 }
 
 }  // namespace
+
+std::vector<const Variable*> candidates_for_bare(const Contents& contents,
+                                                 const Selection& selection) {
+  Variables chosen = all_of(contents);
+  std::erase_if(chosen,
+                [&](const Variable* v) { return v->is_attribute || !selection.includes(*v); });
+  return chosen;
+}
 
 std::vector<Match> match_variables(const Contents& a, const Contents& b,
                                    const Selection& selection) {

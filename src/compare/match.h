@@ -22,6 +22,10 @@ struct Match {
 std::vector<Match> match_variables(const Contents& a, const Contents& b,
                                    const Selection& selection);
 
+// Those that a bare array could be compared with.
+std::vector<const Variable*> candidates_for_bare(const Contents& contents,
+                                                 const Selection& selection);
+
 // One sentence, if the unmatched variables would all match but for a fact such as their date.
 std::string explain_unmatched(const std::vector<Match>& matches);
 

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <mutex>
 #include <optional>
 #include <string_view>
 
 #include "compare/plan.h"
 #include "compare/share_out.h"
+#include "kernel/wide.h"
+#include "rule/statistics.h"
 
 namespace repdiff {
 namespace {
@@ -31,138 +34,233 @@ class TextAccumulator final : public Accumulator {
   Summary summary_;
 };
 
-Tiling tiles_for(const Variable& a, const Variable& b, const Resources& resources,
-                 const SliceCollector* slices) {
-  constexpr std::uint64_t kBytesPerThread = std::uint64_t{48} << 20;
-  const auto threads = static_cast<std::uint64_t>(tbb::this_task_arena::max_concurrency());
-  // A GPU needs longer tiles, for its copies to overlap with reading.
-  const TileBudget budget{
-      .elements = std::uint64_t{1} << (resources.device == Device::cpu ? 18 : 22),
-      .bytes = resources.memory > 0 ? resources.memory / threads : kBytesPerThread};
-  const auto layout = [](const Variable& v) {
-    return Layout{v.grain, size_of(v.encoding.type), v.decode_cost};
+std::unique_ptr<Accumulator> accumulator_for(Device device, const Pairing& pairing) {
+  if (pairing.a.type == DType::text) return std::make_unique<TextAccumulator>();
+  return make_accumulator(device, pairing);
+}
+
+bool has_difference(const Summary& summary) { return !summary.same_bits || summary.differing > 0; }
+
+// The index of the first pair of a block that differs, or else `count`.
+std::size_t first_difference_in(const Pairing& pairing, const void* a, const void* b,
+                                std::size_t count) {
+  const auto differs_within = [&](std::size_t length) {
+    const auto accumulator = accumulator_for(Device::cpu, pairing);
+    accumulator->add(a, b, length);
+    return has_difference(accumulator->finish());
   };
-  if (slices != nullptr)
-    return plan_tiles_by(slices->axis(), a.shape, layout(a), layout(b), budget);
-  return plan_tiles(a.shape, layout(a), layout(b), budget);
+  if (!differs_within(count)) return count;
+  std::size_t alike = 0;
+  for (std::size_t unlike = count; unlike - alike > 1;) {
+    const std::size_t middle = alike + (unlike - alike) / 2;
+    (differs_within(middle) ? unlike : alike) = middle;
+  }
+  return alike;
+}
+
+void merge(Measured& total, const Measured& part) {
+  total.summary.merge(part.summary);
+  if (part.first_difference &&
+      (!total.first_difference || part.first_difference < total.first_difference))
+    total.first_difference = part.first_difference;
 }
 
 class Measurement {
  public:
-  Measurement(const Operand& a, const Operand* b, const Gauge& gauge, const Resources& resources,
-              SliceCollector* slices)
-      : a_(a),
-        b_(b),
+  Measurement(std::span<const Operand> operands, std::span<const Probe> probes,
+              const Resources& resources, Team* team)
+      : operands_(operands),
+        probes_(probes),
         resources_(resources),
-        slices_(slices),
-        pairing_{a.variable.encoding, other().encoding, gauge},
-        tiling_(tiles_for(a.variable, other(), resources, slices)) {}
+        team_(team),
+        shape_(operands.front().variable.shape),
+        totals_(probes.size()) {
+    for (const Probe& probe : probes) {
+      pairings_.push_back(
+          {operands[probe.a].variable.encoding, operands[probe.b].variable.encoding, probe.gauge});
+      if (probe.slices != nullptr) axis_ = probe.slices->axis();
+    }
+  }
 
-  Summary run() {
+  std::vector<Measured> run() {
+    const Tiling tiling = plan();
     share_out(
-        tiling_.count(), [&] { return ReaderPair(a_, b_, is_worth_two_threads()); },
-        [&](ReaderPair& readers, std::uint64_t index) {
-          const Summary part = slices_ != nullptr ? run_tile_by_slice(readers, tiling_[index])
-                                                  : run_tile(readers, tiling_[index]);
-          const std::lock_guard lock(mutex_);
-          total_.merge(part);
+        team_, tiling.count(), [&] { return Readers(operands_, is_worth_a_thread_each(tiling)); },
+        [&](Readers& readers, std::uint64_t index) {
+          const Box tile = tiling[index];
+          std::vector<Measured> parts =
+              axis_ ? run_tile_by_slice(readers, tile, *axis_) : run_tile(readers, tile);
+          for (std::size_t p = 0; p < parts.size(); ++p) {
+            if (may_hold_first_difference(p, parts[p].summary, tile))
+              parts[p].first_difference = first_difference(readers, tile, p);
+            const std::lock_guard lock(mutex_);
+            merge(totals_[p], parts[p]);
+          }
           return true;
         });
-    return std::move(total_);
+    if (team_ != nullptr) merge_team();
+    return std::move(totals_);
   }
 
  private:
-  const Variable& other() const { return (b_ != nullptr ? *b_ : a_).variable; }
+  static std::uint64_t threads() { return tbb::this_task_arena::max_concurrency(); }
 
-  // With too few tiles for the threads, one large and costly tile is worth decoding on two.
-  bool is_worth_two_threads() const {
-    constexpr double kLongNanoseconds = 2e7;
-    const double cost = std::min(a_.variable.decode_cost, other().decode_cost);
-    return tiling_.count() < static_cast<std::uint64_t>(tbb::this_task_arena::max_concurrency()) &&
-           cost * static_cast<double>(element_count(tiling_[0].count)) > kLongNanoseconds;
+  Tiling plan() const {
+    constexpr std::uint64_t kBytesPerSide = std::uint64_t{24} << 20;
+    // A GPU needs longer tiles, for its copies to overlap with reading.
+    TileBudget budget{.elements = std::uint64_t{1} << (resources_.device == Device::cpu ? 18 : 22),
+                      .bytes = kBytesPerSide * operands_.size()};
+    if (resources_.memory > 0)
+      budget.bytes = as_leader_says(team_, {resources_.memory / threads()}).front();
+    std::vector<Layout> sides;
+    for (const Operand& operand : operands_) {
+      const Variable& variable = operand.variable;
+      sides.push_back({variable.grain, size_of(variable.encoding.type), variable.decode_cost});
+    }
+    return axis_ ? plan_tiles_by(*axis_, shape_, sides, budget) : plan_tiles(shape_, sides, budget);
   }
 
-  // Calls take(a, b, count) for each block of the tile.
+  // With too few tiles for the threads, one large and costly tile is worth decoding on several.
+  bool is_worth_a_thread_each(const Tiling& tiling) const {
+    constexpr double kLongNanoseconds = 2e7;
+    const auto is_costly = [&](const Operand& operand) {
+      return operand.variable.decode_cost * static_cast<double>(element_count(tiling[0].count)) >
+             kLongNanoseconds;
+    };
+    return tiling.count() < threads() && std::ranges::count_if(operands_, is_costly) > 1;
+  }
+
+  // Calls take(blocks, count) for each block of the tile, while it returns true.
   template <class Take>
-  void read_tile(ReaderPair& readers, const Box& tile, Take take) const {
+  void read_tile(Readers& readers, const Box& tile, Take take) const {
     // Long enough to make few system calls, and short enough to stay in cache. Strings may be long.
     constexpr std::size_t kBytes = std::size_t{1} << 17;
-    const std::size_t widest = std::max(size_of(pairing_.a.type), size_of(pairing_.b.type));
-    const std::size_t block =
-        pairing_.a.type == DType::text ? 256 : std::min(Cursor::kMaxBlock, kBytes / widest);
+    std::size_t block = Cursor::kMaxBlock;
+    for (const Operand& operand : operands_) {
+      const DType type = operand.variable.encoding.type;
+      block = std::min(block, type == DType::text ? 256 : kBytes / size_of(type));
+    }
     readers.load(tile);
     for (std::uint64_t left = element_count(tile.count); left > 0;) {
       const std::size_t count = std::min<std::uint64_t>(left, block);
-      const auto [a, b] = readers.next(count);
-      take(a, b, count);
+      if (!take(readers.next(count), count)) return;
       left -= count;
       if (resources_.progress != nullptr) resources_.progress->elements.done += count;
     }
   }
 
-  // Of the pairs that fill(accumulator) adds, which are those of `box`.
-  template <class Fill>
-  Summary summarise(const Box& box, Fill fill) const {
-    const std::unique_ptr<Accumulator> accumulator =
-        pairing_.a.type == DType::text ? std::make_unique<TextAccumulator>()
-                                       : make_accumulator(resources_.device, pairing_);
-    fill(*accumulator);
-    Summary summary = accumulator->finish();
-    summary.relocate([&](std::uint64_t nth) { return box.position_in(a_.variable.shape, nth); });
+  // Of an accumulator that was given the pairs of `box`.
+  Summary finish(Accumulator& accumulator, const Box& box) const {
+    Summary summary = accumulator.finish();
+    summary.relocate([&](std::uint64_t nth) { return box.position_in(shape_, nth); });
     return summary;
   }
 
-  Summary run_tile(ReaderPair& readers, const Box& tile) const {
-    return summarise(tile, [&](Accumulator& accumulator) {
-      read_tile(readers, tile, [&](const void* a, const void* b, std::size_t count) {
-        accumulator.add(a, b, count);
-      });
+  std::vector<Measured> run_tile(Readers& readers, const Box& tile) const {
+    std::vector<Measured> parts;
+    std::vector<std::unique_ptr<Accumulator>> accumulators;
+    parts.reserve(pairings_.size());
+    accumulators.reserve(pairings_.size());
+    for (const Pairing& pairing : pairings_)
+      accumulators.push_back(accumulator_for(resources_.device, pairing));
+    read_tile(readers, tile, [&](std::span<const void* const> blocks, std::size_t count) {
+      for (std::size_t p = 0; p < probes_.size(); ++p)
+        accumulators[p]->add(blocks[probes_[p].a], blocks[probes_[p].b], count);
+      return true;
     });
+    for (const auto& accumulator : accumulators) parts.push_back({finish(*accumulator, tile)});
+    return parts;
   }
 
-  Summary run_tile_by_slice(ReaderPair& readers, const Box& tile) const {
-    const std::size_t axis = slices_->axis();
-    HeldTile held_a(tile.count, size_of(pairing_.a.type));
-    HeldTile held_b(tile.count, size_of(pairing_.b.type));
-    read_tile(readers, tile, [&](const void* a, const void* b, std::size_t count) {
-      held_a.append(a, count);
-      held_b.append(b, count);
+  std::vector<Measured> run_tile_by_slice(Readers& readers, const Box& tile,
+                                          std::size_t axis) const {
+    std::deque<HeldTile> held;
+    for (const Operand& operand : operands_)
+      held.emplace_back(tile.count, size_of(operand.variable.encoding.type));
+    read_tile(readers, tile, [&](std::span<const void* const> blocks, std::size_t count) {
+      for (std::size_t i = 0; i < held.size(); ++i) held[i].append(blocks[i], count);
+      return true;
     });
-    Summary total;
+    std::vector<Measured> parts(probes_.size());
+    std::vector<const void*> elements(held.size());
     Box slice = tile;
     slice.count[axis] = 1;
-    for (std::uint64_t i = 0; i < tile.count[axis]; ++i, ++slice.start[axis]) {
-      const Summary part = summarise(slice, [&](Accumulator& accumulator) {
-        accumulator.add(held_a.slice(axis, i), held_b.slice(axis, i), element_count(slice.count));
-      });
-      slices_->add(slice.start[axis], part);
-      total.merge(part);
+    for (std::uint64_t index = 0; index < tile.count[axis]; ++index, ++slice.start[axis]) {
+      for (std::size_t i = 0; i < held.size(); ++i) elements[i] = held[i].slice(axis, index);
+      for (std::size_t p = 0; p < probes_.size(); ++p) {
+        const Probe& probe = probes_[p];
+        const auto accumulator = accumulator_for(resources_.device, pairings_[p]);
+        accumulator->add(elements[probe.a], elements[probe.b], element_count(slice.count));
+        const Summary part = finish(*accumulator, slice);
+        if (probe.slices != nullptr) probe.slices->add(slice.start[axis], part);
+        parts[p].summary.merge(part);
+      }
     }
-    return total;
+    return parts;
   }
 
-  const Operand& a_;
-  const Operand* b_;
+  bool may_hold_first_difference(std::size_t p, const Summary& of_tile, const Box& tile) {
+    if (!probes_[p].finds_first_difference || !has_difference(of_tile)) return false;
+    const std::lock_guard lock(mutex_);
+    const std::optional<std::uint64_t>& so_far = totals_[p].first_difference;
+    return !so_far || tile.position_in(shape_, 0) < *so_far;
+  }
+
+  // Reads the tile again, which few need.
+  std::uint64_t first_difference(Readers& readers, const Box& tile, std::size_t p) const {
+    std::uint64_t alike = 0;
+    read_tile(readers, tile, [&](std::span<const void* const> blocks, std::size_t count) {
+      const std::size_t first =
+          first_difference_in(pairings_[p], blocks[probes_[p].a], blocks[probes_[p].b], count);
+      alike += first;
+      return first == count;
+    });
+    return tile.position_in(shape_, alike);
+  }
+
+  // Every process gets the totals, so that all go on alike.
+  void merge_team() {
+    TileFindings own{totals_, std::vector<SliceParts>(probes_.size())};
+    for (std::size_t p = 0; p < probes_.size() && !team_->leads(); ++p) {
+      if (probes_[p].slices != nullptr) own.slices[p] = probes_[p].slices->take_parts();
+    }
+    const auto take = [&](std::size_t /*rank*/, Parcel& parcel) {
+      TileFindings& other = std::get<TileFindings>(parcel);
+      for (std::size_t p = 0; p < probes_.size(); ++p) {
+        merge(totals_[p], other.measured.at(p));
+        if (probes_[p].slices != nullptr) probes_[p].slices->add(std::move(other.slices.at(p)));
+      }
+    };
+    const auto answer = [&] { return TileFindings{totals_, {}}; };
+    totals_ = std::get<TileFindings>(team_->exchange(std::move(own), take, answer)).measured;
+    if (totals_.front().summary.count != element_count(shape_))
+      throw Error("the ranks did not cut it into the same tiles");
+  }
+
+  std::span<const Operand> operands_;
+  std::span<const Probe> probes_;
   const Resources& resources_;
-  SliceCollector* slices_;
-  Pairing pairing_;
-  Tiling tiling_;
+  Team* team_;
+  const Shape& shape_;
+  std::vector<Pairing> pairings_;
+  std::optional<std::size_t> axis_;
   std::mutex mutex_;
-  Summary total_;
+  std::vector<Measured> totals_;
 };
 
 }  // namespace
 
+std::vector<Measured> measure(std::span<const Operand> operands, std::span<const Probe> probes,
+                              const Resources& resources, Team* team) {
+  return Measurement(operands, probes, resources, team).run();
+}
+
 Summary measure(const Operand& a, const Operand& b, const Gauge& gauge, const Resources& resources,
-                SliceCollector* slices) {
-  return Measurement(a, &b, gauge, resources, slices).run();
+                Team* team) {
+  return measure(std::array{a, b}, std::array{Probe{0, 1, gauge}}, resources, team).front().summary;
 }
 
-Summary measure_alone(const Operand& operand, const Gauge& gauge, const Resources& resources) {
-  return Measurement(operand, nullptr, gauge, resources, nullptr).run();
-}
-
-bool stored_alike(const Operand& a, const Operand& b) {
+bool stored_alike(const Operand& a, const Operand& b, Team* team) {
   const Variable& x = a.variable;
   const Variable& y = b.variable;
   if (x.storage_key.empty() || x.storage_key != y.storage_key ||
@@ -177,11 +275,22 @@ bool stored_alike(const Operand& a, const Operand& b) {
            (p->empty() || std::memcmp(p->data(), q->data(), p->size()) == 0);
   };
   try {
-    return share_out(x.stored_pieces, open, alike);
+    return share_out(team, x.stored_pieces, open, alike);
   } catch (const Error&) {
     // Decoding will meet the same failure, and report it the same way however the bytes compare.
     return false;
   }
+}
+
+Value value_at(const Operand& operand, std::uint64_t position) {
+  const Variable& variable = operand.variable;
+  Reader reader(operand);
+  reader.load({unravel(position, variable.shape), Shape(variable.shape.size(), 1)});
+  const void* element = reader.next(1);
+  if (variable.dtype != DType::text)
+    return value_of(sample_of(variable.encoding, element, 0), variable.dtype);
+  return {.dtype = DType::text,
+          .exact = std::string(*static_cast<const std::string_view*>(element))};
 }
 
 }  // namespace repdiff

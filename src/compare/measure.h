@@ -1,22 +1,40 @@
-// Step 3: runs the tiles of a pair of variables on all threads, and merges what they find.
+// Step 3: runs the tiles of some variables on all threads, and merges what they find.
 #pragma once
 
+#include <span>
+#include <vector>
+
+#include "compare/findings.h"
 #include "compare/reader.h"
 #include "compare/settings.h"
 #include "compare/slices.h"
-#include "kernel/summary.h"
+#include "compare/team.h"
 
 namespace repdiff {
 
-// For two variables of one shape. Of text, only the counts and the first difference are gathered.
-// Throws the Error of the first tile that has one.
-Summary measure(const Operand& a, const Operand& b, const Gauge& gauge, const Resources& resources,
-                SliceCollector* slices = nullptr);
+// Two of the operands, by number, and what to gather of them.
+struct Probe {
+  std::size_t a = 0;
+  std::size_t b = 0;
+  Gauge gauge;
+  // Those of all probes go along one axis. In a team, only the leader's is filled.
+  SliceCollector* slices = nullptr;
+  bool finds_first_difference = false;
+};
 
-// The same for a variable against itself, which is read once.
-Summary measure_alone(const Operand& operand, const Gauge& gauge, const Resources& resources);
+// The operands have one shape, and each is read once however many probes it serves. Of text, only
+// the counts and the first difference are gathered. Throws the Error of the first tile that has
+// one.
+std::vector<Measured> measure(std::span<const Operand> operands, std::span<const Probe> probes,
+                              const Resources& resources, Team* team);
+
+Summary measure(const Operand& a, const Operand& b, const Gauge& gauge, const Resources& resources,
+                Team* team = nullptr);
 
 // Whether equal stored bytes prove, without decoding, that the two are identical.
-bool stored_alike(const Operand& a, const Operand& b);
+bool stored_alike(const Operand& a, const Operand& b, Team* team);
+
+// One element, for showing.
+Value value_at(const Operand& operand, std::uint64_t position);
 
 }  // namespace repdiff

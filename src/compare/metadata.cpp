@@ -110,17 +110,18 @@ std::string facets_key(const Properties& facets, const std::set<std::string>& ig
   return key;
 }
 
-std::string structure_difference(const Variable& a, const Variable& b) {
+std::string structure_difference(const Variable& a, const Variable& b, std::string_view name_of_b) {
   if (dimensions_moved(a.dimensions, b.dimensions)) {
-    return fmt::format("the dimensions are ({}) in A and ({}) in B", fmt::join(a.dimensions, ", "),
-                       fmt::join(b.dimensions, ", "));
+    return fmt::format("the dimensions are ({}) in A and ({}) in {}", fmt::join(a.dimensions, ", "),
+                       fmt::join(b.dimensions, ", "), name_of_b);
   }
   if (a.shape != b.shape) {
-    return fmt::format("the shape is {} in A and {} in B", shape_text(a.shape),
-                       shape_text(b.shape));
+    return fmt::format("the shape is {} in A and {} in {}", shape_text(a.shape),
+                       shape_text(b.shape), name_of_b);
   }
   if ((a.dtype == DType::text) != (b.dtype == DType::text)) {
-    return fmt::format("the type is {} in A and {} in B", name_of(a.dtype), name_of(b.dtype));
+    return fmt::format("the type is {} in A and {} in {}", name_of(a.dtype), name_of(b.dtype),
+                       name_of_b);
   }
   return {};
 }

@@ -16,7 +16,8 @@ std::string property_text(const Property& property);
 std::string facets_key(const Properties& facets, const std::set<std::string>& ignored = {});
 
 // Why the values cannot even be set side by side; empty if they can.
-std::string structure_difference(const Variable& a, const Variable& b);
+std::string structure_difference(const Variable& a, const Variable& b,
+                                 std::string_view name_of_b = "B");
 
 // How the two differ in meaning, but for attributes that are excluded; empty if they do not.
 std::string meaning_difference(const Variable& a, const Variable& b, const Selection& selection);

@@ -10,20 +10,23 @@ std::uint64_t divide_up(std::uint64_t x, std::uint64_t y) { return (x + y - 1) /
 
 class Planner {
  public:
-  Planner(const Shape& shape, const Layout& a, const Layout& b, const TileBudget& budget)
-      : shape_(shape),
-        sides_{clipped(a), clipped(b)},
-        wanted_(budget.elements),
-        has_flat_side_(a.grain.empty() || b.grain.empty()) {
-    room_ = std::max({budget.bytes / (a.element_size + b.element_size),
-                      element_count(sides_[0].grain), element_count(sides_[1].grain)});
+  Planner(const Shape& shape, std::span<const Layout> sides, const TileBudget& budget)
+      : shape_(shape), wanted_(budget.elements) {
+    std::size_t bytes_each = 0;
+    for (const Layout& side : sides) {
+      bytes_each += side.element_size;
+      has_flat_side_ |= side.grain.empty();
+      room_ = std::max(room_, element_count(sides_.emplace_back(clipped(side)).grain));
+    }
+    room_ = std::max(room_, budget.bytes / std::max<std::size_t>(bytes_each, 1));
   }
 
   Shape tile() const {
-    if (Shape both = common_multiple(); element_count(both) <= room_) return enlarged(both);
-    const Shape by_a = least_wasteful_multiple(sides_[0].grain);
-    const Shape by_b = least_wasteful_multiple(sides_[1].grain);
-    return cost(by_a) <= cost(by_b) ? by_a : by_b;
+    if (Shape all = common_multiple(); element_count(all) <= room_) return enlarged(all);
+    std::vector<Shape> tiles(sides_.size());
+    std::ranges::transform(sides_, tiles.begin(),
+                           [&](const Layout& side) { return least_wasteful_multiple(side.grain); });
+    return std::ranges::min(tiles, {}, [&](const Shape& tile) { return cost(tile); });
   }
 
  private:
@@ -36,12 +39,13 @@ class Planner {
   }
 
   Shape common_multiple() const {
-    Shape tile = shape_;
+    Shape tile(shape_.size(), 1);
     for (std::size_t axis = 0; axis < tile.size(); ++axis) {
-      const std::uint64_t a = sides_[0].grain[axis];
-      const std::uint64_t b = sides_[1].grain[axis];
-      if (const std::uint64_t times = a / std::gcd(a, b); times <= tile[axis] / b)
-        tile[axis] = times * b;
+      for (const Layout& side : sides_) {
+        const std::uint64_t grain = side.grain[axis];
+        const std::uint64_t times = tile[axis] / std::gcd(tile[axis], grain);
+        tile[axis] = times <= shape_[axis] / grain ? times * grain : shape_[axis];
+      }
     }
     return tile;
   }
@@ -99,10 +103,10 @@ class Planner {
   }
 
   const Shape& shape_;
-  Layout sides_[2];
+  std::vector<Layout> sides_;
   std::uint64_t wanted_;
-  std::uint64_t room_;
-  bool has_flat_side_;
+  std::uint64_t room_ = 0;
+  bool has_flat_side_ = false;
 };
 
 }  // namespace
@@ -125,22 +129,22 @@ Box Tiling::operator[](std::uint64_t index) const {
   return box;
 }
 
-Tiling plan_tiles(const Shape& shape, const Layout& a, const Layout& b, const TileBudget& budget) {
+Tiling plan_tiles(const Shape& shape, std::span<const Layout> sides, const TileBudget& budget) {
   if (element_count(shape) == 0) return {shape, Shape(shape.size(), 1)};
-  return {shape, Planner(shape, a, b, budget).tile()};
+  return {shape, Planner(shape, sides, budget).tile()};
 }
 
-Tiling plan_tiles_by(std::size_t axis, const Shape& shape, const Layout& a, const Layout& b,
+Tiling plan_tiles_by(std::size_t axis, const Shape& shape, std::span<const Layout> sides,
                      const TileBudget& budget) {
-  if (element_count(shape) == 0) return plan_tiles(shape, a, b, budget);
+  if (element_count(shape) == 0) return plan_tiles(shape, sides, budget);
   constexpr std::uint64_t kSlices = 1024;
   std::uint64_t grain = 1;
-  for (const Layout* side : {&a, &b}) {
-    if (!side->grain.empty()) grain = std::max(grain, side->grain[axis]);
+  for (const Layout& side : sides) {
+    if (!side.grain.empty()) grain = std::max(grain, side.grain[axis]);
   }
   Shape band = shape;
   band[axis] = std::min(shape[axis], divide_up(kSlices, grain) * grain);
-  return {shape, Planner(band, a, b, budget).tile(), axis};
+  return {shape, Planner(band, sides, budget).tile(), axis};
 }
 
 }  // namespace repdiff

@@ -1,8 +1,9 @@
-// Step 2: cuts a pair of variables into tiles, which threads take in any order.
+// Step 2: cuts variables of one shape into tiles, which threads take in any order.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "model/box.h"
 
@@ -18,7 +19,7 @@ struct Layout {
 struct TileBudget {
   // What a tile should have, for the work to spread evenly at little cost.
   std::uint64_t elements;
-  // What its two sides may take together, unless a single grain is larger.
+  // What its sides may take together, unless a single grain is larger.
   std::uint64_t bytes;
 };
 
@@ -39,11 +40,11 @@ class Tiling {
   std::uint64_t count_;
 };
 
-// Tiles of whole grains of both sides if the budget allows, else those that decode least twice.
-Tiling plan_tiles(const Shape& shape, const Layout& a, const Layout& b, const TileBudget& budget);
+// Tiles of whole grains of all sides if the budget allows, else those that decode least twice.
+Tiling plan_tiles(const Shape& shape, std::span<const Layout> sides, const TileBudget& budget);
 
 // The same, such that only a few thousand slices along `axis` are unfinished at any time.
-Tiling plan_tiles_by(std::size_t axis, const Shape& shape, const Layout& a, const Layout& b,
+Tiling plan_tiles_by(std::size_t axis, const Shape& shape, std::span<const Layout> sides,
                      const TileBudget& budget);
 
 }  // namespace repdiff

@@ -2,15 +2,15 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <tbb/parallel_invoke.h>
+#include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <array>
 #include <exception>
 #include <memory>
 #include <new>
-#include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "formats/io/fault.h"
 #include "formats/variable.h"
@@ -57,51 +57,50 @@ class Reader {
   std::unique_ptr<Cursor> cursor_;
 };
 
-// The two sides' readers, or one reader that serves as both.
-class ReaderPair {
+// Those of several operands, which move in step.
+class Readers {
  public:
-  ReaderPair(const Operand& a, const Operand* b, bool side_by_side)
-      : a_(a), side_by_side_(side_by_side) {
-    if (b != nullptr) b_.emplace(*b);
-  }
+  Readers(std::span<const Operand> operands, bool side_by_side)
+      : readers_(operands.begin(), operands.end()),
+        blocks_(operands.size()),
+        side_by_side_(side_by_side) {}
 
   void load(const Box& tile) {
-    on_both([&](Reader& reader, int /*side*/) { reader.load(tile); });
+    for_each([&](std::size_t i) { readers_[i].load(tile); });
   }
 
-  std::array<const void*, 2> next(std::size_t count) {
-    std::array<const void*, 2> blocks{};
-    on_both([&](Reader& reader, int side) { blocks[side] = reader.next(count); });
-    return {blocks[0], b_ ? blocks[1] : blocks[0]};
+  // A block of each.
+  std::span<const void* const> next(std::size_t count) {
+    for_each([&](std::size_t i) { blocks_[i] = readers_[i].next(count); });
+    return blocks_;
   }
 
  private:
   template <class Use>
-  void on_both(Use use) {
-    if (!b_ || !side_by_side_) {
-      use(a_, 0);
-      if (b_) use(*b_, 1);
+  void for_each(Use use) {
+    if (!side_by_side_) {
+      for (std::size_t i = 0; i < readers_.size(); ++i) use(i);
       return;
     }
-    // If both fail, A's failure must win, as it does above.
-    std::array<std::exception_ptr, 2> failures;
-    const auto attempt = [&](Reader& reader, int side) {
-      try {
-        use(reader, side);
-      } catch (...) {
-        failures[side] = std::current_exception();
-      }
-    };
+    // If several fail, the first must win, as it does above.
+    std::vector<std::exception_ptr> failures(readers_.size());
     // Isolated, or the waiting thread would take on another tile and hold two in memory.
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_invoke([&] { attempt(a_, 0); }, [&] { attempt(*b_, 1); }); });
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(std::size_t{0}, readers_.size(), [&](std::size_t i) {
+        try {
+          use(i);
+        } catch (...) {
+          failures[i] = std::current_exception();
+        }
+      });
+    });
     for (const std::exception_ptr& failure : failures) {
       if (failure) std::rethrow_exception(failure);
     }
   }
 
-  Reader a_;
-  std::optional<Reader> b_;
+  std::vector<Reader> readers_;
+  std::vector<const void*> blocks_;
   bool side_by_side_;
 };
 

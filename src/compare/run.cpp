@@ -1,143 +1,100 @@
 #include "compare/run.h"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
+#include "compare/directories.h"
 #include "compare/files.h"
-#include "compare/listing.h"
-#include "compare/map.h"
-#include "model/text.h"
 
 namespace repdiff {
 namespace {
 
-// How many pairs may be open at once. Each takes a few descriptors, and more if it has links.
-std::size_t open_pairs_limit() {
-  constexpr rlim_t kPerPair = 16;
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  return std::clamp<rlim_t>(limit.rlim_cur / kPerPair, 1, tbb::this_task_arena::max_concurrency());
+// Why the paths cannot be compared; empty if all are directories, or none is.
+std::string mixed_kinds(const std::vector<std::string>& paths) {
+  const auto directory = std::ranges::find_if(paths, is_directory);
+  const auto other = std::ranges::find_if_not(paths, is_directory);
+  if (directory == paths.end() || other == paths.end()) return {};
+  std::error_code unknown;
+  return fmt::format("{} is a directory, but {} {}", *directory, *other,
+                     std::filesystem::exists(*other, unknown)
+                         ? "is not; give only files or only directories"
+                         : "does not exist");
 }
 
-class DirectoryRun {
- public:
-  DirectoryRun(RunResult& run, const Settings& settings, Usage& usage)
-      : run_(run), settings_(settings), usage_(usage) {}
-
-  void compare() {
-    std::vector<ListedFile> files = list_files(run_.a, run_.b, settings_.file_selection);
-    allow_absent(files, Presence::only_in_a, &Terms::allow_missing, "missing from B, as allowed");
-    allow_absent(files, Presence::only_in_b, &Terms::allow_extra, "only in B, as allowed");
-    Progress* progress = settings_.resources.progress;
-    if (progress != nullptr) progress->files.total = files.size();
-
-    run_.files.resize(files.size());
-    std::atomic<std::size_t> next = 0;
-    tbb::parallel_for(std::size_t{0}, open_pairs_limit(), [&](std::size_t /*slot*/) {
-      for (std::size_t i = next++; i < files.size(); i = next++) {
-        // Isolated, or a thread that waits for its tiles would start on other files meanwhile.
-        tbb::this_task_arena::isolate([&] { run_.files[i] = compare_listed(files[i], 0); });
-        if (progress != nullptr) ++progress->files.done;
-      }
-    });
-    excuse(
-        run_.files,
-        [](const FileResult& file) {
-          return file.verdict <= Verdict::close && file.variables.empty();
-        },
-        &FileResult::name, "file", "with no selected variable", run_.warnings);
-    if (settings_.wants_maps) add_maps();
+// Runs are identical if each of their files is.
+void sum_up_runs(RunResult& result) {
+  std::vector<std::string> signatures(result.runs.size());
+  for (const FileResult& file : result.files) {
+    Run& run = result.runs[file.run];
+    run.verdict = std::max(run.verdict, file.verdict);
+    result.verdict = std::max(result.verdict, file.verdict);
+    signatures[file.run] +=
+        file.name + '\0' +
+        (file.presence == Presence::only_in_a ? "" : std::to_string(file.same_as)) + '\0';
   }
-
- private:
-  Scope scope_of(const std::string& name) const { return {settings_, usage_, name, true}; }
-
-  void allow_absent(std::vector<ListedFile>& files, Presence presence, bool Terms::*allowed,
-                    std::string_view where) {
-    const auto excused = [&](const ListedFile& file) {
-      return file.presence == presence && file.error.empty() &&
-             scope_of(file.name).ruling_for_file().terms.*allowed;
-    };
-    excuse(files, excused, &ListedFile::name, "file", where, run_.warnings);
+  std::map<std::string, std::size_t> firsts;
+  for (std::size_t i = 0; i < result.runs.size(); ++i) {
+    Run& run = result.runs[i];
+    if (signatures[i].empty()) run.verdict = Verdict::error;
+    run.same_as = run.verdict == Verdict::error ? i + 1 : 0;
+    if (run.verdict == Verdict::close || run.verdict == Verdict::different)
+      run.same_as = firsts.emplace(signatures[i], i + 1).first->second;
   }
+}
 
-  FileResult compare_listed(const ListedFile& file, std::size_t maps) const {
-    FileResult result;
-    result.a = std::filesystem::path(run_.a) / file.name;
-    result.b = std::filesystem::path(run_.b) / file.name;
-    if (!file.error.empty()) {
-      result.verdict = Verdict::error;
-      result.reason = file.error;
-    } else if (file.presence != Presence::both) {
-      result.verdict = Verdict::different;
-      result.reason = file.presence == Presence::only_in_a ? "missing from B" : "only in B";
-    } else {
-      result = compare_files(result.a, result.b, scope_of(file.name), maps);
-    }
-    result.name = file.name;
-    result.presence = file.presence;
-    return result;
-  }
-
-  // Which files are worst is known only now, so they are read again.
-  void add_maps() {
-    constexpr std::size_t kFiles = 3;
-    std::vector<std::pair<std::pair<Verdict, double>, FileResult*>> ranked;
-    for (FileResult& file : run_.files) {
-      std::optional<std::pair<Verdict, double>> best;
-      for (const VariableResult& variable : file.variables)
-        best = std::max(best, map_priority(variable));
-      if (best) ranked.emplace_back(*best, &file);
-    }
-    std::ranges::stable_sort(ranked,
-                             [](const auto& x, const auto& y) { return x.first > y.first; });
-    ranked.resize(std::min(ranked.size(), kFiles));
-    for (const auto& [priority, file] : ranked) {
-      FileResult again = compare_listed({file->name}, kMaps / ranked.size());
-      if (again.verdict >= file->verdict) *file = std::move(again);
-    }
-  }
-
-  RunResult& run_;
-  const Settings& settings_;
-  Usage& usage_;
-};
-
-void compare_into(RunResult& run, const Settings& settings, Usage& usage) {
-  if (is_directory(run.a) != is_directory(run.b)) {
-    const std::string& other = is_directory(run.a) ? run.b : run.a;
-    std::error_code unknown;
-    throw Error(fmt::format(
-        "{} is a directory, but {} {}", is_directory(run.a) ? run.a : run.b, other,
-        std::filesystem::exists(other, unknown) ? "is not; give two files or two directories"
-                                                : "does not exist"));
-  }
-  if (run.directories) {
-    DirectoryRun(run, settings, usage).compare();
-  } else {
-    run.files.push_back(
-        compare_files(run.a, run.b, {settings, usage, run.a}, settings.wants_maps ? kMaps : 0));
-  }
-  for (const FileResult& file : run.files) run.verdict = std::max(run.verdict, file.verdict);
+void check_settings_applied(RunResult& result, const Usage& usage) {
   // What a setting was meant for may lie in a file that could not be read.
-  if (run.verdict == Verdict::error) return;
+  if (result.verdict == Verdict::error) return;
   for (std::string& warning : usage.idle_rule_warnings())
-    run.warnings.push_back(std::move(warning));
-  if (run.files.empty()) {
+    result.warnings.push_back(std::move(warning));
+  if (const auto idle = std::ranges::find(result.runs, Verdict::error, &Run::verdict);
+      idle != result.runs.end()) {
     usage.check_only();
     throw Error(fmt::format("nothing to compare: nothing in {} and {} is both selected and in both",
-                            run.a, run.b));
+                            result.a, idle->path));
   }
   // Or in a file that the other side lacks.
   const auto is_paired = [](const FileResult& file) { return file.presence == Presence::both; };
-  if (!run.directories || !std::ranges::all_of(run.files, is_paired)) return;
+  if (!result.directories || !std::ranges::all_of(result.files, is_paired)) return;
   usage.check_only();
   usage.check_by();
+  usage.check_truth();
+}
+
+void compare_into(RunResult& result, const FileSet& paths, const Settings& settings, Team* team) {
+  std::vector<std::string> all = {paths.a};
+  all.insert(all.end(), paths.others.begin(), paths.others.end());
+  if (!paths.truth.empty()) all.push_back(paths.truth);
+  // Only the first process has standard input.
+  if (team != nullptr && std::ranges::count(all, "-") > 0) {
+    if (!team->leads()) return;
+    team = nullptr;
+  }
+  const std::string mixed = mixed_kinds(all);
+  const bool directories = is_directory(paths.a);
+  check_agreement(team, !mixed.empty()
+                            ? mixed
+                            : paths.a + (directories ? " is a directory" : " is no directory"));
+  if (!mixed.empty()) throw Error(mixed);
+
+  Usage usage(settings);
+  result.directories = directories;
+  if (directories) {
+    compare_directories(result, settings, usage, team);
+  } else {
+    result.files =
+        compare_files(paths, {settings, usage, paths.a}, settings.wants_maps ? kMaps : 0, team);
+    for (std::size_t i = 0; i < result.files.size(); ++i) result.files[i].run = i;
+    FileFindings found{{}, usage.marks()};
+    collect(team, found, [&](const FileFindings& other) { usage.add_marks(other.usage); });
+  }
+  if (!leads(team)) return;
+  for (FileResult& file : result.files) file.among_runs = result.runs.size() > 1;
+  sum_up_runs(result);
+  check_settings_applied(result, usage);
 }
 
 }  // namespace
@@ -147,21 +104,23 @@ bool is_directory(const std::string& path) {
   return path != "-" && std::filesystem::is_directory(path, unknown);
 }
 
-RunResult compare_paths(const std::string& a, const std::string& b, const Settings& settings) {
-  RunResult run;
-  run.a = a;
-  run.b = b;
-  run.directories = is_directory(a) && is_directory(b);
-  run.tolerance = settings.terms.tolerance;
-  run.policy = settings.policy_path;
-  Usage usage(settings);
+RunResult compare_paths(const std::string& a, const std::vector<std::string>& others,
+                        const Settings& settings, Team* team) {
+  RunResult result;
+  result.a = a;
+  for (const std::string& path : others) result.runs.push_back({path});
+  result.truth = settings.truth;
+  result.tolerance = settings.terms.tolerance;
+  result.policy = settings.policy_path;
   try {
-    compare_into(run, settings, usage);
+    compare_into(result, {a, others, settings.truth}, settings, team);
   } catch (const std::exception& error) {
-    run.verdict = Verdict::error;
-    run.error = error.what();
+    result.verdict = Verdict::error;
+    result.error = error.what();
+    for (std::size_t i = 0; result.files.empty() && i < others.size(); ++i)
+      result.runs[i] = {others[i], Verdict::error, i + 1};
   }
-  return run;
+  return result;
 }
 
 }  // namespace repdiff

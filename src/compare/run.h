@@ -1,15 +1,20 @@
-// A whole run: two files, or two directories.
+// A whole run: a file or a directory against one or more others.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "compare/settings.h"
 #include "model/result.h"
 
 namespace repdiff {
 
-// Runs on the threads of the current arena. What cannot be compared gets the verdict `error`.
-RunResult compare_paths(const std::string& a, const std::string& b, const Settings& settings);
+class Team;
+
+// Runs on the threads of the current arena. What cannot be compared gets the verdict `error`. All
+// the processes of a team call this alike, and only its leader gets a result worth reading.
+RunResult compare_paths(const std::string& a, const std::vector<std::string>& others,
+                        const Settings& settings, Team* team);
 
 bool is_directory(const std::string& path);
 

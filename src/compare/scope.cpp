@@ -35,24 +35,39 @@ Ruling ruling_by(const PolicyRule& rule, const Scope& scope) {
 }  // namespace
 
 void Usage::note_variables(const Contents& contents) {
-  for (std::size_t i = 0; i < only_.size(); ++i) {
+  for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
     const auto matches = [&](const Variable& v) {
       return glob_matches(settings_.selection.only[i], v);
     };
-    if (!only_[i] && std::ranges::any_of(contents.variables, matches)) only_[i] = true;
+    if (!marks_[mark_of_pattern(i)] && std::ranges::any_of(contents.variables, matches))
+      marks_[mark_of_pattern(i)] = true;
   }
 }
 
+void Usage::add_marks(const std::vector<bool>& marks) {
+  for (std::size_t i = 0; i < marks_.size(); ++i) {
+    if (marks.at(i)) marks_[i] = true;
+  }
+}
+
+void Usage::check_truth() const {
+  if (settings_.truth.empty() || marks_[kTruth]) return;
+  throw Error(
+      fmt::format("--truth {} holds none of A's numeric variables; `repdiff stats FILE` lists "
+                  "their names, and --rename pairs others",
+                  settings_.truth));
+}
+
 void Usage::check_only() const {
-  for (std::size_t i = 0; i < only_.size(); ++i) {
-    if (only_[i]) continue;
+  for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
+    if (marks_[mark_of_pattern(i)]) continue;
     throw Error(fmt::format("--only {} matches no variable; `repdiff stats FILE` lists them",
                             settings_.selection.only[i]));
   }
 }
 
 void Usage::check_by() const {
-  if (settings_.by.empty() || sliced_) return;
+  if (settings_.by.empty() || marks_[kBy]) return;
   throw Error(
       fmt::format("--by {} fits no variable; give a dimension's name, an axis's number from 0, or "
                   "for GRIB step, level or member",
@@ -61,8 +76,8 @@ void Usage::check_by() const {
 
 std::vector<std::string> Usage::idle_rule_warnings() const {
   std::vector<std::string> warnings;
-  for (std::size_t i = 0; i < rules_.size(); ++i) {
-    if (rules_[i]) continue;
+  for (std::size_t i = 0; i < settings_.rules.size(); ++i) {
+    if (marks_[kFirstRule + i]) continue;
     warnings.push_back(fmt::format("{}: {} matches nothing, or only what an earlier rule takes",
                                    settings_.policy_path, settings_.rules[i].label));
   }

@@ -13,23 +13,36 @@ namespace repdiff {
 class Usage {
  public:
   explicit Usage(const Settings& settings)
-      : settings_(settings), rules_(settings.rules.size()), only_(settings.selection.only.size()) {}
+      : settings_(settings),
+        marks_(kFirstRule + settings.rules.size() + settings.selection.only.size()) {}
 
-  void note_rule(const PolicyRule& rule) { rules_[&rule - settings_.rules.data()] = true; }
+  void note_rule(const PolicyRule& rule) {
+    marks_[kFirstRule + (&rule - settings_.rules.data())] = true;
+  }
   void note_variables(const Contents& contents);
-  void note_slices() { sliced_ = true; }
+  void note_slices() { marks_[kBy] = true; }
+  void note_truth() { marks_[kTruth] = true; }
+
+  // To merge what several processes have noted.
+  std::vector<bool> marks() const { return {marks_.begin(), marks_.end()}; }
+  void add_marks(const std::vector<bool>& marks);
 
   // Each throws Error if its option applied to nothing.
   void check_only() const;
   void check_by() const;
+  void check_truth() const;
 
   std::vector<std::string> idle_rule_warnings() const;
 
  private:
+  // The rules are followed by the `only` patterns.
+  enum Mark : std::uint8_t { kBy, kTruth, kFirstRule };
+  std::size_t mark_of_pattern(std::size_t i) const {
+    return kFirstRule + settings_.rules.size() + i;
+  }
+
   const Settings& settings_;
-  std::vector<std::atomic<bool>> rules_;
-  std::vector<std::atomic<bool>> only_;
-  std::atomic<bool> sliced_ = false;
+  std::vector<std::atomic<bool>> marks_;
 };
 
 struct Ruling {

@@ -10,6 +10,7 @@
 
 #include "compare/metadata.h"
 #include "compare/slices.h"
+#include "compare/truth.h"
 #include "rule/judge.h"
 #include "rule/statistics.h"
 
@@ -93,14 +94,14 @@ std::vector<Series> group_into_series(const std::vector<Match>& matches, const s
 }
 
 VariableResult join_series(const Series& series, const std::vector<VariableResult>& fields,
-                           const Summary& total, const std::string& by) {
+                           const Summaries& total, const std::string& by) {
   VariableResult joined = fields.front();
   const std::uint64_t count = element_count(joined.shape);
   joined.name = common_name(fields);
   joined.dimensions.resize(joined.shape.size());
   joined.dimensions.insert(joined.dimensions.begin(), by);
   joined.shape.insert(joined.shape.begin(), fields.size());
-  Judgement& judgement = joined.judgement = {.statistics = statistics_of(total)};
+  Judgement& judgement = joined.judgement = {.statistics = statistics_of(total.pair)};
   Statistics& numbers = judgement.statistics;
   Slices& slices = joined.slices.emplace(Slices{by, {}, series.labels, {}, {}});
 
@@ -128,6 +129,9 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
     joined.policy_rule = fields[i].policy_rule;
   }
   find_first_differing(slices);
+  const bool has_truth =
+      std::ranges::all_of(fields, [](const auto& field) { return field.truth != nullptr; });
+  joined.truth = has_truth ? weigh_against_truth(total.a_to_truth, total.b_to_truth) : nullptr;
   if (!judgement.passed() && limit_helps) judgement.would_pass = smallest_passing({}, numbers);
   return joined;
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "compare/findings.h"
 #include "compare/match.h"
-#include "kernel/summary.h"
 #include "model/result.h"
 
 namespace repdiff {
@@ -23,6 +23,6 @@ std::vector<Series> group_into_series(const std::vector<Match>& matches, const s
 // `fields` are the results of the series' matches, all measured, and `total` their merged
 // summaries.
 VariableResult join_series(const Series& series, const std::vector<VariableResult>& fields,
-                           const Summary& total, const std::string& by);
+                           const Summaries& total, const std::string& by);
 
 }  // namespace repdiff

@@ -4,9 +4,11 @@
 #include <atomic>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "compare/rename.h"
 #include "compare/selection.h"
 #include "formats/read_options.h"
 #include "kernel/accumulator.h"
@@ -57,6 +59,13 @@ struct Settings {
   Selection file_selection;
   // A dimension's name or an axis's number; empty for no slices.
   std::string by;
+  // Whether A may stand for each slice along B's first axis.
+  bool broadcast = false;
+  // For the names on all sides, before they are matched or selected.
+  std::vector<Renaming> renamings;
+  // A result of higher precision, and its type if it is raw; empty for none.
+  std::string truth;
+  std::optional<Encoding> truth_type;
   bool wants_maps = false;
   ReadOptions reading;
   // Files that must not be opened, by path, each with the reason.

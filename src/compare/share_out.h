@@ -1,4 +1,4 @@
-// Spreads numbered pieces of work over the threads that are free.
+// Spreads numbered pieces of work over the threads and processes that are free.
 #pragma once
 
 #include <tbb/parallel_for.h>
@@ -10,6 +10,9 @@
 #include <exception>
 #include <mutex>
 #include <optional>
+
+#include "compare/team.h"
+#include "model/error.h"
 
 namespace repdiff {
 
@@ -52,6 +55,30 @@ bool share_out(std::uint64_t count, Open open, Work work) {
   }
   if (failure) std::rethrow_exception(failure);
   return end == count;
+}
+
+// The same over a team, whose processes all get the outcome.
+template <class Open, class Work>
+bool share_out(Team* team, std::uint64_t count, Open open, Work work) {
+  if (team == nullptr) return share_out(count, open, work);
+  const std::vector<std::uint64_t> ends = task_ends(*team, count);
+  Stop stop{ends.size()};
+  team->hand_out(ends.size(), [&](std::uint64_t task) {
+    if (task > stop.at) return;
+    const std::uint64_t first = task == 0 ? 0 : ends[task - 1];
+    try {
+      const auto shifted = [&](auto& opened, std::uint64_t i) { return work(opened, first + i); };
+      if (!share_out(ends[task] - first, open, shifted)) stop = {task};
+    } catch (const std::exception& error) {
+      stop = {task, error.what()};
+    }
+  });
+  const auto take = [&](std::size_t /*rank*/, Parcel& other) {
+    if (std::get<Stop>(other).at < stop.at) stop = std::get<Stop>(other);
+  };
+  stop = std::get<Stop>(team->exchange(stop, take, [&] { return stop; }));
+  if (stop.error) throw Error(*stop.error);
+  return stop.at == ends.size();
 }
 
 }  // namespace repdiff

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "model/text.h"
 #include "rule/judge.h"
@@ -96,6 +97,22 @@ void SliceCollector::add(std::uint64_t index, const Summary& part) {
   if (judgement.passed()) return;
   const std::lock_guard lock(mutex_);
   slices_.first_failing = std::min(index, slices_.first_failing.value_or(index));
+}
+
+SliceParts SliceCollector::take_parts() {
+  SliceParts parts{{}, std::exchange(unfinished_, {}), slices_.first_failing};
+  for (std::uint64_t index = 0; index < slices_.all.size(); ++index) {
+    Slice& slice = slices_.all[index];
+    if (slice.count > 0) parts.finished.emplace_back(index, std::exchange(slice, {}));
+  }
+  return parts;
+}
+
+void SliceCollector::add(SliceParts parts) {
+  for (auto& [index, slice] : parts.finished) slices_.all.at(index) = std::move(slice);
+  for (const auto& [index, part] : parts.unfinished) add(index, part);
+  if (const std::optional<std::uint64_t> index = parts.first_failing)
+    slices_.first_failing = std::min(*index, slices_.first_failing.value_or(*index));
 }
 
 Slices SliceCollector::finish(std::string dimension, bool variable_failed) {

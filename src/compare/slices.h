@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "compare/findings.h"
 #include "formats/io/buffer.h"
 #include "formats/variable.h"
 #include "kernel/summary.h"
@@ -48,6 +49,10 @@ class SliceCollector {
 
   std::size_t axis() const { return axis_; }
   void add(std::uint64_t index, const Summary& part);
+  // What one process has gathered, for another to add.
+  SliceParts take_parts();
+  void add(SliceParts parts);
+
   Slices finish(std::string dimension, bool variable_failed);
 
  private:

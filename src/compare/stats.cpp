@@ -19,7 +19,8 @@ VariableStats stats_of(const Operand& operand, const Resources& resources) {
   const Quantity quantity{variable.dtype, variable.step};
   Gauge gauge = choose_rule({.exact = true}, quantity, quantity).gauge;
   gauge.tracks_range = true;
-  const Summary summary = measure_alone(operand, gauge, resources);
+  const Summary summary =
+      measure({&operand, 1}, std::array{Probe{0, 0, gauge}}, resources, nullptr).front().summary;
   const Scaled doubled = summary.sums[kSquaredSums].root();
   return {.name = variable.name,
           .error = {},

@@ -1,12 +1,13 @@
 #include "compare/variables.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
-#include <mutex>
+#include <deque>
+#include <map>
 
 #include "compare/measure.h"
 #include "compare/metadata.h"
+#include "compare/truth.h"
+#include "compare/views.h"
 #include "model/text.h"
 #include "rule/judge.h"
 
@@ -17,12 +18,8 @@ Judgement failure(Verdict verdict, std::string reason) {
   return {.verdict = verdict, .reason = std::move(reason)};
 }
 
-Value text_at(const Operand& operand, std::uint64_t position) {
-  const Shape& shape = operand.variable.shape;
-  Reader reader(operand);
-  reader.load({unravel(position, shape), Shape(shape.size(), 1)});
-  return {.dtype = DType::text,
-          .exact = std::string(*static_cast<const std::string_view*>(reader.next(1)))};
+Place place_at(const Operand& a, const Operand& b, std::uint64_t position) {
+  return {position, value_at(a, position), value_at(b, position)};
 }
 
 Judgement judge_texts(const Operand& a, const Operand& b, const Summary& summary) {
@@ -31,77 +28,31 @@ Judgement judge_texts(const Operand& a, const Operand& b, const Summary& summary
   statistics.count = statistics.compared = summary.count;
   statistics.differing = statistics.failing = summary.differing;
   if (summary.differing == 0) return judgement;
-  const std::uint64_t first = summary.spots[kGreatestDiff].position;
   judgement.verdict = Verdict::different;
   judgement.reason = "the text differs at " + count_text(summary.differing, "position");
-  judgement.evidence = statistics.worst = Place{first, text_at(a, first), text_at(b, first)};
+  judgement.evidence = statistics.worst = place_at(a, b, summary.spots[kGreatestDiff].position);
   return judgement;
 }
 
-// What one pair of variables is compared with, besides each other.
-struct Job {
-  const Ruling& ruling;
-  const Settings& settings;
-  const std::string& by;
-  Summary* summary;
-};
-
-void judge_values(VariableResult& result, const Operand& a, const Operand& b, const Job& job) {
-  const Tolerance& tolerance = job.ruling.terms.tolerance;
-  std::optional<std::size_t> axis = axis_named(job.by, a.variable);
-  if (!axis && a.variable.dimensions.empty()) axis = axis_named(job.by, b.variable);
-  if (!tolerance.fail_on_nan && !axis && job.summary == nullptr && stored_alike(a, b)) {
-    if (Progress* progress = job.settings.resources.progress)
-      progress->elements.done += element_count(result.shape);
-    return;
-  }
-  const auto quantity = [&](const Variable& v) {
-    return Quantity{v.dtype, v.step,
-                    job.ruling.names_it && v.role == Role::coordinate ? Role::data : v.role};
-  };
-  const Rule rule = choose_rule(tolerance, quantity(a.variable), quantity(b.variable));
-  std::optional<SliceCollector> slices;
-  if (axis) slices.emplace(rule, result.shape, *axis);
-  Summary summary = measure(a, b, rule.gauge, job.settings.resources, slices ? &*slices : nullptr);
-  result.judgement =
-      a.variable.dtype == DType::text ? judge_texts(a, b, summary) : judge(rule, summary);
-  result.measured = true;
-  if (slices) result.slices = slices->finish(job.by, !result.judgement.passed());
-  if (job.summary != nullptr) *job.summary = std::move(summary);
+void describe(VariableResult& result, const Variable& variable) {
+  result.dtype = variable.dtype;
+  result.step = variable.step;
+  result.shape = variable.shape;
 }
 
-void judge_pair(VariableResult& result, const Operand& a, const Operand& b, bool has_metadata,
-                const Job& job) {
-  std::string difference = structure_difference(a.variable, b.variable);
-  if (difference.empty()) {
-    judge_values(result, a, b, job);
-    if (has_metadata)
-      difference = meaning_difference(a.variable, b.variable, job.settings.selection);
-  }
-  if (difference.empty()) return;
-  Judgement& judgement = result.judgement;
-  if (!judgement.reason.empty()) difference += "; and " + judgement.reason;
-  judgement.verdict = Verdict::different;
-  judgement.reason = std::move(difference);
-  judgement.would_pass = {};
-}
-
-}  // namespace
-
-VariableResult compare_variables(const Inputs& inputs, const Match& match, const Ruling& ruling,
-                                 const std::string& by, Summary* summary) {
-  const auto& [a, b, settings] = inputs;
-  const Variable& described = match.a != nullptr ? *match.a : *match.b;
+// The result as far as it is known without reading. It has failed unless there are values to read.
+VariableResult first_look(const Reference& reference, const Pair& pair) {
+  const Match& match = pair.match;
   VariableResult result;
   result.name = match.named->name;
-  result.policy_rule = ruling.label;
-  if (described.error.empty()) {
-    result.dtype = described.dtype;
-    result.step = described.step;
-    result.shape = described.shape;
+  result.policy_rule = reference.ruling.label;
+  if (const Variable& described = match.a != nullptr ? *match.a : *match.b;
+      described.error.empty()) {
+    describe(result, described);
     result.dimensions = match.named->dimensions;
   }
-  for (const auto& [input, variable] : {std::pair(&a, match.a), std::pair(&b, match.b)}) {
+  for (const auto& [input, variable] :
+       {std::pair(&reference.a, match.a), std::pair(pair.b, match.b)}) {
     if (variable == nullptr) continue;
     const std::string& cause = variable->error.empty() ? variable->unreachable : variable->error;
     if (cause.empty()) continue;
@@ -112,36 +63,179 @@ VariableResult compare_variables(const Inputs& inputs, const Match& match, const
     result.presence = match.a != nullptr ? Presence::only_in_a : Presence::only_in_b;
     result.judgement =
         failure(Verdict::different, match.a != nullptr ? "missing from B" : "only in B");
-    return result;
-  }
-  try {
-    judge_pair(result, {a.file().name(), *match.a}, {b.file().name(), *match.b},
-               !a.contents().bare && !b.contents().bare, {ruling, settings, by, summary});
-  } catch (const std::exception& error) {
-    result.judgement = failure(Verdict::error, error.what());
-    result.measured = false;
   }
   return result;
 }
 
-VariableResult compare_series(const Inputs& inputs, const Series& series, const Scope& scope) {
-  const std::string& by = scope.settings.by;
-  const std::vector<Match>& matches = series.matches;
-  if (series.labels.empty())
-    return compare_variables(inputs, matches.front(), scope.ruling_for(*matches.front().named), by);
+// A pair whose values must be read.
+struct Reading {
+  Outcome* outcome;
+  Operand a;
+  Operand b;
+  Rule rule;
+  std::optional<std::size_t> axis;
+};
 
-  std::vector<VariableResult> fields(matches.size());
-  std::mutex mutex;
-  Summary total;
-  tbb::parallel_for(std::size_t{0}, matches.size(), [&](std::size_t i) {
-    Summary own;
-    fields[i] =
-        compare_variables(inputs, matches[i], scope.ruling_for(*matches[i].named), "", &own);
-    const std::lock_guard lock(mutex);
-    total.merge(own);
-  });
-  const auto unread = std::ranges::find(fields, false, &VariableResult::measured);
-  return unread != fields.end() ? *unread : join_series(series, fields, total, by);
+class VariableComparison {
+ public:
+  VariableComparison(const Reference& reference, const Settings& settings, Team* team)
+      : reference_(reference), settings_(settings), team_(team) {}
+
+  std::vector<Outcome> run(std::span<const Pair> pairs) {
+    std::vector<Outcome> outcomes(pairs.size());
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      outcomes[i].result = first_look(reference_, pairs[i]);
+      if (outcomes[i].result.judgement.passed()) plan(pairs[i], outcomes[i]);
+    }
+    for (const auto& [kind, readings] : passes_) read_or_fail(readings);
+    for (std::size_t i = 0; i < pairs.size(); ++i) check_meaning(pairs[i], outcomes[i].result);
+    return outcomes;
+  }
+
+ private:
+  // A's variable, or with --broadcast as many of it as B has slices.
+  const Variable& facing(const Variable& a, const Variable& b, VariableResult& result) {
+    std::optional<Variable> repeated = settings_.broadcast ? repeated_like(a, b) : std::nullopt;
+    if (!repeated) return a;
+    describe(result, *repeated);
+    result.dimensions = b.dimensions;
+    result.broadcast = true;
+    return repeated_.emplace_back(std::move(*repeated));
+  }
+
+  void plan(const Pair& pair, Outcome& outcome) {
+    VariableResult& result = outcome.result;
+    const Operand b{pair.b->file().name(), *pair.match.b};
+    const Operand a{reference_.a.file().name(), facing(*pair.match.a, b.variable, result)};
+    if (std::string difference = structure_difference(a.variable, b.variable);
+        !difference.empty()) {
+      if (!settings_.broadcast && !pair.in_series && is_one_slice_of(a.variable, b.variable))
+        difference += " (--broadcast compares A with each slice of B)";
+      result.judgement = failure(Verdict::different, std::move(difference));
+      return;
+    }
+    std::optional<std::size_t> axis = axis_named(settings_.by, a.variable);
+    if (!axis && a.variable.dimensions.empty()) axis = axis_named(settings_.by, b.variable);
+    if (pair.in_series) {
+      axis.reset();
+      outcome.summaries = std::make_unique<Summaries>();
+    }
+    const Ruling& ruling = reference_.ruling;
+    const bool needs_values =
+        ruling.terms.tolerance.fail_on_nan || axis || pair.in_series || reference_.truth != nullptr;
+    if (!needs_values && stored_alike(a, b, team_)) {
+      if (Progress* progress = settings_.resources.progress)
+        progress->elements.done += element_count(result.shape);
+      return;
+    }
+    const auto quantity = [&](const Variable& v) {
+      return Quantity{v.dtype, v.step,
+                      ruling.names_it && v.role == Role::coordinate ? Role::data : v.role};
+    };
+    passes_[{result.shape, axis}].push_back(
+        {&outcome, a, b,
+         choose_rule(ruling.terms.tolerance, quantity(a.variable), quantity(b.variable)), axis});
+  }
+
+  static bool is_one_slice_of(const Variable& a, const Variable& b) {
+    return a.shape.size() < b.shape.size() && repeated_like(a, b);
+  }
+
+  void read_or_fail(std::span<const Reading> readings) {
+    try {
+      read(readings);
+    } catch (const std::exception& error) {
+      if (readings.size() > 1) {
+        // One damaged run must not cost the others their results.
+        for (const Reading& reading : readings) read_or_fail({&reading, 1});
+        return;
+      }
+      VariableResult& result = readings.front().outcome->result;
+      result.judgement = failure(Verdict::error, error.what());
+      result.measured = false;
+    }
+  }
+
+  void read(std::span<const Reading> readings) {
+    const Reading& first = readings.front();
+    std::vector<Operand> operands = {first.a};
+    std::vector<Probe> probes;
+    std::deque<SliceCollector> collectors;
+    for (const Reading& reading : readings) {
+      const VariableResult& result = reading.outcome->result;
+      probes.push_back({0, operands.size(), reading.rule.gauge, nullptr, result.broadcast});
+      if (reading.axis)
+        probes.back().slices = &collectors.emplace_back(reading.rule, result.shape, *reading.axis);
+      operands.push_back(reading.b);
+    }
+    const bool has_truth = reference_.truth != nullptr;
+    if (has_truth) {
+      const Variable& truth = truth_facing(first);
+      for (std::size_t side = 0; side < operands.size(); ++side)
+        probes.push_back({side, operands.size(), truth_gauge(operands[side].variable, truth)});
+      operands.push_back({reference_.truth->file_name, truth});
+    }
+
+    const std::vector<Measured> measured = measure(operands, probes, settings_.resources, team_);
+    for (std::size_t i = 0; i < readings.size(); ++i) {
+      Outcome& outcome = *readings[i].outcome;
+      conclude(readings[i], measured[i], probes[i].slices);
+      if (outcome.summaries) outcome.summaries->pair = measured[i].summary;
+      if (!has_truth) continue;
+      const Summary& of_a = measured[readings.size()].summary;
+      const Summary& of_b = measured[readings.size() + 1 + i].summary;
+      outcome.result.truth = weigh_against_truth(of_a, of_b);
+      if (outcome.summaries) *outcome.summaries = {measured[i].summary, of_a, of_b};
+    }
+  }
+
+  const Variable& truth_facing(const Reading& reading) {
+    const Variable* truth = &reference_.truth->variable;
+    if (reading.outcome->result.broadcast && truth->error.empty()) {
+      if (std::optional<Variable> repeated = repeated_like(*truth, reading.a.variable))
+        truth = &repeated_.emplace_back(std::move(*repeated));
+    }
+    check_truth({reference_.truth->file_name, *truth}, reading.a.variable);
+    return *truth;
+  }
+
+  void conclude(const Reading& reading, const Measured& measured, SliceCollector* slices) const {
+    VariableResult& result = reading.outcome->result;
+    result.judgement = reading.a.variable.dtype == DType::text
+                           ? judge_texts(reading.a, reading.b, measured.summary)
+                           : judge(reading.rule, measured.summary);
+    result.measured = true;
+    if (measured.first_difference)
+      result.first_difference =
+          std::make_shared<Place>(place_at(reading.a, reading.b, *measured.first_difference));
+    if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
+  }
+
+  void check_meaning(const Pair& pair, VariableResult& result) const {
+    Judgement& judgement = result.judgement;
+    if (!judgement.passed() && !result.measured) return;
+    if (reference_.a.contents().bare || pair.b->contents().bare) return;
+    std::string difference = meaning_difference(*pair.match.a, *pair.match.b, settings_.selection);
+    if (difference.empty()) return;
+    if (!judgement.reason.empty()) difference += "; and " + judgement.reason;
+    judgement.verdict = Verdict::different;
+    judgement.reason = std::move(difference);
+    judgement.would_pass = {};
+  }
+
+  const Reference& reference_;
+  const Settings& settings_;
+  Team* team_;
+  std::deque<Variable> repeated_;
+  // Those of one shape, and with slices along one axis, are read together.
+  std::map<std::pair<Shape, std::optional<std::size_t>>, std::vector<Reading>> passes_;
+};
+
+}  // namespace
+
+std::vector<Outcome> compare_variable(const Reference& reference, std::span<const Pair> pairs,
+                                      const Settings& settings, Team* team) {
+  return VariableComparison(reference, settings, team).run(pairs);
 }
 
 }  // namespace repdiff

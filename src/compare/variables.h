@@ -1,25 +1,42 @@
-// Step 4: the verdict on one pair of variables. What cannot be read gets the verdict `error`.
+// Step 4: the verdicts on one variable of A. What cannot be read gets the verdict `error`.
 #pragma once
 
+#include <memory>
+#include <span>
+#include <vector>
+
 #include "compare/match.h"
+#include "compare/reader.h"
 #include "compare/scope.h"
-#include "compare/series.h"
+#include "compare/team.h"
 #include "formats/input.h"
-#include "model/result.h"
 
 namespace repdiff {
 
-struct Inputs {
-  const Input& a;
-  const Input& b;
-  const Settings& settings;
+// A variable of A, and what stands for it in one other run.
+struct Pair {
+  Match match;
+  const Input* b = nullptr;
+  // A field of a series has no slices of its own, and is always measured, for its summaries.
+  bool in_series = false;
 };
 
-// If `summary` is given, the values are always measured, and it receives their summary.
-VariableResult compare_variables(const Inputs& inputs, const Match& match, const Ruling& ruling,
-                                 const std::string& by, Summary* summary = nullptr);
+struct Outcome {
+  VariableResult result;
+  // Only for a field of a series.
+  std::unique_ptr<Summaries> summaries{};
+};
 
-// Each of its matches by its own rule.
-VariableResult compare_series(const Inputs& inputs, const Series& series, const Scope& scope);
+// What the pairs have in common.
+struct Reference {
+  const Input& a;
+  // The true values of A's variable; may be null.
+  const Operand* truth;
+  Ruling ruling;
+};
+
+// An outcome for each pair, as it would be alone. A and the truth are read once for all of them.
+std::vector<Outcome> compare_variable(const Reference& reference, std::span<const Pair> pairs,
+                                      const Settings& settings, Team* team);
 
 }  // namespace repdiff

@@ -19,6 +19,7 @@ class Input {
 
   const InputFile& file() const { return *file_; }
   const Contents& contents() const { return contents_; }
+  Contents& contents() { return contents_; }
 
   // Whether nothing says what the file holds. Its one variable is then its bytes.
   bool is_untyped() const { return untyped_; }

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <tuple>
 #include <vector>
 
 #include "kernel/exact_sum.h"
@@ -70,6 +71,9 @@ class ExponentCounts {
   void merge(const ExponentCounts& other);
   std::uint64_t above(int exponent) const;
   std::uint64_t total() const { return above(std::numeric_limits<int>::min()); }
+
+  // For sending to another process.
+  auto parts() { return std::tie(least_, counts_); }
 
   friend bool operator==(const ExponentCounts&, const ExponentCounts&) = default;
 

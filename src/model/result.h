@@ -63,6 +63,15 @@ struct DifferenceMap {
   std::vector<float> cells;
 };
 
+// Each side as it compares with a result of higher precision, with d = side - truth.
+struct Truth {
+  enum class Closer : std::uint8_t { tie, a, b };
+
+  Statistics a;
+  Statistics b;
+  Closer closer = Closer::tie;
+};
+
 struct VariableResult {
   std::string name;
   Presence presence = Presence::both;
@@ -79,6 +88,11 @@ struct VariableResult {
   // Where a person finds the judgement's evidence in A, such as "line 17"; empty if its index says.
   std::string location;
   std::optional<Slices> slices;
+  // Whether A stood for each slice of B, whose shape this then has, and where they first differ.
+  bool broadcast = false;
+  std::shared_ptr<const Place> first_difference;
+  // Null without true values.
+  std::shared_ptr<const Truth> truth;
   // Only for the few worst variables of a run, and only if a report wants it.
   std::optional<DifferenceMap> map;
 };
@@ -89,6 +103,13 @@ struct FileResult {
   Presence presence = Presence::both;
   std::string a;
   std::string b;
+  // Which of RunResult::runs B is or lies in, and whether there are several.
+  std::size_t run = 0;
+  bool among_runs = false;
+  // As Run::same_as, for this file.
+  std::size_t same_as = 0;
+  // Whether both are arrays without names, such as one layer each.
+  bool bare = false;
   Verdict verdict = Verdict::identical;
   // For `different` and `error`.
   std::string reason;
@@ -98,11 +119,20 @@ struct FileResult {
   std::vector<VariableResult> variables;
 };
 
+// A file or a directory that is compared with A.
+struct Run {
+  std::string path;
+  Verdict verdict = Verdict::identical;
+  // The first run that it is identical to, which may be itself: 0 for A, 1 for the first other.
+  std::size_t same_as = 0;
+};
+
 struct RunResult {
   Verdict verdict = Verdict::identical;
   // As given.
   std::string a;
-  std::string b;
+  std::vector<Run> runs;
+  std::string truth;
   bool directories = false;
   // Why the run is an `error` as a whole, if it is: nothing was compared, say. `files` may be
   // empty.
@@ -113,9 +143,15 @@ struct RunResult {
   std::string policy;
   // About the run as a whole, such as a rule that matched nothing.
   std::vector<std::string> warnings;
-  // In natural order.
+  // Run by run, in natural order.
   std::vector<FileResult> files;
 };
+
+// "new.nc", or "run1.nc and 7 more".
+std::string runs_text(const RunResult& result);
+
+// The decimal digits to which all values agree; nothing if none differs.
+std::optional<unsigned> digits_of_agreement(const Statistics& numbers);
 
 // One variable of `repdiff stats`.
 struct VariableStats {

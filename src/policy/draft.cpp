@@ -109,7 +109,7 @@ std::string draft_policy(const RunResult& run, const Settings& settings) {
       "# A starting point, to be reviewed: each limit is {} times the greatest difference seen "
       "between\n"
       "# {} and {}. Variables without a rule keep the default, which accepts rounding noise.\n",
-      kHeadroom, quoted(run.a), quoted(run.b));
+      kHeadroom, quoted(run.a), quoted(runs_text(run)));
   text += general_keys(settings);
   for (const auto& [name, seen] : by_name) {
     if (seen.needs_rule) text += rule_for(name, seen);

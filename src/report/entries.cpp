@@ -43,7 +43,7 @@ std::vector<Entry> entries_of(const FileResult& file) {
 FileResult run_as_file(const RunResult& run) {
   FileResult whole;
   whole.a = run.a;
-  whole.b = run.b;
+  whole.b = runs_text(run);
   whole.verdict = run.verdict;
   whole.reason = run.error;
   return whole;
@@ -75,7 +75,7 @@ bool has_numbers(const VariableResult& variable) {
 bool has_many_files(const RunResult& run) { return run.directories || run.files.size() > 1; }
 
 const std::string& name_of(const FileResult& file) {
-  return file.name.empty() ? file.b : file.name;
+  return file.name.empty() || file.among_runs ? file.b : file.name;
 }
 
 std::string name_of(const Entry& entry, bool with_file) {

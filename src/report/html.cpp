@@ -160,7 +160,7 @@ std::string html_report(const RunResult& run, const Style& /*style*/) {
   return filled(kHtmlPage, {{"verdict", std::string(name_of(run.verdict))},
                             {"tally", xml_text(tally_text(run))},
                             {"a", xml_text(run.a)},
-                            {"b", xml_text(run.b)},
+                            {"b", xml_text(runs_text(run))},
                             {"alerts", alerts},
                             {"data", data_of(run, entries)}});
 }

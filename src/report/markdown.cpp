@@ -100,8 +100,9 @@ std::string markdown_report(const RunResult& run, const Style& /*style*/) {
   const std::vector<Entry> entries = ranked_entries(run);
   // Underlined, since "##" starts commands in CI logs.
   return fmt::format("{} repdiff: {}\n---\n\n{} against the reference {}\n\n{}\n",
-                     run.verdict <= Verdict::close ? "✅" : "❌", name_of(run.verdict), code(run.b),
-                     code(run.a), code(run.error.empty() ? tally_text(run) : run.error)) +
+                     run.verdict <= Verdict::close ? "✅" : "❌", name_of(run.verdict),
+                     code(runs_text(run)), code(run.a),
+                     code(run.error.empty() ? tally_text(run) : run.error)) +
          remarks("Warnings", run.warnings, kWarnings, "warning") +
          failures(entries, has_many_files(run)) + table(entries, run) +
          remarks("Notes", notes_of(run), kNotes, "note");

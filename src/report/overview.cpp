@@ -33,7 +33,7 @@ class Overview {
   }
 
   void write() {
-    blocks_.paths(run_.a, run_.b);
+    blocks_.paths(run_.a, runs_text(run_));
     write_failures(Standing::error, "could not be compared");
     write_failures(Standing::different, "failed");
     for (const Standing standing : {Standing::missing, Standing::extra})

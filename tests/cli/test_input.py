@@ -82,7 +82,7 @@ def test_a_truncated_file_is_refused(repdiff, root, tmp_path, suffix):
 def test_what_cannot_be_opened_is_refused(repdiff, root, tmp_path):
     good = root / "testdata" / "old.nc"
     assert_refused(repdiff(good, tmp_path / "none.nc"), "none.nc", "No such file")
-    assert_refused(repdiff(good, tmp_path), "two directories")
+    assert_refused(repdiff(good, tmp_path), "only directories")
     assert_refused(repdiff(good, "/dev/zero"), "device")
 
 

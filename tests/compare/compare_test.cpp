@@ -17,16 +17,16 @@ TEST_CASE("tiles cover each element once, within the budget") {
   for (int trial = 0; trial < 400; ++trial) {
     Shape shape(random() % 4);
     for (std::uint64_t& length : shape) length = 1 + random() % 14;
-    std::array<Layout, 2> sides;
+    std::vector<Layout> sides(1 + random() % 3);
     std::uint64_t room = 1 + random() % 400;
-    const TileBudget budget{1 + random() % 100, 2 * room};
+    const TileBudget budget{1 + random() % 100, sides.size() * room};
     for (Layout& side : sides) {
       if (random() % 4 == 0) continue;
       for (const std::uint64_t length : shape) side.grain.push_back(1 + random() % length);
       side.decode_cost = static_cast<double>(random() % 5);
       room = std::max(room, element_count(side.grain));
     }
-    const Tiling tiling = plan_tiles(shape, sides[0], sides[1], budget);
+    const Tiling tiling = plan_tiles(shape, sides, budget);
     std::vector<int> visits(element_count(shape));
     for (std::uint64_t i = 0; i < tiling.count(); ++i) {
       const Box tile = tiling[i];
@@ -42,11 +42,13 @@ TEST_CASE("tiles hold whole grains of both sides, or else of the costlier one") 
   const Shape shape = {1000, 600, 600};
   const Layout maps{{1, 600, 600}, 4, 1};
   const TileBudget budget{1 << 18, 64 << 20};
-  CHECK(plan_tiles(shape, maps, {{4, 100, 100}, 4, 1}, budget)[0].count == Shape{4, 600, 600});
-  const Shape tile = plan_tiles(shape, maps, {{1000, 10, 10}, 4, 100}, budget)[0].count;
+  CHECK(plan_tiles(shape, std::array{maps, Layout{{4, 100, 100}, 4, 1}}, budget)[0].count ==
+        Shape{4, 600, 600});
+  const Shape tile =
+      plan_tiles(shape, std::array{maps, Layout{{1000, 10, 10}, 4, 100}}, budget)[0].count;
   CHECK(tile[0] == 1000);
   CHECK(element_count(tile) > 4'000'000);
-  CHECK(plan_tiles({5, 0}, {}, {}, budget).count() == 0);
+  CHECK(plan_tiles({5, 0}, {}, budget).count() == 0);
 }
 
 TEST_CASE("a file that shrinks while it is read is an error that names it") {

@@ -1,0 +1,263 @@
+#include "compare/directories.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "compare/files.h"
+#include "compare/listing.h"
+#include "compare/map.h"
+#include "model/text.h"
+
+namespace repdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+// How many sets of files may be open at once. Each file takes a few descriptors, and more if it has
+// links.
+std::size_t open_sets_limit(std::size_t files_each) {
+  constexpr rlim_t kPerFile = 8;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  return std::clamp<rlim_t>(limit.rlim_cur / (kPerFile * files_each), 1,
+                            tbb::this_task_arena::max_concurrency());
+}
+
+// One path below the directories.
+struct Item {
+  std::string name;
+  // For each run that has an entry for it: its result, which is still open if both sides have it.
+  std::vector<FileResult> results{};
+  std::string truth{};
+};
+
+bool is_open(const FileResult& file) {
+  return file.presence == Presence::both && file.verdict != Verdict::error;
+}
+
+class DirectoryRun {
+ public:
+  DirectoryRun(RunResult& run, const Settings& settings, Usage& usage)
+      : run_(run), settings_(settings), usage_(usage) {}
+
+  void compare(Team* team) {
+    const std::vector<Load> loads = list_alike(team);
+    Progress* progress = settings_.resources.progress;
+    if (progress != nullptr) progress->files.total = items_.size();
+
+    FileFindings found;
+    found.results.resize(items_.size());
+    const auto together = [&](std::size_t i) {
+      std::vector<FileResult> results = compare_item(items_[i], 0, team);
+      if (team->leads()) found.results[i] = std::move(results);
+    };
+    spread(team, loads, together, [&](std::span<const std::size_t> batch) {
+      std::atomic<std::size_t> next = 0;
+      tbb::parallel_for(std::size_t{0}, open_sets_limit(1 + run_.runs.size()), [&](std::size_t) {
+        for (std::size_t n = next++; n < batch.size(); n = next++) {
+          // Isolated, or a thread that waits for its tiles would start on other files meanwhile.
+          tbb::this_task_arena::isolate(
+              [&] { found.results[batch[n]] = compare_item(items_[batch[n]], 0, nullptr); });
+          if (progress != nullptr) ++progress->files.done;
+        }
+      });
+    });
+    found.usage = usage_.marks();
+    collect(team, found, [&](FileFindings& other) {
+      for (std::size_t i = 0; i < items_.size(); ++i) {
+        if (!other.results.at(i).empty()) found.results[i] = std::move(other.results[i]);
+      }
+      usage_.add_marks(other.usage);
+    });
+    if (!leads(team)) return;
+    if (settings_.wants_maps) add_maps(found.results);
+    hand_over(found.results);
+  }
+
+ private:
+  Scope scope_of(const std::string& name) const { return {settings_, usage_, name, true}; }
+
+  // The loads are needed only by a team, whose processes must all list the same.
+  std::vector<Load> list_alike(Team* team) {
+    try {
+      list();
+    } catch (const std::exception& error) {
+      check_agreement(team, error.what());
+      throw;
+    }
+    std::vector<Load> loads(items_.size());
+    if (team == nullptr) return loads;
+    constexpr std::uint64_t kOverhead = 1 << 20;
+    std::uint64_t bytes = 0;
+    std::string listed;
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      loads[i].weight = kOverhead;
+      for (const FileResult& file : items_[i].results) {
+        const std::uint64_t size = is_open(file) ? size_of_file(file.a) + size_of_file(file.b) : 0;
+        loads[i].weight += size;
+        bytes += size;
+        listed += fmt::format("{}\n{}\n{}\n{}\n", file.b, items_[i].truth, file.reason, size);
+      }
+    }
+    check_agreement(
+        team, fmt::format("{} of {}, with the checksum {:x}", count_text(items_.size(), "path"),
+                          count_text(bytes, "byte"), std::hash<std::string>()(listed)));
+    return loads;
+  }
+
+  static std::uint64_t size_of_file(const std::string& path) {
+    std::error_code unknown;
+    const std::uint64_t size = fs::file_size(path, unknown);
+    return unknown ? 0 : size;
+  }
+
+  void list() {
+    std::map<std::string, std::size_t> by_name;
+    for (std::size_t run = 0; run < run_.runs.size(); ++run) {
+      const std::string& b = run_.runs[run].path;
+      std::vector<ListedFile> files = list_files(run_.a, b, settings_.file_selection);
+      const std::string which = run_.runs.size() > 1 ? b : "B";
+      allow_absent(files, Presence::only_in_a, &Terms::allow_missing,
+                   "missing from " + which + ", as allowed");
+      allow_absent(files, Presence::only_in_b, &Terms::allow_extra,
+                   "only in " + which + ", as allowed");
+      for (const ListedFile& file : files) {
+        const auto [found, is_new] = by_name.emplace(file.name, items_.size());
+        if (is_new) items_.push_back({file.name});
+        items_[found->second].results.push_back(first_look(file, run));
+      }
+    }
+    std::ranges::stable_sort(items_, natural_less, &Item::name);
+    if (!settings_.truth.empty()) find_truths();
+  }
+
+  void allow_absent(std::vector<ListedFile>& files, Presence presence, bool Terms::*allowed,
+                    std::string_view where) {
+    const auto excused = [&](const ListedFile& file) {
+      return file.presence == presence && file.error.empty() &&
+             scope_of(file.name).ruling_for_file().terms.*allowed;
+    };
+    excuse(files, excused, &ListedFile::name, "file", where, run_.warnings);
+  }
+
+  FileResult first_look(const ListedFile& file, std::size_t run) const {
+    FileResult result;
+    result.name = file.name;
+    result.run = run;
+    result.same_as = run + 1;
+    result.presence = file.presence;
+    result.a = fs::path(run_.a) / file.name;
+    result.b = fs::path(run_.runs[run].path) / file.name;
+    if (!file.error.empty()) {
+      result.verdict = Verdict::error;
+      result.reason = file.error;
+    } else if (file.presence != Presence::both) {
+      result.verdict = Verdict::different;
+      result.reason = file.presence == Presence::only_in_a ? "missing from B" : "only in B";
+    }
+    return result;
+  }
+
+  // By the same path, or else by the only one that differs in its extension, as x.f64 does from
+  // x.f32.
+  void find_truths() {
+    std::multimap<std::string, std::string> by_stem;
+    for (const ListedFile& file : list_files(settings_.truth, settings_.truth, {}))
+      by_stem.emplace(fs::path(file.name).replace_extension(), file.name);
+    std::vector<std::string> lacking;
+    for (Item& item : items_) {
+      if (std::ranges::none_of(item.results, is_open)) continue;
+      const auto [first, last] = by_stem.equal_range(fs::path(item.name).replace_extension());
+      auto found =
+          std::find_if(first, last, [&](const auto& file) { return file.second == item.name; });
+      if (found == last && std::distance(first, last) == 1 &&
+          !fs::exists(fs::path(run_.a) / first->second)) {
+        found = first;
+      }
+      if (found == last) {
+        lacking.push_back(item.name);
+      } else {
+        item.truth = fs::path(settings_.truth) / found->second;
+      }
+    }
+    excuse(
+        lacking, [](const std::string&) { return true; }, std::identity(), "file",
+        "without true values", run_.warnings);
+  }
+
+  std::vector<FileResult> compare_item(const Item& item, std::size_t maps, Team* team) const {
+    std::vector<FileResult> results = item.results;
+    std::vector<FileResult*> open;
+    FileSet names{.a = {}, .others = {}, .truth = item.truth};
+    for (FileResult& file : results) {
+      if (!is_open(file)) continue;
+      open.push_back(&file);
+      names.a = file.a;
+      names.others.push_back(file.b);
+    }
+    if (open.empty()) return results;
+    std::vector<FileResult> compared = compare_files(names, scope_of(item.name), maps, team);
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      FileResult& file = compared[i];
+      file.name = item.name;
+      file.run = open[i]->run;
+      if (file.same_as > 0) file.same_as = open[file.same_as - 1]->run + 1;
+      *open[i] = std::move(file);
+    }
+    return results;
+  }
+
+  // Which files are worst is known only now, so they are read again.
+  void add_maps(std::vector<std::vector<FileResult>>& results) const {
+    constexpr std::size_t kFiles = 3;
+    std::vector<std::pair<std::pair<Verdict, double>, std::size_t>> ranked;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      std::optional<std::pair<Verdict, double>> best;
+      for (const FileResult& file : results[i]) {
+        for (const VariableResult& variable : file.variables)
+          best = std::max(best, map_priority(variable));
+      }
+      if (best) ranked.emplace_back(*best, i);
+    }
+    std::ranges::stable_sort(ranked,
+                             [](const auto& x, const auto& y) { return x.first > y.first; });
+    ranked.resize(std::min(ranked.size(), kFiles));
+    for (const auto& [priority, i] : ranked) {
+      std::vector<FileResult> again = compare_item(items_[i], kMaps / ranked.size(), nullptr);
+      for (std::size_t n = 0; n < again.size(); ++n) {
+        if (again[n].verdict >= results[i][n].verdict) results[i][n] = std::move(again[n]);
+      }
+    }
+  }
+
+  void hand_over(std::vector<std::vector<FileResult>>& results) {
+    std::vector<FileResult>& files = run_.files;
+    for (std::vector<FileResult>& of_item : results)
+      std::ranges::move(of_item, std::back_inserter(files));
+    std::ranges::stable_sort(files, {}, &FileResult::run);
+    const auto is_idle = [](const FileResult& file) {
+      return file.verdict <= Verdict::close && file.variables.empty();
+    };
+    excuse(files, is_idle, run_.runs.size() > 1 ? &FileResult::b : &FileResult::name, "file",
+           "with no selected variable", run_.warnings);
+  }
+
+  RunResult& run_;
+  const Settings& settings_;
+  Usage& usage_;
+  std::vector<Item> items_;
+};
+
+}  // namespace
+
+void compare_directories(RunResult& run, const Settings& settings, Usage& usage, Team* team) {
+  DirectoryRun(run, settings, usage).compare(team);
+}
+
+}  // namespace repdiff

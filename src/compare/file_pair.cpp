@@ -1,0 +1,171 @@
+#include "compare/file_pair.h"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "compare/map.h"
+#include "compare/metadata.h"
+#include "compare/slices.h"
+#include "compare/variables.h"
+#include "model/text.h"
+
+namespace repdiff {
+namespace {
+
+bool is_paired(const Match& match) { return match.a != nullptr && match.b != nullptr; }
+
+bool is_data(const Match& match) {
+  return !match.named->is_attribute && match.named->role != Role::coordinate;
+}
+
+Verdict verdict_of(const VariableResult& variable) { return variable.judgement.verdict; }
+
+}  // namespace
+
+std::optional<Contender> FilePair::prepare(Team* team) {
+  result_.bare = a_.contents().bare && b_.contents().bare;
+  if (a_.is_untyped() || b_.is_untyped()) {
+    result_.bare = false;
+    compare_bytes(team);
+    return std::nullopt;
+  }
+  matches_ = chosen_matches(a_.contents(), b_.contents());
+  if (matches_.empty()) return std::nullopt;
+  add_notes();
+  Contender contender{&b_, group_into_series(matches_, settings_.by)};
+  note_slices(contender.series);
+  if (Progress* progress = settings_.resources.progress) {
+    for (const Match& match : matches_) {
+      if (is_paired(match) && match.b->error.empty())
+        progress->elements.total += element_count(match.b->shape);
+    }
+  }
+  return contender;
+}
+
+// Without a type, equal bytes are the only thing that can be shown.
+void FilePair::compare_bytes(Team* team) {
+  const Input& untyped = a_.is_untyped() ? a_ : b_;
+  const bool fail_on_nan = settings_.terms.tolerance.fail_on_nan;
+  if (!a_.contents().bare || !b_.contents().bare || (fail_on_nan && !scope_.in_directory))
+    throw unknown_format(untyped);
+  Input a = a_;
+  Input b = b_;
+  a.forget_type();
+  b.forget_type();
+  const std::vector<Match> matches = chosen_matches(a.contents(), b.contents());
+  if (matches.empty()) return;
+
+  Settings plainly;
+  plainly.resources = settings_.resources;
+  const Reference exactly{a, nullptr, {{.tolerance = {.exact = true}}}};
+  VariableResult bytes =
+      std::move(compare_variable(exactly, std::array{Pair{matches.front(), &b}}, plainly, team)
+                    .front()
+                    .result);
+  result_.verdict = bytes.judgement.verdict;
+  if (result_.verdict == Verdict::error) throw Error(bytes.judgement.reason);
+  if (fail_on_nan) result_.notes.emplace_back("not checked for NaN, since its type is not known");
+  if (result_.verdict == Verdict::identical) return result_.variables.push_back(std::move(bytes));
+  if (!scope_.in_directory)
+    throw unknown_format(untyped, ", and its bytes differ from the other file's");
+  result_.reason =
+      "its bytes differ, and its format is not known; give a raw array's type with --dtype, or "
+      "leave the file out with --exclude-files";
+}
+
+std::vector<Match> FilePair::chosen_matches(const Contents& a, const Contents& b) {
+  // A bare array goes by the other side's name.
+  if (!a.bare || b.bare) scope_.usage.note_variables(a);
+  if (!b.bare) scope_.usage.note_variables(b);
+  if (!scope_.in_directory) scope_.usage.check_only();
+  std::vector<Match> matches = match_variables(a, b, settings_.selection);
+  const bool any_selected = !matches.empty();
+  const bool had_data = std::ranges::any_of(matches, is_data);
+  allow_absent(matches, &Match::b, &Terms::allow_missing, "missing from B, as allowed");
+  allow_absent(matches, &Match::a, &Terms::allow_extra, "only in B, as allowed");
+  // Coordinates and attributes alone are no result.
+  if (had_data ? std::ranges::any_of(matches, is_data) : !matches.empty()) return matches;
+
+  const bool a_is_empty = a.variables.empty();
+  const bool b_is_empty = b.variables.empty();
+  const std::string both = a_.file().name() + " and " + b_.file().name();
+  if (a_is_empty && b_is_empty) throw Error("nothing to compare: " + both + " hold no variables");
+  if (a_is_empty || b_is_empty)
+    throw Error("nothing to compare: " + (a_is_empty ? a_ : b_).file().name() +
+                " holds no variables");
+  if (scope_.in_directory && !any_selected) return {};
+  throw Error("nothing to compare: no data variable of " + both +
+              " is both selected and in both files");
+}
+
+// Takes out the variables that one side may lack, and leaves a note of them.
+void FilePair::allow_absent(std::vector<Match>& matches, const Variable* Match::*side,
+                            bool Terms::*allowed, std::string_view where) {
+  const auto excused = [&](const Match& match) {
+    return match.*side == nullptr && scope_.ruling_for(*match.named).terms.*allowed;
+  };
+  excuse(
+      matches, excused, [](const Match& match) { return match.named->name; }, "variable", where,
+      result_.notes);
+}
+
+void FilePair::add_notes() {
+  const Contents& a = a_.contents();
+  const Contents& b = b_.contents();
+  for (const std::string& note : a.notes) result_.notes.push_back("A: " + note);
+  for (const std::string& note : b.notes) result_.notes.push_back("B: " + note);
+  if (a.bare || b.bare) return;
+  std::ranges::move(provenance_notes(a.provenance, b.provenance),
+                    std::back_inserter(result_.notes));
+}
+
+void FilePair::note_slices(const std::vector<Series>& series) const {
+  const auto has_axis = [&](const Variable* v) {
+    return v != nullptr && axis_named(settings_.by, *v);
+  };
+  const auto has_slices = [&](const Series& each) {
+    return !each.labels.empty() || has_axis(each.matches.front().a) ||
+           has_axis(each.matches.front().b);
+  };
+  if (std::ranges::any_of(series, has_slices)) scope_.usage.note_slices();
+  if (!scope_.in_directory && std::ranges::any_of(matches_, is_paired)) scope_.usage.check_by();
+}
+
+void FilePair::add_maps(const std::vector<Series>& series, std::size_t maps) {
+  std::vector<VariableResult>& variables = result_.variables;
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    if (map_priority(variables[i])) chosen.push_back(i);
+  }
+  std::ranges::stable_sort(chosen, std::greater(),
+                           [&](std::size_t i) { return map_priority(variables[i]); });
+  tbb::parallel_for(std::size_t{0}, std::min(chosen.size(), maps), [&](std::size_t n) {
+    VariableResult& variable = variables[chosen[n]];
+    const std::vector<Match>& fields = series[chosen[n]].matches;
+    const std::uint64_t each = element_count(variable.shape) / fields.size();
+    const Match& match = fields[variable.judgement.statistics.worst.value().position / each];
+    variable.map =
+        map_differences({a_.file().name(), *match.a}, {b_.file().name(), *match.b}, variable);
+  });
+}
+
+void FilePair::conclude(const Contender& contender, std::vector<VariableResult> variables,
+                        std::size_t maps) {
+  result_.variables = std::move(variables);
+  if (maps > 0) add_maps(contender.series, maps);
+  const VariableResult& worst = *std::ranges::max_element(result_.variables, {}, verdict_of);
+  result_.verdict = verdict_of(worst);
+  if (worst.judgement.passed()) return;
+  if (result_.verdict == Verdict::different) result_.reason = explain_unmatched(matches_);
+  result_.explains_unmatched = !result_.reason.empty();
+  if (result_.explains_unmatched) return;
+  result_.reason = worst.name + ": " + worst.judgement.reason;
+  const auto alike = std::ranges::count(result_.variables, result_.verdict, verdict_of);
+  if (alike > 1) result_.reason += fmt::format(" (the first of {})", count_text(alike, "variable"));
+}
+
+}  // namespace repdiff

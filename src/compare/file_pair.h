@@ -1,0 +1,42 @@
+// All that concerns two files but their values: what to compare, notes, maps and the verdict.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "compare/contest.h"
+#include "model/result.h"
+
+namespace repdiff {
+
+class FilePair {
+ public:
+  FilePair(FileResult& result, const Input& a, const Input& b, const Scope& scope)
+      : result_(result), a_(a), b_(b), scope_(scope), settings_(scope.settings) {}
+
+  // What is left to compare. Nothing if the result is complete already, as it is for files of no
+  // known type. Throws Error.
+  std::optional<Contender> prepare(Team* team);
+
+  // With the results for the contender's series.
+  void conclude(const Contender& contender, std::vector<VariableResult> variables,
+                std::size_t maps);
+
+ private:
+  void compare_bytes(Team* team);
+  std::vector<Match> chosen_matches(const Contents& a, const Contents& b);
+  void allow_absent(std::vector<Match>& matches, const Variable* Match::*side, bool Terms::*allowed,
+                    std::string_view where);
+  void add_notes();
+  void note_slices(const std::vector<Series>& series) const;
+  void add_maps(const std::vector<Series>& series, std::size_t maps);
+
+  FileResult& result_;
+  const Input& a_;
+  const Input& b_;
+  const Scope& scope_;
+  const Settings& settings_;
+  std::vector<Match> matches_;
+};
+
+}  // namespace repdiff

@@ -1,0 +1,27 @@
+// Pairs names that differ by a pattern.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/variable.h"
+
+namespace repdiff {
+
+// In `from`, each `*` stands for any text, which takes the place of the same `*` in `to`.
+struct Renaming {
+  std::string from;
+  std::string to;
+};
+
+// From "FROM=TO". Throws Error, saying what is wrong with it.
+Renaming parse_renaming(std::string_view text);
+
+// After each of the renamings that matches all of it, in turn.
+std::string renamed(const std::vector<Renaming>& renamings, std::string name);
+
+// Attributes and members follow what they belong to. Throws Error if two get the same name.
+void rename_variables(Contents& contents, const std::vector<Renaming>& renamings);
+
+}  // namespace repdiff

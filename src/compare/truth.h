@@ -1,0 +1,19 @@
+// Measures both sides against a result of higher precision. No verdict depends on that.
+#pragma once
+
+#include "compare/reader.h"
+#include "kernel/gauge.h"
+#include "kernel/summary.h"
+#include "model/result.h"
+
+namespace repdiff {
+
+// Throws Error unless the truth can stand beside this variable.
+void check_truth(const Operand& truth, const Variable& variable);
+
+Gauge truth_gauge(const Variable& side, const Variable& truth);
+
+// From the summaries of each side against the truth.
+std::shared_ptr<const Truth> weigh_against_truth(const Summary& a, const Summary& b);
+
+}  // namespace repdiff
