@@ -3,8 +3,8 @@ add_library(
   repdiff_core STATIC
   model/box.cpp model/dtype.cpp model/result.cpp model/text.cpp
   api/comparison.cpp api/on_device.cpp api/reductions.cpp
-  kernel/accumulator.cpp kernel/exact_sum.cpp kernel/kernel.cpp kernel/scalar.cpp kernel/summary.cpp
-  kernel/wide.cpp kernel/cuda/totals.cpp
+  kernel/accumulator.cpp kernel/exact_sum.cpp kernel/grid.cpp kernel/kernel.cpp kernel/scalar.cpp
+  kernel/summary.cpp kernel/wide.cpp kernel/cuda/totals.cpp
   rule/conditions.cpp rule/judge.cpp rule/rule.cpp rule/statistics.cpp)
 add_library(repdiff::core ALIAS repdiff_core)
 set_target_properties(repdiff_core PROPERTIES EXPORT_NAME core POSITION_INDEPENDENT_CODE ON)

@@ -4,6 +4,7 @@
 #include <cfenv>
 
 #include "kernel/accumulator.h"
+#include "kernel/grid.h"
 #include "kernel/mpfr_reference.h"
 #include "kernel/simd/simd.h"
 #include "kernel/simulated_gpu.h"
@@ -86,6 +87,17 @@ TEST_CASE("so do integers, mixed types, masks, packing and limits") {
   for (std::uint64_t seed = 0; seed < 2000; ++seed) {
     check_against_mpfr(mixed_case(awkward_length(~seed), seed), seed);
   }
+}
+
+TEST_CASE("so do values on a binary grid, whether or not it is fine enough to be used") {
+  int on_grid = 0;
+  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+    const Case input = grid_case(awkward_length(~seed), seed);
+    on_grid += common_grid(input.pairing()) ? 1 : 0;
+    check_against_mpfr(input, seed);
+  }
+  CHECK(on_grid > 250);
+  CHECK(on_grid < 500);
 }
 
 TEST_CASE("the GPU's threads, run on the host, give the CPU's summary on any grid") {

@@ -211,6 +211,32 @@ Case mixed_case(std::size_t count, std::uint64_t seed) {
   return out;
 }
 
+Case grid_case(std::size_t count, std::uint64_t seed) {
+  Random random(seed);
+  const DType type = pick(random, {DType::u16, DType::u16, DType::i16, DType::u8, DType::u32});
+  const int scale = static_cast<int>(random() % 60) - 40;
+  Case out;
+  out.count = count;
+  for (Side* side : {&out.a, &out.b}) {
+    // As in GRIB, the offset is a float, whose lowest bit may lie far below the step or above it.
+    const auto offset = static_cast<float>(std::ldexp(std::normal_distribution<double>()(random),
+                                                      scale + static_cast<int>(random() % 44) - 4));
+    const Packing packing{std::ldexp(1, scale + (chance(random, 8) ? 1 : 0)), offset, 1};
+    side->encoding = {
+        .type = type, .big_endian = seed % 2 == 0, .packed = true, .packing = packing};
+    if (chance(random, 4)) side->encoding.mask(all_ones(type));
+    side->quantity = {DType::f64, packing.scale};
+  }
+  if (!chance(random, 4)) {
+    const auto near = static_cast<float>(out.a.encoding.packing.offset + std::ldexp(0.3, scale));
+    out.b.encoding.packing.offset = chance(random, 2) ? near : out.a.encoding.packing.offset;
+  }
+  out.rule = choose_rule(random_tolerance(random), out.a.quantity, out.b.quantity);
+  out.description = "grid seed " + std::to_string(seed);
+  fill(out, random);
+  return out;
+}
+
 Case shuffled(const Case& original, std::uint64_t seed) {
   std::vector<std::size_t> order(original.count);
   std::iota(order.begin(), order.end(), 0);

@@ -36,6 +36,8 @@ Case float_case(DType type, std::size_t count, std::uint64_t seed);
 
 // Any two types up to 64 bits, with any byte order, masks, packing and tolerance.
 Case mixed_case(std::size_t count, std::uint64_t seed);
+// Integers packed by powers of two.
+Case grid_case(std::size_t count, std::uint64_t seed);
 
 // The same pairs in another order.
 Case shuffled(const Case& original, std::uint64_t seed);

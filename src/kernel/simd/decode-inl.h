@@ -178,8 +178,57 @@ HWY_NOINLINE bool decode_as(const Encoding& encoding, const void* elements, std:
   });
 }
 
+// For each byte of the doubles made from eight 16-bit codes, where it comes from; 0x80 for zero.
+constexpr std::array<std::uint8_t, 64> spreading_table(bool big_endian) {
+  std::array<std::uint8_t, 64> table{};
+  for (std::size_t i = 0; i < table.size(); ++i)
+    table[i] =
+        static_cast<std::uint8_t>(i % 8 < 2 ? i / 8 * 2 + (i % 8 ^ (big_endian ? 1 : 0)) : 0x80);
+  return table;
+}
+
+// As decode_as, for the commonest packing, with at most one sentinel. One shuffle puts each code
+// into the mantissa of 2^52, which is quicker than widening and converting.
+template <bool kMasks, bool kHasFactor>
+HWY_NOINLINE void decode_short_codes(const Encoding& encoding, const void* elements,
+                                     std::size_t padded, double* HWY_RESTRICT values) {
+  static constexpr std::array kTables = {spreading_table(false), spreading_table(true)};
+  const std::uint8_t* table = kTables[encoding.big_endian ? 1 : 0].data();
+  // With its sign bit flipped, a signed code is 2^15 too great.
+  const auto zero = splat(0x1p52 + (is_signed_integer(encoding.type) ? 0x1p15 : 0));
+  const auto sentinel = splat(encoding.missing[0]);
+  const auto scale = splat(encoding.packing.scale);
+  const auto offset = splat(encoding.packing.offset);
+  const auto factor = splat(encoding.packing.factor);
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < padded; i += 8) {
+    const auto eight =
+        hn::LoadDup128(Tag<std::uint8_t>(), static_cast<const std::uint8_t*>(elements) + 2 * i);
+    for (std::size_t k = 0; k < 8; k += kLanes<double>) {
+      const auto codes = as<std::uint64_t>(hn::TableLookupBytesOr0(eight, load(table + 8 * k)));
+      auto value = hn::Add(hn::Mul(hn::Sub(hn::Xor(as<double>(codes), zero), zero), scale), offset);
+      if (kHasFactor) value = hn::Mul(value, factor);
+      if (kMasks)
+        value = hn::Or(value,
+                       as<double>(hn::VecFromMask(Tag<std::uint64_t>(), hn::Eq(codes, sentinel))));
+      hn::Store(value, Tag<double>(), values + i + k);
+    }
+  }
+}
+
 template <class T>
 bool decode_block(const Encoding& encoding, const void* elements, std::size_t padded, T* values) {
+  if constexpr (sizeof(T) == 8) {
+    if (encoding.packed && is_integer(encoding.type) && size_of(encoding.type) == 2 &&
+        encoding.missing_count <= 1) {
+      constexpr std::array kKinds = {
+          decode_short_codes<false, false>, decode_short_codes<false, true>,
+          decode_short_codes<true, false>, decode_short_codes<true, true>};
+      kKinds[2 * encoding.missing_count + (encoding.packing.factor != 1 ? 1 : 0)](
+          encoding, elements, padded, values);
+      return true;
+    }
+  }
   const auto as_type = [&]<DType kType>() HWY_ATTR {
     if constexpr (sizeof(T) == 8 || size_of(kType) <= 2 || kType == DType::f32) {
       return decode_as<kType>(encoding, elements, padded, values);

@@ -11,7 +11,10 @@ class PairKernel {
         pairing_(pairing),
         gauge_(pairing.gauge),
         masks_occur_(has_masks(pairing.a) || has_masks(pairing.b)),
-        least_significant_exponent_(exponent_of(least_significant<T>(gauge_)) - 1) {}
+        least_significant_exponent_(exponent_of(least_significant<T>(gauge_)) - 1) {
+    const auto grid = common_grid(pairing);
+    if (grid >= std::max(least_significant_exponent_, kLeastOrdinary)) grid_ = grid;
+  }
 
   void add(const void* a, const void* b, std::size_t count, std::uint64_t first_position) {
     const Block<T> block{block_values(pairing_.a, masks_occur_, a, count, decoded_a_),
@@ -61,6 +64,8 @@ class PairKernel {
   }
 
   Survey survey_pairs(const Block<T>& block, double threshold) {
+    if (grid_)
+      return survey_on_grid(gauge_.ruler.step, *grid_, block, threshold, distances_.data());
     if (gauge_.ruler == Ruler{kDTypeOf<T>, 0} && near_tries_.is_due()) {
       const std::optional<Survey> near = survey_near(block, threshold, distances_.data());
       near_tries_.record(near.has_value());
@@ -154,18 +159,20 @@ class PairKernel {
   void add_range(const Block<T>& whole, const Block<T>& block) {
     auto least = splat(kInfinity<T>);
     auto greatest = splat(-kInfinity<T>);
-    const bool complete = block.valid == block.padded;
-    for (std::size_t i = 0; i < whole.valid; i += kLanes<T>) {
-      auto low = load(whole.a + i);
-      auto high = low;
-      if (!complete) {
-        const auto real = hn::And(is_finite_pair<T>(low, load(whole.b + i)),
-                                  hn::FirstN(Tag<T>(), std::min(whole.valid - i, kLanes<T>)));
-        low = hn::IfThenElse(real, low, splat(kInfinity<T>));
-        high = hn::IfThenElse(real, high, splat(-kInfinity<T>));
+    if (block.valid == block.padded) {
+      for (std::size_t i = 0; i < block.padded; i += 4 * kLanes<T>) {
+        const auto at = [&](std::size_t n) HWY_ATTR { return load(block.a + i + n * kLanes<T>); };
+        least = hn::Min(least, hn::Min(hn::Min(at(0), at(1)), hn::Min(at(2), at(3))));
+        greatest = hn::Max(greatest, hn::Max(hn::Max(at(0), at(1)), hn::Max(at(2), at(3))));
       }
-      least = hn::Min(least, low);
-      greatest = hn::Max(greatest, high);
+    } else {
+      for (std::size_t i = 0; i < whole.valid; i += kLanes<T>) {
+        const auto a = load(whole.a + i);
+        const auto real = hn::And(is_finite_pair<T>(a, load(whole.b + i)),
+                                  hn::FirstN(Tag<T>(), std::min(whole.valid - i, kLanes<T>)));
+        least = hn::Min(least, hn::IfThenElse(real, a, splat(kInfinity<T>)));
+        greatest = hn::Max(greatest, hn::IfThenElse(real, a, splat(-kInfinity<T>)));
+      }
     }
     summary_.least_a = std::min<double>(summary_.least_a, least_lane(least));
     summary_.greatest_a = std::max<double>(summary_.greatest_a, greatest_lane(greatest));
@@ -183,6 +190,7 @@ class PairKernel {
   Backoff near_tries_;
   bool sift_first_ = false;
   int least_significant_exponent_;
+  std::optional<int> grid_;
 };
 
 }  // namespace repdiff::simd::HWY_NAMESPACE

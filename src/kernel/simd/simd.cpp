@@ -1,5 +1,6 @@
 #include "kernel/simd/simd.h"
 
+#include "kernel/grid.h"
 #include "kernel/scalar.h"
 #include "kernel/simd/dispatch.h"
 

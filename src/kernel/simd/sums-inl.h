@@ -275,7 +275,7 @@ Extremes add_sums(Summary& summary, const Block<T>& block, const Survey& survey)
     add_squares<true>(summary.sums[kSquaredSums], block.a, block.padded, survey.values);
     return {0, 0};
   }
-  const int low = quantum<T>(survey.values);
+  const int low = std::max(quantum<T>(survey.values), survey.grid);
   const int top_sum = survey.values.top + 1;
   const int low_diff = survey.diffs.bottom - 52;
   const PairRanges ranges{{survey.diffs.top, std::max(low, low_diff)},
@@ -290,6 +290,7 @@ Extremes add_sums(Summary& summary, const Block<T>& block, const Survey& survey)
     add_near(summary, block, ranges);
     return *survey.near;
   }
+  if (needs_at_most(0, 0, 1)) return add_together<0, 0, 1>(summary, block, ranges);
   if (needs_at_most(0, 1, 1)) return add_together<0, 1, 1>(summary, block, ranges);
   if (needs_at_most(1, 1, 1)) return add_together<1, 1, 1>(summary, block, ranges);
   if (needs_at_most(1, 2, 2)) return add_together<1, 2, 2>(summary, block, ranges);

@@ -60,6 +60,8 @@ struct Extremes {
 struct Survey {
   Bounds values{};
   Bounds diffs{};
+  // All values are multiples of 2^this, where their encoding says more than `values` does.
+  int grid = kUnknownBottom;
   bool opposite_signs = false;
   // Of d, if each pair has like signs and is within a factor of two. Then d is exact, even in f32.
   std::optional<Extremes> near{};
@@ -165,6 +167,16 @@ struct Steps {
   Vec<T> step;
 };
 
+// The same without dividing, for a step that is a power of two.
+template <class T>
+struct BinarySteps {
+  Vec<BitsOf<T>> operator()(const PairView<T>& pair) const {
+    const auto rounder = splat(Steps<T>::kMaxSteps);
+    return hn::Sub(bits_of(hn::MulAdd(pair.abs_diff, inverse, rounder)), bits_of(rounder));
+  }
+  Vec<T> inverse;
+};
+
 template <class T, class Use>
 HWY_INLINE auto with_ruler(const Ruler& ruler, Use use) {
   if (ruler.step > 0) return use(Steps<T>{splat(static_cast<T>(ruler.step))});
@@ -217,10 +229,12 @@ class Census {
   std::size_t candidates_ = 0;
 };
 
-// If the block is not finite, only `values.top` means anything.
-template <class T, class Measure>
+// If the block is not finite, only `values.top` means anything. Without kFindsBottom, the caller
+// supplies `values.bottom`.
+template <bool kFindsBottom, class T, class Measure>
 HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, double threshold,
                                 BitsOf<T>* distances) {
+  constexpr bool kKnowsDiffs = kFindsBottom && sizeof(T) == 8;
   const Tag<T> d;
   Census<T> census(threshold, distances);
   ExponentRange<T> values;
@@ -233,12 +247,12 @@ HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, dou
     const PairView<T> pair(a, b);
     values.include_greatest(pair.large);
     diffs.include_greatest(pair.abs_diff);
-    if constexpr (sizeof(T) == 8) {
+    if constexpr (kKnowsDiffs) {
       // Rounding a sum or a difference leaves no bit below half an ULP of the larger value.
       values.include_least(pair.large);
       diffs.include_least(pair.abs_diff);
       signs = hn::Or(signs, pair.signs);
-    } else {
+    } else if constexpr (kFindsBottom) {
       values.include_least(pair.abs_a);
       values.include_least(pair.abs_b);
     }
@@ -246,12 +260,12 @@ HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, dou
   }
 
   Survey survey = census.finish(block.padded);
-  survey.diffs = {diffs.top(), sizeof(T) == 8 ? diffs.bottom() : kUnknownBottom};
+  survey.diffs = {diffs.top(), kKnowsDiffs ? diffs.bottom() : kUnknownBottom};
   // Max may drop a NaN, but subtraction never does.
   survey.values = {survey.diffs.top > kBias<T> + 1 ? survey.diffs.top : values.top(),
                    values.bottom() - (sizeof(T) == 8 ? 1 : 0)};
   survey.opposite_signs =
-      sizeof(T) == 4 || greatest_lane(as<std::uint32_t>(hn::And(signs, hn::SignBit(d)))) != 0;
+      !kKnowsDiffs || greatest_lane(as<std::uint32_t>(hn::And(signs, hn::SignBit(d)))) != 0;
   return survey;
 }
 
@@ -292,11 +306,21 @@ HWY_NOINLINE std::optional<Survey> survey_near(const Block<T> block, double thre
   return survey;
 }
 
+// In binary steps, for values that are known to be multiples of 2^grid.
+template <class T>
+Survey survey_on_grid(double step, int grid, const Block<T>& block, double threshold,
+                      BitsOf<T>* distances) {
+  Survey survey = survey_with<false>(BinarySteps<T>{splat(static_cast<T>(1 / step))}, block,
+                                     threshold, distances);
+  survey.values.bottom = survey.grid = grid;
+  return survey;
+}
+
 template <class T>
 Survey survey_block(const Ruler& ruler, const Block<T>& block, double threshold,
                     BitsOf<T>* distances) {
   return with_ruler<T>(ruler, [&](auto measure) HWY_ATTR {
-    return survey_with(measure, block, threshold, distances);
+    return survey_with<true>(measure, block, threshold, distances);
   });
 }
 
