@@ -14,17 +14,18 @@ _repdiff() {
   if [[ ${COMP_WORDS[1]} != stats ]]; then
     formats+=" rows csv markdown junit html"
     options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
-      --policy --write-policy --only-files --exclude-files --by --report --histogram --quiet"
+      --policy --write-policy --only-files --exclude-files --by --report --histogram --quiet
+      --rename --broadcast --truth --truth-dtype"
   fi
 
   COMPREPLY=()
   case $option in
   --format) choices=$formats ;;
   --device) choices="cpu cuda" ;;
-  --dtype) choices=$(echo {f16,bf16,f32,f64,f128,{i,u}{16,32,64}}{,be} i8 u8) ;;
+  --dtype | --truth-dtype) choices=$(echo {f16,bf16,f32,f64,f128,{i,u}{16,32,64}}{,be} i8 u8) ;;
   --simd) choices="list $("$1" --simd list 2>/dev/null)" ;;
   --atol | --rtol | --ulps | --norm-tol | --only | --exclude | --only-files | --exclude-files | \
-    --shape | --offset | --by | --threads | --memory) return ;;
+    --shape | --offset | --by | --rename | --threads | --memory) return ;;
   *)
     if [[ $word != -* ]]; then
       compopt -o filenames 2>/dev/null

@@ -70,6 +70,21 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
                    "In directories, take only these paths");
     add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
                    "In directories, leave out these paths");
+    const auto add_renamings = [&](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts) settings.renamings.push_back(parse_renaming(text));
+    };
+    app.add_option_function<std::vector<std::string>>(
+           "--rename", add_renamings, "Pair other names, as with 'module.*=*'; repeatable")
+        ->allow_extra_args(false)
+        ->option_text("FROM=TO");
+    app.add_flag("--broadcast", settings.broadcast,
+                 "Compare A with each slice along B's first axis");
+    add_parsed(app, "--truth", "FILE", settings.truth, parse_name,
+               "Also measure both sides against a more precise result");
+    add_parsed(app, "--truth-dtype", "T", settings.truth_type, parse_dtype,
+               "Its type, if it is raw")
+        ->needs("--truth")
+        ->option_text("T");
   }
   add_parsed(app, "--dtype", "T", settings.reading.raw.type, parse_dtype,
              "Type of raw input: f32, f64be, bf16, i16, u8, ...");
@@ -131,20 +146,20 @@ void check_files(const Arguments& arguments) {
   const std::vector<std::string>& files = arguments.files;
   if (arguments.command == Command::stats) {
     if (files.size() != 1) throw Error("`repdiff stats` takes one file");
-  } else if (files.size() != 2) {
+  } else if (files.size() < 2) {
     throw Error(fmt::format(
         "two files or directories are needed, not {}: repdiff [options] A B; see --help",
         files.size()));
-  } else if (files[0] == "-" && files[1] == "-") {
-    throw Error("only one of the two files can be standard input");
+  } else if (std::ranges::count(files, "-") + (arguments.settings.truth == "-" ? 1 : 0) > 1) {
+    throw Error("only one of the files can be standard input");
   }
 }
 
 class HelpLayout : public CLI::Formatter {
  public:
   std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "\nUsage: repdiff [options] A B         compare files or directories; A is the "
-           "reference\n"
+    return "\nUsage: repdiff [options] A B [C...]  compare files or directories with the reference "
+           "A\n"
            "       repdiff stats [options] FILE  list a file's variables, with min, max and norm\n";
   }
 };

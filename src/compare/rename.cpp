@@ -43,8 +43,10 @@ Renaming parse_renaming(std::string_view text) {
   const std::string_view from = text.substr(0, split);
   const std::string_view to = split == std::string_view::npos ? "" : text.substr(split + 1);
   if (from.empty() || to.empty() || std::ranges::count(from, '*') != std::ranges::count(to, '*')) {
-    throw Error(fmt::format(
-        "needs FROM=TO, with as many * in TO as in FROM, such as 'module.*=*'; not \"{}\"", text));
+    throw Error(
+        fmt::format("a renaming needs FROM=TO, with as many * in TO as in FROM, such as "
+                    "'module.*=*'; not \"{}\"",
+                    text));
   }
   return {std::string(from), std::string(to)};
 }

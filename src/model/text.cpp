@@ -105,7 +105,10 @@ std::pair<std::string, std::string> contrast_texts(const Value& a, const Value& 
   return {in_full(a, texts.first), in_full(b, texts.second)};
 }
 
-std::string hex_text(double number) {
+std::string hex_text(const Value& value) {
+  if (value.masked || !is_float(value.dtype)) return {};
+  if (value.dtype == DType::f128 && !value.exact.empty()) return value.exact;
+  const double number = value.number;
   if (!std::isfinite(number)) return chars(number);
   return (std::signbit(number) ? "-0x" : "0x") + chars(std::fabs(number), std::chars_format::hex);
 }

@@ -37,8 +37,8 @@ std::string excerpt(std::string_view text, std::size_t focus);
 // Two values with enough digits to tell them apart.
 std::pair<std::string, std::string> contrast_texts(const Value& a, const Value& b);
 
-// "0x1.8p+1"
-std::string hex_text(double number);
+// "0x1.8p+1"; empty unless it is an unmasked float.
+std::string hex_text(const Value& value);
 
 std::string_view name_of(Verdict verdict);
 

@@ -65,7 +65,13 @@ std::string general_keys(const Settings& settings) {
         std::pair("exclude-files", &settings.file_selection.exclude)}) {
     if (!patterns->empty()) text += fmt::format("{} = {}\n", key, list_of(*patterns));
   }
-  for (const auto& [key, set] : {std::pair("fail-on-nan", settings.terms.tolerance.fail_on_nan),
+  std::vector<std::string> renamings;
+  renamings.reserve(settings.renamings.size());
+  for (const Renaming& renaming : settings.renamings)
+    renamings.push_back(renaming.from + "=" + renaming.to);
+  if (!renamings.empty()) text += fmt::format("rename = {}\n", list_of(renamings));
+  for (const auto& [key, set] : {std::pair("broadcast", settings.broadcast),
+                                 std::pair("fail-on-nan", settings.terms.tolerance.fail_on_nan),
                                  std::pair("allow-missing", settings.terms.allow_missing),
                                  std::pair("allow-extra", settings.terms.allow_extra)}) {
     if (set) text += fmt::format("{} = true\n", key);

@@ -154,6 +154,17 @@ void read_layout(Section& top, Settings& settings) {
   if (settings.by.empty()) settings.by = by.value_or("");
 }
 
+void read_pairing(Section& top, Settings& settings) {
+  settings.broadcast |= top.flag("broadcast");
+  for (const std::string& text : top.patterns("rename")) {
+    try {
+      settings.renamings.push_back(parse_renaming(text));
+    } catch (const Error& error) {
+      top.refuse(*top.find("rename"), "rename:", error.what());
+    }
+  }
+}
+
 void read_selection(Section& top, std::string_view only, std::string_view exclude,
                     Selection& selection) {
   std::vector<std::string> taken = top.patterns(only);
@@ -182,6 +193,7 @@ void read_policy(const std::string& path, Settings& settings) {
 
   read_selection(top, "only", "exclude", settings.selection);
   read_selection(top, "only-files", "exclude-files", settings.file_selection);
+  read_pairing(top, settings);
   read_layout(top, settings);
   read_rules(top, settings);
   top.refuse_other_keys();

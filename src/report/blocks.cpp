@@ -15,12 +15,12 @@ namespace {
 
 constexpr std::size_t kIndent = 6;
 
+}  // namespace
+
 Cell status_cell(Verdict verdict) {
   const Ink passing = verdict == Verdict::identical ? Ink::faint : Ink::good;
   return {std::string(status_text(verdict)), verdict <= Verdict::close ? passing : Ink::bad};
 }
-
-}  // namespace
 
 std::vector<Cell> cells_of(const Entry& entry, bool with_file) {
   std::vector<Cell> cells = {status_cell(entry.verdict()),
@@ -36,6 +36,7 @@ std::vector<Cell> cells_of(const Entry& entry, bool with_file) {
   if (!has_numbers(variable)) return cells;
   for (const double number : {numbers.min_diff, numbers.max_diff, numbers.rel_diff})
     cells.push_back({scientific(number)});
+  cells.push_back({digits_text(numbers)});
   cells.push_back({ulp_text(numbers.max_ulp)});
   cells.push_back({sparkline(numbers.ulp_histogram)});
   return cells;
@@ -59,6 +60,7 @@ void Blocks::rows(const std::vector<Entry>& entries) {
       {"min-diff", true},
       {"max-diff", true},
       {"rel-diff", true},
+      {.title = "digits", .right_aligned = true, .dispensable = 2},
       {.title = "max-ulp", .right_aligned = true, .dispensable = has_rules ? 1 : 0},
       {"histogram"},
       {has_rules ? "judged by" : ""}};

@@ -43,8 +43,10 @@ class Blocks {
   bool with_files_;
 };
 
-// Status, name, type, shape, differ, min-diff, max-diff, rel-diff, max-ulp and histogram, as far as
-// they apply.
+Cell status_cell(Verdict verdict);
+
+// Status, name, type, shape, differ, min-diff, max-diff, rel-diff, digits, max-ulp and histogram,
+// as far as they apply.
 std::vector<Cell> cells_of(const Entry& entry, bool with_file);
 
 }  // namespace repdiff

@@ -8,6 +8,7 @@
 #include "report/numbers.h"
 #include "report/phrases.h"
 #include "report/report.h"
+#include "report/truth.h"
 
 namespace repdiff {
 namespace {
@@ -38,6 +39,13 @@ void for_each_column(const Entry& entry, auto visit) {
   const std::optional<Slices>& slices = variable.slices;
   visit("first_differing_slice", slices ? optional_text(slices->first_differing) : "");
   visit("first_failing_slice", slices ? optional_text(slices->first_failing) : "");
+  visit("digits",
+        has_numbers(variable) ? optional_text(digits_of_agreement(judgement.statistics)) : "");
+  const Truth* truth = variable.truth.get();
+  visit("closer_to_truth", truth != nullptr ? name_of(truth->closer) : "");
+  visit("a_rms_error", truth != nullptr ? fmt::to_string(truth->a.rms_diff) : "");
+  visit("b_rms_error", truth != nullptr ? fmt::to_string(truth->b.rms_diff) : "");
+  visit("broadcast", csv_field(broadcast_text(variable)));
   visit("rule", csv_field(variable.policy_rule));
   const std::optional<Place>& worst = judgement.statistics.worst;
   visit("worst",

@@ -40,6 +40,29 @@ std::vector<Entry> entries_of(const FileResult& file) {
   return entries;
 }
 
+std::span<const FileResult> files_of(const RunResult& run, std::size_t index) {
+  const auto run_below = [&](std::size_t end) {
+    return std::partition_point(run.files.begin(), run.files.end(),
+                                [&](const FileResult& file) { return file.run < end; });
+  };
+  return {run_below(index), run_below(index + 1)};
+}
+
+std::vector<std::vector<std::string>> groups_of(const RunResult& run) {
+  std::vector<std::vector<std::string>> groups(1 + run.runs.size());
+  groups.front().push_back(run.a);
+  for (const Run& other : run.runs) groups.at(other.same_as).push_back(other.path);
+  std::erase(groups, std::vector<std::string>());
+  return groups;
+}
+
+const VariableResult* first_beyond_tolerance(const FileResult& file) {
+  const auto first = std::ranges::find_if(file.variables, [](const VariableResult& variable) {
+    return variable.presence == Presence::both && variable.judgement.verdict == Verdict::different;
+  });
+  return first != file.variables.end() ? &*first : nullptr;
+}
+
 FileResult run_as_file(const RunResult& run) {
   FileResult whole;
   whole.a = run.a;

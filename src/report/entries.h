@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,16 @@ struct Entry {
 
 // Its variables, after the file itself if they do not account for its verdict. Never empty.
 std::vector<Entry> entries_of(const FileResult& file);
+
+// Those of one run.
+std::span<const FileResult> files_of(const RunResult& run, std::size_t index);
+
+// The paths of the runs that are identical to one another; A's group comes first, and starts with
+// A.
+std::vector<std::vector<std::string>> groups_of(const RunResult& run);
+
+// The first variable, in the file's order, that was compared and is beyond tolerance; may be null.
+const VariableResult* first_beyond_tolerance(const FileResult& file);
 
 // Carries RunResult::error in the reports that have only entries.
 FileResult run_as_file(const RunResult& run);

@@ -7,6 +7,7 @@
 #include "report/histogram.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/truth.h"
 
 namespace repdiff {
 namespace {
@@ -25,7 +26,10 @@ class FileSection {
     blocks_.rows(shown);
     page_.gap();
     write_folded();
+    write_firsts();
     for (const std::string& note : file_.notes) page_.paragraph({"note: ", Ink::faint}, {note});
+    // Two sides may be identical, and both far from the truth.
+    write_truths(page_, paired([](const Judgement&) { return true; }), false);
     if (style_.full_histograms || style_.verbose) write_details();
     blocks_.growth(shown, style_.verbose ? shown.size() : kMostCurves);
     write_failures();
@@ -57,6 +61,28 @@ class FileSection {
     }
     blocks_.names({count_text(identical.size()) + " identical: ", Ink::faint}, identical);
     blocks_.names({"values excused as near zero: ", Ink::faint}, excused);
+  }
+
+  void write_firsts() {
+    std::optional<unsigned> fewest;
+    std::size_t failed = 0;
+    for (const VariableResult& variable : file_.variables) {
+      if (variable.first_difference)
+        page_.paragraph({variable.name + ": ", Ink::bold}, {broadcast_text(variable)});
+      if (const std::optional<unsigned> digits = digits_of_agreement(variable.judgement.statistics))
+        fewest = std::min(*digits, fewest.value_or(*digits));
+      if (!variable.judgement.passed()) ++failed;
+    }
+    const VariableResult* first = first_beyond_tolerance(file_);
+    if (first != nullptr && file_.variables.size() > 1 &&
+        (failed > 1 || first->name.find_first_of("0123456789") != std::string::npos)) {
+      page_.paragraph({"first beyond tolerance: ", Ink::faint}, {first->name, Ink::bold});
+    }
+    // Where values cancel, the worst of them says little.
+    constexpr unsigned kWorthSaying = 3;
+    if (failed == 0 && fewest >= kWorthSaying)
+      page_.paragraph(
+          {}, {fmt::format("all values agree to {} digits", fewest.value_or(0)), Ink::faint});
   }
 
   void write_details() {

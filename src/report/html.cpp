@@ -70,8 +70,10 @@ void add_growth(JsonWriter& json, const Slices& slices, std::size_t most_bins) {
 std::vector<std::string> lines_of(const Entry& entry) {
   std::vector<std::string> lines;
   if (!entry.passed()) lines = failure_lines(entry, false);
-  if (!entry.variable || !has_numbers(*entry.variable)) return lines;
+  if (!entry.variable) return lines;
   const VariableResult& variable = *entry.variable;
+  for (std::string& finding : findings_of(variable)) lines.push_back(std::move(finding));
+  if (!has_numbers(variable)) return lines;
   const Statistics& numbers = variable.judgement.statistics;
   lines.push_back(spread_text(numbers));
   if (!entry.passed()) return lines;
@@ -151,6 +153,7 @@ std::string html_report(const RunResult& run, const Style& /*style*/) {
     alerts += fmt::format("<p class=\"{}\">{}</p>", kind, xml_text(text));
   };
   if (run.verdict > Verdict::close) alert("reason", reason_text(run));
+  for (const std::string& group : group_texts(run)) alert("warning", group);
   for (const std::string& warning : run.warnings) alert("warning", "Warning: " + warning);
   if (entries.size() > kMostRows) {
     alert("warning", fmt::format("This page has the worst {} of {}; JSON and CSV have them all.",

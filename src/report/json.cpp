@@ -6,6 +6,7 @@
 #include "report/json_writer.h"
 #include "report/numbers.h"
 #include "report/report.h"
+#include "report/truth.h"
 
 namespace repdiff {
 namespace {
@@ -18,14 +19,12 @@ void write_value(JsonWriter& json, const Value& value) {
   json.value(value.number);
 }
 
-void add_worst(JsonWriter& json, const Place& place, const Shape& shape) {
-  json.key("worst").object([&] {
-    json.field("index", unravel(place.position, shape));
-    write_value(json.key("a"), place.a);
-    write_value(json.key("b"), place.b);
-    if (place.a.masked) json.key("a_masked").literal("true");
-    if (place.b.masked) json.key("b_masked").literal("true");
-  });
+void add_place(JsonWriter& json, const Place& place, const Shape& shape) {
+  json.field("index", unravel(place.position, shape));
+  write_value(json.key("a"), place.a);
+  write_value(json.key("b"), place.b);
+  if (place.a.masked) json.key("a_masked").literal("true");
+  if (place.b.masked) json.key("b_masked").literal("true");
 }
 
 void add_description(JsonWriter& json, DType dtype, const Shape& shape) {
@@ -48,7 +47,44 @@ void add_numbers(JsonWriter& json, const auto& numbers, const VariableResult& va
     for_each_measure(numbers, add);
     json.field("ulp_histogram", numbers.ulp_histogram);
   }
-  if (numbers.worst) add_worst(json, *numbers.worst, variable.shape);
+  if (numbers.worst)
+    json.key("worst").object([&] { add_place(json, *numbers.worst, variable.shape); });
+}
+
+void add_digits(JsonWriter& json, const Statistics& numbers) {
+  if (const std::optional<unsigned> digits = digits_of_agreement(numbers))
+    json.field("digits", digits);
+}
+
+void add_broadcast(JsonWriter& json, const VariableResult& variable) {
+  json.field("slices", variable.shape.front());
+  const Place* first = variable.first_difference.get();
+  if (first == nullptr) return json.key("first_differing_slice").literal("null");
+  json.field("first_differing_slice", unravel(first->position, variable.shape).front());
+  json.key("first_difference").object([&] {
+    add_place(json, *first, variable.shape);
+    for (const auto& [key, value] :
+         {std::pair("a_hex", &first->a), std::pair("b_hex", &first->b)}) {
+      if (const std::string hex = hex_text(*value); !hex.empty()) json.field(key, hex);
+    }
+  });
+}
+
+void add_truth(JsonWriter& json, const Truth& truth) {
+  for (const auto& side : {std::pair("a", &truth.a), std::pair("b", &truth.b)}) {
+    const Statistics& numbers = *side.second;
+    json.key(side.first).object([&] {
+      json.field("compared", numbers.compared);
+      json.field("differing", numbers.differing);
+      json.field("mismatched", numbers.mismatched);
+      for_each_measure(numbers,
+                       [&](std::string_view name, auto number) { json.field(name, number); });
+      json.field("ulp_histogram", numbers.ulp_histogram);
+      add_digits(json, numbers);
+    });
+  }
+  json.field("closer", name_of(truth.closer));
+  json.field("ratio", error_ratio(truth));
 }
 
 void add_limits(JsonWriter& json, const Tolerance& tolerance) {
@@ -85,7 +121,10 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
   if (has_counts(variable)) {
     if (variable.step > 0) json.field("step", variable.step);
     add_numbers(json, judgement.statistics, variable);
+    add_digits(json, judgement.statistics);
   }
+  if (variable.broadcast) json.key("broadcast").object([&] { add_broadcast(json, variable); });
+  if (variable.truth) json.key("truth").object([&] { add_truth(json, *variable.truth); });
   if (!judgement.would_pass.is_auto())
     json.key("would_pass").object([&] { add_limits(json, judgement.would_pass); });
   if (variable.slices) add_slices(json, *variable.slices, variable);
@@ -98,11 +137,25 @@ void add_file(JsonWriter& json, const FileResult& file) {
   json.field("verdict", name_of(file.verdict));
   if (!file.reason.empty()) json.field("reason", file.reason);
   add_presence(json, file.presence);
+  if (const VariableResult* first = first_beyond_tolerance(file))
+    json.field("first_failing", first->name);
   json.field("notes", file.notes);
   json.key("variables").list([&] {
     for (const VariableResult& variable : file.variables)
       json.object([&] { add_variable(json, variable); });
   });
+}
+
+void add_runs(JsonWriter& json, const RunResult& run) {
+  json.key("runs").list([&] {
+    for (const Run& other : run.runs) {
+      json.compact_object([&] {
+        json.field("path", other.path);
+        json.field("verdict", name_of(other.verdict));
+      });
+    }
+  });
+  json.field("groups", groups_of(run));
 }
 
 void add_stats(JsonWriter& json, const VariableStats& variable) {
@@ -127,6 +180,8 @@ std::string json_report(const RunResult& run, const Style& /*style*/) {
     if (!run.error.empty()) json.field("reason", run.error);
     if (!run.policy.empty()) json.field("policy", run.policy);
     if (!run.warnings.empty()) json.field("warnings", run.warnings);
+    if (!run.truth.empty()) json.field("truth", run.truth);
+    if (run.runs.size() > 1) add_runs(json, run);
     json.key("files").list([&] {
       for (const FileResult& file : run.files) json.object([&] { add_file(json, file); });
     });

@@ -31,17 +31,18 @@ std::string xml_lines(const std::vector<std::string>& lines) {
 }
 
 std::string outcome(const Entry& entry) {
+  const std::string findings = entry.variable ? xml_lines(findings_of(*entry.variable)) : "";
   if (!entry.passed()) {
     return fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)",
                        entry.verdict() == Verdict::error ? "error" : "failure",
                        name_of(entry.standing()), xml_text(entry.reason()),
-                       xml_lines(failure_lines(entry, false)));
+                       xml_lines(failure_lines(entry, false)) + findings);
   }
   if (!entry.variable || !has_numbers(*entry.variable)) return {};
   const std::string& rule = entry.variable->policy_rule;
-  return fmt::format("<system-out>close: {}{}</system-out>",
-                     spread_text(entry.variable->judgement.statistics),
-                     rule.empty() ? "" : "; judged by " + xml_text(rule));
+  return fmt::format(
+      "<system-out>close: {}{}{}</system-out>", spread_text(entry.variable->judgement.statistics),
+      rule.empty() ? "" : "; judged by " + xml_text(rule), findings.empty() ? "" : "\n" + findings);
 }
 
 std::string suite(const FileResult& file, Totals& of_run) {

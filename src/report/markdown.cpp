@@ -25,6 +25,7 @@ struct Room {
 constexpr Room kWarnings = {10, 4'000};
 constexpr Room kFailures = {20, 18'000};
 constexpr Room kRows = {100, 24'000};
+constexpr Room kFindings = {20, 4'000};
 constexpr Room kNotes = {10, 4'000};
 
 std::string code(std::string_view text) { return markdown_code(clipped(text, kLongestText)); }
@@ -67,7 +68,7 @@ std::string failures(std::vector<Entry> entries, bool with_files) {
 }
 
 std::string table(std::vector<Entry> entries, const RunResult& run) {
-  constexpr std::size_t kCells = 10;
+  constexpr std::size_t kCells = 11;
   constexpr std::size_t kBars = 16;
   std::erase_if(entries, [](const Entry& e) { return !e.variable || !has_counts(*e.variable); });
   if (entries.empty()) return {};
@@ -88,8 +89,8 @@ std::string table(std::vector<Entry> entries, const RunResult& run) {
     return text + '\n';
   };
   return fmt::format(
-      "\n| | variable | type | shape | differ | min-diff | max-diff | rel-diff | max-ulp |"
-      " histogram |{}{}\n|---|---|---|---|--:|--:|--:|--:|--:|---|{}{}\n{}\n*Histogram {}.*\n",
+      "\n| | variable | type | shape | differ | min-diff | max-diff | rel-diff | digits | max-ulp |"
+      " histogram |{}{}\n|---|---|---|---|--:|--:|--:|--:|--:|--:|---|{}{}\n{}\n*Histogram {}.*\n",
       has_rules ? " judged by |" : "", has_growth ? " growth |" : "", has_rules ? "---|" : "",
       has_growth ? "---|" : "", fitted(entries, kRows, "row", row), kSparklineLegend);
 }
@@ -105,6 +106,7 @@ std::string markdown_report(const RunResult& run, const Style& /*style*/) {
                      code(run.error.empty() ? tally_text(run) : run.error)) +
          remarks("Warnings", run.warnings, kWarnings, "warning") +
          failures(entries, has_many_files(run)) + table(entries, run) +
+         remarks("Findings", findings_of(run), kFindings, "finding") +
          remarks("Notes", notes_of(run), kNotes, "note");
 }
 

@@ -9,6 +9,7 @@
 #include "model/text.h"
 #include "report/blocks.h"
 #include "report/sections.h"
+#include "report/truth.h"
 
 namespace repdiff {
 namespace {
@@ -24,16 +25,15 @@ std::vector<std::string> file_names(std::span<const Entry> entries) {
 
 class Overview {
  public:
-  Overview(Page& page, const RunResult& run, const Style& style)
-      : page_(page), blocks_(page, style, true), run_(run), style_(style) {
-    for (const FileResult& file : run.files) {
+  Overview(Page& page, std::span<const FileResult> files, const Style& style)
+      : page_(page), blocks_(page, style, true), all_(files), style_(style) {
+    for (const FileResult& file : files) {
       files_.at(static_cast<std::size_t>(Entry{&file}.standing()))
           .push_back(std::ranges::min(entries_of(file), is_worse));
     }
   }
 
   void write() {
-    blocks_.paths(run_.a, runs_text(run_));
     write_failures(Standing::error, "could not be compared");
     write_failures(Standing::different, "failed");
     for (const Standing standing : {Standing::missing, Standing::extra})
@@ -87,6 +87,7 @@ class Overview {
       shown.insert(shown.end(), worst.begin(), worst.end());
     }
     blocks_.rows(shown);
+    write_truths(page_, shown, true);
     shown.resize(std::min(shown.size(), kMostRows));
     blocks_.growth(shown, 0);
   }
@@ -94,7 +95,7 @@ class Overview {
   // Tells one broken field from a broken run.
   void write_failing_variables() {
     std::map<std::string_view, std::uint64_t> counts;
-    for (const FileResult& file : run_.files) {
+    for (const FileResult& file : all_) {
       for (const VariableResult& variable : file.variables) {
         if (!variable.judgement.passed()) ++counts[variable.name];
       }
@@ -110,24 +111,27 @@ class Overview {
 
   void write_notes() {
     const auto has_notes = [](const FileResult& file) { return !file.notes.empty(); };
-    const auto first = std::ranges::find_if(run_.files, has_notes);
-    if (first == run_.files.end() || style_.verbose) return;
-    const std::string noted = count_text(std::ranges::count_if(run_.files, has_notes), "file");
+    const auto first = std::ranges::find_if(all_, has_notes);
+    if (first == all_.end() || style_.verbose) return;
+    const std::string noted = count_text(std::ranges::count_if(all_, has_notes), "file");
     page_.paragraph({"notes on " + noted + ": ", Ink::faint},
                     {fmt::format("{}: {} (-v shows all)", name_of(*first), first->notes.front())});
   }
 
   Page& page_;
   Blocks blocks_;
-  const RunResult& run_;
+  std::span<const FileResult> all_;
   const Style& style_;
   std::array<std::vector<Entry>, kStandings> files_;
 };
 
 }  // namespace
 
-void write_overview(Page& page, const RunResult& run, const Style& style) {
-  Overview(page, run, style).write();
+void write_overview(Page& page, const RunResult& run, std::span<const FileResult> files,
+                    const Style& style) {
+  Blocks(page, style, true)
+      .paths(run.a, files.empty() ? runs_text(run) : run.runs.at(files.front().run).path);
+  Overview(page, files, style).write();
 }
 
 }  // namespace repdiff

@@ -37,6 +37,7 @@ class Page {
   // One empty line, unless the page is empty or ends with one.
   void gap();
 
+  bool is_empty() const { return text_.empty(); }
   std::string take() { return std::move(text_); }
 
  private:

@@ -10,6 +10,7 @@
 #include "model/dtype.h"
 #include "model/text.h"
 #include "report/histogram.h"
+#include "report/truth.h"
 
 namespace repdiff {
 namespace {
@@ -26,8 +27,8 @@ std::string index_text(const VariableResult& variable, std::uint64_t position) {
 }
 
 std::string hex_suffix(const Value& value) {
-  if (value.masked || !is_float(value.dtype)) return {};
-  return fmt::format(" ({})", value.dtype == DType::f128 ? value.exact : hex_text(value.number));
+  const std::string hex = hex_text(value);
+  return hex.empty() ? "" : " (" + hex + ")";
 }
 
 using Counts = std::array<std::uint64_t, kStandings>;
@@ -44,6 +45,14 @@ std::string counts_text(const Counts& counts, std::string_view noun) {
                                 standing == Standing::error ? "unreadable" : name_of(standing)));
   }
   return fmt::format("{} ({})", count_text(total(counts), noun), fmt::join(parts, ", "));
+}
+
+std::string runs_tally(const RunResult& run) {
+  Counts runs{};
+  for (const Run& other : run.runs)
+    ++runs.at(static_cast<std::size_t>(standing_of(other.verdict, Presence::both)));
+  return fmt::format("{} against A, {}", counts_text(runs, "run"),
+                     count_text(groups_of(run).size(), "distinct result"));
 }
 
 std::string rule_text(const RunResult& run) {
@@ -64,6 +73,11 @@ std::string scientific(double number) { return number == 0 ? "0" : fmt::format("
 std::string ulp_text(std::uint64_t distance) {
   return distance < 10'000'000 ? std::to_string(distance)
                                : fmt::format("{:.1e}", static_cast<double>(distance));
+}
+
+std::string digits_text(const Statistics& numbers) {
+  const std::optional<unsigned> digits = digits_of_agreement(numbers);
+  return digits ? std::to_string(*digits) : "all";
 }
 
 std::string differ_text(std::uint64_t unlike, std::uint64_t count) {
@@ -124,6 +138,46 @@ std::vector<std::string> failure_lines(const Entry& entry, bool verbose) {
   return lines;
 }
 
+std::string broadcast_text(const VariableResult& variable) {
+  if (!variable.first_difference) return {};
+  const Place& place = *variable.first_difference;
+  return fmt::format("slice {} is the first to differ, {}",
+                     unravel(place.position, variable.shape).front(),
+                     place_text(variable, place, true));
+}
+
+std::vector<std::string> findings_of(const VariableResult& variable) {
+  std::vector<std::string> lines;
+  if (variable.first_difference) lines.push_back(broadcast_text(variable));
+  if (const Truth* truth = variable.truth.get()) {
+    lines.push_back(fmt::format("against the truth, {}: the rms-error is {} in A and {} in B",
+                                closer_text(*truth), scientific(truth->a.rms_diff),
+                                scientific(truth->b.rms_diff)));
+  }
+  return lines;
+}
+
+std::vector<std::string> group_texts(const RunResult& run) {
+  constexpr std::size_t kNamed = 20;
+  std::vector<std::string> lines;
+  for (const std::vector<std::string>& group : groups_of(run)) {
+    if (run.runs.size() > 1 && group.size() > 1)
+      lines.push_back("bit-identical: " + list_text(group, kNamed));
+  }
+  return lines;
+}
+
+std::vector<std::string> findings_of(const RunResult& run) {
+  std::vector<std::string> lines = group_texts(run);
+  for (const FileResult& file : run.files) {
+    for (const VariableResult& variable : file.variables) {
+      for (const std::string& line : findings_of(variable))
+        lines.push_back(name_of({&file, &variable}, has_many_files(run)) + ": " + line);
+    }
+  }
+  return lines;
+}
+
 std::vector<std::string> notes_of(const RunResult& run) {
   std::vector<std::string> notes;
   for (const FileResult& file : run.files) {
@@ -143,11 +197,13 @@ std::string tally_text(const RunResult& run) {
           static_cast<std::size_t>(standing_of(variable.judgement.verdict, Presence::both)));
     }
   }
-  if (total(run.directories ? files : variables) == 0) return "nothing was compared";
+  if (total(has_many_files(run) ? files : variables) == 0) return "nothing was compared";
   const std::string counted =
       run.directories ? counts_text(files, "file") + ", " + count_text(total(variables), "variable")
                       : counts_text(variables, "variable");
-  return counted + "; rule: " + rule_text(run);
+  const std::string truth = truth_tally(run);
+  return (run.runs.size() > 1 ? runs_tally(run) : counted) + "; rule: " + rule_text(run) +
+         (truth.empty() ? "" : "; " + truth);
 }
 
 std::string reason_text(const RunResult& run) {

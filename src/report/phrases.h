@@ -17,6 +17,9 @@ std::string scientific(double number);
 // In full up to seven digits.
 std::string ulp_text(std::uint64_t distance);
 
+// Of agreement; "all" if nothing differs.
+std::string digits_text(const Statistics& numbers);
+
 // The share of positions that differ or mismatch; below ten, their number.
 std::string differ_text(std::uint64_t unlike, std::uint64_t count);
 
@@ -40,6 +43,18 @@ std::string spread_text(const Statistics& numbers);
 
 // For a failure: why, where, by which rule, and what would pass.
 std::vector<std::string> failure_lines(const Entry& entry, bool verbose);
+
+// "slice 16 is the first to differ, at [16]: 0.3 (0x1.3p-2) vs ..."; empty unless A stood for each
+// slice, and one differs.
+std::string broadcast_text(const VariableResult& variable);
+
+// "bit-identical: a, b and 3 more", for each group of several among many runs.
+std::vector<std::string> group_texts(const RunResult& run);
+
+// What --broadcast and --truth found of one variable.
+std::vector<std::string> findings_of(const VariableResult& variable);
+// Those of every variable, after the groups of identical runs.
+std::vector<std::string> findings_of(const RunResult& run);
 
 // Those of every file.
 std::vector<std::string> notes_of(const RunResult& run);

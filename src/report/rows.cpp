@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "report/entries.h"
+#include "report/layers.h"
 #include "report/printable.h"
 #include "report/report.h"
 
@@ -21,21 +22,36 @@ std::string item(const VariableResult& variable, double Statistics::*statistic) 
   return fmt::format("{} -> {:>12}", name, numbers.mismatched > 0 ? "nan" : name_of(standing));
 }
 
+std::string rows_of(const FileResult& file) {
+  std::string text;
+  if (file.variables.empty()) return text;
+  for (const auto& [title, statistic] :
+       {std::pair("min-diff", &Statistics::min_diff), std::pair("max-diff", &Statistics::max_diff),
+        std::pair("rel-diff", &Statistics::rel_diff)}) {
+    std::vector<std::string> items;
+    items.reserve(file.variables.size());
+    for (const VariableResult& variable : file.variables)
+      items.push_back(item(variable, statistic));
+    text += fmt::format("{}: {}\n", title, fmt::join(items, ", "));
+  }
+  return text;
+}
+
+std::string heading_of(const FileResult& file) {
+  return fmt::format("{}: {}\n", printable(name_of(file)), name_of(Entry{&file}.standing()));
+}
+
 }  // namespace
 
 std::string rows_report(const RunResult& run, const Style& /*style*/) {
   std::string text;
-  for (const FileResult& file : run.files) {
-    if (has_many_files(run))
-      text += fmt::format("{}: {}\n", printable(name_of(file)), name_of(Entry{&file}.standing()));
-    if (file.variables.empty()) continue;
-    for (const auto& [title, statistic] : {std::pair("min-diff", &Statistics::min_diff),
-                                           std::pair("max-diff", &Statistics::max_diff),
-                                           std::pair("rel-diff", &Statistics::rel_diff)}) {
-      std::vector<std::string> items;
-      for (const VariableResult& variable : file.variables)
-        items.push_back(item(variable, statistic));
-      text += fmt::format("{}: {}\n", title, fmt::join(items, ", "));
+  for (std::size_t index = 0; index < run.runs.size(); ++index) {
+    const std::span<const FileResult> files = files_of(run, index);
+    const std::optional<FileResult> layers = layers_as_file(run, files);
+    if (layers) text += (run.runs.size() > 1 ? heading_of(*layers) : "") + rows_of(*layers);
+    for (const FileResult& file : files) {
+      if (layers && is_layer(file)) continue;
+      text += (has_many_files(run) ? heading_of(file) : "") + rows_of(file);
     }
   }
   if (!run.error.empty()) text += fmt::format("error: {}\n", printable(run.error));

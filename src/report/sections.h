@@ -1,4 +1,4 @@
-// The two kinds of section in the table report.
+// The kinds of section in the table report.
 #pragma once
 
 #include "report/page.h"
@@ -9,6 +9,10 @@ namespace repdiff {
 void write_file_section(Page& page, const FileResult& file, const Style& style);
 
 // What failed in two directories and what came closest, in a few dozen lines.
-void write_overview(Page& page, const RunResult& run, const Style& style);
+void write_overview(Page& page, const RunResult& run, std::span<const FileResult> files,
+                    const Style& style);
+
+// A row for each group of identical runs.
+void write_runs(Page& page, const RunResult& run, const Style& style);
 
 }  // namespace repdiff

@@ -1,23 +1,82 @@
 // The default report. The verdict comes last, where the end of a log shows it.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/text.h"
+#include "report/blocks.h"
+#include "report/layers.h"
 #include "report/phrases.h"
 #include "report/sections.h"
 
 namespace repdiff {
+namespace {
+
+// One table if that says it all and is not too long: the differences lie in layers, or in one file.
+void write_directories(Page& page, const RunResult& run, std::span<const FileResult> files,
+                       const Style& style) {
+  constexpr std::size_t kMostFiles = 400;
+  std::vector<const FileResult*> others;
+  for (const FileResult& file : files) {
+    if (!is_layer(file) && (style.verbose || file.verdict != Verdict::identical))
+      others.push_back(&file);
+  }
+  const bool is_short = style.verbose || files.size() <= kMostFiles;
+  const std::optional<FileResult> layers = is_short ? layers_as_file(run, files) : std::nullopt;
+  if (layers) write_file_section(page, *layers, style);
+  if (layers && others.empty()) return;
+
+  const auto differs = [](const FileResult& file) { return file.verdict != Verdict::identical; };
+  if (!style.verbose && std::ranges::count_if(files, differs) == 1 && others.size() == 1 &&
+      !others.front()->variables.empty() && !layers) {
+    return write_file_section(page, *others.front(), style);
+  }
+  for (const FileResult& file : files) {
+    if (style.verbose && !(layers && is_layer(file))) write_file_section(page, file, style);
+  }
+  write_overview(page, run, files, style);
+}
+
+void write_run(Page& page, const RunResult& run, std::size_t index, const Style& style) {
+  const std::span<const FileResult> files = files_of(run, index);
+  if (run.directories) {
+    write_directories(page, run, files, style);
+  } else if (!files.empty() && (run.runs.size() > 1 || !files.front().variables.empty())) {
+    write_file_section(page, files.front(), style);
+  }
+}
+
+// In full only the worst few, and of identical runs only the first.
+void write_many_runs(Page& page, const RunResult& run, const Style& style) {
+  constexpr std::size_t kMostInFull = 3;
+  std::vector<std::size_t> distinct;
+  for (std::size_t i = 0; i < run.runs.size(); ++i) {
+    if (run.runs[i].same_as == i + 1) distinct.push_back(i);
+  }
+  std::ranges::stable_sort(distinct, std::greater(),
+                           [&](std::size_t i) { return run.runs[i].verdict; });
+  const std::size_t shown =
+      style.verbose ? distinct.size() : std::min(distinct.size(), kMostInFull);
+  for (std::size_t n = 0; n < shown; ++n) write_run(page, run, distinct[n], style);
+  if (distinct.empty()) write_run(page, run, 0, style);
+  if (shown < distinct.size()) {
+    page.paragraph(
+        {}, {fmt::format("-v shows {} in full.", count_text(distinct.size() - shown, "more run"))});
+  }
+  write_runs(page, run, style);
+}
+
+}  // namespace
 
 std::string table_report(const RunResult& run, const Style& style) {
   Page page(style);
-  bool has_sections = run.directories;
-  for (const FileResult& file : run.files) {
-    if (run.directories ? !style.verbose : file.variables.empty()) continue;
-    write_file_section(page, file, style);
-    has_sections = true;
+  if (run.runs.size() > 1 && !run.files.empty()) {
+    write_many_runs(page, run, style);
+  } else {
+    write_run(page, run, 0, style);
   }
   // Two files that could not be listed: the reason goes to standard error.
-  if (!has_sections) return {};
-  if (run.directories) write_overview(page, run, style);
+  if (page.is_empty()) return {};
   for (const std::string& warning : run.warnings)
     page.paragraph({"warning: ", Ink::bold}, {warning});
   page.gap();

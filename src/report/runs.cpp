@@ -1,0 +1,55 @@
+// Many runs at a glance: a row for each group of identical ones.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.h"
+#include "report/blocks.h"
+#include "report/phrases.h"
+#include "report/sections.h"
+
+namespace repdiff {
+
+void write_runs(Page& page, const RunResult& run, const Style& style) {
+  const std::vector<std::vector<std::string>> groups = groups_of(run);
+  std::vector<std::vector<Cell>> rows = {
+      {{}, {"A", Ink::bold}, {count_text(groups.front().size())}, {}, {}, {}, {}}};
+  for (std::size_t i = 0; i < run.runs.size(); ++i) {
+    if (run.runs[i].same_as != i + 1) continue;
+    std::vector<Cell>& cells = rows.emplace_back();
+    cells = {status_cell(run.runs[i].verdict),
+             {run.runs[i].path},
+             {count_text(groups[rows.size() - 1].size())}};
+    std::vector<Entry> entries;
+    for (const FileResult& file : files_of(run, i)) {
+      for (const Entry& entry : entries_of(file)) entries.push_back(entry);
+    }
+    std::erase_if(entries, [](const Entry& e) { return e.verdict() == Verdict::identical; });
+    if (entries.empty()) continue;
+    const Entry worst = std::ranges::min(entries, is_worse);
+    const bool measured = worst.variable != nullptr && has_numbers(*worst.variable);
+    const Statistics numbers = measured ? worst.variable->judgement.statistics : Statistics();
+    const std::string file = run.directories ? worst.file->name : "";
+    const std::string variable = worst.variable != nullptr ? worst.variable->name : "";
+    cells.insert(cells.end(), {{count_text(entries.size())},
+                               {measured ? scientific(numbers.rel_diff) : ""},
+                               {measured ? digits_text(numbers) : ""},
+                               {file + (file.empty() || variable.empty() ? "" : ": ") + variable}});
+  }
+  page.gap();
+  page.table({{""},
+              {.title = "first of group", .may_overflow = true},
+              {"runs", true},
+              {.title = "variables differing", .right_aligned = true, .dispensable = 1},
+              {"rel-diff", true},
+              {"digits", true},
+              {"worst"}},
+             std::move(rows));
+  page.gap();
+  Blocks blocks(page, style, false);
+  for (const std::vector<std::string>& group : groups) {
+    if (group.size() > 1) blocks.names({"bit-identical: ", Ink::faint}, group, 2);
+  }
+}
+
+}  // namespace repdiff
