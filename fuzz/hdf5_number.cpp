@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "formats/hdf5/number_format.h"
+#include "formats/io/number_format.h"
 #include "kernel/decode.h"
 
 using namespace repdiff;
@@ -13,9 +13,9 @@ using namespace repdiff;
 namespace {
 
 // The definition of a finite float, a bit at a time. Nothing for infinities and NaNs.
-std::optional<long double> by_definition(const hdf5::FloatFields& fields, bool big_endian,
+std::optional<long double> by_definition(const FloatFields& fields, bool big_endian,
                                          const std::vector<std::uint8_t>& stored) {
-  const auto read = [&](hdf5::BitField field) {
+  const auto read = [&](BitField field) {
     long double value = 0;
     for (std::size_t bit = field.position + field.width; bit-- > field.position;) {
       value =
@@ -40,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size <= kHeader) return 0;
   const std::vector<std::uint8_t> stored(data + kHeader, data + size);
   const auto flag = [&](int bit) { return (data[0] >> bit & 1) != 0; };
-  hdf5::NumberFormat format{stored.size(), flag(0), {data[1], data[2]}, flag(1), {}};
+  NumberFormat format{stored.size(), flag(0), {data[1], data[2]}, flag(1), {}};
   if (flag(2)) {
     const std::size_t bias = data[8] + 256 * std::size_t{data[9]};
     format.floating = {data[3], {data[4], data[5]}, {data[6], data[7]}, bias, flag(3)};

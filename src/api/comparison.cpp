@@ -44,6 +44,8 @@ Comparison::State::State(const Array& a, const Array& b, const Tolerance& tolera
     : rule(checked_rule(tolerance, a.dtype, b.dtype)) {
   require(a.size == b.size, "the two arrays differ in size");
   require(a.dtype != DType::text && b.dtype != DType::text, "only numbers can be compared");
+  require(!is_8_bit_float(a.dtype) && !is_8_bit_float(b.dtype),
+          "8-bit floats are compared only in files; widen them to bf16");
 }
 
 Comparison compare(Array a, Array b, const Tolerance& tolerance, std::uint64_t first_position) {

@@ -8,7 +8,7 @@ namespace repdiff {
 namespace {
 
 double reduce(const Array& values, bool squared) {
-  if (values.dtype > DType::f64) {
+  if (values.dtype < DType::f16 || values.dtype > DType::f64) {
     throw std::invalid_argument("repdiff: sum and norm take f16, bf16, f32 or f64");
   }
   const PreciseArithmetic precise;

@@ -65,7 +65,8 @@ Encoding parse_dtype(std::string_view option, std::string_view text) {
   const std::optional<Encoding> type = raw_type_named(text);
   if (!type)
     refuse(option, text,
-           "f16, bf16, f32, f64, i8 to i64 or u8 to u64, with \"be\" after it for big-endian");
+           "f16, bf16, f32, f64, i8 to i64 or u8 to u64, with \"be\" after it for big-endian, or "
+           "an 8-bit float such as f8e4m3");
   return *type;
 }
 

@@ -153,7 +153,7 @@ class DirectoryRun {
     result.same_as = run + 1;
     result.presence = file.presence;
     result.a = fs::path(run_.a) / file.name;
-    result.b = fs::path(run_.runs[run].path) / file.name;
+    result.b = fs::path(run_.runs[run].path) / file.name_in_b;
     if (!file.error.empty()) {
       result.verdict = Verdict::error;
       result.reason = file.error;

@@ -108,7 +108,7 @@ void Inputs::close(Team* team) {
     if (!input) continue;
     // A damaged file can crash its library even as it is closed.
     attempt(all_[i], names_[i], [&] {
-      input->file().check_unchanged();
+      input->check_unchanged();
       input.reset();
     });
   }

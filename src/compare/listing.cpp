@@ -8,13 +8,20 @@
 #include <filesystem>
 #include <map>
 
+#include "formats/parts.h"
+
 namespace repdiff {
 namespace {
 
 namespace fs = std::filesystem;
 
-// By name, with why it cannot be read, or nothing.
-using Entries = std::map<std::string, std::string>;
+struct Entry {
+  std::string path;
+  // Why it cannot be read, or nothing.
+  std::string error{};
+};
+// By the name that they are paired by.
+using Entries = std::map<std::string, Entry>;
 
 class Walk {
  public:
@@ -36,7 +43,13 @@ class Walk {
   using Identity = std::pair<dev_t, ino_t>;
 
   void refuse(const std::string& name, const std::string& cause) {
-    entries_[name] = fmt::format("{}: {}", (root_ / name).string(), cause);
+    entries_[name] = {name, fmt::format("{}: {}", (root_ / name).string(), cause)};
+  }
+
+  bool is_selected(const std::string& name) const {
+    const std::string undivided = undivided_path(name);
+    return selection_.includes(name) ||
+           (!undivided.empty() && any_matches(selection_.only, undivided));
   }
 
   void visit(const std::string& name) {
@@ -47,8 +60,8 @@ class Walk {
       refuse(name, "cannot follow it: " + std::generic_category().message(errno));
     } else if (S_ISDIR(status.st_mode)) {
       visit_directory(name, {status.st_dev, status.st_ino});
-    } else if (selection_.includes(name)) {
-      entries_.emplace(name, "");
+    } else if (is_selected(name)) {
+      entries_.emplace(name, Entry{name});
       // Opening a pipe would wait for a writer.
       if (!S_ISREG(status.st_mode)) refuse(name, "it is not a regular file");
     }
@@ -80,26 +93,60 @@ class Walk {
   Entries entries_;
 };
 
+// Lets each file that stands for others take their place, if it has a partner in `other`. Without
+// one, nothing would read them.
+Entries with_parts_joined(const fs::path& root, const Entries& own, const Entries& other) {
+  Entries joined = own;
+  for (const auto& [name, entry] : own) {
+    const std::string undivided = undivided_path(name);
+    if (undivided.empty() || !entry.error.empty()) continue;
+    const bool keeps_name = other.contains(name);
+    if (!keeps_name && !other.contains(undivided)) continue;
+    std::vector<std::string> parts = parts_of(root / name);
+    for (std::string& part : parts) part = fs::path(name).parent_path() / part;
+    const bool name_is_taken =
+        joined.contains(undivided) && std::ranges::find(parts, undivided) == parts.end();
+    if (!keeps_name && name_is_taken) continue;
+    for (const std::string& part : parts) joined.erase(part);
+    joined.erase(name);
+    joined[keeps_name ? name : undivided] = entry;
+  }
+  return joined;
+}
+
+bool has_match(const Entries& entries, const std::string& pattern) {
+  return std::ranges::any_of(entries, [&](const auto& entry) {
+    const std::string undivided = undivided_path(entry.first);
+    return glob_matches(pattern, entry.first) ||
+           (!undivided.empty() && glob_matches(pattern, undivided));
+  });
+}
+
 }  // namespace
 
 std::vector<ListedFile> list_files(const std::string& a, const std::string& b,
                                    const Selection& selection) {
-  Entries in_b = Walk(b, selection).take();
-  std::vector<ListedFile> files;
-  for (const auto& [name, error] : Walk(a, selection).take()) {
-    const auto twin = in_b.extract(name);
-    files.push_back({name, twin ? Presence::both : Presence::only_in_a,
-                     error.empty() && twin ? twin.mapped() : error});
-  }
-  for (const auto& [name, error] : in_b) files.push_back({name, Presence::only_in_b, error});
-  std::ranges::sort(files, natural_less, &ListedFile::name);
-
+  const Entries all_in_b = Walk(b, selection).take();
+  const Entries all_in_a = Walk(a, selection).take();
   for (const std::string& pattern : selection.only) {
-    if (std::ranges::none_of(
-            files, [&](const ListedFile& file) { return glob_matches(pattern, file.name); })) {
+    if (!has_match(all_in_a, pattern) && !has_match(all_in_b, pattern))
       throw Error(fmt::format("--only-files {} matches no file in {} or {}", pattern, a, b));
+  }
+
+  Entries in_b = with_parts_joined(b, all_in_b, all_in_a);
+  std::vector<ListedFile> files;
+  for (const auto& [name, entry] : with_parts_joined(a, all_in_a, all_in_b)) {
+    if (const auto twin = in_b.extract(name)) {
+      files.push_back({entry.path, Presence::both,
+                       entry.error.empty() ? twin.mapped().error : entry.error,
+                       twin.mapped().path});
+    } else {
+      files.push_back({entry.path, Presence::only_in_a, entry.error});
     }
   }
+  for (const auto& [name, entry] : in_b)
+    files.push_back({entry.path, Presence::only_in_b, entry.error});
+  std::ranges::stable_sort(files, natural_less, &ListedFile::name);
   return files;
 }
 

@@ -62,7 +62,7 @@ std::vector<VariableStats> file_stats(const std::string& name, const Settings& s
       all[i].error = error.what();
     }
   });
-  naming_file(name, [&] { input.file().check_unchanged(); });
+  naming_file(name, [&] { input.check_unchanged(); });
   return all;
 }
 

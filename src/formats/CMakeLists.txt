@@ -1,5 +1,8 @@
-add_library(repdiff_io STATIC io/fault.cpp io/flat_cursor.cpp io/input_file.cpp
-                              io/memory_variable.cpp io/module.cpp io/serial_section.cpp)
+add_library(
+  repdiff_io STATIC
+  io/elements.cpp io/fault.cpp io/flat_cursor.cpp io/input_file.cpp io/literal.cpp
+  io/memory_variable.cpp io/module.cpp io/number_format.cpp io/serial_section.cpp
+  io/stored_array.cpp io/transposing_cursor.cpp)
 target_link_libraries(repdiff_io PUBLIC repdiff_internals fmt::fmt ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/repdiff)
 set_source_files_properties(io/module.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -8,6 +11,8 @@ set_source_files_properties(io/module.cpp PROPERTIES COMPILE_DEFINITIONS
 add_subdirectory(grib)
 add_subdirectory(hdf5)
 add_subdirectory(netcdf)
+add_subdirectory(safetensors)
 
-add_library(repdiff_formats STATIC input.cpp raw/raw.cpp)
-target_link_libraries(repdiff_formats PUBLIC repdiff_io repdiff_grib repdiff_hdf5 repdiff_netcdf)
+add_library(repdiff_formats STATIC input.cpp parts.cpp raw/raw.cpp)
+target_link_libraries(repdiff_formats PUBLIC repdiff_io repdiff_grib repdiff_hdf5 repdiff_netcdf
+                                             repdiff_safetensors)

@@ -8,6 +8,8 @@
 
 #include "formats/grib/grib.h"
 #include "formats/netcdf/netcdf.h"
+#include "formats/safetensors/index.h"
+#include "formats/safetensors/safetensors.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -20,8 +22,11 @@ struct Format {
   Contents (*read)(const std::shared_ptr<const InputFile>&);
 };
 
-// In the order that they are tried. NetCDF's reader tells NetCDF-4 from plain HDF5.
+// In the order that they are tried: those that may start anywhere in a file come last.
+// NetCDF's reader tells NetCDF-4 from plain HDF5.
 constexpr std::array kFormats = {
+    Format{"safetensors", " safetensors ", is_safetensors, read_safetensors},
+    Format{"an index of shards", "", is_shard_index, read_shards},
     Format{"NetCDF or HDF5", " nc nc3 nc4 netcdf h5 hdf5 he5 ", is_netcdf, read_netcdf},
     Format{"GRIB", " grib grib1 grib2 grb grb1 grb2 gb2 ", is_grib, read_grib},
 };
@@ -72,13 +77,24 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
   }
 }
 
+void Input::check_unchanged() const {
+  file_->check_unchanged();
+  for (const auto& part : contents_.parts) {
+    try {
+      part->check_unchanged();
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", part->name(), error.what()));
+    }
+  }
+}
+
 void Input::forget_type() {
   untyped_ = true;
   contents_ = read_raw(file_, {.type = Encoding{.type = DType::u8}});
 }
 
 void Input::suggest_shape(const Shape& shape) {
-  if (!contents_.bare || untyped_ || raw_.shape) return;
+  if (contents_.format != "raw" || untyped_ || raw_.shape) return;
   if (element_count(shape) != element_count(contents_.variables.front().shape)) return;
   raw_.shape = shape;
   contents_.variables.front() = read_raw(file_, raw_).variables.front();

@@ -21,6 +21,9 @@ class Input {
   const Contents& contents() const { return contents_; }
   Contents& contents() { return contents_; }
 
+  // Throws Error if the file, or one of its parts, has been written to since it was opened.
+  void check_unchanged() const;
+
   // Whether nothing says what the file holds. Its one variable is then its bytes.
   bool is_untyped() const { return untyped_; }
   // Turns a raw array into its bytes.

@@ -68,8 +68,18 @@ REPDIFF_SHARED std::uint64_t magnitude_key(Scaled x) {
   return bits_as<std::uint64_t>(std::fabs(x.value)) + (std::uint64_t(x.exponent) << 52) + 1;
 }
 
-REPDIFF_SHARED std::uint64_t infinity_rank(DType type) {
-  return std::uint64_t(3 - 2 * least_normal_exponent(type)) << mantissa_bits(type);
+// Where a float type's next value would be, after its greatest. All beyond ranks as that does.
+REPDIFF_SHARED double overflow_of(DType type) {
+  switch (type) {
+    case DType::f8e4m3:
+      return 480;
+    case DType::f8e4m3fnuz:
+    case DType::f8e5m2fnuz:
+    case DType::f8e8m0:
+      return power_of_two(1 - least_normal_exponent(type));
+    default:
+      return power_of_two(2 - least_normal_exponent(type));
+  }
 }
 
 // How many positive values of `type` there are up to `magnitude`, once it is rounded to that type.
@@ -82,10 +92,11 @@ REPDIFF_SHARED std::uint64_t rank_in(DType type, double magnitude) {
     const double rounder = least_normal * power_of_two(dropped);
     return bits_as<std::uint64_t>(magnitude + rounder) - bits_as<std::uint64_t>(rounder);
   }
-  const std::uint64_t rebased = bits - bits_as<std::uint64_t>(least_normal / 2);
+  const auto overflow = bits_as<std::uint64_t>(overflow_of(type));
+  const std::uint64_t rebased =
+      (bits < overflow ? bits : overflow) - bits_as<std::uint64_t>(least_normal / 2);
   const std::uint64_t half = std::uint64_t{1} << (dropped - 1);
-  const std::uint64_t rank = (rebased + half - 1 + (rebased >> dropped & 1)) >> dropped;
-  return rank < infinity_rank(type) ? rank : infinity_rank(type);
+  return (rebased + half - 1 + (rebased >> dropped & 1)) >> dropped;
 }
 
 // The way from one rank to another leads through zero if the signs differ.

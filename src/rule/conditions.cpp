@@ -141,6 +141,7 @@ std::string why_equal(const Rule& rule) {
   if (is_coordinate(rule)) return ", and this coordinate must be equal";
   if (rule.a.role == Role::category || rule.b.role == Role::category)
     return ", and categories must be equal";
+  if (is_8_bit_float(rule.a.dtype)) return ", and 8-bit floats must be equal";
   return is_integer(rule.a.dtype) ? ", and integers must be equal" : "";
 }
 

@@ -18,7 +18,7 @@ Ruler ruler_for(const Quantity& a, const Quantity& b) {
 AutoRule auto_rule_for(const Rule& rule) {
   const Tolerance& tolerance = rule.tolerance;
   const Quantity& a = rule.a;
-  const bool continuous = is_float(a.dtype) && a.step == 0;
+  const bool continuous = is_float(a.dtype) && !is_8_bit_float(a.dtype) && a.step == 0;
   if (tolerance.exact) return AutoRule::equal;
   if (is_coordinate(rule)) return continuous ? AutoRule::coordinate : AutoRule::equal;
   if (!tolerance.is_auto()) return AutoRule::none;

@@ -30,7 +30,7 @@ std::uint64_t encode(DType type, double value) {
   }
   const std::uint64_t sign = std::signbit(value) ? all_ones(type) / 2 + 1 : 0;
   if (std::isnan(value))
-    return sign | infinity_rank(type) | std::uint64_t{1} << (mantissa_bits(type) - 1);
+    return sign | rank_in(type, HUGE_VAL) | std::uint64_t{1} << (mantissa_bits(type) - 1);
   return sign | rank_in(type, std::fabs(value));
 }
 

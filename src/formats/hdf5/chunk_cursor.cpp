@@ -4,20 +4,15 @@
 #include "formats/hdf5/chunk_cursor.h"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
 #include "formats/hdf5/chunk_reader.h"
 #include "formats/hdf5/limits.h"
 #include "formats/hdf5/shuffle.h"
+#include "formats/io/gather.h"
 
 namespace repdiff::hdf5 {
 namespace {
-
-template <std::size_t kSize>
-void gather(const std::byte* from, std::uint64_t step, std::size_t count, std::byte* out) {
-  for (std::size_t i = 0; i < count; ++i) std::memcpy(out + i * kSize, from + i * step, kSize);
-}
 
 void copy_run(const Chunk& chunk, RunWalker::Run run, std::uint64_t step, std::size_t size,
               std::byte* out) {
@@ -29,22 +24,7 @@ void copy_run(const Chunk& chunk, RunWalker::Run run, std::uint64_t step, std::s
     }
     return;
   }
-  if (step == size) {
-    std::memcpy(out, from, run.count * size);
-    return;
-  }
-  switch (size) {
-    case 1:
-      return gather<1>(from, step, run.count, out);
-    case 2:
-      return gather<2>(from, step, run.count, out);
-    case 4:
-      return gather<4>(from, step, run.count, out);
-    case 8:
-      return gather<8>(from, step, run.count, out);
-    default:
-      return gather<16>(from, step, run.count, out);
-  }
+  gather(from, step, size, run.count, out);
 }
 
 void copy_elements(const Chunk& chunk, RunWalker& runs, std::size_t size, std::uint64_t count,

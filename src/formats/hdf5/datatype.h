@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/hdf5/library.h"
-#include "formats/hdf5/number_format.h"
+#include "formats/io/number_format.h"
 #include "formats/variable.h"
 
 namespace repdiff::hdf5 {

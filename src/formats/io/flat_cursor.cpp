@@ -1,10 +1,10 @@
 #include "formats/io/flat_cursor.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "formats/io/buffer.h"
+#include "formats/io/gather.h"
 
 namespace repdiff {
 namespace {
@@ -15,19 +15,25 @@ constexpr std::uint64_t kMaxWindow = std::uint64_t{1} << 17;
 
 class FlatCursor final : public Cursor {
  public:
-  FlatCursor(std::shared_ptr<const InputFile> file, FlatLayout layout)
-      : file_(std::move(file)), layout_(std::move(layout)) {}
+  FlatCursor(ReadBytes read, FlatLayout layout)
+      : read_(std::move(read)), layout_(std::move(layout)) {}
 
   void load(const Box& tile) override { runs_ = RunWalker(tile, layout_.strides); }
 
   const void* next(std::size_t count) override {
-    const std::span<std::byte> block = block_.take(count * layout_.element_size);
-    const bool dense = runs_.step() == layout_.element_size;
+    const std::size_t size = layout_.element_size;
+    const std::span<std::byte> block = block_.take(count * size);
+    if (block.empty()) return block.data();
+    const std::uint64_t step = runs_.step();
+    const std::uint64_t longest = step == size            ? count
+                                  : step - size > kMaxGap ? 1
+                                                          : kMaxWindow / step + 1;
     std::byte* into = block.data();
     while (count > 0) {
-      const RunWalker::Run run = runs_.next(dense ? count : 1);
-      queue({layout_.offset + run.offset, run.count * layout_.element_size, into});
-      into += run.count * layout_.element_size;
+      const RunWalker::Run run = runs_.next(std::min<std::uint64_t>(count, longest));
+      const std::uint64_t offset = layout_.offset + run.offset;
+      queue({offset, offset + (run.count - 1) * step + size, run.count, into});
+      into += run.count * size;
       count -= run.count;
     }
     read_queued();
@@ -37,14 +43,14 @@ class FlatCursor final : public Cursor {
  private:
   struct Piece {
     std::uint64_t offset;
-    std::size_t size;
+    std::uint64_t end;
+    std::size_t count;
     std::byte* into;
-    std::uint64_t end() const { return offset + size; }
   };
 
   void queue(const Piece& piece) {
-    if (!queued_.empty() && (piece.offset - queued_.back().end() > kMaxGap ||
-                             piece.end() - queued_.front().offset > kMaxWindow)) {
+    if (!queued_.empty() && (piece.offset - queued_.back().end > kMaxGap ||
+                             piece.end - queued_.front().offset > kMaxWindow)) {
       read_queued();
     }
     queued_.push_back(piece);
@@ -52,19 +58,21 @@ class FlatCursor final : public Cursor {
 
   void read_queued() {
     const Piece& first = queued_.front();
-    if (queued_.size() == 1) {
-      file_->read(first.offset, {first.into, first.size});
+    const std::size_t extent = queued_.back().end - first.offset;
+    if (extent == first.count * layout_.element_size) {
+      read_(first.offset, {first.into, extent});
     } else {
-      const std::span<std::byte> window = window_.take(queued_.back().end() - first.offset);
-      file_->read(first.offset, window);
+      const std::span<std::byte> window = window_.take(extent);
+      read_(first.offset, window);
       for (const Piece& piece : queued_) {
-        std::memcpy(piece.into, &window[piece.offset - first.offset], piece.size);
+        gather(&window[piece.offset - first.offset], runs_.step(), layout_.element_size,
+               piece.count, piece.into);
       }
     }
     queued_.clear();
   }
 
-  std::shared_ptr<const InputFile> file_;
+  ReadBytes read_;
   FlatLayout layout_;
   RunWalker runs_;
   std::vector<Piece> queued_;
@@ -74,8 +82,18 @@ class FlatCursor final : public Cursor {
 
 }  // namespace
 
+ReadBytes reader_of(std::shared_ptr<const InputFile> file) {
+  return [file = std::move(file)](std::uint64_t offset, std::span<std::byte> into) {
+    file->read(offset, into);
+  };
+}
+
+std::unique_ptr<Cursor> open_flat(ReadBytes read, FlatLayout layout) {
+  return std::make_unique<FlatCursor>(std::move(read), std::move(layout));
+}
+
 std::unique_ptr<Cursor> open_flat(std::shared_ptr<const InputFile> file, FlatLayout layout) {
-  return std::make_unique<FlatCursor>(std::move(file), std::move(layout));
+  return open_flat(reader_of(std::move(file)), std::move(layout));
 }
 
 }  // namespace repdiff

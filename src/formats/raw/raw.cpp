@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/io/flat_cursor.h"
+#include "formats/io/stored_array.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -38,24 +38,17 @@ std::optional<Encoding> raw_type_named(std::string_view name) {
   const bool big_endian = name.ends_with("be");
   if (big_endian || name.ends_with("le")) name.remove_suffix(2);
   const std::optional<DType> type = dtype_named(name);
-  if (!type || *type == DType::text || is_8_bit_float(*type)) return std::nullopt;
+  if (!type || *type == DType::text) return std::nullopt;
   return Encoding{.type = *type, .big_endian = big_endian};
 }
 
 Contents read_raw(const std::shared_ptr<const InputFile>& file, const RawLayout& layout) {
-  Variable data;
-  data.name = "data";
-  data.encoding = layout.type.value();
-  data.dtype = data.encoding.type;
-  data.shape = checked_shape(file->size(), layout);
-  const std::size_t size = size_of(data.dtype);
-  data.open = [file, flat = FlatLayout{layout.offset, dense_strides(data.shape, size), size}] {
-    return open_flat(file, flat);
-  };
+  const Element element = Element::number(layout.type.value().type, layout.type->big_endian);
   Contents contents;
   contents.format = "raw";
   contents.bare = true;
-  contents.variables.push_back(std::move(data));
+  contents.variables.push_back(
+      variable_in(file, "data", {element, checked_shape(file->size(), layout), layout.offset}));
   return contents;
 }
 

@@ -51,7 +51,9 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
   const DType finest = gauge.tracks_tail ? gauge.tail_type : gauge.ruler.type;
   const bool whole_steps =
       gauge.ruler.step == 1 && is_integer(pairing.a.type) && is_integer(pairing.b.type);
-  if (pairing.a.type == DType::f128 || pairing.b.type == DType::f128) {
+  // The vector code rounds by a mantissa's last bit, and f8e8m0 has none.
+  if (pairing.a.type == DType::f128 || pairing.b.type == DType::f128 ||
+      gauge.ruler.type == DType::f8e8m0) {
     scalar::add_elements(summary, pairing, a, b, count, first_position);
   } else if (fits_float(pairing.a) && fits_float(pairing.b) &&
              (gauge.ruler.step == 0 ? size_of(finest) <= 4 : whole_steps)) {

@@ -132,7 +132,7 @@ class NarrowerUlps {
         rounder_(hn::Mul(least_normal_, splat(static_cast<T>(power_of_two(dropped_))))),
         rebase_(hn::Sub(splat((Bits{1} << kMantissa<T>)+(Bits{1} << (dropped_ - 1)) - 1),
                         bits_of(least_normal_))),
-        overflow_(splat(static_cast<T>(power_of_two(2 - least_normal_exponent(type))))) {}
+        overflow_(splat(static_cast<T>(overflow_of(type)))) {}
 
   Vec<Bits> operator()(const PairView<T>& pair) const {
     return pair.between(rank(pair.large), rank(pair.small));

@@ -1,5 +1,5 @@
-// HDF5 describes a number by the positions of its bits. Most are types that the kernel knows; the
-// others are widened to one, exactly.
+// Numbers described by the positions of their bits, as in HDF5. Most are types that the kernel
+// knows; the others are widened to one, exactly.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 
 #include "model/dtype.h"
 
-namespace repdiff::hdf5 {
+namespace repdiff {
 
 struct BitField {
   std::size_t position = 0;
@@ -42,4 +42,4 @@ struct NumberFormat {
 // Writes the number at `stored` as a host-order `type`, which is the format's exact_type().
 void widen(const NumberFormat& format, DType type, const std::byte* stored, std::byte* out);
 
-}  // namespace repdiff::hdf5
+}  // namespace repdiff

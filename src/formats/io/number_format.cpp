@@ -1,10 +1,10 @@
-#include "formats/hdf5/number_format.h"
+#include "formats/io/number_format.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
-namespace repdiff::hdf5 {
+namespace repdiff {
 namespace {
 
 __extension__ using Bits = unsigned __int128;
@@ -114,4 +114,4 @@ void widen(const NumberFormat& format, DType type, const std::byte* stored, std:
   std::memcpy(out, &bits, size_of(type));
 }
 
-}  // namespace repdiff::hdf5
+}  // namespace repdiff

@@ -1,0 +1,17 @@
+// Files that stand for others, as the index of a sharded checkpoint does.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace repdiff {
+
+// If the path is that of such a file, the path that its data would have as a single file; else
+// empty.
+std::string undivided_path(const std::string& path);
+
+// The files that it stands for, relative to its folder. None if it cannot be read, which opening it
+// as an Input will explain.
+std::vector<std::string> parts_of(const std::string& path);
+
+}  // namespace repdiff

@@ -1,0 +1,114 @@
+#include "formats/safetensors/index.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <map>
+#include <set>
+
+#include "formats/io/stored_array.h"
+#include "formats/safetensors/json.h"
+#include "formats/safetensors/safetensors.h"
+
+namespace repdiff {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::set<std::string>;
+
+// Only the path is checked, not where links lead: a download cache keeps its shards as links.
+std::string checked_path(const std::string& shard) {
+  const fs::path path = shard;
+  if (shard.empty() || shard.find('\0') != std::string::npos || path.is_absolute() ||
+      std::find(path.begin(), path.end(), "..") != path.end()) {
+    throw Error(fmt::format("the shard \"{}\" lies outside its folder", shard));
+  }
+  return path.lexically_normal();
+}
+
+std::map<std::string, Names> tensors_by_shard(const InputFile& index) {
+  try {
+    if (index.size() > safetensors::kMaxJsonBytes) throw Error("it is larger than 100 MB");
+    const Literal root = safetensors::parse_json(index.read_some(0, index.size()));
+    std::map<std::string, Names> shards;
+    for (const Literal& entry : root.at("weight_map").as(Literal::Kind::dictionary).items)
+      shards[checked_path(entry.as(Literal::Kind::string).text)].insert(entry.key);
+    return shards;
+  } catch (const Error& error) {
+    throw Error(fmt::format("it cannot be read as an index of shards: {}", error.what()));
+  }
+}
+
+void require_tensors(const Contents& shard, const Names& listed) {
+  Names held;
+  for (const Variable& variable : shard.variables) {
+    const std::string& name = variable.owner.empty() ? variable.name : variable.owner;
+    if (!listed.contains(name))
+      throw Error(fmt::format("it holds {}, but the index does not say so", name));
+    held.insert(name);
+  }
+  for (const std::string& name : listed) {
+    if (!held.contains(name))
+      throw Error(fmt::format("it lacks {}, which the index says it holds", name));
+  }
+}
+
+std::shared_ptr<const InputFile> open_shard(const fs::path& path) {
+  // Opening a pipe would wait for a writer.
+  std::error_code missing;
+  if (fs::is_fifo(path, missing)) throw Error("it is not a regular file");
+  return std::make_shared<const InputFile>(path);
+}
+
+}  // namespace
+
+std::string unsharded_path(const std::string& path) {
+  constexpr std::string_view kMiddle = ".safetensors.index";
+  constexpr std::string_view kEnd = ".json";
+  const std::size_t middle = path.rfind(kMiddle);
+  if (middle == std::string::npos || !path.ends_with(kEnd)) return {};
+  // As in model.safetensors.index.fp16.json, for model.fp16.safetensors.
+  const std::size_t after = middle + kMiddle.size();
+  const std::string variant = path.substr(after, path.size() - kEnd.size() - after);
+  if (path[after] != '.' || variant.find('/') != std::string::npos) return {};
+  return path.substr(0, middle) + variant + ".safetensors";
+}
+
+bool is_shard_index(const InputFile& file) {
+  if (!unsharded_path(file.name()).empty()) return true;
+  const std::string start = file.read_some(0, 4096);
+  const std::size_t map = start.find("\"weight_map\"");
+  return start.starts_with('{') && start.find(".safetensors\"", map) != std::string::npos;
+}
+
+std::vector<std::string> shard_names(const InputFile& index) {
+  std::vector<std::string> names;
+  for (const auto& [name, tensors] : tensors_by_shard(index)) names.push_back(name);
+  return names;
+}
+
+Contents read_shards(const std::shared_ptr<const InputFile>& index) {
+  Contents contents;
+  contents.format = "safetensors";
+  const fs::path folder = (fs::path(".") / index->name()).parent_path();
+  std::map<std::string, Names> provenance;
+  for (const auto& [name, tensors] : tensors_by_shard(*index)) {
+    try {
+      Contents shard = read_safetensors(contents.parts.emplace_back(open_shard(folder / name)));
+      require_tensors(shard, tensors);
+      std::ranges::move(shard.variables, std::back_inserter(contents.variables));
+      for (const Property& fact : shard.provenance) provenance[fact.name].insert(fact.text);
+    } catch (const Error& error) {
+      throw Error(fmt::format("shard {}: {}", name, error.what()));
+    }
+  }
+  require_unique_names(contents.variables);
+  for (const auto& [name, texts] : provenance)
+    contents.provenance.push_back({name, fmt::format("{}", fmt::join(texts, ", "))});
+  return contents;
+}
+
+}  // namespace repdiff
