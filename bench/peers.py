@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import expected
 import writers as w
 
 NUMPY = [f"python3 {Path(__file__).with_name('numpy_peer.py')}"]
@@ -26,6 +28,8 @@ CDO = ["cdo -s diffn,abslim=1e30,rellim=1e30", "cdo -s -P 2 diffn,abslim=1e30,re
 GRIB_COMPARE = ["grib_compare -c values -A 1e30"]
 NETCDF4 = CDO + NCCMP + H5DIFF[:1]
 GRIB = CDO + GRIB_COMPARE
+# cdo takes longer to start than the others take on a small file.
+CORPUS_PEERS = {"grib": GRIB_COMPARE, "hdf5": H5DIFF[:1], "netcdf": NCCMP[:1]}
 DEFLATE: dict[str, Any] = {
     "zlib": True,
     "complevel": 1,
@@ -44,6 +48,8 @@ class Workload:
     peers: list[str]
     goal: int = 1
     verdict: str = "close"
+    # Writes the same values, where Python's modules cannot read the files themselves.
+    write_readable: w.Writer | None = None
 
 
 # fmt: off
@@ -74,7 +80,8 @@ WORKLOADS = [
     Workload("GRIB2 PNG, 8 fields", "grib", w.grib(8, "grid_png"), GRIB),
     Workload("NetCDF-3 packed int16, 50 M values", "nc",
              w.netcdf(CLASSIC, 48, F32, packed=True), NCCMP + CDO),
-    Workload("NetCDF-4 zstd, 25 M values", "nc", w.zstd(24), NETCDF4),
+    Workload("NetCDF-4 zstd, 25 M values", "nc", w.zstd(24), NETCDF4,
+             write_readable=w.netcdf("NETCDF4", 24, F32)),
     Workload("HDF5 big-endian f32, 256 MiB", "h5", w.hdf5(">f4", 64, F32), H5DIFF),
     Workload("HDF5 int32, 256 MiB", "h5", w.hdf5("i4", 64, w.counts), H5DIFF, 1, "different"),
     Workload("HDF5 f16, 32 MiB", "h5", w.hdf5("f2", 16, w.last_bits("f2")), H5DIFF),
@@ -115,19 +122,49 @@ def fastest_peer(peers: list[str], files: list[Path], cold: bool) -> list[str] |
     return min(((took, c) for took, status, c in trials if status == 0), default=(0, None))[1]
 
 
-def checked_profile(repdiff: str, workload: Workload, files: list[Path]) -> tuple[int, str]:
-    """Peak memory in MiB, and the share of time under a lock."""
-    command = [repdiff, *map(str, files)]
-    report = json.loads(subprocess.run([*command, "--format=json"], capture_output=True).stdout)
+def expected_numbers(options: argparse.Namespace, workload: Workload, files: list[Path]) -> Any:
+    """They are kept beside the files, since they take longer than all the timing."""
+    kept = files[0].with_suffix(".json")
+    if not kept.exists() or kept.stat().st_mtime < files[0].stat().st_mtime:
+        with tempfile.TemporaryDirectory() as scratch:
+            if workload.write_readable:
+                files = [Path(scratch, path.name) for path in files]
+                workload.write_readable(files, options.scale)
+            kept.write_text(json.dumps(expected.expected(files)))
+    return json.loads(kept.read_text())
+
+
+def check(options: argparse.Namespace, workload: Workload, files: list[Path]) -> None:
+    command = [options.repdiff, *map(str, files), "--format=json"]
+    report = json.loads(subprocess.run(command, capture_output=True).stdout)
     if report["verdict"] != workload.verdict:
         sys.exit(f"{workload.name}: the verdict is {report['verdict']}, not {workload.verdict}")
-    timed = ["time", "-f", "peak %M", *command, "--profile"]
-    profile = subprocess.run(timed, capture_output=True, text=True).stderr
-    return int(re.findall(r"peak (\d+)", profile)[0]) // 1024, re.findall(r"\((\d+%)\)", profile)[0]
+    wanted = expected_numbers(options, workload, files)
+    if wrong := expected.disagreements(wanted, report["files"][0]["variables"]):
+        sys.exit(f"{workload.name}: {'; '.join(wrong[:5])}")
+
+
+def profile(repdiff: str, files: list[Path]) -> tuple[int, str]:
+    """Peak memory in MiB, and the share of time under a lock."""
+    timed = ["time", "-f", "peak %M", repdiff, *map(str, files), "--profile"]
+    said = subprocess.run(timed, capture_output=True, text=True).stderr
+    return int(re.findall(r"peak (\d+)", said)[0]) // 1024, re.findall(r"\((\d+%)\)", said)[0]
+
+
+def best_times(
+    options: argparse.Namespace, contenders: dict[str, list[list[str]]], files: list[Path]
+) -> dict[str, float]:
+    """They take turns, so that a busy spell slows all of them."""
+    best = dict.fromkeys(contenders, float("inf"))
+    for _ in range(options.runs):
+        for name, commands in contenders.items():
+            best[name] = min(best[name], seconds(commands, files, options.cold)[0])
+    return best
 
 
 def row(options: argparse.Namespace, workload: Workload, files: list[Path]) -> list[str]:
-    peak, locked = checked_profile(options.repdiff, workload, files)
+    check(options, workload, files)
+    peak, locked = profile(options.repdiff, files)
     peer = None if options.alone else fastest_peer(workload.peers, files, options.cold)
     contenders = {
         "repdiff": [[options.repdiff, *map(str, files)]],
@@ -135,10 +172,7 @@ def row(options: argparse.Namespace, workload: Workload, files: list[Path]) -> l
     }
     if peer:
         contenders["peer"] = [peer]
-    best = dict.fromkeys(contenders, float("inf"))
-    for _ in range(options.runs):
-        for name, commands in contenders.items():
-            best[name] = min(best[name], seconds(commands, files, options.cold)[0])
+    best = best_times(options, contenders, files)
     ms = {name: f"{1000 * took:.0f}" for name, took in best.items()}
     rival = ["none", "", ""]
     if peer:
@@ -155,6 +189,35 @@ def row(options: argparse.Namespace, workload: Workload, files: list[Path]) -> l
     ]
 
 
+def time_against_copy(
+    options: argparse.Namespace, path: Path, peers: list[str]
+) -> tuple[float, float] | None:
+    """repdiff's time and the fastest peer's, if both find the file equal to its copy."""
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [path, Path(shutil.copyfile(path, Path(scratch, path.name)))]
+        ours = [options.repdiff, *map(str, files)]
+        peer = fastest_peer(peers, files, options.cold)
+        if not peer or seconds([ours], files, options.cold)[1] != 0:
+            return None
+        best = best_times(options, {"repdiff": [ours], "peer": [peer]}, files)
+        return best["repdiff"], best["peer"]
+
+
+def time_corpus(options: argparse.Namespace) -> None:
+    print("| folder | files | left out | repdiff ms | peers ms | slower on | by at most, ms |")
+    print("| --- | --: | --: | --: | --: | --: | --: |")
+    for folder, peers in CORPUS_PEERS.items():
+        paths = sorted(path for path in (options.corpus / folder).glob("*") if path.is_file())
+        times = [found for path in paths if (found := time_against_copy(options, path, peers))]
+        gaps = [ours - theirs for ours, theirs in times if ours > theirs]
+        totals = " | ".join(f"{1000 * sum(pair[side] for pair in times):.0f}" for side in (0, 1))
+        print(
+            f"| {folder} | {len(times)} | {len(paths) - len(times)} | {totals} | {len(gaps)} "
+            f"| {1000 * max(gaps, default=0):.1f} |",
+            flush=True,
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repdiff")
@@ -168,7 +231,14 @@ def main() -> None:
         "--cold", action="store_true", help="drop the files from the cache each time"
     )
     parser.add_argument("--alone", action="store_true", help="time no peers")
+    parser.add_argument(
+        "--corpus",
+        type=Path,
+        help="instead, time each file in this folder's grib/, hdf5/ and netcdf/ against a copy",
+    )
     options = parser.parse_args()
+    if options.corpus:
+        return time_corpus(options)
 
     print(
         "| workload | repdiff ms | fastest peer | ms | ratio | goal | reading ms | MiB | locked |"
