@@ -22,12 +22,18 @@ class Team {
   virtual std::size_t size() const = 0;
   virtual bool leads() const = 0;
 
-  // Each task is run by one process, in rising order. `run` must not throw.
+  // Each task is run by one process, in rising order. If `run` throws, the job ends.
   virtual void hand_out(std::uint64_t tasks, const std::function<void(std::uint64_t)>& run) = 0;
 
   // The leader takes the parcel of each other process, and all return its answer.
   virtual Parcel exchange(Parcel own, const std::function<void(std::size_t rank, Parcel&)>& take,
                           const std::function<Parcel()>& answer) = 0;
+
+  // The last call, which may come at any point if it has a `failure` to tell.
+  virtual void finish(const std::string& failure) = 0;
+
+  // What the leader has spent on leading, in a sentence.
+  virtual std::string profile() = 0;
 };
 
 inline bool leads(const Team* team) { return team == nullptr || team->leads(); }

@@ -1,0 +1,186 @@
+#include "cli/commands.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+#include <filesystem>
+
+#include "cli/arguments.h"
+#include "cli/output_files.h"
+#include "cli/process.h"
+#include "cli/restart.h"
+#include "cli/terminal.h"
+#include "compare/run.h"
+#include "compare/stats.h"
+#include "compare/team.h"
+#include "formats/hdf5/hdf5.h"
+#include "kernel/kernel.h"
+#include "kernel/simd/simd.h"
+#include "policy/policy_file.h"
+#include "report/phrases.h"
+
+namespace repdiff {
+namespace {
+
+enum Status : int { kWithinTolerance = 0, kDifferent = 1, kNotCompared = 2 };
+
+// Calls work(settings) on the threads that were asked for, under a progress bar.
+template <class Work>
+auto run_work(const Arguments& arguments, Team* team, Work work) {
+  if (!arguments.simd.empty() && !simd::use_target(arguments.simd)) {
+    throw Error(fmt::format("--simd {} is not usable here; these are: {}", arguments.simd,
+                            fmt::join(simd::targets(), ", ")));
+  }
+  Settings settings = arguments.settings;
+  check_device(Device::cpu);
+  if (settings.resources.device != Device::cpu) check_device(settings.resources.device);
+
+  const int threads =
+      arguments.threads > 0 ? arguments.threads : tbb::this_task_arena::max_concurrency();
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  ProgressBar bar(!arguments.quiet && team == nullptr);
+  settings.resources.progress = bar.progress();
+  auto result = tbb::task_arena(threads).execute([&] { return work(settings); });
+  // Nothing is reported unless every process has got this far.
+  check_agreement(team, "the end");
+  return result;
+}
+
+Style style_of(const Arguments& arguments, const Team* team) {
+  Style style = output_style();
+  // A launcher passes output through a terminal of its own, wherever that goes in the end.
+  if (team != nullptr) style.colour = false;
+  style.verbose = arguments.verbose;
+  style.full_histograms = arguments.histogram;
+  return style;
+}
+
+// Before the run, so that a mistake costs no time, and after it, when all its files are known.
+void check_outputs(const Arguments& arguments, const std::vector<FileResult>& files) {
+  std::vector<std::string> inputs = arguments.files;
+  inputs.insert(inputs.end(), {arguments.policy, arguments.settings.truth});
+  for (const FileResult& file : files) inputs.insert(inputs.end(), {file.a, file.b});
+  for (const std::string& path : arguments.reports) check_output_path(path, inputs);
+  const std::string& draft = arguments.policy_to_write;
+  if (draft.empty()) return;
+  check_output_path(draft, inputs);
+  if (std::ranges::count(arguments.reports, draft) > 0)
+    throw Error(draft + " cannot be both a report and a policy");
+  if (std::filesystem::exists(draft))
+    throw Error(fmt::format("will not write over {}, which may have been reviewed; remove it first",
+                            draft));
+}
+
+void write_files(const Arguments& arguments, const RunResult& run) {
+  check_outputs(arguments, run.files);
+  const Style style{.verbose = arguments.verbose, .full_histograms = arguments.histogram};
+  for (const std::string& path : arguments.reports)
+    write_atomically(path, format_for_file(path).write(run, style));
+  if (arguments.policy_to_write.empty()) return;
+  if (run.verdict == Verdict::error)
+    throw Error(arguments.policy_to_write +
+                " was not written, since not everything could be compared");
+  write_atomically(arguments.policy_to_write, draft_policy(run, arguments.settings));
+}
+
+void apply_policy(const std::string& path, Settings& settings, Team* team) {
+  read_policy(path, settings);
+  if (team == nullptr) return;
+  const InputFile file(path);
+  check_agreement(team, fmt::format("{} has the checksum {:x}", path,
+                                    std::hash<std::string>()(file.read_some(0, file.size()))));
+}
+
+Status compare(Arguments arguments, char** argv, Team* team) {
+  Settings& settings = arguments.settings;
+  const ReportFormat& format =
+      *std::ranges::find(report_formats(), arguments.format, &ReportFormat::name);
+  settings.wants_maps = format.wants_maps;
+  for (const std::string& path : arguments.reports)
+    settings.wants_maps |= format_for_file(path).wants_maps;
+  if (leads(team)) check_outputs(arguments, {});
+  if (!arguments.policy.empty()) apply_policy(arguments.policy, settings, team);
+  if (team == nullptr && is_directory(arguments.files[0]))
+    settings.unreadable = restart_after_faults(argv);
+
+  const RunResult run = run_work(arguments, team, [&](const Settings& in_force) {
+    return compare_paths(arguments.files[0], {arguments.files.begin() + 1, arguments.files.end()},
+                         in_force, team);
+  });
+  if (!leads(team)) return kWithinTolerance;
+  const bool shows_table = format.name == "table" && !arguments.quiet;
+  if (!arguments.quiet) write_output(format.write(run, style_of(arguments, team)));
+  if (!shows_table && !arguments.quiet) {
+    for (const std::string& warning : run.warnings) write_complaint("warning: " + warning);
+  }
+  if (run.verdict == Verdict::error || (run.verdict == Verdict::different && !shows_table))
+    write_complaint(reason_text(run));
+  write_files(arguments, run);
+  if (run.verdict <= Verdict::close) return kWithinTolerance;
+  return run.verdict == Verdict::error ? kNotCompared : kDifferent;
+}
+
+Status stats(const Arguments& arguments, Team* team) {
+  const std::vector<VariableStats> variables =
+      run_work(arguments, team, [&](const Settings& settings) {
+        return leads(team) ? file_stats(arguments.files[0], settings)
+                           : std::vector<VariableStats>();
+      });
+  if (!leads(team)) return kWithinTolerance;
+  write_output((arguments.format == "json" ? stats_json : stats_table)(variables,
+                                                                       style_of(arguments, team)));
+  Status status = kWithinTolerance;
+  for (const VariableStats& variable : variables) {
+    if (variable.error.empty()) continue;
+    write_complaint(variable.name + ": " + variable.error);
+    status = kNotCompared;
+  }
+  return status;
+}
+
+Status run(const Arguments& arguments, char** argv, Team* team) {
+  if (arguments.command == Command::print) {
+    if (leads(team)) write_output(arguments.message);
+    return kWithinTolerance;
+  }
+  const auto start = std::chrono::steady_clock::now();
+  const Status status =
+      arguments.command == Command::stats ? stats(arguments, team) : compare(arguments, argv, team);
+  if (arguments.profile && leads(team)) {
+    using Milliseconds = std::chrono::duration<double, std::milli>;
+    const double processor = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+    const double locked = Milliseconds(hdf5_lock_time()).count();
+    write_complaint(fmt::format(
+        "{:.1f} ms elapsed, {:.1f} ms on all threads, {:.1f} ms ({:.0f}%) under a library's lock",
+        Milliseconds(std::chrono::steady_clock::now() - start).count(), processor, locked,
+        100 * locked / processor));
+    if (team != nullptr) write_complaint(team->profile());
+  }
+  return status;
+}
+
+}  // namespace
+
+int run_command(char** argv, Team* team) {
+  guard_process();
+  const PreciseArithmetic precise;
+  std::vector<std::string> words;
+  for (char** word = argv + 1; *word != nullptr; ++word) words.emplace_back(*word);
+  Status status = kNotCompared;
+  std::string failure;
+  try {
+    status = run(parse_arguments(std::move(words)), argv, team);
+  } catch (const std::exception& error) {
+    failure = error.what();
+    if (leads(team)) write_complaint(failure);
+  }
+  if (team != nullptr) team->finish(failure);
+  return leads(team) ? status : kWithinTolerance;
+}
+
+}  // namespace repdiff

@@ -1,0 +1,45 @@
+// The ranks of an MPI job as a team, which rank 0 leads.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "compare/team.h"
+#include "mpi/post.h"
+
+namespace repdiff::mpi {
+
+class Ranks final : public Team {
+ public:
+  explicit Ranks(std::chrono::seconds patience);
+
+  std::size_t size() const override { return post_.size(); }
+  bool leads() const override { return post_.rank() == 0; }
+  void hand_out(std::uint64_t tasks, const std::function<void(std::uint64_t)>& run) override;
+  Parcel exchange(Parcel own, const std::function<void(std::size_t rank, Parcel&)>& take,
+                  const std::function<Parcel()>& answer) override;
+  void finish(const std::string& failure) override;
+  std::string profile() override;
+
+ private:
+  void deliver(Message message);
+  std::string receive_from(std::size_t rank);
+  std::uint64_t next_task(std::uint64_t step);
+
+  // How many calls this rank has made, and a checksum of them, which must be the same in all.
+  std::uint64_t step_ = 0;
+  std::uint64_t history_ = 0;
+  std::uint64_t tasks_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::map<std::size_t, std::deque<std::string>> inboxes_;
+  // By step, since another rank may ask before the leader has got that far.
+  std::map<std::uint64_t, std::uint64_t> next_tasks_;
+  // Last, since its thread uses the rest.
+  Post post_;
+};
+
+}  // namespace repdiff::mpi

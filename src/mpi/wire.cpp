@@ -1,0 +1,89 @@
+#include "mpi/wire.h"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/memory.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/tuple.hpp>
+#include <cereal/types/utility.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
+
+// A structured binding must name every member, so a new one cannot be forgotten here.
+#define REPDIFF_SEND(Type, ...)                   \
+  template <class Archive>                        \
+  void serialize(Archive& archive, Type& whole) { \
+    auto& [__VA_ARGS__] = whole;                  \
+    archive(__VA_ARGS__);                         \
+  }
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+namespace repdiff {
+
+template <class Archive>
+void serialize(Archive& archive, ExactSum& sum) {
+  static_assert(std::is_trivially_copyable_v<ExactSum>);
+  archive(cereal::binary_data(&sum, sizeof sum));
+}
+
+template <class Archive>
+void serialize(Archive& archive, ExponentCounts& counts) {
+  std::apply(archive, counts.parts());
+}
+
+REPDIFF_SEND(Sample, number, masked, plain_type, stored)
+REPDIFF_SEND(Spot, key, position, a, b)
+REPDIFF_SEND(Summary, count, compared, differing, mismatched, non_finite, same_bits, min_diff,
+             max_diff, max_distance, histogram, sums, spots, beyond, significant,
+             significant_exponents, suspects, tail, is_whole, least_a, greatest_a)
+
+REPDIFF_SEND(Tolerance, atol, rtol, ulps, norm_tol, exact, fail_on_nan)
+REPDIFF_SEND(Value, dtype, masked, number, exact)
+REPDIFF_SEND(Place, position, a, b)
+REPDIFF_SEND(Statistics, count, compared, differing, mismatched, failing, excused, min_diff,
+             max_diff, mean_diff, rms_diff, norm_diff, norm_sum, rel_diff, max_rel, max_ulp,
+             ulp_histogram, worst)
+REPDIFF_SEND(Judgement, verdict, statistics, reason, evidence, would_pass)
+
+REPDIFF_SEND(Slice, count, compared, differing, mismatched, failing, min_diff, max_diff, mean_diff,
+             rms_diff, norm_diff, norm_sum, rel_diff, max_rel, max_ulp, ulp_histogram, worst)
+REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing)
+REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
+REPDIFF_SEND(Truth, a, b, closer)
+REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, dimensions, measured, judgement,
+             policy_rule, location, slices, broadcast, first_difference, truth, map)
+REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, bare, verdict, reason,
+             explains_unmatched, notes, variables)
+
+REPDIFF_SEND(Stop, at, error)
+REPDIFF_SEND(SliceParts, finished, unfinished, first_failing)
+REPDIFF_SEND(Measured, summary, first_difference)
+REPDIFF_SEND(TileFindings, measured, slices)
+REPDIFF_SEND(Summaries, pair, a_to_truth, b_to_truth)
+REPDIFF_SEND(VariableFindings, results, totals)
+REPDIFF_SEND(FileFindings, results, usage)
+
+}  // namespace repdiff
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace repdiff::mpi {
+
+std::string to_bytes(const Letter& letter) {
+  std::ostringstream stream;
+  cereal::BinaryOutputArchive archive(stream);
+  archive(letter.history, letter.parcel);
+  return std::move(stream).str();
+}
+
+Letter from_bytes(std::string bytes) {
+  std::istringstream stream(std::move(bytes));
+  cereal::BinaryInputArchive archive(stream);
+  Letter letter;
+  archive(letter.history, letter.parcel);
+  return letter;
+}
+
+}  // namespace repdiff::mpi
