@@ -21,12 +21,14 @@ dependencies:
   - libpng
   - nlohmann_json
   - openjpeg
+  - pcre2
   - tbb-devel
   - tomlplusplus
   - zlib
   - zstd
   # For the tests only.
   - catch2
+  - fortran-compiler
   - git
   - h5py
   - jsonschema

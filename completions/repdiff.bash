@@ -10,7 +10,7 @@ _repdiff() {
 
   local formats="table json"
   local options="--help --version --only --exclude --dtype --shape --offset --format --verbose
-    --threads --simd --device --memory --profile"
+    --threads --simd --device --memory --profile --ignore-lines"
   if [[ ${COMP_WORDS[1]} != stats ]]; then
     formats+=" rows csv markdown junit html"
     options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
@@ -25,7 +25,7 @@ _repdiff() {
   --dtype | --truth-dtype) choices=$(echo {f16,bf16,f32,f64,f128,{i,u}{16,32,64}}{,be} i8 u8 f8e{4m3,5m2}{,fnuz} f8e8m0) ;;
   --simd) choices="list $("$1" --simd list 2>/dev/null)" ;;
   --atol | --rtol | --ulps | --norm-tol | --only | --exclude | --only-files | --exclude-files | \
-    --shape | --offset | --by | --rename | --threads | --memory) return ;;
+    --shape | --offset | --ignore-lines | --by | --rename | --threads | --memory) return ;;
   *)
     if [[ $word != -* ]]; then
       compopt -o filenames 2>/dev/null

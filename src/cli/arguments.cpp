@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "cli/values.h"
+#include "formats/text/line_filter.h"
 #include "kernel/simd/simd.h"
 #include "report/report.h"
 
@@ -92,6 +93,8 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
              "Shape of raw input, slowest axis first");
   add_parsed(app, "--offset", "BYTES", settings.reading.raw.offset, parse_bytes,
              "Header to skip in raw input");
+  add_repeatable(app, "--ignore-lines", "REGEX", settings.reading.ignore_lines,
+                 "In text, leave out the lines that match");
 }
 
 void add_output_options(CLI::App& app, Arguments& arguments) {
@@ -196,6 +199,7 @@ Arguments parse_arguments(std::vector<std::string> words) {
   }
   if (arguments.message.empty()) {
     check_files(arguments);
+    text::LineFilter::check(arguments.settings.reading.ignore_lines);
   } else {
     arguments.command = Command::print;
   }

@@ -50,7 +50,10 @@ std::optional<Contender> FilePair::prepare(Team* team) {
 void FilePair::compare_bytes(Team* team) {
   const Input& untyped = a_.is_untyped() ? a_ : b_;
   const bool fail_on_nan = settings_.terms.tolerance.fail_on_nan;
-  if (!a_.contents().bare || !b_.contents().bare || (fail_on_nan && !scope_.in_directory))
+  const auto may_be_bytes = [](const Input& input) {
+    return input.contents().bare || input.is_text();
+  };
+  if (!may_be_bytes(a_) || !may_be_bytes(b_) || (fail_on_nan && !scope_.in_directory))
     throw unknown_format(untyped);
   Input a = a_;
   Input b = b_;
@@ -72,6 +75,10 @@ void FilePair::compare_bytes(Team* team) {
   if (result_.verdict == Verdict::identical) return result_.variables.push_back(std::move(bytes));
   if (!scope_.in_directory)
     throw unknown_format(untyped, ", and its bytes differ from the other file's");
+  if (!untyped.why_not_text().empty()) {
+    result_.reason = "its bytes differ, and as text " + untyped.why_not_text();
+    return;
+  }
   result_.reason =
       "its bytes differ, and its format is not known; give a raw array's type with --dtype, or "
       "leave the file out with --exclude-files";
@@ -163,7 +170,8 @@ void FilePair::conclude(const Contender& contender, std::vector<VariableResult> 
   if (result_.verdict == Verdict::different) result_.reason = explain_unmatched(matches_);
   result_.explains_unmatched = !result_.reason.empty();
   if (result_.explains_unmatched) return;
-  result_.reason = worst.name + ": " + worst.judgement.reason;
+  result_.reason = worst.name + (worst.location.empty() ? "" : ", " + worst.location) + ": " +
+                   worst.judgement.reason;
   const auto alike = std::ranges::count(result_.variables, result_.verdict, verdict_of);
   if (alike > 1) result_.reason += fmt::format(" (the first of {})", count_text(alike, "variable"));
 }

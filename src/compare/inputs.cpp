@@ -22,6 +22,11 @@ void attempt(Opened& file, const std::string& name, const std::function<void()>&
   }
 }
 
+void rename(Input& input, const Settings& settings) {
+  if (!settings.renamings.empty() && !input.contents().bare)
+    rename_variables(input.contents(), settings.renamings);
+}
+
 // That of the variable which a bare array pairs with, if that is clear.
 std::optional<Shape> shape_for_bare(const Opened& file, const Selection& selection) {
   if (!file.input || file.input->is_untyped()) return std::nullopt;
@@ -40,6 +45,12 @@ Inputs::Inputs(const FileSet& names, const Scope& scope, Team* team) : names_{na
   // All at once, since listing can take as long as comparing.
   tbb::parallel_for(std::size_t{0}, names_.size() - (names.truth.empty() ? 1 : 0),
                     [&](std::size_t i) { attempt(all_[i], names_[i], [&] { open(i, scope); }); });
+  for (std::size_t i = 1; all_.front().input && i < all_.size(); ++i) {
+    if (!all_[i].input) continue;
+    attempt(all_[i], names_[i], [&] {
+      if (all_[i].input->read_like(*all_.front().input)) rename(*all_[i].input, scope.settings);
+    });
+  }
   settle_shapes(scope.settings);
   check_seen_alike(team);
 }
@@ -57,9 +68,7 @@ void Inputs::open(std::size_t index, const Scope& scope) {
   } else if (index > 0 && settings.broadcast) {
     options.raw.shape.reset();
   }
-  Input& input = all_[index].input.emplace(names_[index], options, scope.in_directory);
-  if (!settings.renamings.empty() && !input.contents().bare)
-    rename_variables(input.contents(), settings.renamings);
+  rename(all_[index].input.emplace(names_[index], options, scope.in_directory), settings);
 }
 
 void Inputs::settle_shapes(const Settings& settings) {

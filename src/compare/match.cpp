@@ -74,6 +74,19 @@ std::vector<Match> match_bare(const Contents& a, const Contents& b, const Select
   return {{a.bare ? &a.variables.front() : named, a.bare ? named : &b.variables.front(), named}};
 }
 
+void add_implied(std::vector<Match>& matches, const Contents& a, const Contents& b) {
+  for (const auto& [contents, side] : {std::pair(&a, &Match::a), std::pair(&b, &Match::b)}) {
+    for (const Variable& implied : contents->implied) {
+      const auto lone = std::ranges::find_if(matches, [&, side = side](const Match& match) {
+        return match.*side == nullptr && match.named->key == implied.key;
+      });
+      if (lone == matches.end()) continue;
+      (*lone).*side = &implied;
+      std::rotate(matches.begin(), lone, lone + 1);
+    }
+  }
+}
+
 // Where a variable is on one side only, its attributes would say the same again.
 void drop_orphaned_attributes(std::vector<Match>& matches) {
   std::unordered_set<std::string_view> unmatched;
@@ -134,6 +147,7 @@ std::vector<Match> match_variables(const Contents& a, const Contents& b,
   });
   if (by_key) pair_across_schemes(matches, unused);
   for (const Variable* extra : unused) matches.push_back({nullptr, extra, extra});
+  if (by_key) add_implied(matches, a, b);
 
   std::erase_if(matches, [&](const Match& match) { return !selection.includes(*match.named); });
   drop_orphaned_attributes(matches);

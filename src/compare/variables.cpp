@@ -6,6 +6,7 @@
 
 #include "compare/measure.h"
 #include "compare/metadata.h"
+#include "compare/printed.h"
 #include "compare/truth.h"
 #include "compare/views.h"
 #include "model/text.h"
@@ -112,6 +113,7 @@ class VariableComparison {
       if (!settings_.broadcast && !pair.in_series && is_one_slice_of(a.variable, b.variable))
         difference += " (--broadcast compares A with each slice of B)";
       result.judgement = failure(Verdict::different, std::move(difference));
+      explain_printed_structure(result, a, b);
       return;
     }
     std::optional<std::size_t> axis = axis_named(settings_.by, a.variable);
@@ -205,6 +207,8 @@ class VariableComparison {
                            ? judge_texts(reading.a, reading.b, measured.summary)
                            : judge(reading.rule, measured.summary);
     result.measured = true;
+    if (leads(team_))
+      review_printed(result, reading.a, reading.b, reading.rule, settings_.resources);
     if (measured.first_difference)
       result.first_difference =
           std::make_shared<Place>(place_at(reading.a, reading.b, *measured.first_difference));

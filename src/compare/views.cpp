@@ -96,7 +96,7 @@ std::optional<Variable> repeated_like(const Variable& one, const Variable& many)
     return [=] { return std::make_unique<RepeatingCursor>(open(), type, has_first_axis); };
   };
   repeated.open = repeat(one.open, one.encoding.type);
-  if (one.open_last_places) repeated.open_last_places = repeat(one.open_last_places, DType::f64);
+  if (one.open_printed) repeated.open_printed = repeat(one.open_printed, DType::text);
   // The slices are B's, so that is where a person looks.
   repeated.locate = many.locate;
   return repeated;

@@ -12,7 +12,8 @@ add_subdirectory(grib)
 add_subdirectory(hdf5)
 add_subdirectory(netcdf)
 add_subdirectory(safetensors)
+add_subdirectory(text)
 
 add_library(repdiff_formats STATIC input.cpp parts.cpp raw/raw.cpp)
 target_link_libraries(repdiff_formats PUBLIC repdiff_io repdiff_grib repdiff_hdf5 repdiff_netcdf
-                                             repdiff_safetensors)
+                                             repdiff_safetensors repdiff_text)

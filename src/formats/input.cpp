@@ -70,6 +70,8 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
       !instead.empty() && !extension.starts_with("htm")) {
     throw Error(fmt::format("it holds no results, but is {}", instead));
   }
+  if (!named_type && looks_like_text(*file_, extension, raw_) && read_text(options, in_directory))
+    return;
   if (raw_.type) {
     contents_ = read_raw(file_, raw_);
   } else {
@@ -88,6 +90,28 @@ void Input::check_unchanged() const {
   }
 }
 
+bool Input::read_text(const ReadOptions& options, bool in_directory) {
+  try {
+    contents_ = text_.emplace(file_, options).read();
+  } catch (const NotText& cause) {
+    text_.reset();
+    why_not_text_ = cause.what();
+    // As a raw array, a changed digit could pass for rounding noise.
+    raw_.type.reset();
+    return false;
+  }
+  if (!in_directory && element_count(contents_.variables.front().shape) == 0)
+    throw Error("it has no line that is neither blank nor ignored");
+  return true;
+}
+
+bool Input::read_like(const Input& reference) {
+  if (!text_ || !reference.text_) return false;
+  std::optional<Contents> again = text_->read_like(*reference.text_);
+  if (again) contents_ = std::move(*again);
+  return again.has_value();
+}
+
 void Input::forget_type() {
   untyped_ = true;
   contents_ = read_raw(file_, {.type = Encoding{.type = DType::u8}});
@@ -101,9 +125,13 @@ void Input::suggest_shape(const Shape& shape) {
 }
 
 Error unknown_format(const Input& input, std::string_view and_also) {
-  return Error(fmt::format(
-      "{}: it is not GRIB, NetCDF or HDF5{}; for a raw array, give its type, as with --dtype f32",
-      input.file().name(), and_also));
+  if (!input.why_not_text().empty())
+    return Error(
+        fmt::format("{}: as text {}{}", input.file().name(), input.why_not_text(), and_also));
+  return Error(
+      fmt::format("{}: it is not GRIB, NetCDF, HDF5 or text{}; for a raw array, give its type, as "
+                  "with --dtype f32",
+                  input.file().name(), and_also));
 }
 
 }  // namespace repdiff

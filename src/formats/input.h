@@ -2,10 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "formats/io/input_file.h"
 #include "formats/read_options.h"
+#include "formats/text/text.h"
 #include "formats/variable.h"
 
 namespace repdiff {
@@ -32,11 +34,21 @@ class Input {
   // Gives a raw array this shape, if the user gave none and the count agrees.
   void suggest_shape(const Shape& shape);
 
+  bool is_text() const { return text_.has_value(); }
+  // For a file that started as text, but could not be read so; else empty.
+  const std::string& why_not_text() const { return why_not_text_; }
+  // Reads text again, if it was not read the way the reference was. Says whether it did.
+  bool read_like(const Input& reference);
+
  private:
+  bool read_text(const ReadOptions& options, bool in_directory);
+
   std::shared_ptr<const InputFile> file_;
   RawLayout raw_;
   Contents contents_;
   bool untyped_ = false;
+  std::optional<TextFile> text_;
+  std::string why_not_text_;
 };
 
 // For an untyped input that needs a type; `and_also` adds to the cause.

@@ -101,9 +101,8 @@ struct Variable {
   // Thread-safe and cheap. Keeps alive whatever it reads from.
   std::function<std::unique_ptr<Cursor>()> open;
 
-  // For printed numbers: as f64, what one unit in each value's last place is worth; 0 where too few
-  // digits were printed to excuse that much. Null for other variables.
-  std::function<std::unique_ptr<Cursor>()> open_last_places;
+  // For a variable of a text file, its elements as they were printed, as text. Null for others.
+  std::function<std::unique_ptr<Cursor>()> open_printed;
   // Where a person finds the value at a position, such as "line 17". May be null.
   std::function<std::string(std::uint64_t)> locate;
 };
@@ -112,6 +111,8 @@ struct Contents {
   // "GRIB", "NetCDF", "HDF5", "raw".
   std::string format;
   std::vector<Variable> variables;
+  // Variables with nothing to tell, which are compared only if the other file lists their like.
+  std::vector<Variable> implied;
   // Whether reports keep this order, or sort by name.
   bool keep_order = false;
   // A bare array has no name or metadata of its own, and pairs with the other file's only variable.

@@ -62,7 +62,8 @@ std::string general_keys(const Settings& settings) {
        {std::pair("only", &settings.selection.only),
         std::pair("exclude", &settings.selection.exclude),
         std::pair("only-files", &settings.file_selection.only),
-        std::pair("exclude-files", &settings.file_selection.exclude)}) {
+        std::pair("exclude-files", &settings.file_selection.exclude),
+        std::pair("ignore-lines", &settings.reading.ignore_lines)}) {
     if (!patterns->empty()) text += fmt::format("{} = {}\n", key, list_of(*patterns));
   }
   std::vector<std::string> renamings;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "formats/io/input_file.h"
+#include "formats/text/line_filter.h"
 #include "policy/policy_file.h"
 
 namespace repdiff {
@@ -165,6 +166,17 @@ void read_pairing(Section& top, Settings& settings) {
   }
 }
 
+void read_ignored_lines(Section& top, std::vector<std::string>& all) {
+  constexpr std::string_view kKey = "ignore-lines";
+  const std::vector<std::string> patterns = top.patterns(kKey);
+  try {
+    text::LineFilter::check(patterns);
+  } catch (const Error& error) {
+    top.refuse(*top.find(kKey), kKey, fmt::format("is wrong: {}", error.what()));
+  }
+  all.insert(all.end(), patterns.begin(), patterns.end());
+}
+
 void read_selection(Section& top, std::string_view only, std::string_view exclude,
                     Selection& selection) {
   std::vector<std::string> taken = top.patterns(only);
@@ -195,6 +207,7 @@ void read_policy(const std::string& path, Settings& settings) {
   read_selection(top, "only-files", "exclude-files", settings.file_selection);
   read_pairing(top, settings);
   read_layout(top, settings);
+  read_ignored_lines(top, settings.reading.ignore_lines);
   read_rules(top, settings);
   top.refuse_other_keys();
 }

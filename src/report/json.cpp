@@ -115,6 +115,7 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
   json.field("name", variable.name);
   json.field("verdict", name_of(judgement.verdict));
   if (!judgement.passed()) json.field("reason", judgement.reason);
+  if (!variable.location.empty()) json.field("location", variable.location);
   add_presence(json, variable.presence);
   if (variable.dtype) add_description(json, *variable.dtype, variable.shape);
   if (!variable.policy_rule.empty()) json.field("rule", variable.policy_rule);

@@ -114,6 +114,9 @@ std::string place_text(const VariableResult& variable, const Place& place, bool 
     a += hex_suffix(place.a);
     b += hex_suffix(place.b);
   }
+  const std::optional<Place>& located = variable.judgement.evidence;
+  if (!variable.location.empty() && located && located->position == place.position)
+    return fmt::format("at {}: {} vs {}", variable.location, a, b);
   if (variable.shape.empty()) return fmt::format("{} vs {}", a, b);
   return fmt::format("at {}: {} vs {}", index_text(variable, place.position), a, b);
 }
@@ -130,7 +133,11 @@ std::vector<std::string> failure_lines(const Entry& entry, bool verbose) {
   if (!entry.variable) return lines;
   const VariableResult& variable = *entry.variable;
   const Judgement& judgement = variable.judgement;
-  if (judgement.evidence) lines.push_back(place_text(variable, *judgement.evidence, verbose));
+  if (judgement.evidence) {
+    lines.push_back(place_text(variable, *judgement.evidence, verbose));
+  } else if (!variable.location.empty()) {
+    lines.push_back("at " + variable.location);
+  }
   if (std::string onset = onset_text(variable); !onset.empty()) lines.push_back(std::move(onset));
   if (!variable.policy_rule.empty()) lines.push_back("judged by " + variable.policy_rule);
   if (!judgement.would_pass.is_auto())

@@ -1,0 +1,21 @@
+// What holds for printed numbers and words, beyond the rule for their values.
+#pragma once
+
+#include "compare/reader.h"
+#include "compare/settings.h"
+#include "model/result.h"
+#include "rule/rule.h"
+
+namespace repdiff {
+
+// Both do nothing unless a side was printed, and both set the result's location.
+
+// Revises a measured result: the last printed place excuses a decimal, and integers, words and
+// stars must match even among decimals.
+void review_printed(VariableResult& result, const Operand& a, const Operand& b, const Rule& rule,
+                    const Resources& resources);
+
+// For a pair that failed by its shapes or types: finds the line where they part.
+void explain_printed_structure(VariableResult& result, const Operand& a, const Operand& b);
+
+}  // namespace repdiff

@@ -1,0 +1,25 @@
+// A column of the store as a variable.
+#pragma once
+
+#include <memory>
+
+#include "formats/text/store.h"
+#include "formats/variable.h"
+
+namespace repdiff::text {
+
+struct Column {
+  std::shared_ptr<const Store> store;
+  std::shared_ptr<const Series> series;
+  std::size_t index = 0;
+  std::size_t cells_per_line = 1;
+};
+
+// Of the narrowest of i64, u64, f64 and f128 that holds its numbers, with the other cells masked;
+// of text if it has words and no number. It has no name yet.
+Variable variable_of(const Column& column, bool keeps_digits);
+
+// For the column that holds each line's pattern.
+Variable words_variable(const Column& column);
+
+}  // namespace repdiff::text

@@ -1,0 +1,35 @@
+// Whether a file is a table, and of which kind, as its first lines show. The answer decides how
+// values are grouped and named, never whether they are compared: a line that is no row is read as a
+// line of a log.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/text/cells.h"
+#include "formats/text/line_filter.h"
+
+namespace repdiff::text {
+
+struct Layout {
+  Dialect dialect{};
+  // The cells of a row; 0 for a log.
+  std::size_t width = 0;
+  // Counted from 1; 0 if there is no header. No line above it is a row.
+  std::uint32_t header_line = 0;
+  std::vector<std::string> names{};
+  // A cell such as 1,234, if nothing shows whether that is a decimal.
+  std::string ambiguous_cell{};
+};
+
+Layout find_layout(std::string_view start, const LineFilter& filter);
+
+// Whether two files that are read with these layouts can be told apart by their variables.
+bool are_alike(const Layout& a, const Layout& b);
+
+// The layout that reads this file as `model`'s was read.
+Layout layout_like(const Layout& model, std::string_view start, const LineFilter& filter);
+
+}  // namespace repdiff::text

@@ -1,0 +1,23 @@
+// Sorts a file's lines into series, in one pass on all threads.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/text/layout.h"
+#include "formats/text/store.h"
+
+namespace repdiff::text {
+
+// The first two series of every file. The others follow in the order of their first lines.
+constexpr std::size_t kWordsSeries = 0;  // one column, with each line's pattern or mark
+constexpr std::size_t kRowsSeries = 1;
+
+// A line with more fields than this prints an array, and they share one column.
+constexpr std::size_t kMostFields = 256;
+
+// Throws NotText, or Error.
+std::vector<Series> parse(Store& store, const Layout& layout,
+                          const std::vector<std::string>& ignore_lines);
+
+}  // namespace repdiff::text

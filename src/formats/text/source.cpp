@@ -1,0 +1,73 @@
+#include "formats/text/source.h"
+
+#include <iconv.h>
+
+#include <cstdint>
+
+#include "formats/text/text.h"
+
+namespace repdiff::text {
+namespace {
+
+constexpr std::uint64_t kMaxLine = std::uint64_t{16} << 20;
+constexpr std::uint64_t kMaxUtf16 = std::uint64_t{64} << 20;
+
+std::string from_utf16(const InputFile& file) {
+  if (file.size() > kMaxUtf16) throw NotText("it is UTF-16 of more than 64 MiB; save it as UTF-8");
+  std::string from = file.read_some(0, file.size());
+  std::string to(from.size() / 2 * 3, '\0');
+  char* in = from.data();
+  char* out = to.data();
+  std::size_t in_left = from.size();
+  std::size_t out_left = to.size();
+  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw NotText("iconv lacks UTF-16");
+  ::iconv(converter, &in, &in_left, &out, &out_left);
+  ::iconv_close(converter);
+  if (in_left > 0) throw NotText("it starts as UTF-16, but does not go on so");
+  to.resize(to.size() - out_left);
+  return to;
+}
+
+}  // namespace
+
+bool has_control_bytes(std::string_view bytes) {
+  unsigned char found = 0;
+  for (const char signed_byte : bytes) {
+    const auto byte = static_cast<unsigned char>(signed_byte);
+    // Bells, backspaces and escapes come with progress bars. No branches, so that it is vectorised.
+    found |=
+        static_cast<unsigned char>((byte < '\a') | ((byte > '\r') & (byte < ' ') & (byte != 0x1b)));
+  }
+  return found != 0;
+}
+
+Source::Source(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {
+  const std::string start = file_->read_some(0, 3);
+  if (start == "\xef\xbb\xbf") start_ = start.size();
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) utf8_ = from_utf16(*file_);
+}
+
+std::string Source::read(std::uint64_t offset, std::size_t count) const {
+  return utf8_ ? utf8_->substr(offset, count) : file_->read_some(start_ + offset, count);
+}
+
+std::uint64_t Source::line_start(std::uint64_t offset) const {
+  if (offset == 0) return 0;
+  for (std::uint64_t at = offset - 1, step = 1024; at < size(); at += step, step *= 2) {
+    if (at - (offset - 1) > kMaxLine) throw NotText("it has a line of more than 16 MiB");
+    // One more byte, to see the LF of a CRLF.
+    const std::string bytes = read(at, step + 1);
+    const std::size_t end = std::min(bytes.find('\n'), bytes.find('\r'));
+    if (end < step) return at + end + (bytes.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+  }
+  return size();
+}
+
+std::string Source::piece(std::size_t nth) const {
+  const std::uint64_t start = line_start(nth * kPieceSize);
+  const std::uint64_t next = (nth + 1) * kPieceSize;
+  return start >= next ? std::string() : read(start, line_start(next) - start);
+}
+
+}  // namespace repdiff::text

@@ -1,0 +1,144 @@
+#include "formats/text/text.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "formats/text/column.h"
+#include "formats/text/names.h"
+#include "formats/text/parse.h"
+
+namespace repdiff {
+namespace {
+
+using namespace text;
+
+// The bytes that are neither ASCII nor part of a character in UTF-8.
+std::size_t stray_bytes(std::string_view bytes) {
+  std::size_t strays = 0;
+  for (std::size_t at = 0; at < bytes.size();) {
+    const auto size =
+        static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(bytes[at++])));
+    if (size == 0) continue;
+    const std::string_view rest = bytes.substr(at, size - 1);
+    if (size >= 2 && size <= 4 &&
+        std::ranges::all_of(rest, [](char c) { return (c & 0xc0) == 0x80; })) {
+      at += rest.size();
+    } else {
+      ++strays;
+    }
+  }
+  return strays;
+}
+
+class Lister {
+ public:
+  Lister(std::shared_ptr<const Store> store, const Layout& layout, bool keeps_digits)
+      : store_(std::move(store)), layout_(layout), keeps_digits_(keeps_digits) {}
+
+  Contents list(std::vector<Series> all) {
+    contents_.format = "text";
+    contents_.keep_order = true;
+    const auto take = [&](std::size_t i) {
+      return Column{store_, std::make_shared<const Series>(std::move(all[i]))};
+    };
+    add_table(take(kRowsSeries));
+    for (std::size_t i = kRowsSeries + 1; i < all.size(); ++i) add_fields(take(i));
+    // It is named last, since columns are matched by their names, but it is listed first.
+    add_words(take(kWordsSeries));
+    std::vector<Variable>& variables = contents_.variables;
+    std::vector<std::string> unique = unique_names(names_);
+    for (std::size_t i = 0; i < unique.size(); ++i) variables[i].name = std::move(unique[i]);
+    if (contents_.implied.empty())
+      std::rotate(variables.begin(), variables.end() - 1, variables.end());
+    if (!layout_.ambiguous_cell.empty()) {
+      contents_.notes.push_back("the comma in \"" + layout_.ambiguous_cell +
+                                "\" may mark decimals or thousands, so such cells count as words");
+    }
+    return std::move(contents_);
+  }
+
+ private:
+  void add(Variable variable, Name name) {
+    contents_.variables.push_back(std::move(variable));
+    names_.push_back(std::move(name));
+  }
+
+  void add_words(const Column& column) {
+    Variable words = words_variable(column);
+    words.name = "words";
+    words.key = kHeaderMark;
+    const bool only_table = !contents_.variables.empty() && column.series->traits.front() == 0;
+    if (only_table) return contents_.implied.push_back(std::move(words));
+    add(std::move(words), {"words"});
+  }
+
+  void add_table(Column column) {
+    for (; column.index < layout_.width; ++column.index) {
+      const std::string name = layout_.names.empty() ? "" : layout_.names[column.index];
+      // As a delimiter at the end of each line makes one.
+      if (name.empty() && column.series->traits[column.index] == kEmpty) continue;
+      add(variable_of(column, keeps_digits_),
+          {name.empty() ? "column " + std::to_string(column.index + 1) : name});
+    }
+  }
+
+  void add_fields(Column column) {
+    const Series& series = *column.series;
+    std::vector<Name> names = field_names(series.pattern);
+    if (names.size() > kMostFields) column.cells_per_line = names.size();
+    // A pattern may be megabytes long. If two should ever share a hash, `words` tells them apart.
+    const std::string key = std::to_string(std::hash<std::string>()(series.pattern));
+    for (; column.index < series.traits.size(); ++column.index) {
+      Variable variable = variable_of(column, keeps_digits_);
+      variable.key = key + std::string(kFieldMark) + std::to_string(column.index);
+      add(std::move(variable), std::move(names[column.index]));
+    }
+  }
+
+  std::shared_ptr<const Store> store_;
+  const Layout& layout_;
+  bool keeps_digits_;
+  Contents contents_;
+  std::vector<Name> names_;
+};
+
+}  // namespace
+
+bool looks_like_text(const InputFile& file, std::string_view extension, const RawLayout& raw) {
+  constexpr std::string_view kExtensions = " txt csv tsv log ";
+  const std::string start = file.read_some(0, std::size_t{1} << 14);
+  const bool named = !extension.empty() &&
+                     kExtensions.find(" " + std::string(extension) + " ") != std::string_view::npos;
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return named || !raw.type;
+  if (start.empty() || has_control_bytes(start)) return false;
+  if (named) return true;
+  // Bytes can be anything, but an array of wider numbers does not happen to be lines of text.
+  if (raw.type) {
+    return size_of(raw.type->type) > 1 && !raw.shape && raw.offset == 0 && start.size() > 8 &&
+           stray_bytes(start) == 0 && file.read_some(file.size() - 1, 1) == "\n";
+  }
+  const std::size_t strays = stray_bytes(start);
+  return strays == 0 || (8 * strays <= start.size() && start.find('\n') != std::string::npos);
+}
+
+TextFile::TextFile(std::shared_ptr<const InputFile> file, ReadOptions options)
+    : file_(std::move(file)), options_(std::move(options)) {}
+
+Contents TextFile::read() { return read_as(nullptr); }
+
+std::optional<Contents> TextFile::read_like(const TextFile& model) {
+  if (are_alike(*model.layout_, *layout_)) return std::nullopt;
+  return read_as(&model);
+}
+
+Contents TextFile::read_as(const TextFile* model) {
+  const auto store = std::make_shared<Store>(Source(file_));
+  const LineFilter filter(options_.ignore_lines);
+  const std::string start = store->source().piece(0);
+  layout_ = std::make_shared<const Layout>(
+      model != nullptr ? layout_like(*model->layout_, start, filter) : find_layout(start, filter));
+  return Lister(store, *layout_, options_.keeps_digits)
+      .list(parse(*store, *layout_, options_.ignore_lines));
+}
+
+}  // namespace repdiff
