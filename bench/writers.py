@@ -174,3 +174,15 @@ def grib(
                 simple.unlink()
 
     return write
+
+
+def printed(lines: int, line: str, header: str = "") -> Writer:
+    """Each line has its number and some doubles, which differ in their last bits."""
+
+    def write(paths: list[Path], scale: int) -> None:
+        shape = (lines * scale, line.count("%") - 1)
+        for path, values in zip(paths, last_bits("f8")(weather(0, shape), 0), strict=True):
+            rows = np.column_stack([np.arange(len(values)), values])
+            np.savetxt(path, rows, line, header=header, comments="")
+
+    return write

@@ -1,0 +1,312 @@
+"""What passes and what fails in tables and logs, and where a failure is said to be."""
+
+import random
+from decimal import Decimal
+
+import numpy as np
+import pytest
+
+LOG = """Solver 2.1.0 on grid C48, started 2024-03-01 12:00:00.5
+step 1  loss=1.5e3, layer1 norm 0.25
+step 2  loss=7.5e2, layer1 norm 0.125
+converged after 2 steps
+"""
+TABLE = "time,depth [m],site\n0,1.5,north\n1,2.25,south\n2,3.125,east\n"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def files(*texts, suffix="txt"):
+        paths = [tmp_path / f"{name}.{suffix}" for name in "abc"[: len(texts)]]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return paths
+
+    return files
+
+
+@pytest.fixture
+def verdict(repdiff, write):
+    return lambda a, b, *options: repdiff.json(*write(a, b), *options)["verdict"]
+
+
+@pytest.fixture
+def listing(repdiff, write):
+    return lambda text: {v["name"]: v for v in repdiff.json("stats", *write(text))["variables"]}
+
+
+def test_a_table_has_a_variable_per_column_in_order(listing):
+    found = listing(TABLE)
+    assert [(name, v["dtype"], v["shape"]) for name, v in found.items()] == [
+        ("time", "i64", [3]),
+        ("depth [m]", "f64", [3]),
+        ("site", "text", [3]),
+    ]
+    assert list(listing("# t y\n1 2.5\n2 3.5\n")) == ["t", "y"]
+    assert list(listing("1 2.5\n2 3.5\n")) == ["column 1", "column 2"]
+    assert list(listing("atom x\n-----\nH 2.5\nO 3.5\n")) == ["words", "atom", "x"]
+    assert list(listing("x,x,words\n1,2,3\n# end\n")) == ["words (2)", "x", "x (2)", "words"]
+
+
+def test_a_log_has_a_variable_per_position(listing):
+    found = listing(LOG)
+    assert list(found)[-4:] == ["step", "loss", "layer1 norm", "converged after"]
+    assert (found["loss"]["min"], found["loss"]["max"], found["loss"]["count"]) == (750, 1500, 2)
+    assert list(listing("train 1 loss 0.5\ntest 1 loss 0.7\n")) == [
+        *("words", "train", "train: loss", "test", "test: loss")
+    ]
+    assert listing("state: " + " 1.5" * 1000 + "\n")["state"]["shape"] == [1000]
+
+
+@pytest.mark.parametrize(
+    ("printed", "value"),
+    [
+        *[("1.25D+02", 125.0), ("1.25d2", 125.0), ("1.25Q-02", 0.0125), ("+.5E1", 5.0)],
+        *[("1.0-100", 1e-100), ("-0.25+101", -0.25e101), ("\u22121.5", -1.5), ("7.", 7.0)],
+        *[("0x1.8p+1", 3.0), ("-0X1P-1074", -5e-324), ("1.7976931348623157e308", 1.7976931348623157e308)],
+    ],
+)
+def test_numbers_as_programs_print_them(listing, printed, value):
+    found = listing(f"x = {printed}, and so on\n")["x"]
+    assert (found["dtype"], found["min"]) == ("f64", value)
+
+
+def test_values_are_those_that_python_reads(repdiff, write, tmp_path):
+    draw = random.Random(1)
+    spellings = ["{!r}", "{:.3f}", "{:.18e}", "{:.30e}", "{:g}", "{:+.5E}"]
+    cells = [
+        draw.choice(spellings).format(draw.gauss(0, 1) * 10 ** draw.randint(-20, 20))
+        for _ in range(3000)
+    ] + ["NaN", "-Infinity", "inf"]
+    np.array([float(cell) for cell in cells]).tofile(tmp_path / "b.bin")
+    (text,) = write("\n".join(["value", *cells]))
+    for pair in ([text, tmp_path / "b.bin"], [tmp_path / "b.bin", text]):
+        assert repdiff.json(*pair, "--dtype", "f64")["verdict"] == "identical"
+
+
+# fmt: off
+@pytest.mark.parametrize(("a", "b", "expected"), [
+    # The last place.
+    ("1.2345", "1.2346", "close"), ("1.2345", "1.2347", "different"),
+    ("1.234", "1.235", "different"), ("0.0012345", "0.0012344", "close"),
+    ("0.00012", "0.00013", "different"), ("0.00000", "0.00001", "different"),
+    ("1.234567", "1.2346", "different"), ("1.2346", "1.234567", "close"),
+    ("0.12345-100", "0.12346-100", "close"), ("1.0-100", "1.0-101", "different"),
+    ("123456.", "123457.", "different"), ("0x1.00001p0", "0x1.00002p0", "different"),
+    ("-1.724213441322336", "-1.724213441293091", "close"),
+    # Integers.
+    ("123456", "123457", "different"), ("9007199254740993", "9007199254740992", "different"),
+    ("18446744073709551615", "18446744073709551614", "different"),
+    ("1" * 30, "1" * 29 + "2", "different"), ("1" * 50, "1" * 49 + "2", "different"),
+    ("1", "1.0", "close"), ("1,05", "1,5", "different"), ("-0,5", "0,5", "different"),
+    # Past f64.
+    ("0.10000000000000000001", "0.10000000000000000002", "close"),
+    ("0.1", "1.000000000000000056e-01", "identical"), ("1.50", "0.15D+01", "identical"),
+    ("1e400", "2e400", "different"), ("1e-400", "2e-400", "different"),
+    ("1e400", "inf", "different"), ("1e9999", "2e9999", "different"),
+    # No number.
+    ("1.5", "*****", "different"), ("*****", "1.5", "different"), ("NaN", "*****", "different"),
+    ("*****", "*******", "identical"), ("1.5", "NaN", "different"), ("nan", "NaN", "identical"),
+    ("inf", "-inf", "different"),
+    # Numbers that touch something.
+    ("1.0-2.0", "1.0 -2.0", "identical"), ("1.0-100.5", "1.0 -100.5", "identical"),
+    ("1.0-100", "1.0 -100", "different"), ("12-0.0000", "12 0.0000", "close"),
+    ("1.2345ms", "1.2346 ms", "close"), ("1.2345ms", "1.2345s", "different"),
+    ("a+1", "a 1", "different"), ("layer1", "layer2", "different"), ("to be", "tobe", "different"),
+    ("1.2345.6", "1.2346.6", "different"), ("version 1.10", "version 1.1", "different"),
+    ("2024-03-01", "2024-03-02", "different"), ("12:00:01.2345", "12:00:01.2346", "different"),
+])
+# fmt: on
+def test_one_value_in_a_log(verdict, a, b, expected):
+    assert verdict(f"result: {a}\n", f"result:   {b}\n") == expected
+
+
+def test_the_last_place_is_one_unit_exactly(repdiff, write):
+    draw = random.Random(2)
+    rows = {"a": [], "one": [], "more": []}
+    for _ in range(2000):
+        digits, scale = draw.randint(5, 8), draw.randint(-40, 40)
+        value = Decimal(draw.randrange(10 ** (digits - 1), 10**digits)).scaleb(scale)
+        unit = Decimal(draw.choice([-1, 1])).scaleb(scale)
+        for name, units in [("a", 0), ("one", 1), ("more", Decimal("1.001"))]:
+            rows[name].append(f"{value + units * unit:e}")
+    a, one, more = write(*("\n".join(cells) for cells in rows.values()))
+    (found,) = repdiff.variables(a, one).values()
+    assert (found["verdict"], found["differing"], found["failing"]) == ("close", 2000, 0)
+    assert repdiff(a, one, "--rtol", "1e-12").returncode == 1
+    assert repdiff(a, more).returncode == 1
+
+
+def test_a_failure_names_what_the_last_place_does_not_excuse(repdiff, write):
+    files = write("x\n1000.0\n\n1.0000\n", "x\n1000.1\n1.0002\n")
+    found = repdiff.variables(*files)["x"]
+    assert (found["differing"], found["failing"]) == (2, 1)
+    assert found["min_diff"] == 1000.0 - 1000.1
+    assert found["worst"] == {"index": [1], "a": 1.0, "b": 1.0002}
+    assert found["location"] == "line 4 of A, line 3 of B"
+    assert "at line 4 of A, line 3 of B: 1 vs 1.0002" in repdiff(*files).stdout
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("100000000000", "100000000001", "different"),
+        ("9007199254740993", "9007199254740992", "different"),
+        ("1", "0.99999999999999989", "close"),
+        ("-0", "0", "close"),
+        ("", "NaN", "close"),
+        ("", "1.5", "different"),
+        ("NA", "NA", "identical"),
+        ("NA", "failed", "different"),
+        ("2.5", "failed", "different"),
+        ("2.5", "*****", "different"),
+    ],
+)
+def test_one_cell_among_decimals(repdiff, write, a, b, expected):
+    found = repdiff.variables(*write(*(f"k,v\n1,0.5\n2,{cell}\n3,1.5\n" for cell in (a, b))))
+    assert list(found) == ["k", "v"]
+    assert found["v"]["verdict"] == expected
+    assert found["v"].get("location") == ("line 3" if expected == "different" else None)
+
+
+def test_exact_heeds_digits_but_not_spacing(verdict):
+    assert verdict("x=1.0 y\n", " x = 1.00\ty\r\n\r\n", "--exact") == "identical"
+    assert verdict("x 1.2345\n", "x 1.2346\n", "--exact") == "different"
+    assert verdict(f"x 0.1{'0' * 40}1\n", f"x 0.1{'0' * 40}2\n", "--exact") == "different"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "line"),
+    [
+        (LOG, LOG.replace("converged", "diverged"), "line 4"),
+        (LOG, LOG.replace("2.1.0", "2.1.1"), "line 1"),
+        (LOG, LOG + "done\n", "line 5 of B"),
+        ("a 1\nb 2\n", "b 2\na 1\n", "line 1"),
+        ("no numbers\nat all\n", "no numbers\nat last\n", "line 2"),
+        (TABLE, TABLE[:-9], "line 4"),
+        (TABLE, TABLE.replace("south", "south,9"), "line 3"),
+        (TABLE, TABLE.replace("south", "west"), "line 3"),
+        (TABLE, TABLE + "3,4.5,west\n", "line 5 of B"),
+        (TABLE + "# ok\n", TABLE + "# not ok\n", "line 5"),
+        ("Run A\n" + TABLE, "Run B\n" + TABLE, "line 1"),
+        ("t,x\ns,m\n1,2.5\n", "t,x\ns,km\n1,2.5\n", "line 2"),
+        ("1.5\n2.5\n", "failed\n2.5\n", "line 1"),
+        ("1 2.5\n2 3.5\n", "1 2.5\n2\n", "line 2"),
+    ],
+)
+def test_a_difference_leads_to_its_line(repdiff, write, a, b, line):
+    report = repdiff.json(*write(a, b))
+    assert report["verdict"] == "different"
+    assert f", {line}: " in report["files"][0]["reason"]
+
+
+@pytest.mark.parametrize("text", [LOG, TABLE, "# t y\n1 2.5 -3\n2 3.5-4.5\n", "a;b\n0,5;1\n2,25;7\n"])
+def test_no_changed_byte_passes(repdiff, tmp_path, text):
+    for side in "ab":
+        (tmp_path / side).mkdir()
+    for at, letter in enumerate(text):
+        for kind, other in enumerate(["8", "z", "-"]):
+            if not letter.isspace() and letter != other:
+                (tmp_path / f"a/{at}-{kind}").write_text(text)
+                (tmp_path / f"b/{at}-{kind}").write_text(text[:at] + other + text[at + 1 :])
+    files = repdiff.json(tmp_path / "a", tmp_path / "b")["files"]
+    assert len(files) > 30
+    assert [file["name"] for file in files if file["verdict"] != "different"] == []
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        TABLE.replace("\n", "\r\n"),
+        TABLE.replace("\n", "\r"),
+        TABLE.strip(),
+        "\ufeff" + TABLE,
+        TABLE.encode("utf-16"),
+        ("\ufeff" + TABLE).encode("utf-16-be"),
+        TABLE.replace(",", ";").replace(".", ","),
+        TABLE.replace(",", "\t"),
+        TABLE.replace(",", "\t").replace(".", ","),
+        TABLE.replace(",", " , "),
+        TABLE.replace("\n", ",\n"),
+        TABLE.replace("\n", "\n\n,,\n"),
+        "".join('"' + line.replace(",", '","').replace(".", ",") + '"\n' for line in TABLE.splitlines()),
+        "site,time,depth [m]\nnorth,0,1.5\nsouth,1,2.25\neast,2,3.125\n",
+    ],
+)
+def test_a_table_as_people_save_it(verdict, saved):
+    assert verdict(TABLE, saved) == verdict(saved, TABLE) == "identical"
+
+
+def test_what_is_ambiguous_is_named(repdiff, write, verdict):
+    titled = "Depths, 2nd run\n\n" + TABLE
+    assert verdict(titled, titled.replace("3.125", "3.1250000000001")) == "close"
+    result = repdiff(*write(TABLE, titled))
+    assert result.returncode == 2
+    assert "above its header" in result.stdout
+    assert verdict(TABLE, titled, "--ignore-lines", "^Depths") == "identical"
+
+    result = repdiff(*write(*["x;y\n1,5;1\n1.234;2\n"] * 2))
+    assert result.returncode == 2
+    assert 'line 3: "1.234" is ambiguous' in result.stdout + result.stderr
+    assert verdict("n\tx\n12,345\t1\n", "n\tx\n12,346\t1\n") == "different"
+    assert verdict("x;y\n1.234,5;1\n", 'x,y\n"1,234.5",1\n') == "identical"
+
+
+def test_ignore_lines(repdiff, write, tmp_path):
+    files = write("x 1.5\ntook 12 s\n", "took 9 s\nx 1.5\n")
+    policy = tmp_path / "policy.toml"
+    assert repdiff(*files).returncode == 1
+    options = ["--ignore-lines", r"^took \d+", "--ignore-lines", "never"]
+    assert repdiff(*files, *options, "--write-policy", policy).returncode == 0
+    assert repdiff(*files, "--policy", policy).returncode == 0
+    for pattern, cause in [("(", "parenthesis"), ("", "needs a value"), (".", "no line")]:
+        result = repdiff(*files, "--ignore-lines", pattern)
+        assert result.returncode == 2
+        assert cause in result.stdout + result.stderr
+
+
+def test_binary_data_is_not_text(repdiff, write, tmp_path):
+    for a, b in [(b"1 2\n\0", b"1  2\n\0"), (np.float32([1.1] * 9).tobytes(), b"\xcd" * 36)]:
+        assert "--dtype" in repdiff.json(*write(a, b, suffix="dat"))["files"][0]["reason"]
+    late = repdiff.json(*write("x 1\n" * 9000, "x 1\n" * 9000 + "\0"))
+    assert "binary data in line 9001" in late["files"][0]["reason"]
+    spaced = [b"1 2 3 4 5 6\n", b"1\t2 3 4 5 6\n"]
+    assert repdiff(*write(*spaced, suffix="dat"), "--dtype", "u8").returncode == 1
+    assert repdiff(*write(*spaced, suffix="i32")).returncode == 1
+    assert repdiff(*write(*spaced, suffix="log"), "--dtype", "u8").returncode == 0
+    assert repdiff(*write(b"caf\xe9 costs 1.2345\n", b"caf\xe9 costs 1.2346\n")).returncode == 0
+
+
+def test_text_stays_text_in_a_directory_of_arrays(repdiff, tmp_path):
+    for side, count, empty in [("a", 1, ""), ("b", 2, "oops\n")]:
+        (tmp_path / side).mkdir()
+        np.ones(4).tofile(tmp_path / side / "state")
+        (tmp_path / side / "stdout").write_text(f"{count} errors found.\n")
+        (tmp_path / side / "README").write_text("Nothing to see.\n")
+        (tmp_path / side / "stderr").write_text(empty)
+    a, b = tmp_path / "a", tmp_path / "b"
+    files = repdiff.json(a, b, "--dtype", "f64", "--exclude-files", "stderr")["files"]
+    assert [file["verdict"] for file in files] == ["identical", "identical", "different"]
+    assert repdiff.json(a, b, "--only-files", "stderr")["verdict"] == "different"
+
+
+def test_large_files_on_any_number_of_threads(repdiff, write):
+    count = 140_000
+    lines = [f"{'step' if i % 3 else 'save'} {i} value {i / 7:.12e}\r\n" for i in range(count)]
+    changed = list(lines)
+    changed[-4] = changed[-4].replace("e+04", "e+05")
+    files = write("".join(lines), "".join(changed))
+    assert files[0].stat().st_size > 4 << 20
+    report = repdiff.json(*files, "--threads", 1)
+    assert report == repdiff.json(*files, "--threads", 3)
+    variables = report["files"][0]["variables"]
+    assert sum(v["count"] for v in variables) == 3 * count
+    assert [v["location"] for v in variables if "location" in v] == [f"line {count - 3}"]
+
+
+def test_past_a_limit_only_equal_bytes_pass(repdiff, write):
+    wide = ",".join(["1"] * 100_001) + "\n"
+    assert repdiff(*write(wide, wide)).returncode == 0
+    report = repdiff.json(*write(wide, wide + "\n"))
+    assert report["verdict"] == "error"
+    assert "more than 100,000 variables" in report["files"][0]["reason"]
