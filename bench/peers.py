@@ -26,7 +26,7 @@ H5DIFF = ["h5diff -d 1e30", "h5diff --nan -d 1e30"]
 NCCMP = ["nccmp -d -t 1e30", "nccmp -d -t 1e30 -n 2"]
 CDO = ["cdo -s diffn,abslim=1e30,rellim=1e30", "cdo -s -P 2 diffn,abslim=1e30,rellim=1e30"]
 GRIB_COMPARE = ["grib_compare -c values -A 1e30"]
-NUMDIFF = ["numdiff -q -r 1e-9 -s \\n,\\x20"]
+NUMDIFF = [r"numdiff -q -r 1e-9 -s \n,\x20"]
 NETCDF4 = CDO + NCCMP + H5DIFF[:1]
 GRIB = CDO + GRIB_COMPARE
 # cdo takes longer to start than the others take on a small file.
@@ -96,7 +96,7 @@ WORKLOADS = [
     Workload("CSV, 250,000 rows of 8 doubles", "csv",
              w.printed(250_000, "%d" + ",%.17g" * 8, "step,a,b,c,d,e,f,g,h"), NUMDIFF, 10),
     Workload("log, 400,000 lines of 3 doubles", "log",
-             w.printed(400_000, "step %d energy = %.15e force = %.15e virial = %.15e"), NUMDIFF, 10),
+             w.printed(400_000, "step %d energy = %.15e force = %.15e work = %.15e"), NUMDIFF, 10),
 ]
 # fmt: on
 

@@ -113,7 +113,11 @@ class VariableComparison {
       if (!settings_.broadcast && !pair.in_series && is_one_slice_of(a.variable, b.variable))
         difference += " (--broadcast compares A with each slice of B)";
       result.judgement = failure(Verdict::different, std::move(difference));
-      explain_printed_structure(result, a, b);
+      try {
+        explain_printed_structure(result, a, b);
+      } catch (const Error& error) {
+        result.judgement = failure(Verdict::error, error.what());
+      }
       return;
     }
     std::optional<std::size_t> axis = axis_named(settings_.by, a.variable);

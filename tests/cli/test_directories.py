@@ -48,7 +48,7 @@ def test_a_file_on_one_side_fails_unless_allowed(repdiff, runs):
     assert repdiff(*runs[::-1], "--allow-extra").returncode == 0
 
 
-@pytest.mark.parametrize("text", ["dt = 61\n", "dt = 600\n", ""])
+@pytest.mark.parametrize("text", ["dt = 61\0", "dt = 600\0", ""])
 def test_other_files_are_compared_by_their_bytes(repdiff, runs, text):
     (runs[1] / "namelist").write_text(text)
     result = repdiff(*runs, "-q", "--atol", 9)

@@ -44,7 +44,7 @@ def test_a_raw_array_may_hold_what_looks_like_a_format(repdiff, root, tmp_path):
 
 def test_a_file_of_no_known_type_must_have_equal_bytes(repdiff, tmp_path):
     for name, text in {"a": "1234", "same": "1234", "other": "1235", "longer": "12345"}.items():
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text + "\0")
     assert repdiff.json("a", "same", cwd=tmp_path)["verdict"] == "identical"
     assert_refused(repdiff("a", "other", "--atol", 9, cwd=tmp_path), "--dtype")
     assert_refused(repdiff("a", "longer", cwd=tmp_path), "--dtype")

@@ -45,6 +45,7 @@ def test_a_table_has_a_variable_per_column_in_order(listing):
     assert list(listing("# t y\n1 2.5\n2 3.5\n")) == ["t", "y"]
     assert list(listing("1 2.5\n2 3.5\n")) == ["column 1", "column 2"]
     assert list(listing("atom x\n-----\nH 2.5\nO 3.5\n")) == ["words", "atom", "x"]
+    assert listing("t,x\ns,m\n1,2.5\n")["t"]["shape"] == [1]
     assert list(listing("x,x,words\n1,2,3\n# end\n")) == ["words (2)", "x", "x (2)", "words"]
 
 
@@ -63,7 +64,11 @@ def test_a_log_has_a_variable_per_position(listing):
     [
         *[("1.25D+02", 125.0), ("1.25d2", 125.0), ("1.25Q-02", 0.0125), ("+.5E1", 5.0)],
         *[("1.0-100", 1e-100), ("-0.25+101", -0.25e101), ("\u22121.5", -1.5), ("7.", 7.0)],
-        *[("0x1.8p+1", 3.0), ("-0X1P-1074", -5e-324), ("1.7976931348623157e308", 1.7976931348623157e308)],
+        *[
+            ("0x1.8p+1", 3.0),
+            ("-0X1P-1074", -5e-324),
+            ("1.7976931348623157e308", 1.7976931348623157e308),
+        ],
     ],
 )
 def test_numbers_as_programs_print_them(listing, printed, value):
@@ -85,7 +90,7 @@ def test_values_are_those_that_python_reads(repdiff, write, tmp_path):
 
 
 # fmt: off
-@pytest.mark.parametrize(("a", "b", "expected"), [
+SINGLE_VALUES = [
     # The last place.
     ("1.2345", "1.2346", "close"), ("1.2345", "1.2347", "different"),
     ("1.234", "1.235", "different"), ("0.0012345", "0.0012344", "close"),
@@ -115,8 +120,11 @@ def test_values_are_those_that_python_reads(repdiff, write, tmp_path):
     ("a+1", "a 1", "different"), ("layer1", "layer2", "different"), ("to be", "tobe", "different"),
     ("1.2345.6", "1.2346.6", "different"), ("version 1.10", "version 1.1", "different"),
     ("2024-03-01", "2024-03-02", "different"), ("12:00:01.2345", "12:00:01.2346", "different"),
-])
+]
 # fmt: on
+
+
+@pytest.mark.parametrize(("a", "b", "expected"), SINGLE_VALUES)
 def test_one_value_in_a_log(verdict, a, b, expected):
     assert verdict(f"result: {a}\n", f"result:   {b}\n") == expected
 
@@ -200,7 +208,9 @@ def test_a_difference_leads_to_its_line(repdiff, write, a, b, line):
     assert f", {line}: " in report["files"][0]["reason"]
 
 
-@pytest.mark.parametrize("text", [LOG, TABLE, "# t y\n1 2.5 -3\n2 3.5-4.5\n", "a;b\n0,5;1\n2,25;7\n"])
+@pytest.mark.parametrize(
+    "text", [LOG, TABLE, "# t y\n1 2.5 -3\n2 3.5-4.5\n", "a;b\n0,5;1\n2,25;7\n"]
+)
 def test_no_changed_byte_passes(repdiff, tmp_path, text):
     for side in "ab":
         (tmp_path / side).mkdir()
@@ -220,6 +230,7 @@ def test_no_changed_byte_passes(repdiff, tmp_path, text):
         TABLE.replace("\n", "\r\n"),
         TABLE.replace("\n", "\r"),
         TABLE.strip(),
+        "sep=,\n" + TABLE,
         "\ufeff" + TABLE,
         TABLE.encode("utf-16"),
         ("\ufeff" + TABLE).encode("utf-16-be"),
@@ -229,7 +240,9 @@ def test_no_changed_byte_passes(repdiff, tmp_path, text):
         TABLE.replace(",", " , "),
         TABLE.replace("\n", ",\n"),
         TABLE.replace("\n", "\n\n,,\n"),
-        "".join('"' + line.replace(",", '","').replace(".", ",") + '"\n' for line in TABLE.splitlines()),
+        "".join(
+            '"' + line.replace(",", '","').replace(".", ",") + '"\n' for line in TABLE.splitlines()
+        ),
         "site,time,depth [m]\nnorth,0,1.5\nsouth,1,2.25\neast,2,3.125\n",
     ],
 )
@@ -249,6 +262,7 @@ def test_what_is_ambiguous_is_named(repdiff, write, verdict):
     assert result.returncode == 2
     assert 'line 3: "1.234" is ambiguous' in result.stdout + result.stderr
     assert verdict("n\tx\n12,345\t1\n", "n\tx\n12,346\t1\n") == "different"
+    assert verdict('n,x\n"12,345",0.5\n', "n,x\n12345,0.5\n") == "identical"
     assert verdict("x;y\n1.234,5;1\n", 'x,y\n"1,234.5",1\n') == "identical"
 
 

@@ -126,7 +126,7 @@ void Cells::respell_numbers(const Dialect& dialect) {
                   "thousands. Save it without thousands marks, and with one kind of decimal mark");
     }
     if (cell.find(',') == kNone && !(dialect.decimal_comma && has_thousands(cell, '.'))) continue;
-    if (!dialect.decimal_comma && is_ambiguous(cell, ',')) continue;
+    if (!dialect.decimal_comma && !dialect.thousands_comma && is_ambiguous(cell, ',')) continue;
     std::string number = respelled(cell, dialect.decimal_comma);
     if (numeral_of(number).is_finite()) cell = rewritten_.emplace_back(std::move(number));
   }

@@ -15,6 +15,8 @@ struct Dialect {
   // A blank stands for any run of blanks and tabs.
   char delimiter = ' ';
   bool decimal_comma = false;
+  // Whether other cells have shown that the comma of 1,234 is not a decimal one.
+  bool thousands_comma = false;
   // Whether rows hold only fields, which may then touch, as in 1.0-2.0. Only with blanks.
   bool fields_only = false;
 };

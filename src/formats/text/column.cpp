@@ -1,6 +1,7 @@
 #include "formats/text/column.h"
 
 #include <bit>
+#include <charconv>
 #include <deque>
 
 #include "formats/io/buffer.h"
@@ -74,6 +75,12 @@ std::uint64_t as_integer(std::string_view cell) {
 }
 
 std::uint64_t as_f64(std::string_view cell) {
+  // Most cells are short, and spelled as C does.
+  if (double plain = 0; !cell.empty() && cell.size() <= 32 && is_digit(cell.back())) {
+    const auto [end, failure] = std::from_chars(cell.data(), cell.data() + cell.size(), plain);
+    if (failure == std::errc() && end == cell.data() + cell.size())
+      return std::bit_cast<std::uint64_t>(plain);
+  }
   const std::optional<double> value = to_f64(numeral_of(cell));
   return value ? std::bit_cast<std::uint64_t>(*value) : kNoNumber;
 }

@@ -106,7 +106,8 @@ class Reading {
     // Semicolons are used where the comma is taken.
     if (layout_.dialect.delimiter == ';' && !has_points && !layout_.ambiguous_cell.empty())
       layout_.dialect.decimal_comma = true;
-    if (layout_.dialect.decimal_comma) layout_.ambiguous_cell.clear();
+    layout_.dialect.thousands_comma = has_points && !layout_.dialect.decimal_comma;
+    if (layout_.dialect.decimal_comma || has_points) layout_.ambiguous_cell.clear();
   }
 
   // Whether two columns of integers are rather one of decimals, such as 1,05 and -0,5.
@@ -166,6 +167,7 @@ class Reading {
     }
     if (header == nullptr || !could_be_header(*header)) return;
     layout_.header_line = header->number;
+    layout_.heading_lines = sample_[rows_.front()].number - 1;
     layout_.names.assign(cells_.all().begin(), cells_.all().end());
   }
 
@@ -250,7 +252,7 @@ Layout layout_like(const Layout& model, std::string_view start, const LineFilter
   for (const Line& line : sample) {
     if (cells.split(line.text, {model.dialect.delimiter}) &&
         std::ranges::equal(cells.all(), model.names)) {
-      return {model.dialect, model.width, line.number, model.names};
+      return {model.dialect, model.width, line.number, model.names, line.number};
     }
   }
   return own;

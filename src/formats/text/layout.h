@@ -17,16 +17,18 @@ struct Layout {
   Dialect dialect{};
   // The cells of a row; 0 for a log.
   std::size_t width = 0;
-  // Counted from 1; 0 if there is no header. No line above it is a row.
+  // Counted from 1; 0 if there is no header.
   std::uint32_t header_line = 0;
   std::vector<std::string> names{};
+  // The lines that cannot be rows: the header, and what goes with it, such as a title and units.
+  std::uint32_t heading_lines = 0;
   // A cell such as 1,234, if nothing shows whether that is a decimal.
   std::string ambiguous_cell{};
 };
 
 Layout find_layout(std::string_view start, const LineFilter& filter);
 
-// Whether two files that are read with these layouts can be told apart by their variables.
+// Whether two files with these layouts get the same kind of variables.
 bool are_alike(const Layout& a, const Layout& b);
 
 // The layout that reads this file as `model`'s was read.

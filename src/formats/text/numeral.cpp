@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 
 #if LDBL_MANT_DIG == 113
@@ -34,8 +35,19 @@ std::string_view run_at(std::string_view text, std::size_t at, Test test) {
   return {text.data() + std::min(at, text.size()), end - at};
 }
 
-std::string_view digits_at(std::string_view text, std::size_t at) {
-  return run_at(text, at, [](char byte) { return is_digit(byte); });
+// Eight bytes at a time, since most of the time spent on a table goes here.
+inline std::string_view digits_at(std::string_view text, std::size_t at) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  std::size_t end = at = std::min(at, text.size());
+  for (std::uint64_t bytes = 0; end + sizeof bytes <= text.size(); end += sizeof bytes) {
+    std::memcpy(&bytes, &text[end], sizeof bytes);
+    bytes ^= '0' * kEach;
+    // Digits are now 0 to 9, and only other bytes reach 0x80.
+    if (const std::uint64_t others = (bytes | (bytes + 0x76 * kEach)) & (0x80 * kEach))
+      return {text.data() + at, end - at + static_cast<std::size_t>(std::countr_zero(others)) / 8};
+  }
+  while (end < text.size() && is_digit(text[end])) ++end;
+  return {text.data() + at, end - at};
 }
 
 // Reads a sign and digits. Returns where they end, or 0 if there are none.
@@ -44,7 +56,7 @@ std::size_t scan_exponent(std::string_view text, std::size_t at, Numeral& numera
   if (is_sign(sign)) ++at;
   const std::string_view digits = digits_at(text, at);
   if (digits.empty() || digits.size() > 6) return 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), numeral.exponent);
+  for (const char digit : digits) numeral.exponent = 10 * numeral.exponent + (digit - '0');
   if (sign == '-') numeral.exponent = -numeral.exponent;
   return at + digits.size();
 }
@@ -160,7 +172,9 @@ bool is_printed_f64(const Numeral& numeral) {
 Numeral scan_numeral(std::string_view text) {
   Numeral numeral;
   if (text.starts_with("**")) {
-    return {.form = Numeral::stars, .size = std::min(text.find_first_not_of('*'), text.size())};
+    numeral.form = Numeral::stars;
+    numeral.size = std::min(text.find_first_not_of('*'), text.size());
+    return numeral;
   }
   std::size_t start = is_sign(byte_at(text, 0)) ? 1 : 0;
   if (text.starts_with(kUnicodeMinus)) start = kUnicodeMinus.size();
@@ -175,22 +189,23 @@ Numeral scan_numeral(std::string_view text) {
   } else if ((first | 0x20) == 'n' || (first | 0x20) == 'i') {
     size = scan_non_finite(text.substr(start), numeral);
   }
-  if (size == 0) return {};
+  if (size == 0) numeral.form = Numeral::none;
   numeral.body = text.substr(start, size);
-  numeral.size = start + size;
+  numeral.size = size == 0 ? 0 : start + size;
   return numeral;
 }
 
 Numeral numeral_of(std::string_view cell) {
   constexpr std::size_t kDigitsOfF128 = 34;
-  const Numeral numeral = scan_numeral(cell);
+  Numeral numeral = scan_numeral(cell);
   const std::size_t reach =
       numeral.form == Numeral::hexadecimal
           ? std::abs(numeral.exponent) * std::size_t{31} / 100 + 2 * cell.size()
           : std::abs(numeral.exponent) + numeral.body.size();
   const bool fits =
       reach < 4900 && (numeral.form != Numeral::integer || numeral.whole.size() <= kDigitsOfF128);
-  return numeral.size == cell.size() && fits ? numeral : Numeral{};
+  if (numeral.size != cell.size() || !fits) numeral.form = Numeral::none;
+  return numeral;
 }
 
 std::optional<double> to_f64(const Numeral& numeral) {
@@ -225,10 +240,16 @@ double last_place(const Numeral& numeral) {
   constexpr std::size_t kFewestDigits = 5;
   // "12345." may be a count at the end of a sentence.
   if (numeral.form != Numeral::decimal || numeral.body.ends_with('.')) return 0;
-  const Digits printed(numeral);
-  if (printed.digits.size() < kFewestDigits) return 0;
+  const auto without_zeros = [](std::string_view digits) {
+    return digits.size() - std::min(digits.find_first_not_of('0'), digits.size());
+  };
+  const std::size_t whole = without_zeros(numeral.whole);
+  if ((whole > 0 ? whole + numeral.fraction.size() : without_zeros(numeral.fraction)) <
+      kFewestDigits)
+    return 0;
   // Not by pow, whose last bit depends on the library.
-  return to_f64(scan_numeral("1e" + std::to_string(printed.exponent))).value_or(0);
+  const std::string unit = "1e" + std::to_string(numeral.exponent - std::ssize(numeral.fraction));
+  return to_f64(scan_numeral(unit)).value_or(0);
 }
 
 bool is_same_number(const Numeral& a, const Numeral& b) {

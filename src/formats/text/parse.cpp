@@ -22,14 +22,15 @@ class PieceParser {
     start_batch(std::string(kRowMark), layout.width);
   }
 
-  // `header` is the number of the header's line, if this piece has it.
-  void add(std::string_view line, std::uint32_t number, std::uint32_t header) {
+  // Lines are numbered within their piece.
+  void add(std::string_view line, std::uint32_t number, bool in_first_piece) {
     number_ = number;
-    if (number == header) return add_words(kHeaderMark);
+    if (in_first_piece && number == layout_.header_line) return add_words(kHeaderMark);
     if (layout_.width > 0 && !is_comment(line) && cells_.split(line, layout_.dialect)) {
       // A spreadsheet's blank row.
       if (cells_.are_empty() && cells_.all().size() > 1) return;
-      if (number > header && cells_.all().size() == layout_.width) {
+      const bool in_heading = in_first_piece && number <= layout_.heading_lines;
+      if (!in_heading && cells_.all().size() == layout_.width) {
         cells_.respell_numbers(layout_.dialect);
         add_cells(batches_[kRowsSeries], cells_.all());
         return add_words(kRowMark);
@@ -115,8 +116,7 @@ class Parser {
       while (const std::optional<std::string_view> line = lines.next()) {
         parsed.failed_line = lines.count();
         if (is_damaged && has_control_bytes(*line)) throw NotText("it holds binary data");
-        if (!filter.drops(*line))
-          parser.add(*line, lines.count(), piece == 0 ? layout_.header_line : 0);
+        if (!filter.drops(*line)) parser.add(*line, lines.count(), piece == 0);
       }
       parsed.failed_line = 0;
       store_.keep(piece, lines.count(), parsed.batches);

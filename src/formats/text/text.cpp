@@ -110,7 +110,11 @@ bool looks_like_text(const InputFile& file, std::string_view extension, const Ra
   const bool named = !extension.empty() &&
                      kExtensions.find(" " + std::string(extension) + " ") != std::string_view::npos;
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return named || !raw.type;
-  if (start.empty() || has_control_bytes(start)) return false;
+  if (start.empty()) return false;
+  if (has_control_bytes(start)) {
+    // So that the damage is named, if it is text that went wrong later.
+    return named && !raw.type && !has_control_bytes(start.substr(0, start.find('\n')));
+  }
   if (named) return true;
   // Bytes can be anything, but an array of wider numbers does not happen to be lines of text.
   if (raw.type) {

@@ -27,7 +27,7 @@ bool is_letter_or_digit(std::string_view line, std::size_t at) {
 
 // A run of letters and digits, and of `joints` that a digit follows.
 std::size_t end_of_run(std::string_view line, std::size_t at, std::string_view joints) {
-  while (is_letter_or_digit(line, at) ||
+  while (is_ascii_letter(byte_at(line, at)) || is_letter_or_digit(line, at) ||
          (is_digit(byte_at(line, at + 1)) && joints.find(line[at]) != std::string_view::npos)) {
     ++at;
   }
@@ -66,6 +66,8 @@ bool starts_label(const Numeral& numeral, std::string_view line, std::size_t end
 
 // Where the field that starts at `at` ends; `at` if none does.
 std::size_t end_of_field(std::string_view line, std::size_t at) {
+  const char first = static_cast<char>(line[at] | 0x20);
+  if (first == '=' || (is_ascii_letter(first) && first != 'i' && first != 'n')) return at;
   const Numeral numeral = scan_numeral(line.substr(at));
   const std::size_t end = at + numeral.size;
   const char before = at > 0 ? line[at - 1] : ' ';
