@@ -14,6 +14,7 @@ dependencies:
   - eccodes
   - fmt
   - hdf5
+  - isa-l
   - libaec
   - libdeflate
   - libhwy

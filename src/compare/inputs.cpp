@@ -51,6 +51,10 @@ Inputs::Inputs(const FileSet& names, const Scope& scope, Team* team) : names_{na
       if (all_[i].input->read_like(*all_.front().input)) rename(*all_[i].input, scope.settings);
     });
   }
+  for (std::size_t i = 1; i < all_.size(); ++i) {
+    check_beside(i, 0);
+    check_beside(0, i);
+  }
   settle_shapes(scope.settings);
   check_seen_alike(team);
 }
@@ -69,6 +73,12 @@ void Inputs::open(std::size_t index, const Scope& scope) {
     options.raw.shape.reset();
   }
   rename(all_[index].input.emplace(names_[index], options, scope.in_directory), settings);
+}
+
+void Inputs::check_beside(std::size_t index, std::size_t other) {
+  const std::optional<Input>& own = all_[index].input;
+  const std::optional<Input>& beside = all_[other].input;
+  if (own && beside) attempt(all_[index], names_[index], [&] { own->check_beside(*beside); });
 }
 
 void Inputs::settle_shapes(const Settings& settings) {

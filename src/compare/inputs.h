@@ -42,6 +42,7 @@ class Inputs {
 
  private:
   void open(std::size_t index, const Scope& scope);
+  void check_beside(std::size_t index, std::size_t other);
   void settle_shapes(const Settings& settings);
   void check_seen_alike(Team* team) const;
 

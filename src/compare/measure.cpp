@@ -112,10 +112,15 @@ class Measurement {
                       .bytes = kBytesPerSide * operands_.size()};
     if (resources_.memory > 0)
       budget.bytes = as_leader_says(team_, {resources_.memory / threads()}).front();
+    // Slices and chunks take memory in proportion to the tile, which for a stream is everything.
+    const bool streams = !axis_ && std::ranges::all_of(operands_, [](const Operand& operand) {
+      return operand.variable.is_stream || operand.variable.grain.empty();
+    });
     std::vector<Layout> sides;
     for (const Operand& operand : operands_) {
       const Variable& variable = operand.variable;
       sides.push_back({variable.grain, size_of(variable.encoding.type), variable.decode_cost});
+      if (variable.is_stream && !streams) sides.back().grain.clear();
     }
     return axis_ ? plan_tiles_by(*axis_, shape_, sides, budget) : plan_tiles(shape_, sides, budget);
   }

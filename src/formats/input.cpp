@@ -6,8 +6,10 @@
 #include <array>
 #include <filesystem>
 
+#include "formats/fortran/fortran.h"
 #include "formats/grib/grib.h"
 #include "formats/netcdf/netcdf.h"
+#include "formats/numpy/numpy.h"
 #include "formats/safetensors/index.h"
 #include "formats/safetensors/safetensors.h"
 #include "model/text.h"
@@ -19,16 +21,25 @@ struct Format {
   std::string_view name;
   std::string_view extensions;  // each between blanks
   bool (*recognises)(const InputFile&);
-  Contents (*read)(const std::shared_ptr<const InputFile>&);
+  Contents (*read)(const std::shared_ptr<const InputFile>&, const std::optional<Encoding>& given);
 };
+
+// For a format whose files always say their types.
+template <auto kRead>
+Contents typed(const std::shared_ptr<const InputFile>& file,
+               const std::optional<Encoding>& /*given*/) {
+  return kRead(file);
+}
 
 // In the order that they are tried: those that may start anywhere in a file come last.
 // NetCDF's reader tells NetCDF-4 from plain HDF5.
 constexpr std::array kFormats = {
-    Format{"safetensors", " safetensors ", is_safetensors, read_safetensors},
-    Format{"an index of shards", "", is_shard_index, read_shards},
-    Format{"NetCDF or HDF5", " nc nc3 nc4 netcdf h5 hdf5 he5 ", is_netcdf, read_netcdf},
-    Format{"GRIB", " grib grib1 grib2 grb grb1 grb2 gb2 ", is_grib, read_grib},
+    Format{"a NumPy array", " npy ", is_npy, read_npy},
+    Format{"a NumPy archive", " npz ", is_npz, read_npz},
+    Format{"safetensors", " safetensors ", is_safetensors, typed<read_safetensors>},
+    Format{"an index of shards", "", is_shard_index, typed<read_shards>},
+    Format{"NetCDF or HDF5", " nc nc3 nc4 netcdf h5 hdf5 he5 ", is_netcdf, typed<read_netcdf>},
+    Format{"GRIB", " grib grib1 grib2 grb grb1 grb2 gb2 ", is_grib, typed<read_grib>},
 };
 
 // What is often found where a result should be; empty if the file is none of that.
@@ -58,7 +69,7 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
   for (const Format& format : kFormats) {
     // A raw array may hold any bytes, even a format's signature.
     if (named_type || file_->size() == 0 || !format.recognises(*file_)) continue;
-    contents_ = format.read(file_);
+    contents_ = format.read(file_, raw_.type);
     return;
   }
   for (const Format& format : kFormats) {
@@ -73,7 +84,8 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
   if (!named_type && looks_like_text(*file_, extension, raw_) && read_text(options, in_directory))
     return;
   if (raw_.type) {
-    contents_ = read_raw(file_, raw_);
+    std::optional<Contents> records = named_type ? std::nullopt : read_fortran(file_, raw_);
+    contents_ = records ? std::move(*records) : read_raw(file_, raw_);
   } else {
     forget_type();
   }
@@ -87,6 +99,16 @@ void Input::check_unchanged() const {
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", part->name(), error.what()));
     }
+  }
+}
+
+void Input::check_beside(const Input& other) const {
+  if (contents_.format == "raw" && !untyped_ && other.contents_.format == kFortranFormat &&
+      starts_like_records(*file_, *other.file_)) {
+    throw Error(
+        fmt::format("it starts with a Fortran record, as {} does, but its markers break off: it is "
+                    "truncated or damaged",
+                    other.file_->name()));
   }
 }
 
@@ -125,11 +147,16 @@ void Input::suggest_shape(const Shape& shape) {
 }
 
 Error unknown_format(const Input& input, std::string_view and_also) {
+  if (is_fortran(input.file())) {
+    return Error(fmt::format("{}: it holds Fortran records{}; give their type, as with --dtype f64",
+                             input.file().name(), and_also));
+  }
   if (!input.why_not_text().empty())
     return Error(
         fmt::format("{}: as text {}{}", input.file().name(), input.why_not_text(), and_also));
   return Error(
-      fmt::format("{}: it is not GRIB, NetCDF, HDF5 or text{}; for a raw array, give its type, as "
+      fmt::format("{}: it is not GRIB, NetCDF, HDF5, NumPy, safetensors or text{}; for a raw "
+                  "array, give its type, as "
                   "with --dtype f32",
                   input.file().name(), and_also));
 }

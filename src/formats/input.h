@@ -26,6 +26,9 @@ class Input {
   // Throws Error if the file, or one of its parts, has been written to since it was opened.
   void check_unchanged() const;
 
+  // Throws Error if the other file shows that this one is not the raw array that it was taken for.
+  void check_beside(const Input& other) const;
+
   // Whether nothing says what the file holds. Its one variable is then its bytes.
   bool is_untyped() const { return untyped_; }
   // Turns a raw array into its bytes.

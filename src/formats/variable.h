@@ -92,6 +92,9 @@ struct Variable {
   Shape grain;
   // Roughly the nanoseconds that it takes to decode one element of a grain.
   double decode_cost = 0;
+  // Its one grain is a stream, which takes no memory if read in order. Other tiles work too, but
+  // then it is unpacked first.
+  bool is_stream = false;
 
   // Two variables of one shape, encoding and storage key hold the same values if their stored
   // pieces are equal, so that nothing needs decoding. Empty where decoding is as cheap as reading.

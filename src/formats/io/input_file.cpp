@@ -33,15 +33,11 @@ void replace_temporary_path(const char* from, const char* to) {
   throw Error(fmt::format("{}: {}", action, std::generic_category().message(errno)));
 }
 
-void copy_all(int from, int to, const std::string& to_path) {
-  std::vector<char> buffer(std::size_t{1} << 18);
-  while (const ssize_t got = ::read(from, buffer.data(), buffer.size())) {
-    if (got < 0) throw_errno("cannot read");
-    for (ssize_t done = 0; done < got;) {
-      const ssize_t put = ::write(to, buffer.data() + done, static_cast<std::size_t>(got - done));
-      if (put < 0) throw_errno(fmt::format("cannot copy the pipe to {} (set TMPDIR)", to_path));
-      done += put;
-    }
+void write_all(std::span<const std::byte> bytes, int to, const std::string& to_path) {
+  while (!bytes.empty()) {
+    const ssize_t put = ::write(to, bytes.data(), bytes.size());
+    if (put < 0) throw_errno(fmt::format("cannot copy it to {} (set TMPDIR)", to_path));
+    bytes = bytes.subspan(static_cast<std::size_t>(put));
   }
 }
 
@@ -50,6 +46,15 @@ void copy_all(int from, int to, const std::string& to_path) {
 InputFile::InputFile(std::string name) : name_(std::move(name)) {
   try {
     open_or_copy();
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+InputFile::InputFile(std::string name, const NextBytes& next) : name_(std::move(name)) {
+  try {
+    make_temporary_file(next);
   } catch (...) {
     release();
     throw;
@@ -71,23 +76,28 @@ void InputFile::open_or_copy() {
     std::error_code no_path;
     path_ = std::filesystem::canonical(name_, no_path);
   }
-  if (path_.empty()) copy_to_temporary_file();
+  if (!path_.empty()) return;
+  std::vector<std::byte> buffer(std::size_t{1} << 18);
+  make_temporary_file([&] {
+    const ssize_t got = ::read(descriptor_, buffer.data(), buffer.size());
+    if (got < 0) throw_errno("cannot read");
+    return std::span(buffer).first(static_cast<std::size_t>(got));
+  });
 }
 
-void InputFile::copy_to_temporary_file() {
+void InputFile::make_temporary_file(const NextBytes& next) {
   path_ = std::filesystem::absolute(std::filesystem::temp_directory_path() / "repdiff-XXXXXX");
-  int copy = ::mkostemp(path_.data(), O_CLOEXEC);
+  const int copy = ::mkostemp(path_.data(), O_CLOEXEC);
   if (copy < 0) throw_errno(fmt::format("cannot create {} (set TMPDIR)", path_));
   temporary_ = true;
   replace_temporary_path(nullptr, path_.c_str());
-  const int source = std::exchange(descriptor_, copy);
   try {
-    copy_all(source, copy, path_);
+    for (auto bytes = next(); !bytes.empty(); bytes = next()) write_all(bytes, copy, path_);
   } catch (...) {
-    ::close(source);
+    ::close(copy);
     throw;
   }
-  ::close(source);
+  if (const int source = std::exchange(descriptor_, copy); source >= 0) ::close(source);
   if (::fstat(descriptor_, &opened_) != 0) throw_errno("cannot read");
 }
 

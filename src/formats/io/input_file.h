@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -16,6 +17,9 @@ class InputFile {
   // "-" is standard input. It, and any other pipe, is first copied to a temporary file, since every
   // format needs to seek. Throws Error.
   explicit InputFile(std::string name);
+  // A temporary file of what next() returns, until that is nothing.
+  using NextBytes = std::function<std::span<const std::byte>()>;
+  InputFile(std::string name, const NextBytes& next);
   ~InputFile();
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
@@ -34,12 +38,12 @@ class InputFile {
   // Throws Error if the file has been written to since it was opened.
   void check_unchanged() const;
 
-  // Removes the copies of pipes. Safe in a signal handler.
+  // Removes all temporary files. Safe in a signal handler.
   static void remove_temporary_files();
 
  private:
   void open_or_copy();
-  void copy_to_temporary_file();
+  void make_temporary_file(const NextBytes& next);
   void release();
 
   std::string name_;

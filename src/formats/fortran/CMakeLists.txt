@@ -1,0 +1,2 @@
+add_library(repdiff_fortran STATIC fortran.cpp look.cpp records.cpp)
+target_link_libraries(repdiff_fortran PUBLIC repdiff_io)

@@ -1,0 +1,204 @@
+#include "formats/fortran/fortran.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "formats/fortran/look.h"
+#include "formats/fortran/records.h"
+#include "model/text.h"
+
+namespace repdiff {
+namespace {
+
+using fortran::Look;
+using fortran::look_of;
+using fortran::Record;
+
+// Each variable costs memory and a row of the report. More records are folded.
+constexpr std::size_t kMaxVariables = 65536;
+constexpr std::size_t kMaxPattern = 1024;
+
+ReadBytes record_reader(std::shared_ptr<const InputFile> file, Record record) {
+  return [file = std::move(file), record = std::make_shared<const Record>(std::move(record))](
+             std::uint64_t offset, std::span<std::byte> into) {
+    const std::vector<Record::Part>& parts = record->parts;
+    auto part = std::ranges::upper_bound(parts, offset, {}, &Record::Part::in_record) - 1;
+    for (; !into.empty(); ++part) {
+      const std::uint64_t end = part + 1 == parts.end() ? record->size : part[1].in_record;
+      const auto piece = into.first(std::min<std::uint64_t>(into.size(), end - offset));
+      file->read(part->in_file + offset - part->in_record, piece);
+      into = into.subspan(piece.size());
+      offset = end;
+    }
+  };
+}
+
+// After `start` records, the lengths repeat with this period.
+struct Pattern {
+  std::size_t start;
+  std::size_t period;
+};
+
+[[noreturn]] void refuse_irregular() {
+  throw Error(
+      "it has more than 65,536 records, and their lengths do not repeat; to compare it as one raw "
+      "array, markers and all, give its --shape");
+}
+
+Pattern pattern_of(const std::vector<Record>& records) {
+  for (std::size_t period = 1; period <= kMaxPattern; ++period) {
+    std::size_t start = records.size() - period;
+    while (start > 0 && records[start - 1].size == records[start - 1 + period].size) --start;
+    if (start <= kMaxPattern) return {start, period};
+  }
+  refuse_irregular();
+}
+
+class Lister {
+ public:
+  Lister(const std::shared_ptr<const InputFile>& file, const RawLayout& layout,
+         const Element& given)
+      : file_(file), shape_(layout.shape), given_(given) {
+    contents_.format = kFortranFormat;
+    contents_.keep_order = true;
+  }
+
+  Contents list(const fortran::Chain& chain) {
+    fortran::RecordWalker walker(*file_, chain.markers);
+    while (records_.size() < std::min<std::uint64_t>(chain.records, kMaxVariables))
+      records_.push_back(next_of(walker));
+    if (chain.records == records_.size()) {
+      add_singly(0, records_.size());
+    } else {
+      add_folded(walker, chain.records);
+    }
+    if (shape_ && !shape_fits_)
+      throw Error(fmt::format("--shape {} fits none of its records", shape_text(*shape_)));
+    for (const auto& [remark, names] : remarks_)
+      contents_.notes.push_back(fmt::format("{}: {}", list_text(names, 5), remark));
+    return std::move(contents_);
+  }
+
+ private:
+  static const Record& next_of(fortran::RecordWalker& walker) {
+    const Record* record = walker.next();
+    if (record == nullptr) throw Error("the file was written to while it was being read");
+    return *record;
+  }
+
+  void add_singly(std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) add_one(records_[i], i);
+  }
+
+  void add_one(const Record& record, std::uint64_t index) {
+    const ReadBytes read = record_reader(file_, record);
+    const Look look = look_of(read, record.size, given_);
+    add(fmt::format("record{}", index + 1), look, array_for(record.size, look),
+        [read] { return read; });
+  }
+
+  // One variable for each record of the period, with a row for each time that it is written.
+  void add_folded(fortran::RecordWalker& walker, std::uint64_t count) {
+    const auto [start, period] = pattern_of(records_);
+    const auto is_continued = [](const Record& record) { return record.parts.size() > 1; };
+    if (std::ranges::any_of(std::span(records_).subspan(start), is_continued)) refuse_irregular();
+    std::vector<Record> last;
+    for (std::uint64_t i = records_.size(); i < count; ++i) {
+      const Record& record = next_of(walker);
+      const bool fits = record.size == records_[start + (i - start) % period].size;
+      if (!fits || is_continued(record) || !last.empty()) last.push_back(record);
+      if (last.size() > kMaxPattern) refuse_irregular();
+    }
+
+    add_singly(0, start);
+    const std::uint64_t end = count - last.size();
+    const auto offset_of = [&](std::size_t i) { return records_[i].parts.front().in_file; };
+    for (std::size_t first = start; first < start + period; ++first) {
+      Look look = Look::zeros;
+      for (std::size_t i = first; i < records_.size(); i += period)
+        look = std::max(look, look_of(record_reader(file_, records_[i]), records_[i].size, given_));
+      StoredArray array = array_for(records_[first].size, look);
+      array.offset = offset_of(first);
+      array.strides = dense_strides(array.shape, array.element.size);
+      array.strides.insert(array.strides.begin(), offset_of(first + period) - array.offset);
+      array.shape.insert(array.shape.begin(), (end - first + period - 1) / period);
+      add(fmt::format("record{}+{}n", first + 1, period), look, array, bytes_of(file_));
+    }
+    for (std::size_t i = 0; i < last.size(); ++i) add_one(last[i], end + i);
+  }
+
+  StoredArray array_for(std::uint64_t size, Look look) {
+    Element element = size % given_.size == 0 ? given_ : Element{};
+    if (look == Look::integers) element = Element::number(DType::i32, given_.big_endian);
+    const std::uint64_t count = size / element.size;
+    const bool fits = shape_ && element.size == given_.size && element_count(*shape_) == count;
+    shape_fits_ |= fits;
+    return {element, fits ? *shape_ : Shape{count}};
+  }
+
+  void add(const std::string& name, Look look, const StoredArray& array, OpenBytes bytes) {
+    Variable& variable =
+        contents_.variables.emplace_back(variable_for(name, array, std::move(bytes)));
+    const std::string_view type = name_of(given_.dtype);
+    if (look == Look::integers) {
+      remarks_[fmt::format("read as i32, being small integers rather than {}", type)].push_back(
+          name);
+    } else if (variable.dtype == DType::text) {
+      remarks_[fmt::format("compared as bytes, being no whole number of {} values", type)]
+          .push_back(name);
+    } else if (look == Look::mixed) {
+      variable.role = Role::category;
+      remarks_["integers seem to stand among the floats, so auto demands equality"].push_back(name);
+    }
+  }
+
+  std::shared_ptr<const InputFile> file_;
+  std::optional<Shape> shape_;
+  Element given_;
+  bool shape_fits_ = false;
+  std::vector<Record> records_;
+  std::map<std::string, std::vector<std::string>> remarks_;
+  Contents contents_;
+};
+
+}  // namespace
+
+bool is_fortran(const InputFile& file) { return fortran::best_chain(file, false).is_complete; }
+
+std::optional<Contents> read_fortran(const std::shared_ptr<const InputFile>& file,
+                                     const RawLayout& layout) {
+  const Encoding& type = layout.type.value();
+  const bool shape_is_the_files =
+      layout.shape && element_count(*layout.shape) == file->size() / size_of(type.type);
+  if (layout.offset > 0 || shape_is_the_files) return std::nullopt;
+
+  const fortran::Chain chain = fortran::best_chain(*file, type.big_endian);
+  if (!chain.is_complete) {
+    // Markers are small integers, which chance strings together only in an array of such.
+    if (chain.telling < (is_float(type.type) ? 3 : 16)) return std::nullopt;
+    throw Error(fmt::format(
+        "its Fortran records break off after record {}, at byte {}: it is truncated or damaged; if "
+        "it is a raw array, give its --shape",
+        chain.records, chain.end));
+  }
+  if (type.big_endian && !chain.markers.big_endian && size_of(type.type) > 1) {
+    throw Error(fmt::format(
+        "--dtype is big-endian, but its Fortran record markers are not; with --dtype {}, each "
+        "file's values have the byte order of its markers",
+        name_of(type.type)));
+  }
+  return Lister(file, layout, Element::number(type.type, chain.markers.big_endian)).list(chain);
+}
+
+bool starts_like_records(const InputFile& file, const InputFile& with_records) {
+  // Half of a long marker may be zeros, as the start of any array may.
+  std::string marker = with_records.read_some(0, 8);
+  const std::size_t first = marker.find_first_not_of('\0');
+  if (first < 4) marker.resize(4);
+  return first != std::string::npos && file.read_some(0, marker.size()) == marker;
+}
+
+}  // namespace repdiff

@@ -1,0 +1,76 @@
+// By ISA-L, which is as fast as libdeflate on floats and, unlike it, needs no room for the whole.
+#include "formats/numpy/inflater.h"
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+
+#include <algorithm>
+#include <array>
+
+#include "model/error.h"
+
+namespace repdiff::numpy {
+namespace {
+
+constexpr std::size_t kMaxStep = std::size_t{1} << 18;
+
+[[noreturn]] void damaged() { throw Error("its compressed data is damaged"); }
+
+}  // namespace
+
+Inflater::Inflater(const InputFile& file, const Member& member)
+    : file_(file), member_(member), state_(std::make_unique_for_overwrite<inflate_state>()) {
+  isal_inflate_init(state_.get());
+}
+
+Inflater::~Inflater() = default;
+
+std::size_t Inflater::inflate(std::span<std::byte> into) {
+  inflate_state& state = *state_;
+  state.next_out = reinterpret_cast<std::uint8_t*>(into.data());
+  state.avail_out = static_cast<std::uint32_t>(into.size());
+  while (state.avail_out > 0 && state.block_state != ISAL_BLOCK_FINISH) {
+    if (state.avail_in == 0 && fetched_ < member_.stored_size) {
+      // The library decodes ahead as far as its input goes, so a header gets only a little.
+      const std::size_t wanted = std::max<std::size_t>(into.size(), 512);
+      const auto input =
+          input_.take(std::min<std::uint64_t>(wanted, member_.stored_size - fetched_));
+      file_.read(member_.offset + fetched_, input);
+      fetched_ += input.size();
+      state.next_in = reinterpret_cast<std::uint8_t*>(input.data());
+      state.avail_in = static_cast<std::uint32_t>(input.size());
+    }
+    const std::array before{state.avail_in, state.avail_out};
+    if (isal_inflate(&state) != ISAL_DECOMP_OK) damaged();
+    const bool stuck = before == std::array{state.avail_in, state.avail_out};
+    if (stuck && state.block_state != ISAL_BLOCK_FINISH) damaged();
+  }
+  return state.avail_out;
+}
+
+void Inflater::read(std::span<std::byte> into) {
+  while (!into.empty()) {
+    const std::span<std::byte> step = into.first(std::min(into.size(), kMaxStep));
+    if (inflate(step) > 0) damaged();
+    crc_ = continue_crc(crc_, step);
+    position_ += step.size();
+    into = into.subspan(step.size());
+  }
+  if (position_ < member_.size) return;
+  std::array<std::byte, 1> excess{};
+  if (inflate(excess) == 0 || fetched_ < member_.stored_size || state_->avail_in > 0 ||
+      state_->read_in_length >= 8) {
+    damaged();
+  }
+  require_crc(member_, crc_);
+}
+
+std::uint32_t continue_crc(std::uint32_t crc, std::span<const std::byte> bytes) {
+  return crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+}
+
+void require_crc(const Member& member, std::uint32_t crc) {
+  if (crc != member.crc) throw Error("its data is damaged: the checksum does not agree");
+}
+
+}  // namespace repdiff::numpy

@@ -1,0 +1,21 @@
+// NumPy's .npy files, and .npz archives of them.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "formats/io/input_file.h"
+#include "formats/variable.h"
+
+namespace repdiff {
+
+bool is_npy(const InputFile& file);
+bool is_npz(const InputFile& file);
+
+// `given` is the user's type. It applies only where a header does not say what its elements are.
+Contents read_npy(const std::shared_ptr<const InputFile>& file,
+                  const std::optional<Encoding>& given);
+Contents read_npz(const std::shared_ptr<const InputFile>& file,
+                  const std::optional<Encoding>& given);
+
+}  // namespace repdiff
