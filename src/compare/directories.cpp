@@ -121,7 +121,8 @@ class DirectoryRun {
     std::map<std::string, std::size_t> by_name;
     for (std::size_t run = 0; run < run_.runs.size(); ++run) {
       const std::string& b = run_.runs[run].path;
-      std::vector<ListedFile> files = list_files(run_.a, b, settings_.file_selection);
+      std::vector<ListedFile> files =
+          list_files(run_.a, b, settings_.file_selection, settings_.renamings);
       const std::string which = run_.runs.size() > 1 ? b : "B";
       allow_absent(files, Presence::only_in_a, &Terms::allow_missing,
                    "missing from " + which + ", as allowed");
@@ -164,31 +165,33 @@ class DirectoryRun {
     return result;
   }
 
-  // By the same path, or else by the only one that differs in its extension, as x.f64 does from
-  // x.f32.
+  // Paired as B's files are, or else by the only spare one that differs in its extension, as x.f64
+  // does from x.f32.
   void find_truths() {
-    std::multimap<std::string, std::string> by_stem;
-    for (const ListedFile& file : list_files(settings_.truth, settings_.truth, {}))
-      by_stem.emplace(fs::path(file.name).replace_extension(), file.name);
+    std::map<std::string, std::string> paired;
+    std::multimap<std::string, std::string> spare;
+    const auto stem = [](const std::string& name) { return fs::path(name).replace_extension(); };
+    for (const ListedFile& file : list_files(
+             run_.a, settings_.truth, {.only = {}, .exclude = settings_.file_selection.exclude},
+             settings_.renamings)) {
+      if (file.presence == Presence::only_in_a) continue;
+      if (!file.error.empty()) throw Error(file.error);
+      if (file.presence == Presence::both) paired.emplace(file.name, file.name_in_b);
+      if (file.presence == Presence::only_in_b) spare.emplace(stem(file.name), file.name);
+    }
     std::vector<std::string> lacking;
     for (Item& item : items_) {
-      if (std::ranges::none_of(item.results, is_open)) continue;
-      const auto [first, last] = by_stem.equal_range(fs::path(item.name).replace_extension());
-      auto found =
-          std::find_if(first, last, [&](const auto& file) { return file.second == item.name; });
-      if (found == last && std::distance(first, last) == 1 &&
-          !fs::exists(fs::path(run_.a) / first->second)) {
-        found = first;
-      }
-      if (found == last) {
+      if (const auto twin = paired.find(item.name); twin != paired.end()) {
+        item.truth = fs::path(settings_.truth) / twin->second;
+      } else if (spare.count(stem(item.name)) == 1) {
+        item.truth = fs::path(settings_.truth) / spare.find(stem(item.name))->second;
+      } else if (std::ranges::any_of(item.results, is_open)) {
         lacking.push_back(item.name);
-      } else {
-        item.truth = fs::path(settings_.truth) / found->second;
       }
     }
-    excuse(
-        lacking, [](const std::string&) { return true; }, std::identity(), "file",
-        "without true values", run_.warnings);
+    if (!lacking.empty())
+      run_.warnings.push_back(count_text(lacking.size(), "file") +
+                              " without true values: " + list_text(lacking, 10));
   }
 
   std::vector<FileResult> compare_item(const Item& item, std::size_t maps, Team* team) const {

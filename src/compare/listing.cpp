@@ -114,6 +114,15 @@ Entries with_parts_joined(const fs::path& root, const Entries& own, const Entrie
   return joined;
 }
 
+Entries with_new_names(const Entries& entries, const std::vector<Renaming>& renamings) {
+  Entries by_new_name;
+  for (const auto& [name, entry] : entries) {
+    const auto [other, is_new] = by_new_name.emplace(renamed(renamings, name), entry);
+    if (!is_new) throw name_clash(other->second.path, entry.path, other->first);
+  }
+  return by_new_name;
+}
+
 bool has_match(const Entries& entries, const std::string& pattern) {
   return std::ranges::any_of(entries, [&](const auto& entry) {
     const std::string undivided = undivided_path(entry.first);
@@ -125,7 +134,8 @@ bool has_match(const Entries& entries, const std::string& pattern) {
 }  // namespace
 
 std::vector<ListedFile> list_files(const std::string& a, const std::string& b,
-                                   const Selection& selection) {
+                                   const Selection& selection,
+                                   const std::vector<Renaming>& renamings) {
   const Entries all_in_b = Walk(b, selection).take();
   const Entries all_in_a = Walk(a, selection).take();
   for (const std::string& pattern : selection.only) {
@@ -133,9 +143,10 @@ std::vector<ListedFile> list_files(const std::string& a, const std::string& b,
       throw Error(fmt::format("--only-files {} matches no file in {} or {}", pattern, a, b));
   }
 
-  Entries in_b = with_parts_joined(b, all_in_b, all_in_a);
+  Entries in_b = with_new_names(with_parts_joined(b, all_in_b, all_in_a), renamings);
   std::vector<ListedFile> files;
-  for (const auto& [name, entry] : with_parts_joined(a, all_in_a, all_in_b)) {
+  for (const auto& [name, entry] :
+       with_new_names(with_parts_joined(a, all_in_a, all_in_b), renamings)) {
     if (const auto twin = in_b.extract(name)) {
       files.push_back({entry.path, Presence::both,
                        entry.error.empty() ? twin.mapped().error : entry.error,

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compare/rename.h"
 #include "compare/selection.h"
 #include "model/result.h"
 
@@ -21,8 +22,9 @@ struct ListedFile {
 
 // The selected ones, in natural order. Links are followed, except into a directory that holds them.
 // A file that stands for others takes their place, and also pairs with the same data as one file.
-// Throws Error for an `only` pattern that matches none.
+// Throws Error for an `only` pattern that matches none, or two paths that get one name.
 std::vector<ListedFile> list_files(const std::string& a, const std::string& b,
-                                   const Selection& selection);
+                                   const Selection& selection,
+                                   const std::vector<Renaming>& renamings);
 
 }  // namespace repdiff

@@ -58,6 +58,10 @@ std::string renamed(const std::vector<Renaming>& renamings, std::string name) {
   return name;
 }
 
+Error name_clash(std::string_view one, std::string_view other, std::string_view new_name) {
+  return Error(fmt::format("--rename turns both {} and {} into {}", one, other, new_name));
+}
+
 void rename_variables(Contents& contents, const std::vector<Renaming>& renamings) {
   std::unordered_map<std::string, std::string> former_names;
   for (Variable& variable : contents.variables) {
@@ -69,10 +73,8 @@ void rename_variables(Contents& contents, const std::vector<Renaming>& renamings
     } else {
       variable.name = renamed(renamings, former);
     }
-    if (const auto [other, is_new] = former_names.emplace(variable.name, former); !is_new) {
-      throw Error(fmt::format("--rename turns both {} and {} into {}", other->second, former,
-                              variable.name));
-    }
+    const auto [other, is_new] = former_names.emplace(variable.name, former);
+    if (!is_new) throw name_clash(other->second, former, variable.name);
   }
 }
 

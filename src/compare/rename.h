@@ -21,6 +21,8 @@ Renaming parse_renaming(std::string_view text);
 // After each of the renamings that matches all of it, in turn.
 std::string renamed(const std::vector<Renaming>& renamings, std::string name);
 
+Error name_clash(std::string_view one, std::string_view other, std::string_view new_name);
+
 // Attributes and members follow what they belong to. Throws Error if two get the same name.
 void rename_variables(Contents& contents, const std::vector<Renaming>& renamings);
 
