@@ -51,8 +51,10 @@ std::string runs_tally(const RunResult& run) {
   Counts runs{};
   for (const Run& other : run.runs)
     ++runs.at(static_cast<std::size_t>(standing_of(other.verdict, Presence::both)));
-  return fmt::format("{} against A, {}", counts_text(runs, "run"),
-                     count_text(groups_of(run).size(), "distinct result"));
+  return fmt::format(
+      "{} against A, {}", counts_text(runs, "run"),
+      count_text(groups_of(run).size() - runs[static_cast<std::size_t>(Standing::error)],
+                 "distinct result"));
 }
 
 std::string rule_text(const RunResult& run) {

@@ -25,7 +25,8 @@ void write_runs(Page& page, const RunResult& run, const Style& style) {
       for (const Entry& entry : entries_of(file)) entries.push_back(entry);
     }
     std::erase_if(entries, [](const Entry& e) { return e.verdict() == Verdict::identical; });
-    if (entries.empty()) continue;
+    if (entries.empty() || (entries.size() == 1 && !run.directories && !entries[0].variable))
+      continue;
     const Entry worst = std::ranges::min(entries, is_worse);
     const bool measured = worst.variable != nullptr && has_numbers(*worst.variable);
     const Statistics numbers = measured ? worst.variable->judgement.statistics : Statistics();
@@ -40,7 +41,7 @@ void write_runs(Page& page, const RunResult& run, const Style& style) {
   page.table({{""},
               {.title = "first of group", .may_overflow = true},
               {"runs", true},
-              {.title = "variables differing", .right_aligned = true, .dispensable = 1},
+              {.title = "variables", .right_aligned = true, .dispensable = 1},
               {"rel-diff", true},
               {"digits", true},
               {"worst"}},

@@ -65,7 +65,7 @@ def test_runs_are_grouped_by_their_bits_and_not_by_their_numbers(repdiff, tmp_pa
     same = np.full((6, 50, 40), 1.5)
     first, second = nudged(same, (0, 0, 1)), nudged(same, (0, 0, 2))
     names = {"a": same, "b": first, "c": second, "d": first, "e": same, "f": second}
-    for chunks, (name, values) in zip([None, (1, 5, 5)] * 3, names.items()):
+    for chunks, (name, values) in zip([None, (1, 5, 5)] * 3, names.items(), strict=True):
         save(tmp_path / f"{name}.h5", chunks, t=values)
         save(tmp_path / name / "one.h5", chunks, t=values)
         save(tmp_path / name / "two.h5", t=second if name == "d" else same)

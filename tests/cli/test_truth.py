@@ -19,7 +19,7 @@ def raw(folder, name, values):
 
 
 def norm(side, truth):
-    return math.sqrt(sum((Fraction(float(x)) - t) ** 2 for x, t in zip(side, truth)))
+    return math.sqrt(sum((Fraction(float(x)) - t) ** 2 for x, t in zip(side, truth, strict=True)))
 
 
 @pytest.mark.parametrize(
