@@ -10,6 +10,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - pkg-config
+  - cereal
   - cli11
   - eccodes
   - fmt
@@ -22,6 +23,7 @@ dependencies:
   - libpng
   - nlohmann_json
   - openjpeg
+  - openmpi
   - pcre2
   - tbb-devel
   - tomlplusplus

@@ -13,3 +13,8 @@ if(REPDIFF_CUDA)
   add_executable(bench_gpu gpu.cpp)
   target_link_libraries(bench_gpu PRIVATE bench_workloads CUDA::cudart_static)
 endif()
+
+if(TARGET repdiff_ranks)
+  add_executable(bench_coordinator coordinator.cpp)
+  target_link_libraries(bench_coordinator PRIVATE repdiff_ranks)
+endif()

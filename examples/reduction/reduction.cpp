@@ -42,7 +42,7 @@ int main() {
   write("first.f64", {reduce(parts, kNobody)});
   write("quiet1.f64", run(parts, 0));
   write("quiet2.f64", run(parts, 0));
-  write("busy1.f64", run(parts, 1));
-  write("busy2.f64", run(parts, 2));
-  write("busy3.f64", run(parts, 1));
+  write("busy1.f64", run(parts, 6));
+  write("busy2.f64", run(parts, 8));
+  write("busy3.f64", run(parts, 6));
 }

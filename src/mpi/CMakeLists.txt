@@ -1,5 +1,3 @@
-find_package(cereal REQUIRED)
-
 add_library(repdiff_ranks STATIC post.cpp ranks.cpp wire.cpp)
 target_link_libraries(repdiff_ranks PUBLIC repdiff_cli PRIVATE MPI::MPI_C cereal::cereal)
 target_compile_definitions(repdiff_ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

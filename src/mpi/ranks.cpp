@@ -104,11 +104,11 @@ void Ranks::finish(const std::string& failure) {
 }
 
 std::string Ranks::profile() {
-  const Traffic traffic = post_.traffic();
+  const Traffic spent = traffic();
   return fmt::format("{} shared {} and sent {}; coordinating took rank 0 {:.1f} ms",
                      count_text(size(), "rank"), count_text(tasks_, "task"),
-                     count_text(traffic.bytes, "byte"),
-                     std::chrono::duration<double, std::milli>(traffic.processor_time).count());
+                     count_text(spent.bytes, "byte"),
+                     std::chrono::duration<double, std::milli>(spent.processor_time).count());
 }
 
 }  // namespace repdiff::mpi

@@ -23,6 +23,8 @@ class Ranks final : public Team {
   void finish(const std::string& failure) override;
   std::string profile() override;
 
+  Traffic traffic() { return post_.traffic(); }
+
  private:
   void deliver(Message message);
   std::string receive_from(std::size_t rank);

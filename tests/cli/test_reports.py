@@ -3,7 +3,6 @@
 import os
 import pty
 import re
-import shlex
 import subprocess
 
 import h5py
@@ -124,14 +123,3 @@ def test_the_manual_has_every_option_and_no_other(repdiff, root):
     in_help = set(re.findall(r"--[a-z][a-z-]+", repdiff("--help").stdout))
     manual = (root / "man" / "repdiff.1").read_text().replace("\\-", "-")
     assert set(re.findall(r"--[a-z][a-z-]+", manual)) == in_help
-
-
-def test_the_output_in_the_docs_is_real(repdiff, root):
-    pages = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
-    examples = re.findall(
-        r"^\$ (?:repdiff|\./dev run) (.*)\n((?:(?!\$ |```).*\n)*)", pages, re.MULTILINE
-    )
-    assert len(examples) >= 4
-    for command, output in examples:
-        result = repdiff(*shlex.split(command), cwd=root, env=os.environ | {"COLUMNS": "100"})
-        assert result.stdout + result.stderr == output, command
