@@ -1,4 +1,4 @@
-// Hands a fuzzer's bytes to the GRIB reader, which reads only files.
+// Hands a fuzzer's bytes to a reader that reads only files.
 #pragma once
 
 #include <unistd.h>

@@ -31,6 +31,16 @@ bool chunk_is_absent() {
   return cause == "chunk storage is not allocated" || cause == "chunk address isn't defined";
 }
 
+// To read variable-length data, the library first clears a buffer, by default of 1 MiB. It must
+// hold a record as the file has it, which may be several times its size in memory.
+Id transfer_for(std::size_t record_size) {
+  constexpr std::size_t kEnough = std::size_t{1} << 15;
+  Id transfer(H5Pcreate(H5P_DATASET_XFER), "read the data");
+  if (record_size <= kEnough / 64)
+    check(H5Pset_buffer(transfer, kEnough, nullptr, nullptr), "read the data");
+  return transfer;
+}
+
 }  // namespace
 
 ChunkReader::ChunkReader(std::shared_ptr<const Storage> storage, Field field)
@@ -75,7 +85,11 @@ const Chunk& ChunkReader::read(const Shape& origin) {
 std::optional<Bytes> ChunkReader::read_stored(const Shape& origin) {
   if (storage_->route == Route::unwritten) return kNeverWritten;
   chunk_origin_.reset();
-  if (const auto place = tree_ ? tree_->find(origin) : std::nullopt) return fetch_at(*place);
+  if (const auto place = tree_ ? tree_->find(origin) : std::nullopt) {
+    // Without filters, the library may pass over a wrong size in the index.
+    if (!storage_->pipeline.empty() || place->size == records_per_chunk_ * storage_->type->size)
+      return fetch_at(*place);
+  }
   std::array<hsize_t, H5S_MAX_RANK + 1> offset{};
   std::copy(origin.begin(), origin.end(), offset.begin());
   return storage_->locates_chunks ? fetch_by_address(offset.data())
@@ -209,16 +223,16 @@ void ChunkReader::read_through_library(const Shape& origin) {
                               extent.data(), nullptr),
           kAction);
   }
-  const auto read = [&] {
-    check(H5Dread(dataset(), type, in_memory, in_file, H5P_DEFAULT, records), kAction);
+  const auto read = [&](hid_t transfer) {
+    check(H5Dread(dataset(), type, in_memory, in_file, transfer, records), kAction);
   };
   if (!storage_->type->is_indirect()) {
-    read();
+    read(H5P_DEFAULT);
     return present(records, records_per_chunk_);
   }
   const InputFile& input = *storage_->file->input();
   const Watchdog watchdog(input, Watchdog::seconds_for(input, records_per_chunk_));
-  read();
+  read(transfer_for(storage_->type->size));
   const Reclaimer reclaimer{type, in_memory, records};
   present_converted(records, records_per_chunk_);
 }
