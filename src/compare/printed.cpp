@@ -82,7 +82,7 @@ void excuse_last_places(Judgement& judgement, const Operand& a, const Operand& b
   };
   judgement.reason = again.reason;
   if (again.statistics.failing > 0 && again.reason.ends_with("relative"))
-    judgement.reason += ", and the digits printed excuse no more";
+    judgement.reason += ", and by more than the last printed digit excuses";
   judgement.evidence = real(again.evidence);
   numbers.worst = real(again.statistics.worst);
 }

@@ -318,9 +318,26 @@ def test_large_files_on_any_number_of_threads(repdiff, write):
     assert [v["location"] for v in variables if "location" in v] == [f"line {count - 3}"]
 
 
-def test_past_a_limit_only_equal_bytes_pass(repdiff, write):
-    wide = ",".join(["1"] * 100_001) + "\n"
-    assert repdiff(*write(wide, wide)).returncode == 0
-    report = repdiff.json(*write(wide, wide + "\n"))
+def test_no_line_is_lost_between_pieces(repdiff, tmp_path):
+    piece = 1 << 19
+    for side in "ab":
+        (tmp_path / side).mkdir()
+    for length in [*range(piece - 3, piece + 2), 2 * piece - 2, 2 * piece - 1]:
+        for side, value in zip("ab", "12", strict=True):
+            text = "w" * length + f"\r\nx {value}\r\n"
+            (tmp_path / side / str(length)).write_bytes(text.encode())
+    for file in repdiff.json(tmp_path / "a", tmp_path / "b")["files"]:
+        assert file["reason"].startswith("x, line 2: 1 value differs")
+        assert file["variables"][0]["count"] == 2
+
+
+@pytest.mark.parametrize(
+    ("cell", "count", "cause"),
+    [("1,", 100_001, "more than 100,000 variables"), ("1 ", (1 << 23) + 1, "more than 16 MiB")],
+)
+def test_past_a_limit_only_equal_bytes_pass(repdiff, write, cell, count, cause):
+    line = cell * count
+    assert repdiff(*write(line, line)).returncode == 0
+    report = repdiff.json(*write(line, line + "\n"))
     assert report["verdict"] == "error"
-    assert "more than 100,000 variables" in report["files"][0]["reason"]
+    assert cause in report["files"][0]["reason"]

@@ -21,12 +21,13 @@ using Sample = std::vector<Line>;
 Sample sample_of(std::string_view start, const LineFilter& filter) {
   constexpr std::size_t kLines = 500;
   constexpr std::size_t kBytes = std::size_t{1} << 17;
+  constexpr std::size_t kLongestRow = std::size_t{1} << 22;
   Sample sample;
   std::size_t counted = 0;
   std::size_t bytes = 0;
   Lines lines(start);
   while (const std::optional<std::string_view> line = lines.next()) {
-    if (filter.drops(*line)) continue;
+    if (line->size() > kLongestRow || filter.drops(*line)) continue;
     sample.push_back({*line, lines.count(), is_comment(*line)});
     if (sample.back().comment) continue;
     bytes += line->size();

@@ -12,6 +12,7 @@ namespace repdiff::text {
 namespace {
 
 constexpr std::size_t kMaxColumns = 100'000;
+constexpr std::size_t kMaxPatternBytes = std::size_t{64} << 20;
 constexpr std::size_t kMaxBlocks = std::size_t{1} << 22;
 
 class PieceParser {
@@ -157,6 +158,9 @@ class Parser {
     if (is_new) {
       series_.push_back({batch.pattern, batch.traits});
       columns_ += batch.traits.size();
+      pattern_bytes_ += batch.pattern.size();
+      if (pattern_bytes_ > kMaxPatternBytes)
+        throw NotText("its kinds of line have more than 64 MiB of words");
       if (columns_ > kMaxColumns) {
         throw NotText(
             "it would have more than 100,000 variables; --ignore-lines leaves out lines whose "
@@ -174,6 +178,7 @@ class Parser {
   std::unordered_map<std::string, std::size_t> indices_;
   std::size_t columns_ = 0;
   std::size_t blocks_ = 0;
+  std::size_t pattern_bytes_ = 0;
 };
 
 }  // namespace

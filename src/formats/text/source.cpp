@@ -52,22 +52,30 @@ std::string Source::read(std::uint64_t offset, std::size_t count) const {
   return utf8_ ? utf8_->substr(offset, count) : file_->read_some(start_ + offset, count);
 }
 
-std::uint64_t Source::line_start(std::uint64_t offset) const {
+std::uint64_t Source::line_start(std::uint64_t offset, std::uint64_t limit) const {
+  constexpr std::size_t kStep = 4096;
   if (offset == 0) return 0;
-  for (std::uint64_t at = offset - 1, step = 1024; at < size(); at += step, step *= 2) {
-    if (at - (offset - 1) > kMaxLine) throw NotText("it has a line of more than 16 MiB");
+  limit = std::min(limit, size());
+  for (std::uint64_t at = offset - 1; at < limit; at += kStep) {
     // One more byte, to see the LF of a CRLF.
-    const std::string bytes = read(at, step + 1);
+    const std::string bytes = read(at, kStep + 1);
     const std::size_t end = std::min(bytes.find('\n'), bytes.find('\r'));
-    if (end < step) return at + end + (bytes.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+    if (end < kStep)
+      return std::min(limit, at + end + (bytes.compare(end, 2, "\r\n") == 0 ? 2 : 1));
   }
-  return size();
+  return limit;
 }
 
 std::string Source::piece(std::size_t nth) const {
-  const std::uint64_t start = line_start(nth * kPieceSize);
-  const std::uint64_t next = (nth + 1) * kPieceSize;
-  return start >= next ? std::string() : read(start, line_start(next) - start);
+  const std::uint64_t next = (nth + 1) * piece_size_;
+  const std::uint64_t start = line_start(nth * piece_size_, next);
+  if (start == next) return {};
+  std::string bytes = read(start, line_start(next, next + kMaxLine + 2) - start);
+  // Only the last line can be longer than a piece.
+  const std::size_t end = bytes.find_last_not_of("\r\n");
+  if (end != std::string::npos && end - (bytes.find_last_of("\r\n", end) + 1) >= kMaxLine)
+    throw NotText("it has a line of more than 16 MiB");
+  return bytes;
 }
 
 }  // namespace repdiff::text

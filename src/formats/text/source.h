@@ -16,25 +16,26 @@ bool has_control_bytes(std::string_view bytes);
 
 class Source {
  public:
-  static constexpr std::size_t kPieceSize = std::size_t{1} << 19;
-
   // Leaves out a byte-order mark, and turns UTF-16 into UTF-8. Throws NotText.
   explicit Source(std::shared_ptr<const InputFile> file);
 
   std::uint64_t size() const { return utf8_ ? utf8_->size() : file_->size() - start_; }
-  std::size_t piece_count() const { return (size() + kPieceSize - 1) / kPieceSize; }
+  std::size_t piece_count() const { return (size() + piece_size_ - 1) / piece_size_; }
+  // For a table of many columns, each of which should get more than a few cells of a piece.
+  void enlarge_pieces() { piece_size_ *= 8; }
 
-  // The lines that start in the nth stretch of kPieceSize bytes; none if a longer line covers it.
+  // The lines that start in the nth stretch of the file; none if a longer line covers it.
   // Throws NotText for a line past the limit.
   std::string piece(std::size_t nth) const;
 
  private:
   std::string read(std::uint64_t offset, std::size_t count) const;
-  // Where the first line starts that does so at or after `offset`.
-  std::uint64_t line_start(std::uint64_t offset) const;
+  // Where the first line starts that does so at or after `offset`; `limit` if that is sooner.
+  std::uint64_t line_start(std::uint64_t offset, std::uint64_t limit) const;
 
   std::shared_ptr<const InputFile> file_;
   std::uint64_t start_ = 0;
+  std::size_t piece_size_ = std::size_t{1} << 19;
   std::optional<std::string> utf8_;
 };
 

@@ -84,8 +84,13 @@ class Lister {
 
   void add_fields(Column column) {
     const Series& series = *column.series;
-    std::vector<Name> names = field_names(series.pattern);
-    if (names.size() > kMostFields) column.cells_per_line = names.size();
+    std::string_view pattern = series.pattern;
+    if (const std::size_t fields = std::ranges::count(pattern, kFieldMark.front());
+        fields > kMostFields) {
+      column.cells_per_line = fields;
+      pattern = pattern.substr(0, pattern.find(kFieldMark) + 1);
+    }
+    std::vector<Name> names = field_names(pattern);
     // A pattern may be megabytes long. If two should ever share a hash, `words` tells them apart.
     const std::string key = std::to_string(std::hash<std::string>()(series.pattern));
     for (; column.index < series.traits.size(); ++column.index) {
@@ -136,11 +141,13 @@ std::optional<Contents> TextFile::read_like(const TextFile& model) {
 }
 
 Contents TextFile::read_as(const TextFile* model) {
-  const auto store = std::make_shared<Store>(Source(file_));
+  Source source(file_);
   const LineFilter filter(options_.ignore_lines);
-  const std::string start = store->source().piece(0);
+  const std::string start = source.piece(0);
   layout_ = std::make_shared<const Layout>(
       model != nullptr ? layout_like(*model->layout_, start, filter) : find_layout(start, filter));
+  if (layout_->width > kMostFields) source.enlarge_pieces();
+  const auto store = std::make_shared<Store>(std::move(source));
   return Lister(store, *layout_, options_.keeps_digits)
       .list(parse(*store, *layout_, options_.ignore_lines));
 }
