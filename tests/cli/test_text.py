@@ -1,6 +1,7 @@
 """What passes and what fails in tables and logs, and where a failure is said to be."""
 
 import random
+import subprocess
 from decimal import Decimal
 
 import numpy as np
@@ -341,3 +342,15 @@ def test_past_a_limit_only_equal_bytes_pass(repdiff, write, cell, count, cause):
     report = repdiff.json(*write(line, line + "\n"))
     assert report["verdict"] == "error"
     assert cause in report["files"][0]["reason"]
+
+
+def test_the_example_of_a_log_beside_records(repdiff, root, tmp_path):
+    subprocess.run([root / "examples/residues/run.sh"], cwd=tmp_path, check=True)
+    report = repdiff.json("--dtype", "f64", "--ignore-lines", "elapsed", "down", "up", cwd=tmp_path)
+    assert [(file["name"], file["verdict"]) for file in report["files"]] == [
+        ("run.log", "close"),
+        ("sums.dat", "close"),
+    ]
+    for file in report["files"]:
+        worst = file["variables"][-1]["worst"]
+        assert (worst["a"], worst["b"]) == (-1.724213441322336, -1.724213441293091)
