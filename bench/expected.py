@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import arrays
 import eccodes
 import h5py
 import netCDF4
@@ -23,8 +24,9 @@ def slabs(array: Array) -> Iterator[Array]:
         yield np.ma.filled(array[start : start + rows].astype("f8"), np.nan)
 
 
-def raw(path: Path) -> Variables:
-    yield "", slabs(np.memmap(path, "f4", "r"))
+def plain(path: Path) -> Variables:
+    for name, array in arrays.load(path):
+        yield name, slabs(array)
 
 
 def hdf5(path: Path) -> Variables:
@@ -49,7 +51,7 @@ def grib(path: Path) -> Variables:
 
 
 READERS: dict[str, Callable[[Path], Variables]] = {
-    ".f32": raw,
+    **dict.fromkeys([".f32", ".npy", ".npz", ".safetensors", ".dat"], plain),
     ".h5": hdf5,
     ".nc": netcdf,
     ".grib": grib,

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import expected
+import numpy as np
 import writers as w
 
 NUMPY = [f"python3 {Path(__file__).with_name('numpy_peer.py')}"]
@@ -51,6 +52,7 @@ class Workload:
     verdict: str = "close"
     # Writes the same values, where Python's modules cannot read the files themselves.
     write_readable: w.Writer | None = None
+    flags: tuple[str, ...] = ()
 
 
 # fmt: off
@@ -93,6 +95,19 @@ WORKLOADS = [
     Workload("HDF5 deflated, 128 MiB, chunked crosswise", "h5",
              w.hdf5("f4", 32, F32, [(1, 1024, 1024), (32, 64, 64)], compression=1, shuffle=True),
              H5DIFF),
+    Workload("npy f32, 512 MiB", "npy", w.npy(128), NUMPY, 4),
+    Workload("npy f32 in Fortran order, 256 MiB", "npy", w.npy(64, "FF"), NUMPY),
+    Workload("npy f32, C order against Fortran order, 256 MiB", "npy", w.npy(64, "CF"), NUMPY),
+    Workload("safetensors f32, 128 tensors, 512 MiB", "safetensors",
+             w.safetensors(128, "F32"), NUMPY, 4),
+    Workload("safetensors bf16, 128 tensors, 256 MiB", "safetensors",
+             w.safetensors(128, "BF16"), NUMPY, 4),
+    Workload("npz stored, 64 arrays, 256 MiB", "npz", w.npz(64, np.savez), NUMPY, 3),
+    Workload("npz deflated, 32 arrays, 128 MiB", "npz", w.npz(32, np.savez_compressed), NUMPY, 3),
+    Workload("npz deflated, one array of 128 MiB", "npz",
+             w.npz(32, np.savez_compressed, joined=True), NUMPY, 3),
+    Workload("Fortran f32, 64 records, 256 MiB", "dat", w.fortran(64), NUMPY,
+             flags=("--dtype", "f32")),
     Workload("CSV, 250,000 rows of 8 doubles", "csv",
              w.printed(250_000, "%d" + ",%.17g" * 8, "step,a,b,c,d,e,f,g,h"), NUMDIFF, 10),
     Workload("log, 400,000 lines of 3 doubles", "log",
@@ -140,7 +155,7 @@ def expected_numbers(options: argparse.Namespace, workload: Workload, files: lis
 
 
 def check(options: argparse.Namespace, workload: Workload, files: list[Path]) -> None:
-    command = [options.repdiff, *map(str, files), "--format=json"]
+    command = [options.repdiff, *workload.flags, *map(str, files), "--format=json"]
     report = json.loads(subprocess.run(command, capture_output=True).stdout)
     if report["verdict"] != workload.verdict:
         sys.exit(f"{workload.name}: the verdict is {report['verdict']}, not {workload.verdict}")
@@ -149,9 +164,9 @@ def check(options: argparse.Namespace, workload: Workload, files: list[Path]) ->
         sys.exit(f"{workload.name}: {'; '.join(wrong[:5])}")
 
 
-def profile(repdiff: str, files: list[Path]) -> tuple[int, str]:
+def profile(command: list[str]) -> tuple[int, str]:
     """Peak memory in MiB, and the share of time under a lock."""
-    timed = ["time", "-f", "peak %M", repdiff, *map(str, files), "--profile"]
+    timed = ["time", "-f", "peak %M", *command, "--profile"]
     said = subprocess.run(timed, capture_output=True, text=True).stderr
     return int(re.findall(r"peak (\d+)", said)[0]) // 1024, re.findall(r"\((\d+%)\)", said)[0]
 
@@ -169,10 +184,11 @@ def best_times(
 
 def row(options: argparse.Namespace, workload: Workload, files: list[Path]) -> list[str]:
     check(options, workload, files)
-    peak, locked = profile(options.repdiff, files)
+    ours = [options.repdiff, *workload.flags, *map(str, files)]
+    peak, locked = profile(ours)
     peer = None if options.alone else fastest_peer(workload.peers, files, options.cold)
     contenders = {
-        "repdiff": [[options.repdiff, *map(str, files)]],
+        "repdiff": [ours],
         "reading": [["dd", f"if={path}", "of=/dev/null", "bs=128k"] for path in files],
     }
     if peer:

@@ -1,5 +1,6 @@
 """Writes the pairs of files that peers.py times. Each writer takes the two paths and a scale."""
 
+import json
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -184,5 +185,58 @@ def printed(lines: int, line: str, header: str = "") -> Writer:
         for path, values in zip(paths, last_bits("f8")(weather(0, shape), 0), strict=True):
             rows = np.column_stack([np.arange(len(values)), values])
             np.savetxt(path, rows, line, header=header, comments="")
+
+    return write
+
+
+def layers(count: int, scale: int) -> tuple[list[Array], ...]:
+    """For each side, the gradients of so many layers."""
+    noise = (np.random.default_rng(i).normal(0, 0.01, (1024, 1024)) for i in range(count * scale))
+    sides = zip(*(last_bits("f4")(values, i) for i, values in enumerate(noise)), strict=True)
+    return tuple(map(list, sides))
+
+
+def npy(count: int, orders: Any = "CC") -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        for path, arrays, order in zip(paths, layers(count, scale), orders, strict=True):
+            np.save(path, np.asarray(np.reshape(arrays, (-1, 8192)), order=order))
+
+    return write
+
+
+def npz(count: int, save: Any, joined: bool = False) -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        for path, arrays in zip(paths, layers(count, scale), strict=True):
+            members = [np.stack(arrays)] if joined else arrays
+            save(path, **{f"layer{i}": array for i, array in enumerate(members)})
+
+    return write
+
+
+def safetensors(count: int, dtype: str) -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        for path, arrays in zip(paths, layers(count, scale), strict=True):
+            if dtype == "BF16":
+                # A last-bit change rarely reaches the upper half, so the bit is carried there.
+                bits = (array.view("u4") for array in arrays)
+                arrays = [((x >> 16) + (x % 64 == 0)).astype("u2") for x in bits]
+            size = arrays[0].nbytes
+            about = {"dtype": dtype, "shape": arrays[0].shape}
+            places = ([i * size, (i + 1) * size] for i in range(len(arrays)))
+            header = {f"layer{i}": about | {"data_offsets": at} for i, at in enumerate(places)}
+            text = json.dumps(header).encode()
+            text += b" " * (-len(text) % 8)
+            with open(path, "wb") as file:
+                file.writelines([len(text).to_bytes(8, "little"), text, *arrays])
+
+    return write
+
+
+def fortran(count: int) -> Writer:
+    def write(paths: list[Path], scale: int) -> None:
+        for path, arrays in zip(paths, layers(count, scale), strict=True):
+            marker = arrays[0].nbytes.to_bytes(4, "little")
+            with open(path, "wb") as file:
+                file.writelines(part for array in arrays for part in (marker, array, marker))
 
     return write
