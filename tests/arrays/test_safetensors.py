@@ -1,6 +1,8 @@
 """Safetensors files, their 8-bit floats, and sharded checkpoints."""
 
 import json
+import os
+import subprocess
 
 import numpy as np
 import pytest
@@ -229,3 +231,17 @@ def test_shards_are_found_beside_a_link_to_the_index(repdiff, tmp_path):
     for number, path in enumerate(list(index.parent.iterdir())):
         path.symlink_to(path.rename(tmp_path / "blobs" / str(number)))
     assert stats(repdiff, index) == expected_stats(LAYERS)
+
+
+def test_a_shard_that_is_written_to_meanwhile_is_an_error(repdiff, tmp_path):
+    index = checkpoint(tmp_path / "a", LAYERS, 2)
+    whole = checkpoint(tmp_path / "b", LAYERS, 0).read_bytes()
+    os.mkfifo(tmp_path / "pipe")
+    command = [repdiff.path, "-q", "--threads", "1", index, tmp_path / "pipe"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        # On one thread, B is opened only after A and its shards.
+        with open(tmp_path / "pipe", "wb") as pipe:
+            os.utime(index.with_name("model-2-of-2.safetensors"), (0, 0))
+            pipe.write(whole)
+        assert "model-2-of-2.safetensors: the file was written to" in run.stderr.read()
+    assert run.returncode == 2

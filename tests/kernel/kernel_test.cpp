@@ -114,6 +114,19 @@ TEST_CASE("the GPU's threads, run on the host, give the CPU's summary on any gri
   }
 }
 
+TEST_CASE("every path counts the ULPs of 8-bit floats alike") {
+  constexpr std::array kNarrow = {DType::f8e4m3, DType::f8e4m3fnuz, DType::f8e5m2,
+                                  DType::f8e5m2fnuz, DType::f8e8m0};
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Case input = float_case(kFloats.at(seed % kFloats.size()), awkward_length(~seed), seed);
+    input.rule = choose_rule({.ulps = 1}, {kNarrow.at(seed % kNarrow.size())}, input.b.quantity);
+    INFO(input.description << " as " << name_of(input.rule.a.dtype));
+    const Summary wanted = scalar_summary(input);
+    REQUIRE(first_difference(summary_of(input, 0, input.count), wanted) == kNone);
+    REQUIRE(first_difference(simulate_gpu(input, 2, seed), wanted) == kNone);
+  }
+}
+
 TEST_CASE("sum and norm give MPFR's numbers on every target") {
   for (const DType type : kFloats) {
     for (std::uint64_t seed = 0; seed < 100; ++seed) {

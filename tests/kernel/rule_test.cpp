@@ -241,6 +241,10 @@ TEST_CASE("comparisons of parts merge, and can be judged again and printed") {
   CHECK_THROWS_AS(all.merge(compare(a, b, {.fail_on_nan = true})), std::invalid_argument);
   CHECK_THROWS_AS(compare(a, std::array{1.0}), std::invalid_argument);
   CHECK_THROWS_AS(compare(a, b, {.atol = NAN}), std::invalid_argument);
+  Array narrow = a;
+  narrow.dtype = DType::f8e4m3;
+  CHECK_THROWS_AS(compare(narrow, b), std::invalid_argument);
+  CHECK_THROWS_AS(norm(narrow), std::invalid_argument);
 }
 
 }  // namespace repdiff::test

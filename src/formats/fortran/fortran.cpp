@@ -94,7 +94,7 @@ class Lister {
   }
 
   void add_one(const Record& record, std::uint64_t index) {
-    const ReadBytes read = record_reader(file_, record);
+    ReadBytes read = record_reader(file_, record);
     const Look look = look_of(read, record.size, given_);
     add(fmt::format("record{}", index + 1), look, array_for(record.size, look),
         [read] { return read; });

@@ -49,7 +49,7 @@ class FlatCursor final : public Cursor {
   };
 
   void queue(const Piece& piece) {
-    if (!queued_.empty() && (piece.offset - queued_.back().end > kMaxGap ||
+    if (!queued_.empty() && (piece.offset - queued_.back().end >= kMaxGap ||
                              piece.end - queued_.front().offset > kMaxWindow)) {
       read_queued();
     }
