@@ -27,7 +27,7 @@ inline std::string location_of(const Variable& a, const Variable& b, std::uint64
   const auto in = [&](const Variable& side) {
     return side.locate && position < element_count(side.shape) ? side.locate(position) : "";
   };
-  const std::string in_a = in(a);
+  std::string in_a = in(a);
   const std::string in_b = in(b);
   if (in_a == in_b) return in_a;
   if (in_a.empty() || in_b.empty()) return in_a + in_b + (in_b.empty() ? " of A" : " of B");

@@ -246,7 +246,7 @@ bool are_alike(const Layout& a, const Layout& b) {
 Layout layout_like(const Layout& model, std::string_view start, const LineFilter& filter) {
   if (model.header_line == 0) return {model.dialect, model.width};
   const Sample sample = sample_of(start, filter);
-  const Layout own = Reading(sample, model.dialect, model.width).layout();
+  Layout own = Reading(sample, model.dialect, model.width).layout();
   if (own.header_line != 0) return own;
   // The rows that would show where the header is may be missing.
   Cells cells;
