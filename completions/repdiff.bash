@@ -9,13 +9,18 @@ _repdiff() {
   fi
 
   local formats="table json"
-  local options="--help --version --only --exclude --dtype --shape --offset --format --verbose
+  local options="--help --version --only --exclude --dtype --shape --offset --verbose
     --threads --simd --device --memory --profile --ignore-lines"
-  if [[ ${COMP_WORDS[1]} != stats ]]; then
+  local runs="--only-files --exclude-files --rename --by --quiet"
+  if [[ ${COMP_WORDS[1]} == stats ]]; then
+    options+=" --format"
+  elif [[ ${COMP_WORDS[1]} == calibrate ]]; then
+    options+=" $runs --output"
+  else
     formats+=" rows csv markdown junit html"
     options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
-      --policy --write-policy --only-files --exclude-files --by --report --histogram --quiet
-      --rename --broadcast --truth --truth-dtype"
+      --policy --write-policy $runs --format --report --histogram
+      --broadcast --truth --truth-dtype"
   fi
 
   COMPREPLY=()
@@ -32,6 +37,7 @@ _repdiff() {
       # The word still holds the backslashes that were typed.
       mapfile -t COMPREPLY < <(compgen -f -- "${word//\\/}")
       [[ $COMP_CWORD == 1 && stats == "$word"* ]] && COMPREPLY+=(stats)
+      [[ $COMP_CWORD == 1 && calibrate == "$word"* ]] && COMPREPLY+=(calibrate)
       return 0
     fi
     choices=$options

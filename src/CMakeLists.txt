@@ -1,7 +1,7 @@
 # The kernel, the rules and the public interface.
 add_library(
   repdiff_core STATIC
-  model/box.cpp model/dtype.cpp model/result.cpp model/text.cpp
+  model/box.cpp model/course.cpp model/dtype.cpp model/result.cpp model/text.cpp
   api/comparison.cpp api/on_device.cpp api/reductions.cpp
   kernel/accumulator.cpp kernel/exact_sum.cpp kernel/grid.cpp kernel/kernel.cpp kernel/scalar.cpp
   kernel/summary.cpp kernel/wide.cpp kernel/cuda/totals.cpp
@@ -37,6 +37,7 @@ target_link_libraries(repdiff_internals INTERFACE repdiff_core)
 if(NOT REPDIFF_KERNEL_ONLY)
   add_subdirectory(formats)
   add_subdirectory(compare)
+  add_subdirectory(calibrate)
   add_subdirectory(policy)
   add_subdirectory(report)
   add_subdirectory(cli)

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "calibrate/calibration.h"
 #include "cli/values.h"
 #include "formats/text/line_filter.h"
 #include "kernel/simd/simd.h"
@@ -66,7 +67,7 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
   Settings& settings = arguments.settings;
   add_repeatable(app, "--only", "GLOB", settings.selection.only, "Take only these variables");
   add_repeatable(app, "--exclude", "GLOB", settings.selection.exclude, "Leave out these variables");
-  if (arguments.command == Command::compare) {
+  if (arguments.command != Command::stats) {
     add_repeatable(app, "--only-files", "GLOB", settings.file_selection.only,
                    "In directories, take only these paths");
     add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
@@ -78,6 +79,8 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
            "--rename", add_renamings, "Pair other names, as with 'module.*=*'; repeatable")
         ->allow_extra_args(false)
         ->option_text("FROM=TO");
+  }
+  if (arguments.command == Command::compare) {
     app.add_flag("--broadcast", settings.broadcast,
                  "Compare A with each slice along B's first axis");
     add_parsed(app, "--truth", "FILE", settings.truth, parse_name,
@@ -119,6 +122,16 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("-q,--quiet", arguments.quiet, "Print only the reason for a failure");
 }
 
+void add_calibration_options(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Output");
+  add_parsed(app, "-o,--output", "FILE", arguments.policy_to_write, parse_name,
+             "The policy to write, which must not exist yet");
+  add_parsed(app, "--by", "DIM", arguments.settings.by, parse_name,
+             "Learn limits for each step along a dimension");
+  app.add_flag("-v,--verbose", arguments.verbose, "List every variable");
+  app.add_flag("-q,--quiet", arguments.quiet, "Print only warnings and errors");
+}
+
 int parse_threads(std::string_view option, std::string_view text) {
   const std::uint64_t count = parse_count(option, text);
   if (count < 1 || count > 1024)
@@ -149,6 +162,10 @@ void check_files(const Arguments& arguments) {
   const std::vector<std::string>& files = arguments.files;
   if (arguments.command == Command::stats) {
     if (files.size() != 1) throw Error("`repdiff stats` takes one file");
+  } else if (arguments.command == Command::calibrate) {
+    check_ensemble_size(std::max<std::size_t>(files.size(), 1) - 1);
+    if (arguments.policy_to_write.empty()) throw Error("`repdiff calibrate` needs -o POLICY.toml");
+    if (std::ranges::count(files, "-") > 1) throw Error("only one run can be standard input");
   } else if (files.size() < 2) {
     throw Error(fmt::format(
         "two files or directories are needed, not {}: repdiff [options] A B; see --help",
@@ -163,7 +180,9 @@ class HelpLayout : public CLI::Formatter {
   std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
     return "\nUsage: repdiff [options] A B [C...]  compare files or directories with the reference "
            "A\n"
-           "       repdiff stats [options] FILE  list a file's variables, with min, max and norm\n";
+           "       repdiff stats [options] FILE  list a file's variables, with min, max and norm\n"
+           "       repdiff calibrate [options] REF MEMBER... -o POLICY.toml\n"
+           "                                     learn from good runs how fast noise grows\n";
   }
 };
 
@@ -171,8 +190,8 @@ class HelpLayout : public CLI::Formatter {
 
 Arguments parse_arguments(std::vector<std::string> words) {
   Arguments arguments;
-  if (!words.empty() && words.front() == "stats") {
-    arguments.command = Command::stats;
+  if (!words.empty() && (words.front() == "stats" || words.front() == "calibrate")) {
+    arguments.command = words.front() == "stats" ? Command::stats : Command::calibrate;
     words.erase(words.begin());
   }
   CLI::App app("Compares the values in GRIB, NetCDF, HDF5 and raw result files.", "repdiff");
@@ -182,7 +201,8 @@ Arguments parse_arguments(std::vector<std::string> words) {
   app.add_option("files", arguments.files)->group("");
   if (arguments.command == Command::compare) add_tolerance_options(app, arguments);
   add_input_options(app, arguments);
-  add_output_options(app, arguments);
+  (arguments.command == Command::calibrate ? add_calibration_options : add_output_options)(
+      app, arguments);
   add_resource_options(app, arguments);
 
   try {

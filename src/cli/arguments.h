@@ -9,7 +9,7 @@
 
 namespace repdiff {
 
-enum class Command : std::uint8_t { compare, stats, print };
+enum class Command : std::uint8_t { compare, stats, calibrate, print };
 
 struct Arguments {
   Command command = Command::compare;

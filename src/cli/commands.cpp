@@ -10,7 +10,9 @@
 #include <ctime>
 #include <filesystem>
 
+#include "calibrate/calibration.h"
 #include "cli/arguments.h"
+#include "cli/calibrate.h"
 #include "cli/output_files.h"
 #include "cli/process.h"
 #include "cli/restart.h"
@@ -96,6 +98,15 @@ void apply_policy(const std::string& path, Settings& settings, Team* team) {
                                     std::hash<std::string>()(file.read_some(0, file.size()))));
 }
 
+RunResult compare_runs(Arguments& arguments, char** argv, Team* team) {
+  const std::vector<std::string>& files = arguments.files;
+  if (team == nullptr && is_directory(files[0]))
+    arguments.settings.unreadable = restart_after_faults(argv);
+  return run_work(arguments, team, [&](const Settings& settings) {
+    return compare_paths(files[0], {files.begin() + 1, files.end()}, settings, team);
+  });
+}
+
 Status compare(Arguments arguments, char** argv, Team* team) {
   Settings& settings = arguments.settings;
   const ReportFormat& format =
@@ -105,13 +116,8 @@ Status compare(Arguments arguments, char** argv, Team* team) {
     settings.wants_maps |= format_for_file(path).wants_maps;
   if (leads(team)) check_outputs(arguments, {});
   if (!arguments.policy.empty()) apply_policy(arguments.policy, settings, team);
-  if (team == nullptr && is_directory(arguments.files[0]))
-    settings.unreadable = restart_after_faults(argv);
 
-  const RunResult run = run_work(arguments, team, [&](const Settings& in_force) {
-    return compare_paths(arguments.files[0], {arguments.files.begin() + 1, arguments.files.end()},
-                         in_force, team);
-  });
+  const RunResult run = compare_runs(arguments, argv, team);
   if (!leads(team)) return kWithinTolerance;
   const bool shows_table = format.name == "table" && !arguments.quiet;
   if (!arguments.quiet) write_output(format.write(run, style_of(arguments, team)));
@@ -123,6 +129,16 @@ Status compare(Arguments arguments, char** argv, Team* team) {
   write_files(arguments, run);
   if (run.verdict <= Verdict::close) return kWithinTolerance;
   return run.verdict == Verdict::error ? kNotCompared : kDifferent;
+}
+
+Status calibrate(Arguments arguments, char** argv, Team* team) {
+  arguments.settings = measuring(arguments.settings);
+  if (leads(team)) check_outputs(arguments, {});
+  const RunResult run = compare_runs(arguments, argv, team);
+  if (!leads(team)) return kWithinTolerance;
+  check_outputs(arguments, run.files);
+  write_calibration(arguments, run, style_of(arguments, team));
+  return kWithinTolerance;
 }
 
 Status stats(const Arguments& arguments, Team* team) {
@@ -149,8 +165,9 @@ Status run(const Arguments& arguments, char** argv, Team* team) {
     return kWithinTolerance;
   }
   const auto start = std::chrono::steady_clock::now();
-  const Status status =
-      arguments.command == Command::stats ? stats(arguments, team) : compare(arguments, argv, team);
+  const Status status = arguments.command == Command::stats       ? stats(arguments, team)
+                        : arguments.command == Command::calibrate ? calibrate(arguments, argv, team)
+                                                                  : compare(arguments, argv, team);
   if (arguments.profile && leads(team)) {
     using Milliseconds = std::chrono::duration<double, std::milli>;
     const double processor = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;

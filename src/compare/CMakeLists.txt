@@ -4,6 +4,6 @@ add_library(
   repdiff_compare STATIC
   contest.cpp directories.cpp file_pair.cpp files.cpp inputs.cpp listing.cpp map.cpp match.cpp
   measure.cpp metadata.cpp plan.cpp printed.cpp printed_words.cpp
-  rename.cpp run.cpp scope.cpp selection.cpp series.cpp slices.cpp
+  envelope.cpp rename.cpp rule_index.cpp run.cpp scope.cpp selection.cpp series.cpp slices.cpp
   stats.cpp team.cpp truth.cpp variables.cpp views.cpp)
 target_link_libraries(repdiff_compare PUBLIC repdiff_formats TBB::tbb)

@@ -54,7 +54,9 @@ class Contest {
           const auto [found, is_new] =
               bundle_of.emplace(match.a != nullptr ? match.a : match.b, bundles_.size());
           Bundle& bundle = is_new ? bundles_.emplace_back() : bundles_[found->second];
-          bundle.pairs.push_back({match, contender.input, !series.labels.empty()});
+          Pair& pair =
+              bundle.pairs.emplace_back(Pair{match, contender.input, !series.labels.empty()});
+          if (pair.in_series) pair.place = {series.name, series.labels[number - first]};
           bundle.numbers.emplace_back(number++, first);
         }
       }
@@ -90,12 +92,14 @@ class Contest {
       truth.emplace(Operand{truth_file_->file().name(), *found->second});
     // A bare array goes by the other side's name, which may differ from run to run.
     const bool by_one_rule = std::ranges::all_of(bundle.pairs, [&](const Pair& pair) {
-      return pair.match.named->name == match.named->name;
+      return pair.match.named->name == match.named->name &&
+             pair.place == bundle.pairs.front().place;
     });
     const std::size_t at_once = by_one_rule ? bundle.pairs.size() : 1;
     for (std::size_t from = 0; from < bundle.pairs.size(); from += at_once) {
-      const Reference reference{a_, truth ? &*truth : nullptr,
-                                scope_.ruling_for(*bundle.pairs[from].match.named)};
+      const Reference reference{
+          a_, truth ? &*truth : nullptr,
+          scope_.ruling_for(*bundle.pairs[from].match.named, bundle.pairs[from].place)};
       std::vector<Outcome> outcomes = compare_variable(
           reference, std::span(bundle.pairs).subspan(from, at_once), scope_.settings, team);
       for (std::size_t i = 0; leads(team) && i < outcomes.size(); ++i) {

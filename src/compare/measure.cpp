@@ -194,7 +194,9 @@ class Measurement {
       for (std::size_t i = 0; i < held.size(); ++i) elements[i] = held[i].slice(axis, index);
       for (std::size_t p = 0; p < probes_.size(); ++p) {
         const Probe& probe = probes_[p];
-        const auto accumulator = accumulator_for(resources_.device, pairings_[p]);
+        Pairing pairing = pairings_[p];
+        if (probe.slices != nullptr) pairing.gauge = probe.slices->gauge(slice.start[axis]);
+        const auto accumulator = accumulator_for(resources_.device, pairing);
         accumulator->add(elements[probe.a], elements[probe.b], element_count(slice.count));
         const Summary part = finish(*accumulator, slice);
         if (probe.slices != nullptr) probe.slices->add(slice.start[axis], part);

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "compare/directories.h"
+#include "compare/envelope.h"
 #include "compare/files.h"
 
 namespace repdiff {
@@ -95,6 +96,7 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
   for (FileResult& file : result.files) file.among_runs = result.runs.size() > 1;
   sum_up_runs(result);
   check_settings_applied(result, usage);
+  conclude_envelopes(result);
 }
 
 }  // namespace

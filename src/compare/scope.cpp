@@ -8,10 +8,38 @@
 namespace repdiff {
 namespace {
 
+// For two files, A's name without its directory serves as well.
+std::string short_name(const Scope& scope) {
+  return scope.in_directory ? scope.file : std::filesystem::path(scope.file).filename().string();
+}
+
+bool lists(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
 bool covers_file(const PolicyRule& rule, const Scope& scope) {
-  return rule.files.empty() || any_matches(rule.files, scope.file) ||
-         (!scope.in_directory &&
-          any_matches(rule.files, std::filesystem::path(scope.file).filename().string()));
+  const auto covers = [&](const std::string& name) {
+    return rule.is_learnt() ? lists(rule.files, name) : any_matches(rule.files, name);
+  };
+  return rule.files.empty() || covers(scope.file) || covers(short_name(scope));
+}
+
+bool covers_variable(const PolicyRule& rule, const Variable& variable, const SeriesPlace& place) {
+  if (rule.variables.empty()) return true;
+  if (rule.is_learnt()) {
+    return lists(rule.variables, variable.name) ||
+           (!place.name.empty() && lists(rule.variables, place.name));
+  }
+  // A limit in a variable's units does not suit its attributes.
+  return variable.is_attribute ? any_matches(rule.variables, variable.name)
+                               : any_matches(rule.variables, variable);
+}
+
+std::span<const Bounds> envelope_at(const PolicyRule& rule, const SeriesPlace& place) {
+  const std::span<const Bounds> all = rule.envelope;
+  if (all.empty() || all.front().at.empty() || place.name.empty()) return all;
+  const auto own = std::ranges::find(all, place.label, &Bounds::at);
+  return {own, own == all.end() ? own : own + 1};
 }
 
 Ruling ruling_by(const PolicyRule& rule, const Scope& scope) {
@@ -76,22 +104,36 @@ void Usage::check_by() const {
 
 std::vector<std::string> Usage::idle_rule_warnings() const {
   std::vector<std::string> warnings;
+  // There may be thousands of these, so they share a line.
+  std::vector<std::string> learnt;
   for (std::size_t i = 0; i < settings_.rules.size(); ++i) {
+    const PolicyRule& rule = settings_.rules[i];
     if (marks_[kFirstRule + i]) continue;
-    warnings.push_back(fmt::format("{}: {} matches nothing, or only what an earlier rule takes",
-                                   settings_.policy_path, settings_.rules[i].label));
+    if (rule.is_learnt()) {
+      learnt.push_back(rule.label);
+    } else {
+      warnings.push_back(fmt::format("{}: {} matches nothing, or only what an earlier rule takes",
+                                     settings_.policy_path, rule.label));
+    }
+  }
+  if (!learnt.empty()) {
+    warnings.push_back(fmt::format("{}: {} applied to nothing: {}", settings_.policy_path,
+                                   count_text(learnt.size(), "calibrated rule"),
+                                   list_text(learnt, 3)));
   }
   return warnings;
 }
 
-Ruling Scope::ruling_for(const Variable& variable) const {
-  for (const PolicyRule& rule : settings.rules) {
-    // A limit in a variable's units does not suit its attributes.
-    const bool matches = rule.variables.empty() ||
-                         (variable.is_attribute ? any_matches(rule.variables, variable.name)
-                                                : any_matches(rule.variables, variable));
-    if (!matches || !covers_file(rule, *this)) continue;
+Ruling Scope::ruling_for(const Variable& variable, const SeriesPlace& place) const {
+  for (const std::size_t number : usage.rules().candidates(
+           {file, short_name(*this)}, {variable.name, variable.owner, place.name})) {
+    const PolicyRule& rule = settings.rules[number];
+    if (!covers_variable(rule, variable, place) || !covers_file(rule, *this)) continue;
+    const std::span<const Bounds> envelope = envelope_at(rule, place);
+    if (envelope.empty() && !rule.envelope.empty()) continue;
     Ruling ruling = ruling_by(rule, *this);
+    ruling.envelope = envelope;
+    if (envelope.size() == 1) ruling.terms.tolerance.atol = envelope.front().atol;
     ruling.names_it =
         !rule.terms.tolerance.is_auto() &&
         std::ranges::find(rule.variables, literal_pattern(variable.name)) != rule.variables.end();
@@ -101,7 +143,8 @@ Ruling Scope::ruling_for(const Variable& variable) const {
 }
 
 Ruling Scope::ruling_for_file() const {
-  for (const PolicyRule& rule : settings.rules) {
+  for (const std::size_t number : usage.rules().candidates({file, short_name(*this)}, {""})) {
+    const PolicyRule& rule = settings.rules[number];
     if (rule.variables.empty() && covers_file(rule, *this)) return ruling_by(rule, *this);
   }
   return {settings.terms};

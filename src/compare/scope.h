@@ -2,9 +2,11 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "compare/rule_index.h"
 #include "compare/settings.h"
 
 namespace repdiff {
@@ -14,7 +16,10 @@ class Usage {
  public:
   explicit Usage(const Settings& settings)
       : settings_(settings),
+        rules_(settings.rules),
         marks_(kFirstRule + settings.rules.size() + settings.selection.only.size()) {}
+
+  const RuleIndex& rules() const { return rules_; }
 
   void note_rule(const PolicyRule& rule) {
     marks_[kFirstRule + (&rule - settings_.rules.data())] = true;
@@ -42,6 +47,7 @@ class Usage {
   }
 
   const Settings& settings_;
+  RuleIndex rules_;
   std::vector<std::atomic<bool>> marks_;
 };
 
@@ -52,6 +58,16 @@ struct Ruling {
   // Whether that rule has limits, and names the variable without a wildcard. Only then is a
   // coordinate's own rule lifted.
   bool names_it = false;
+  // The rule's, or for a field of a series the part that is its own.
+  std::span<const Bounds> envelope{};
+};
+
+// What a field of a series is reported as; empty for any other variable.
+struct SeriesPlace {
+  std::string_view name;
+  std::string_view label;
+
+  friend bool operator==(const SeriesPlace&, const SeriesPlace&) = default;
 };
 
 struct Scope {
@@ -62,7 +78,7 @@ struct Scope {
   bool in_directory = false;
 
   // By the first rule that matches.
-  Ruling ruling_for(const Variable& variable) const;
+  Ruling ruling_for(const Variable& variable, const SeriesPlace& place = {}) const;
   // For a file that one side lacks, or whose bytes are all there is.
   Ruling ruling_for_file() const;
 };

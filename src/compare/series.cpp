@@ -39,12 +39,12 @@ void sort_by_label(Series& series) {
 }
 
 // A pattern for all the names, with `*` for the part that varies.
-std::string common_name(const std::vector<VariableResult>& fields) {
-  const std::string& first = fields.front().name;
+std::string common_name(const std::vector<Match>& fields) {
+  const std::string& first = fields.front().named->name;
   std::size_t head = first.size();
   std::size_t tail = first.size();
-  for (const VariableResult& field : fields) {
-    const std::string& name = field.name;
+  for (const Match& field : fields) {
+    const std::string& name = field.named->name;
     head = std::min<std::size_t>(head, std::ranges::mismatch(first, name).in1 - first.begin());
     tail = std::min<std::size_t>(
         tail, std::mismatch(first.rbegin(), first.rend(), name.rbegin(), name.rend()).first -
@@ -88,7 +88,9 @@ std::vector<Series> group_into_series(const std::vector<Match>& matches, const s
     series.labels.push_back(property_text(*varying));
   }
   for (Series& series : all) {
-    if (!series.labels.empty()) sort_by_label(series);
+    if (series.labels.empty()) continue;
+    sort_by_label(series);
+    series.name = common_name(series.matches);
   }
   return all;
 }
@@ -97,7 +99,8 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
                            const Summaries& total, const std::string& by) {
   VariableResult joined = fields.front();
   const std::uint64_t count = element_count(joined.shape);
-  joined.name = common_name(fields);
+  joined.name = series.name;
+  joined.checkpoints.clear();
   joined.dimensions.resize(joined.shape.size());
   joined.dimensions.insert(joined.dimensions.begin(), by);
   joined.shape.insert(joined.shape.begin(), fields.size());
@@ -113,6 +116,9 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
       if (*place) (*place)->position += i * count;
     }
     slices.all.push_back(slice_of(own.statistics));
+    slices.all.back().extent = fields[i].extent;
+    for (const Checkpoint& point : fields[i].checkpoints)
+      joined.checkpoints.emplace_back(point).slice = i;
     numbers.failing += own.statistics.failing;
     numbers.excused += own.statistics.excused;
     if (!numbers.worst || severity(own.statistics) > severity(fields[worst].judgement.statistics)) {

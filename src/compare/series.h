@@ -15,6 +15,8 @@ struct Series {
   std::vector<Match> matches;
   // One for each match; none for a match that stands alone.
   std::vector<std::string> labels;
+  // A pattern for the fields' names, if there are labels.
+  std::string name{};
 };
 
 // Every match is in exactly one.

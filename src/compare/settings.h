@@ -12,6 +12,7 @@
 #include "compare/selection.h"
 #include "formats/read_options.h"
 #include "kernel/accumulator.h"
+#include "model/envelope.h"
 #include "repdiff/verdict.h"
 
 namespace repdiff {
@@ -48,6 +49,11 @@ struct PolicyRule {
   std::vector<std::string> files;
   std::vector<std::string> variables;
   Terms terms;
+  // Limits for each slice, or one for the whole, in place of those of `terms`; may be empty.
+  std::vector<Bounds> envelope{};
+
+  // If so it is for one variable, and `files` and `variables` are names, not patterns.
+  bool is_learnt() const { return !envelope.empty() && envelope.front().members; }
 };
 
 struct Settings {
@@ -67,6 +73,8 @@ struct Settings {
   std::string truth;
   std::optional<Encoding> truth_type;
   bool wants_maps = false;
+  // Whether to measure even what is stored alike, for its Extent.
+  bool wants_extents = false;
   ReadOptions reading;
   // Files that must not be opened, by path, each with the reason.
   std::map<std::string, std::string> unreadable;

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "compare/envelope.h"
 #include "model/text.h"
 #include "rule/judge.h"
 
@@ -70,8 +71,10 @@ const void* HeldTile::slice(std::size_t axis, std::uint64_t index) {
   return gathered;
 }
 
-SliceCollector::SliceCollector(const Rule& rule, const Shape& shape, std::size_t axis)
+SliceCollector::SliceCollector(const Rule& rule, const Shape& shape, std::size_t axis,
+                               std::span<const Bounds> envelope)
     : rule_(rule),
+      envelope_(envelope),
       axis_(axis),
       elements_each_(element_count(shape) / std::max<std::uint64_t>(shape[axis], 1)) {
   constexpr std::uint64_t kMaxSlices = std::uint64_t{1} << 24;
@@ -80,6 +83,12 @@ SliceCollector::SliceCollector(const Rule& rule, const Shape& shape, std::size_t
                             count_text(shape[axis], "slice"), count_text(kMaxSlices)));
   }
   slices_.all.resize(shape[axis]);
+}
+
+Gauge SliceCollector::gauge(std::uint64_t index) const {
+  Gauge own = rule_.gauge;
+  if (envelope_.size() > 1) own.limits.atol = envelope_[index].atol;
+  return own;
 }
 
 void SliceCollector::add(std::uint64_t index, const Summary& part) {
@@ -94,6 +103,7 @@ void SliceCollector::add(std::uint64_t index, const Summary& part) {
   }
   const Judgement judgement = judge(rule_, merged ? *merged : part);
   slices_.all[index] = slice_of(judgement.statistics);
+  slices_.all[index].extent = extent_of(rule_, merged ? *merged : part);
   if (judgement.passed()) return;
   const std::lock_guard lock(mutex_);
   slices_.first_failing = std::min(index, slices_.first_failing.value_or(index));

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 
 #include "compare/findings.h"
 #include "formats/io/buffer.h"
@@ -45,9 +46,12 @@ class HeldTile {
 class SliceCollector {
  public:
   // Throws Error if there would be too many.
-  SliceCollector(const Rule& rule, const Shape& shape, std::size_t axis);
+  SliceCollector(const Rule& rule, const Shape& shape, std::size_t axis,
+                 std::span<const Bounds> envelope);
 
   std::size_t axis() const { return axis_; }
+  // The rule's, with the slice's own limit if the envelope has one for each.
+  Gauge gauge(std::uint64_t index) const;
   void add(std::uint64_t index, const Summary& part);
   // What one process has gathered, for another to add.
   SliceParts take_parts();
@@ -57,6 +61,7 @@ class SliceCollector {
 
  private:
   const Rule& rule_;
+  std::span<const Bounds> envelope_;
   std::size_t axis_;
   std::uint64_t elements_each_;
   std::mutex mutex_;

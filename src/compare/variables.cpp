@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 
+#include "compare/envelope.h"
 #include "compare/measure.h"
 #include "compare/metadata.h"
 #include "compare/printed.h"
@@ -127,8 +128,15 @@ class VariableComparison {
       outcome.summaries = std::make_unique<Summaries>();
     }
     const Ruling& ruling = reference_.ruling;
-    const bool needs_values =
-        ruling.terms.tolerance.fail_on_nan || axis || pair.in_series || reference_.truth != nullptr;
+    if (!pair.in_series) {
+      if (std::string misfit = misfit_of(ruling.envelope, axis ? result.shape[*axis] : 0);
+          !misfit.empty()) {
+        result.judgement = failure(Verdict::error, std::move(misfit));
+        return;
+      }
+    }
+    const bool needs_values = needs_extents() || ruling.terms.tolerance.fail_on_nan || axis ||
+                              pair.in_series || reference_.truth != nullptr;
     if (!needs_values && stored_alike(a, b, team_)) {
       if (Progress* progress = settings_.resources.progress)
         progress->elements.done += element_count(result.shape);
@@ -138,9 +146,13 @@ class VariableComparison {
       return Quantity{v.dtype, v.step,
                       ruling.names_it && v.role == Role::coordinate ? Role::data : v.role};
     };
-    passes_[{result.shape, axis}].push_back(
-        {&outcome, a, b,
-         choose_rule(ruling.terms.tolerance, quantity(a.variable), quantity(b.variable)), axis});
+    Rule rule = choose_rule(ruling.terms.tolerance, quantity(a.variable), quantity(b.variable));
+    rule.gauge.tracks_range |= needs_extents();
+    passes_[{result.shape, axis}].push_back({&outcome, a, b, rule, axis});
+  }
+
+  bool needs_extents() const {
+    return settings_.wants_extents || !reference_.ruling.envelope.empty();
   }
 
   static bool is_one_slice_of(const Variable& a, const Variable& b) {
@@ -171,7 +183,8 @@ class VariableComparison {
       const VariableResult& result = reading.outcome->result;
       probes.push_back({0, operands.size(), reading.rule.gauge, nullptr, result.broadcast});
       if (reading.axis)
-        probes.back().slices = &collectors.emplace_back(reading.rule, result.shape, *reading.axis);
+        probes.back().slices = &collectors.emplace_back(reading.rule, result.shape, *reading.axis,
+                                                        reference_.ruling.envelope);
       operands.push_back(reading.b);
     }
     const bool has_truth = reference_.truth != nullptr;
@@ -217,6 +230,8 @@ class VariableComparison {
       result.first_difference =
           std::make_shared<Place>(place_at(reading.a, reading.b, *measured.first_difference));
     if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
+    result.extent = extent_of(reading.rule, measured.summary);
+    hold_to(reference_.ruling.envelope, result);
   }
 
   void check_meaning(const Pair& pair, VariableResult& result) const {

@@ -19,6 +19,7 @@ struct Pair {
   const Input* b = nullptr;
   // A field of a series has no slices of its own, and is always measured, for its summaries.
   bool in_series = false;
+  SeriesPlace place{};
 };
 
 struct Outcome {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/box.h"
+#include "model/envelope.h"
 #include "repdiff/verdict.h"
 
 namespace repdiff {
@@ -33,6 +34,7 @@ struct Slice {
   std::vector<std::uint64_t> ulp_histogram;
   // Null if nothing differs. Its position is in the whole variable.
   std::shared_ptr<const Place> worst;
+  Extent extent{};
 };
 
 struct Slices {
@@ -88,6 +90,10 @@ struct VariableResult {
   // Where a person finds the judgement's evidence in A, such as "line 17"; empty if its index says.
   std::string location;
   std::optional<Slices> slices;
+  // Its values are known only under an envelope, or if the settings want them.
+  Extent extent;
+  // For each slice that a policy's envelope has bounds for, or one for the whole.
+  std::vector<Checkpoint> checkpoints;
   // Whether A stood for each slice of B, whose shape this then has, and where they first differ.
   bool broadcast = false;
   std::shared_ptr<const Place> first_difference;

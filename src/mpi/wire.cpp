@@ -48,13 +48,20 @@ REPDIFF_SEND(Statistics, count, compared, differing, mismatched, failing, excuse
              ulp_histogram, worst)
 REPDIFF_SEND(Judgement, verdict, statistics, reason, evidence, would_pass)
 
+REPDIFF_SEND(Interval, least, greatest)
+REPDIFF_SEND(Extent, values, step, dtype, role)
+REPDIFF_SEND(Bounds, at, atol, norm_tol, tested, members, reference)
+REPDIFF_SEND(Checkpoint, slice, bounds, rel_diff, margin, has_other_reference)
+
 REPDIFF_SEND(Slice, count, compared, differing, mismatched, failing, min_diff, max_diff, mean_diff,
-             rms_diff, norm_diff, norm_sum, rel_diff, max_rel, max_ulp, ulp_histogram, worst)
+             rms_diff, norm_diff, norm_sum, rel_diff, max_rel, max_ulp, ulp_histogram, worst,
+             extent)
 REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing)
 REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)
 REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, dimensions, measured, judgement,
-             policy_rule, location, slices, broadcast, first_difference, truth, map)
+             policy_rule, location, slices, extent, checkpoints, broadcast, first_difference, truth,
+             map)
 REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, bare, verdict, reason,
              explains_unmatched, notes, variables)
 

@@ -1,12 +1,16 @@
 // Settings in a TOML file, whose keys are the options' names.
 #pragma once
 
+#include <cstddef>
 #include <string>
+#include <vector>
 
 #include "compare/settings.h"
 #include "model/result.h"
 
 namespace repdiff {
+
+constexpr std::size_t kMaxPolicyBytes = std::size_t{64} << 20;
 
 // Adds the file's settings to those of the command line, which win where both say something. Throws
 // Error, with the line and the key.
@@ -15,5 +19,10 @@ void read_policy(const std::string& path, Settings& settings);
 // A policy that would let the differences of this run pass with room to spare, for a person to
 // review.
 std::string draft_policy(const RunResult& run, const Settings& settings);
+
+// The policy that holds rules learnt from an ensemble. `preface` becomes its opening comment.
+// Throws Error if it could not be read back.
+std::string learnt_policy(const std::vector<std::string>& preface,
+                          const std::vector<PolicyRule>& rules, const Settings& settings);
 
 }  // namespace repdiff

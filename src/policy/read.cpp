@@ -87,6 +87,23 @@ class Section {
     return found;
   }
 
+  std::optional<Interval> interval(std::string_view key) {
+    return read(key, "two numbers, [least, greatest]", [](const toml::node& node) {
+      const toml::array* pair = node.as_array();
+      if (pair == nullptr || pair->size() != 2) return std::optional<Interval>();
+      const Interval found{(*pair)[0].value_or(std::nan("")), (*pair)[1].value_or(std::nan(""))};
+      return found.least <= found.greatest ? std::optional(found) : std::nullopt;
+    });
+  }
+
+  // A string, or a whole number as one.
+  std::optional<std::string> name(std::string_view key, std::string_view wanted) {
+    return read(key, wanted, [](const toml::node& node) {
+      const std::optional<std::uint64_t> number = as_count(node);
+      return number ? std::to_string(*number) : node.value_exact<std::string>();
+    });
+  }
+
   Terms terms() {
     const Tolerance tolerance{limit("atol"),     limit("rtol"), count("ulps"),
                               limit("norm-tol"), flag("exact"), flag("fail-on-nan")};
@@ -111,15 +128,50 @@ class Section {
 };
 
 toml::table parse(const std::string& path) {
-  constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
   try {
     const InputFile file(path);
-    if (file.size() > kMaxBytes) throw Error("it is larger than 64 MiB, and so is no policy");
-    return toml::parse(file.read_some(0, kMaxBytes));
+    if (file.size() > kMaxPolicyBytes) throw Error("it is larger than 64 MiB, and so is no policy");
+    return toml::parse(file.read_some(0, kMaxPolicyBytes));
   } catch (const toml::parse_error& error) {
     throw Error(fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+// What an envelope has besides the limits of `tolerance`; nothing if there is none of it.
+std::optional<Bounds> read_bounds(Section& section, const toml::node& node, std::string at,
+                                  const Tolerance& tolerance) {
+  const std::optional<bool> tested = section.read(
+      "tested", "true or false", [](const toml::node& n) { return n.value_exact<bool>(); });
+  const std::optional<Interval> members = section.interval("members");
+  const std::optional<Interval> reference = section.interval("reference");
+  if (at.empty() && !tested && !members && !reference) return std::nullopt;
+  if (!tolerance.atol || tolerance.rtol || tolerance.ulps)
+    section.refuse(node, "an envelope", "needs atol, and takes no other limit but norm-tol");
+  return Bounds{
+      std::move(at), tolerance.atol.value_or(0), tolerance.norm_tol, tested.value_or(true), members,
+      reference};
+}
+
+void read_envelope(Section& section, const toml::node& node, const std::string& path,
+                   PolicyRule& rule) {
+  Tolerance& tolerance = rule.terms.tolerance;
+  const toml::node* slices = section.find("slices");
+  if (const std::optional<Bounds> whole = read_bounds(section, node, "", tolerance))
+    rule.envelope = {*whole};
+  if (slices == nullptr) return;
+  if (!tolerance.is_auto()) section.refuse(*slices, "slices", "cannot stand beside another limit");
+  if (!slices->is_array_of_tables())
+    section.refuse(*slices, "slices", "must be a list such as [{ at = 0, atol = 1e-6 }]");
+  for (const toml::node& row : *slices->as_array()) {
+    Section slice(*row.as_table(), path);
+    const std::string at = slice.name("at", "a slice's index or label").value_or("");
+    if (at.empty()) slice.refuse(row, "a slice", "needs at, its index or label");
+    const Tolerance own{.atol = slice.limit("atol"), .norm_tol = slice.limit("norm-tol")};
+    rule.envelope.push_back(read_bounds(slice, row, at, own).value_or(Bounds()));
+    slice.refuse_other_keys();
+    tolerance.atol = std::max(tolerance.atol, own.atol);
   }
 }
 
@@ -132,6 +184,7 @@ void read_rules(Section& top, Settings& settings) {
     settings.rules.push_back(
         {fmt::format("rule {} (line {})", settings.rules.size() + 1, node.source().begin.line),
          section.some_patterns("files"), section.some_patterns("variables"), section.terms()});
+    read_envelope(section, node, settings.policy_path, settings.rules.back());
     section.refuse_other_keys();
   }
 }
@@ -143,16 +196,25 @@ void read_layout(Section& top, Settings& settings) {
       });
   const Shape shape = top.list<std::uint64_t>("shape", "a list of lengths", Section::as_count);
   const std::optional<std::uint64_t> offset = top.count("offset");
-  const auto by =
-      top.read("by", "a dimension's name or an axis's number", [](const toml::node& node) {
-        const std::optional<std::uint64_t> axis = Section::as_count(node);
-        return axis ? std::to_string(*axis) : node.value_exact<std::string>();
-      });
   RawLayout& raw = settings.reading.raw;
   if (!raw.type) raw.type = type;
   if (!raw.shape && !shape.empty()) raw.shape = shape;
   if (raw.offset == 0) raw.offset = offset.value_or(0);
-  if (settings.by.empty()) settings.by = by.value_or("");
+}
+
+// After the rules, whose slices mean nothing along another dimension.
+void read_by(Section& top, Settings& settings) {
+  const std::string by = top.name("by", "a dimension's name or an axis's number").value_or("");
+  if (settings.by.empty()) settings.by = by;
+  for (const PolicyRule& rule : settings.rules) {
+    if (rule.envelope.empty() || rule.envelope.front().at.empty()) continue;
+    if (by.empty())
+      throw Error(fmt::format("{}: {} has slices, so the policy needs a key `by`",
+                              settings.policy_path, rule.label));
+    if (by != settings.by)
+      throw Error(fmt::format("{} has limits for each {}, which do not fit --by {}",
+                              settings.policy_path, by, settings.by));
+  }
 }
 
 void read_pairing(Section& top, Settings& settings) {
@@ -209,6 +271,7 @@ void read_policy(const std::string& path, Settings& settings) {
   read_layout(top, settings);
   read_ignored_lines(top, settings.reading.ignore_lines);
   read_rules(top, settings);
+  read_by(top, settings);
   top.refuse_other_keys();
 }
 

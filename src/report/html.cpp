@@ -10,6 +10,7 @@
 #include "report/growth.h"
 #include "report/html_page.h"
 #include "report/json_writer.h"
+#include "report/margins.h"
 #include "report/phrases.h"
 #include "report/printable.h"
 #include "report/report.h"
@@ -67,6 +68,35 @@ void add_growth(JsonWriter& json, const Slices& slices, std::size_t most_bins) {
   });
 }
 
+// Where there are too many points, the tightest of each bin stands for it.
+void add_trail(JsonWriter& json, const Trail& trail, std::size_t most_bins) {
+  const std::span<const Checkpoint> points = trail.points;
+  const std::size_t length = (points.size() + most_bins - 1) / most_bins;
+  json.field("dimension", printable(trail.dimension));
+  json.field("summary", printable(margin_text(trail)));
+  json.key("points").list([&] {
+    for (std::size_t first = 0; first < points.size(); first += length) {
+      const auto bin = points.subspan(first, std::min(length, points.size() - first));
+      const Checkpoint& point = *std::ranges::min_element(bin, {}, &Checkpoint::margin);
+      const Bounds& bounds = point.bounds;
+      json.compact_object([&] {
+        json.field("at", printable(bounds.at));
+        json.field("value", scientific(point.rel_diff));
+        json.field("margin", factor_text(point.margin));
+        if (bounds.norm_tol) json.field("limit", bounds.norm_tol);
+        if (bounds.members)
+          json.field("band", std::vector{bounds.members->least, bounds.members->greatest});
+        if (point.is_outside()) json.key("outside").literal("true");
+        if (!bounds.tested) json.key("untested").literal("true");
+      });
+    }
+  });
+}
+
+std::size_t bins_for(std::size_t curves) {
+  return std::clamp(kPoints / (curves + 1), kFewestBins, kMostBins);
+}
+
 std::vector<std::string> lines_of(const Entry& entry) {
   std::vector<std::string> lines;
   if (!entry.passed()) lines = failure_lines(entry, false);
@@ -92,6 +122,10 @@ void add_variable(JsonWriter& json, const VariableResult& variable, std::size_t 
   if (!variable.dtype) return;
   json.field("type", type_text(*variable.dtype, variable.step));
   json.field("shape", shape_text(variable.shape));
+  if (!variable.checkpoints.empty()) {
+    const std::optional<double> margin = margin_of(variable.checkpoints).factor;
+    json.field("margin", margin ? factor_text(*margin) : "untested");
+  }
   if (!has_counts(variable)) return;
   json.field("count", numbers.count);
   json.field("unlike", numbers.differing + numbers.mismatched);
@@ -109,16 +143,23 @@ void add_variable(JsonWriter& json, const VariableResult& variable, std::size_t 
     json.key("map").object([&] { add_map(json, *map, variable); });
 }
 
-void add_rows(JsonWriter& json, const std::vector<Entry>& entries, bool with_files) {
+void add_rows(JsonWriter& json, const std::vector<Entry>& entries, const std::vector<Trail>& trails,
+              bool with_files) {
   const std::size_t curves = std::ranges::count_if(
       entries, [](const Entry& entry) { return entry.variable && growth_of(*entry.variable); });
-  const std::size_t most_bins = std::clamp(kPoints / (curves + 1), kFewestBins, kMostBins);
+  const std::size_t most_bins = bins_for(curves);
+  std::map<const VariableResult*, std::size_t> trail_of;
+  for (std::size_t i = 0; i < trails.size(); ++i) {
+    for (const VariableResult* variable : trails[i].variables) trail_of[variable] = i;
+  }
   for (const Entry& entry : entries) {
     json.compact_object([&] {
       json.field("standing", name_of(entry.standing()));
       if (with_files || !entry.variable) json.field("file", printable(name_of(*entry.file)));
       add_texts(json, "lines", lines_of(entry));
       if (entry.variable) add_variable(json, *entry.variable, most_bins);
+      if (const auto trail = trail_of.find(entry.variable); trail != trail_of.end())
+        json.field("trail", trail->second);
     });
   }
 }
@@ -127,7 +168,12 @@ std::string data_of(const RunResult& run, const std::vector<Entry>& entries) {
   JsonWriter json;
   json.object([&] {
     add_texts(json, "notes", notes_of(run));
-    json.key("rows").list([&] { add_rows(json, entries, has_many_files(run)); });
+    const std::vector<Trail> trails = trails_of(run);
+    json.key("trails").list([&] {
+      for (const Trail& trail : trails)
+        json.object([&] { add_trail(json, trail, bins_for(trails.size())); });
+    });
+    json.key("rows").list([&] { add_rows(json, entries, trails, has_many_files(run)); });
   });
   return json.take();
 }

@@ -4,6 +4,7 @@
 #include "model/text.h"
 #include "report/entries.h"
 #include "report/json_writer.h"
+#include "report/margins.h"
 #include "report/numbers.h"
 #include "report/report.h"
 #include "report/truth.h"
@@ -94,6 +95,35 @@ void add_limits(JsonWriter& json, const Tolerance& tolerance) {
   if (tolerance.norm_tol) json.field("norm_tol", tolerance.norm_tol);
 }
 
+void add_checkpoint(JsonWriter& json, const Checkpoint& point) {
+  json.field("atol", point.bounds.atol);
+  json.field("norm_tol", point.bounds.norm_tol);
+  json.key("tested").literal(point.bounds.tested ? "true" : "false");
+  json.field("margin", point.margin);
+  if (const std::optional<Interval>& members = point.bounds.members)
+    json.field("members", std::vector{members->least, members->greatest});
+}
+
+void add_envelope(JsonWriter& json, const VariableResult& variable) {
+  const std::vector<Checkpoint>& points = variable.checkpoints;
+  const Margin margin = margin_of(points);
+  const auto slice_at = [&](std::optional<std::size_t> index) {
+    return index && is_by_slice(variable) ? std::optional(points[*index].slice) : std::nullopt;
+  };
+  json.field("margin", margin.factor);
+  json.field("tightest_slice", slice_at(margin.tightest));
+  json.field("first_outside_slice", slice_at(margin.first_outside));
+  json.field("tested_checks", margin.tested);
+  json.key("checks").list([&] {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      json.compact_object([&] {
+        json.field("slice", slice_at(i));
+        add_checkpoint(json, points[i]);
+      });
+    }
+  });
+}
+
 void add_slices(JsonWriter& json, const Slices& slices, const VariableResult& variable) {
   json.field("by", slices.dimension);
   json.field("first_differing_slice", slices.first_differing);
@@ -128,6 +158,8 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
   if (variable.truth) json.key("truth").object([&] { add_truth(json, *variable.truth); });
   if (!judgement.would_pass.is_auto())
     json.key("would_pass").object([&] { add_limits(json, judgement.would_pass); });
+  if (!variable.checkpoints.empty())
+    json.key("envelope").object([&] { add_envelope(json, variable); });
   if (variable.slices) add_slices(json, *variable.slices, variable);
 }
 

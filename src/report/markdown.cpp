@@ -9,6 +9,7 @@
 #include "report/escape.h"
 #include "report/growth.h"
 #include "report/histogram.h"
+#include "report/margins.h"
 #include "report/phrases.h"
 #include "report/printable.h"
 
@@ -24,7 +25,7 @@ struct Room {
 };
 constexpr Room kWarnings = {10, 4'000};
 constexpr Room kFailures = {20, 18'000};
-constexpr Room kRows = {100, 24'000};
+constexpr Room kRows = {100, 20'000};
 constexpr Room kFindings = {20, 4'000};
 constexpr Room kNotes = {10, 4'000};
 
@@ -67,6 +68,12 @@ std::string failures(std::vector<Entry> entries, bool with_files) {
          });
 }
 
+std::string margins(const RunResult& run) {
+  std::vector<std::string> lines;
+  for (const Trail& trail : trails_of(run)) lines.push_back(trail.name + ": " + margin_text(trail));
+  return remarks("Envelope", lines, kFindings, "variable");
+}
+
 std::string table(std::vector<Entry> entries, const RunResult& run) {
   constexpr std::size_t kCells = 11;
   constexpr std::size_t kBars = 16;
@@ -105,7 +112,7 @@ std::string markdown_report(const RunResult& run, const Style& /*style*/) {
                      code(runs_text(run)), code(run.a),
                      code(run.error.empty() ? tally_text(run) : run.error)) +
          remarks("Warnings", run.warnings, kWarnings, "warning") +
-         failures(entries, has_many_files(run)) + table(entries, run) +
+         failures(entries, has_many_files(run)) + margins(run) + table(entries, run) +
          remarks("Findings", findings_of(run), kFindings, "finding") +
          remarks("Notes", notes_of(run), kNotes, "note");
 }

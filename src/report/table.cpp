@@ -6,6 +6,7 @@
 #include "model/text.h"
 #include "report/blocks.h"
 #include "report/layers.h"
+#include "report/margins.h"
 #include "report/phrases.h"
 #include "report/sections.h"
 
@@ -77,6 +78,7 @@ std::string table_report(const RunResult& run, const Style& style) {
   }
   // Two files that could not be listed: the reason goes to standard error.
   if (page.is_empty()) return {};
+  write_margins(page, run, style);
   for (const std::string& warning : run.warnings)
     page.paragraph({"warning: ", Ink::bold}, {warning});
   page.gap();

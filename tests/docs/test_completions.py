@@ -56,6 +56,12 @@ def test_zsh_is_in_step_with_the_help(repdiff, zsh, command):
     assert set(re.search(r":format:\((.*)\)", described)[1].split()) == formats(repdiff, command)
 
 
+def test_both_offer_the_options_of_calibrate(repdiff, bash, zsh):
+    listed = set(re.findall(OPTION, repdiff("calibrate", "--help").stdout))
+    assert bash("calibrate", "--") == listed
+    assert set(re.findall(rf"({OPTION})=?\[", zsh("calibrate", "--"))) == listed
+
+
 def test_bash_completes_values_and_files(repdiff, bash, tmp_path):
     (tmp_path / "state one.nc").touch()
     assert bash("sta") == {"stats", "state one.nc"}

@@ -89,6 +89,14 @@ function histogramChart(counts, unit) {
   return chart("Distances", `values by ${unit} apart`, parts);
 }
 
+function onsetMark(x, text) {
+  const anchor = x > (PLOT.left + PLOT.right) / 2 ? "end" : "start";
+  return [
+    svg("line", { class: "onset", x1: x, x2: x, y1: PLOT.top - 2, y2: PLOT.bottom }),
+    svg("text", { class: "alarm", x, y: 9, "text-anchor": anchor }, text),
+  ];
+}
+
 function growthChart({ dimension, count, firstFailing, bins }) {
   const points = bins.map(([first, range, text, mismatched]) => (
     { first, range, text, mismatched, value: numberOf(text) }));
@@ -116,12 +124,47 @@ function growthChart({ dimension, count, firstFailing, bins }) {
     svg("path", { class: "curve", d: path }),
     ...dots,
   ];
-  if (firstFailing !== null) {
-    const x = xOf(firstFailing);
-    const anchor = x > (PLOT.left + PLOT.right) / 2 ? "end" : "start";
-    parts.push(svg("line", { class: "onset", x1: x, x2: x, y1: PLOT.top - 2, y2: PLOT.bottom }));
-    parts.push(svg("text", { class: "alarm", x, y: 9, "text-anchor": anchor }, "first fails"));
-  }
+  if (firstFailing !== null) parts.push(...onsetMark(xOf(firstFailing), "first fails"));
   const binned = points.length < count ? ", the worst of each bin" : "";
   return chart("Growth", `rel-diff by ${dimension}${binned}`, parts);
+}
+
+function envelopeChart({ dimension, points }) {
+  const sizes = points.flatMap((point) => [point.value, point.limit, ...(point.band ?? [])])
+    .map(numberOf).filter((x) => x > 0 && x < Infinity);
+  if (!sizes.length) sizes.push(1);
+  const axis = logAxis(Math.min(...sizes), Math.max(...sizes), (n) => "1e" + n);
+  const yOf = (value) => (numberOf(value) > 0 ? axis.yOf(numberOf(value)) : PLOT.bottom);
+  const width = (PLOT.right - PLOT.left) / points.length;
+  const xOf = (i) => PLOT.left + (i + 0.5) * width;
+  // With a gap wherever a point has no value.
+  const pathOf = (valueOf) => points.map((point, i) => {
+    if (valueOf(point) === undefined) return "";
+    const joined = i > 0 && valueOf(points[i - 1]) !== undefined;
+    return `${joined ? "L" : "M"}${xOf(i)} ${yOf(valueOf(point))}`;
+  }).join("");
+  const edge = (side) =>
+    points.flatMap((point, i) => (point.band ? [`${xOf(i)},${yOf(point.band[side])}`] : []));
+
+  const shade = (point, i) => point.untested && svg("rect", {
+    class: "untested", x: xOf(i - 0.5), width, y: PLOT.top, height: PLOT.bottom - PLOT.top });
+  const dot = (point, i) => svg("circle", {
+    class: point.outside ? "alarm" : "dot", cx: xOf(i), cy: yOf(point.value),
+    r: points.length > 60 && !point.outside ? 1.3 : 2.5,
+  }, svg("title", {}, `${dimension} ${point.at}: ${point.value}, ` +
+    (point.untested && !point.outside ? "no longer tested" : `margin ${point.margin}`)));
+  const first = points.findIndex((point) => point.outside);
+  const shaded = points.some((point) => point.untested) ? "; grey is no longer tested" : "";
+  return chart("Envelope",
+    `rel-diff by ${dimension}, over the ensemble's band and the dashed limit${shaded}`, [
+      ...points.map(shade),
+      ...axis.grid,
+      label(PLOT.left, PLOT.bottom + 15, "start", points[0].at),
+      label(PLOT.right, PLOT.bottom + 15, "end", points.at(-1).at),
+      svg("polygon", { class: "band", points: [...edge(1), ...edge(0).reverse()].join(" ") }),
+      svg("path", { class: "limit", d: pathOf((point) => point.limit) }),
+      svg("path", { class: "curve", d: pathOf((point) => point.value) }),
+      ...points.map(dot),
+      ...(first < 0 ? [] : onsetMark(xOf(first), "first outside")),
+    ]);
 }

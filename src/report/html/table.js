@@ -1,7 +1,7 @@
 // The table. Rows arrive worst first, and only a page of them is in the document at a time.
 
 const PAGE = 100;
-const { rows, notes = [] } = JSON.parse(byId("data").textContent);
+const { rows, trails, notes = [] } = JSON.parse(byId("data").textContent);
 rows.forEach((row, rank) => {
   row.rank = rank;
   row.title = [row.file, row.name].filter(Boolean).join(": ");
@@ -12,6 +12,8 @@ const buckets = rows.reduce((most, row) => Math.max(most, row.histogram?.length 
 const textColumn = (title, field, kind) => ({ title, field, kind, key: (row) => row[field] });
 const numberColumn = (title, field, key = (row) => Math.abs(numberOf(row[field]))) => (
   { title, field, kind: "number", key, greatestFirst: true });
+
+const marginOf = (text) => (text === "untested" ? Infinity : numberOf(text.replace("x", "")));
 
 const columns = [
   { title: "verdict", field: "standing", kind: "status", key: (row) => row.rank },
@@ -25,6 +27,7 @@ const columns = [
   numberColumn("rel-diff", "relDiff"),
   numberColumn("max-ulp", "maxUlp"),
   { title: "histogram", field: "histogram", draw: (counts) => smallHistogram(counts, buckets) },
+  { ...numberColumn("margin", "margin", (row) => marginOf(row.margin)), greatestFirst: false },
   textColumn("judged by", "rule", "faint"),
 ].filter((column) => rows.some((row) => column.field in row));
 
@@ -50,11 +53,12 @@ function sortBy(column) {
 }
 
 function detailOf(row) {
-  const lines = row.lines ?? ["No value differs."];
+  const trail = trails[row.trail];
+  const lines = [...(row.lines ?? ["No value differs."]), ...(trail ? [trail.summary] : [])];
   const unit = row.type === "packed" ? "steps" : "ULPs";
   const figures = html("div", { class: "figures" },
     row.histogram && histogramChart(row.histogram, unit),
-    row.growth && growthChart(row.growth),
+    trail?.points.length > 1 ? envelopeChart(trail) : row.growth && growthChart(row.growth),
     row.map && mapFigure(row.map));
   const content = [...lines.map((line) => html("p", {}, line)), figures];
   return html("tr", { class: "detail" }, html("td", { colspan: columns.length }, ...content));
@@ -140,7 +144,7 @@ function start() {
   for (const column of columns) {
     const title = column.key
       ? html("button", { onclick: () => sortBy(column) }, column.title) : column.title;
-    byId("titles").append(html("th", { class: column.greatestFirst ? "number" : "" }, title));
+    byId("titles").append(html("th", { class: column.kind === "number" ? "number" : "" }, title));
   }
   const counts = new Map();
   for (const { standing } of rows) counts.set(standing, (counts.get(standing) ?? 0) + 1);

@@ -1,0 +1,215 @@
+#include "calibrate/band.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numbers>
+#include <numeric>
+
+#include "calibrate/powers.h"
+
+namespace repdiff {
+namespace {
+
+constexpr double kOctave = std::numbers::ln2;
+// Members of a large field can agree to 1% in distance, which another compiler will not.
+constexpr double kLeastSpread = kOctave / 4;
+constexpr double kLeastThreshold = 3;
+constexpr double kHeadroom = kOctave;
+// A gap this wide between members is a switch that has flipped in some of them.
+constexpr double kJump = 7 * kOctave;
+// Beyond the limits that the other members give.
+constexpr double kFar = 2 * kOctave;
+
+// The members' distances at one step.
+struct Crowd {
+  double centre = 0;
+  double spread = 0;
+  double top = 0;
+  bool is_split = false;
+};
+
+// Only the upper half counts: a distance that is near zero by chance says nothing of large ones.
+Crowd crowd_of(std::span<const double> sorted) {
+  const std::size_t middle = (sorted.size() - 1) / 2;
+  Crowd crowd{.centre = sorted[middle], .top = sorted.back()};
+  double squares = 0;
+  for (const double x : sorted.subspan(middle + 1))
+    squares += (x - crowd.centre) * (x - crowd.centre);
+  crowd.spread = std::sqrt(squares / static_cast<double>(sorted.size() - middle - 1) +
+                           kLeastSpread * kLeastSpread);
+  for (std::size_t i = sorted.size() / 4; i + 1 < sorted.size(); ++i)
+    crowd.is_split |= sorted[i + 1] - sorted[i] > kJump;
+  return crowd;
+}
+
+// So few members may understate a spread, and the steps on either side are further estimates.
+void pool_spreads(std::vector<Crowd>& crowds) {
+  double before = 0;
+  for (std::size_t step = 0; step < crowds.size(); ++step) {
+    const double own = crowds[step].spread;
+    const double after = step + 1 < crowds.size() ? crowds[step + 1].spread : 0;
+    crowds[step].spread = std::clamp(std::max(before, after), own, 2 * own);
+    before = own;
+  }
+}
+
+// Where members jump at different steps, the next run may jump earlier than any. It is allowed to
+// lead by as many steps as they are scattered over, but never by half the way to the start.
+void allow_for_jumps(std::vector<Crowd>& crowds) {
+  for (std::size_t first = 0; first < crowds.size(); ++first) {
+    std::size_t end = first;
+    while (end < crowds.size() && crowds[end].is_split) ++end;
+    if (end == first) continue;
+    const std::size_t lead = std::min(end - first, first - std::min(first, first / 2 + 1));
+    for (std::size_t step = first - lead; step < end; ++step) {
+      Crowd& crowd = crowds[step];
+      crowd.centre = crowd.top = std::max(crowd.top, crowds[std::max(step, first)].top);
+      crowd.spread = kOctave;
+    }
+    first = end;
+  }
+}
+
+// A track, with the chosen members of each step in order.
+class SortedTrack {
+ public:
+  SortedTrack(const Track& track, const std::vector<bool>& chosen)
+      : track_(track), sorted_(track.size()) {
+    for (std::size_t step = 0; step < track.size(); ++step) {
+      for (std::size_t member = 0; member < chosen.size(); ++member) {
+        if (chosen[member]) sorted_[step].push_back(track[step][member]);
+      }
+      std::ranges::sort(sorted_[step]);
+    }
+  }
+
+  std::vector<Crowd> crowds() const {
+    return settled([&](std::size_t step) { return crowd_of(sorted_[step]); });
+  }
+
+  std::vector<Crowd> crowds_without(std::size_t member) const {
+    std::vector<double> others;
+    return settled([&](std::size_t step) {
+      others = sorted_[step];
+      others.erase(std::ranges::lower_bound(others, track_[step][member]));
+      return crowd_of(others);
+    });
+  }
+
+ private:
+  std::vector<Crowd> settled(auto crowd_at) const {
+    std::vector<Crowd> crowds(sorted_.size());
+    for (std::size_t step = 0; step < crowds.size(); ++step) crowds[step] = crowd_at(step);
+    pool_spreads(crowds);
+    allow_for_jumps(crowds);
+    return crowds;
+  }
+
+  const Track& track_;
+  std::vector<std::vector<double>> sorted_;
+};
+
+// If the scores' upper tail is exponential, at whatever rate, then a new score exceeds the (k+1)th
+// greatest of n by c times the sum of the k excesses with probability (k+1)/(n+1) * (1+c)^-k.
+double tail_threshold(std::vector<double> scores) {
+  std::ranges::sort(scores, std::greater());
+  const std::size_t k = scores.size() / 2;
+  double excesses = 0;
+  for (std::size_t i = 0; i < k; ++i) excesses += scores[i] - scores[k];
+  const double beyond = static_cast<double>(k + 1) / static_cast<double>(scores.size() + 1);
+  const double c = exp_of(log_of(beyond / kFalseAlarms) / static_cast<double>(k)) - 1;
+  return scores[k] + c * excesses;
+}
+
+double threshold_for(std::span<const Track> tracks, const std::vector<bool>& chosen) {
+  std::vector<double> worst(chosen.size());
+  // The least with which every member passes the limits that the others give.
+  double threshold = kLeastThreshold;
+  for (const Track& track : tracks) {
+    const SortedTrack sorted(track, chosen);
+    for (std::size_t member = 0; member < chosen.size(); ++member) {
+      if (!chosen[member]) continue;
+      const std::vector<Crowd> others = sorted.crowds_without(member);
+      for (std::size_t step = 0; step < track.size(); ++step) {
+        const Crowd& crowd = others[step];
+        const double x = track[step][member];
+        worst[member] = std::max(worst[member], (x - crowd.centre) / crowd.spread);
+        if (x - kHeadroom > crowd.top)
+          threshold = std::max(threshold, (x - kHeadroom - crowd.centre) / crowd.spread);
+      }
+    }
+  }
+  std::vector<double> scores;
+  for (std::size_t member = 0; member < chosen.size(); ++member) {
+    if (chosen[member]) scores.push_back(worst[member]);
+  }
+  return std::max(threshold, tail_threshold(std::move(scores)));
+}
+
+// The three quarters of the members that stand out least, and any that tie with them.
+std::vector<bool> core_of(std::span<const Track> tracks, std::size_t members) {
+  const std::size_t last = members - members / 4 - 1;
+  const auto upper_quartile = [&](std::vector<double> values) {
+    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(last));
+    return values[last];
+  };
+  std::vector<double> excess(members);
+  for (const Track& track : tracks) {
+    for (const std::vector<double>& step : track) {
+      const double quartile = upper_quartile(step);
+      for (std::size_t member = 0; member < members; ++member)
+        excess[member] = std::max(excess[member], step[member] - quartile);
+    }
+  }
+  const double cut = upper_quartile(excess);
+  std::vector<bool> core(members);
+  for (std::size_t member = 0; member < members; ++member) core[member] = excess[member] <= cut;
+  return core;
+}
+
+std::vector<Outlier> far_beyond(const Band& band, std::span<const Track> tracks,
+                                const std::vector<bool>& chosen) {
+  std::vector<Outlier> outliers;
+  for (std::size_t member = 0; member < chosen.size(); ++member) {
+    if (chosen[member]) continue;
+    Outlier outlier{member};
+    double furthest = kFar;
+    for (std::size_t track = 0; track < tracks.size(); ++track) {
+      for (std::size_t step = 0; step < tracks[track].size(); ++step) {
+        const double beyond = tracks[track][step][member] - band.limits[track][step];
+        if (beyond <= furthest) continue;
+        furthest = beyond;
+        outlier = {member, track, step};
+      }
+    }
+    if (furthest > kFar) outliers.push_back(outlier);
+  }
+  return outliers;
+}
+
+}  // namespace
+
+Band fit_band(std::span<const Track> tracks, const std::vector<bool>& chosen) {
+  Band band{threshold_for(tracks, chosen), {}};
+  for (const Track& track : tracks) {
+    std::vector<double>& limits = band.limits.emplace_back();
+    for (const Crowd& crowd : SortedTrack(track, chosen).crowds())
+      limits.push_back(std::max(crowd.centre + band.threshold * crowd.spread, crowd.top) +
+                       kHeadroom);
+  }
+  return band;
+}
+
+// Grows the core by whatever is near it, so that no outlier has a say in what is far.
+std::vector<Outlier> find_outliers(std::span<const Track> tracks, std::size_t members) {
+  for (std::vector<bool> chosen = core_of(tracks, members);;) {
+    std::vector<Outlier> outliers = far_beyond(fit_band(tracks, chosen), tracks, chosen);
+    std::vector<bool> near(members, true);
+    for (const Outlier& outlier : outliers) near[outlier.member] = false;
+    if (outliers.empty() || near == chosen) return outliers;
+    chosen = std::move(near);
+  }
+}
+
+}  // namespace repdiff

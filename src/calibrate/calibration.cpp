@@ -1,0 +1,223 @@
+#include "calibrate/calibration.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "calibrate/band.h"
+#include "calibrate/limits.h"
+#include "calibrate/members.h"
+#include "model/error.h"
+#include "model/text.h"
+
+namespace repdiff {
+namespace {
+
+// A variable that some member moves.
+struct Subject {
+  std::vector<Step> steps;
+  std::vector<Resolution> resolutions;
+};
+
+std::vector<Member> members_of(const RunResult& run) {
+  std::vector<Member> members;
+  for (auto from = run.files.begin(); from != run.files.end();) {
+    const auto to = std::find_if(from, run.files.end(),
+                                 [&](const FileResult& file) { return file.run != from->run; });
+    members.emplace_back(from, to);
+    from = to;
+  }
+  return members;
+}
+
+// A step near the middle of those that are tested: late enough to depend on the whole model.
+void record_reference(std::span<Bounds> bounds, std::span<const Step> steps) {
+  std::vector<std::size_t> fit;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    if (bounds[i].tested && steps[i].compared > 0) fit.push_back(i);
+  }
+  const std::size_t chosen = fit.empty() ? 0 : fit[fit.size() / 2];
+  bounds[chosen].reference = steps[chosen].extent.values;
+}
+
+class Calibrator {
+ public:
+  Calibrator(const RunResult& run, std::vector<Member> members)
+      : run_(run), members_(std::move(members)), files_(members_.front()) {}
+
+  Calibration calibrate() {
+    for (const Course& course : courses_of(files_)) add(course);
+    if (subjects_.empty()) return refusal({"no member moves anything but coordinates"});
+    if (const auto outliers = find_outliers(tracks_, members_.size()); !outliers.empty())
+      return refusal(far_members(outliers));
+
+    const Band band = fit_band(tracks_, std::vector(members_.size(), true));
+    result_.members = members_.size();
+    result_.threshold = band.threshold;
+    for (std::size_t i = 0; i < subjects_.size(); ++i)
+      learn(subjects_[i], band.limits[kMeasures * i], band.limits[kMeasures * i + 1]);
+    const auto is_tested = [](const Lesson& lesson) {
+      return std::ranges::any_of(lesson.steps, &Bounds::tests_growth);
+    };
+    if (std::ranges::none_of(result_.lessons, is_tested)) {
+      return refusal(
+          {"nothing is still tested: wherever the members differ, their spread has grown to the "
+           "size of the field; write earlier steps, and give --by to test each on its own"});
+    }
+    const auto is_tested_later = [](const Lesson& lesson) {
+      const std::span<const Bounds> steps = lesson.steps;
+      return std::ranges::any_of(steps.subspan(steps.size() > 1 ? 1 : 0), &Bounds::tested);
+    };
+    if (std::ranges::none_of(result_.lessons, is_tested_later)) {
+      result_.warnings.emplace_back(
+          "only the first step is still tested; if that is the initial state, the gate does not "
+          "test the model, so write earlier steps");
+    }
+    return std::move(result_);
+  }
+
+ private:
+  static Calibration refusal(std::vector<std::string> complaints) {
+    Calibration refused;
+    refused.complaints = std::move(complaints);
+    return refused;
+  }
+
+  const VariableResult& variable_at(const Stage& stage) const {
+    return files_[stage.file].variables[stage.variable];
+  }
+
+  std::string name_at(const Stage& stage) const {
+    const std::string& file = files_[stage.file].name;
+    return (file.empty() ? "" : file + ": ") + variable_at(stage).name;
+  }
+
+  void add(const Course& course) {
+    std::vector<Step> steps = steps_of(course, members_);
+    if (std::ranges::none_of(steps, &Step::is_moved) ||
+        steps.front().extent.role == Role::coordinate) {
+      result_.unmoved.push_back(course_text(files_, course));
+      return;
+    }
+    for (const Stage& stage : course) check_names(stage);
+    std::vector<Resolution> resolutions = resolutions_of(steps);
+    for (Track& track : tracks_of(steps, resolutions)) tracks_.push_back(std::move(track));
+    subjects_.push_back({std::move(steps), std::move(resolutions)});
+  }
+
+  void check_names(const Stage& stage) {
+    const VariableResult& variable = variable_at(stage);
+    const std::vector<std::string>& labels =
+        variable.slices ? variable.slices->labels : std::vector<std::string>();
+    if (!names_.emplace(stage.file, variable.name).second ||
+        std::set(labels.begin(), labels.end()).size() < labels.size()) {
+      throw Error(name_at(stage) +
+                  " has fields that --by cannot tell apart; without it, each has its own limits");
+    }
+    for (std::size_t axis = 0; !variable.slices && axis < variable.dimensions.size(); ++axis) {
+      const std::string& dimension = variable.dimensions[axis];
+      if (lower_case(dimension) != "time" || variable.shape[axis] < 2 || !result_.warnings.empty())
+        continue;
+      result_.warnings.push_back(
+          fmt::format("{} has one limit for all its steps, so the spread of the last excuses a bug "
+                      "in the first; give --by {}",
+                      name_at(stage), dimension));
+    }
+  }
+
+  std::vector<std::string> far_members(const std::vector<Outlier>& outliers) const {
+    std::vector<std::string> complaints;
+    for (const Outlier& outlier : outliers) {
+      const Step& step = subjects_[outlier.track / kMeasures].steps[outlier.step];
+      const bool by_greatest = outlier.track % kMeasures == 0;
+      std::vector<double> all;
+      for (const Distance& member : step.members)
+        all.push_back(by_greatest ? member.greatest : member.rel_diff);
+      const double own = all[outlier.member];
+      std::ranges::sort(all);
+      const std::optional<Slices>& slices = variable_at(step.stage).slices;
+      complaints.push_back(
+          fmt::format("{} is far from the other members: in {}{} its {} is {}, and their median {}",
+                      run_.runs[outlier.member].path, name_at(step.stage),
+                      slices ? fmt::format(" at {} {}", slices->dimension, step.at) : "",
+                      by_greatest ? "greatest difference" : "rel-diff", number_text(own, 2),
+                      number_text(all[(all.size() - 1) / 2], 2)));
+    }
+    return complaints;
+  }
+
+  void learn(const Subject& subject, const std::vector<double>& greatest,
+             const std::vector<double>& rel_diff) {
+    const std::span<const Step> steps = subject.steps;
+    Lesson lesson;
+    Course course;
+    for (std::size_t from = 0, to = 0; from < steps.size(); from = to) {
+      const Stage& stage = course.emplace_back(steps[from].stage);
+      PolicyRule& rule = result_.rules.emplace_back();
+      const std::string& file = files_[stage.file].name;
+      if (!file.empty()) rule.files = {file};
+      rule.variables = {variable_at(stage).name};
+      for (; to < steps.size() && steps[to].stage.file == stage.file; ++to) {
+        rule.envelope.push_back(
+            bounds_of(steps[to], subject.resolutions[to], greatest[to], rel_diff[to]));
+        lesson.steps.push_back(rule.envelope.back());
+      }
+      if (to - from == 1 && steps.size() > 1) lesson.steps.back().at = file;
+      record_reference(rule.envelope, steps.subspan(from));
+    }
+    lesson.name = course_text(files_, course);
+    result_.lessons.push_back(std::move(lesson));
+  }
+
+  const RunResult& run_;
+  std::vector<Member> members_;
+  Member files_;
+  std::vector<Subject> subjects_;
+  // kMeasures for each subject.
+  std::vector<Track> tracks_;
+  std::set<std::pair<std::size_t, std::string>> names_;
+  Calibration result_;
+};
+
+}  // namespace
+
+void check_ensemble_size(std::size_t members) {
+  if (members >= kFewestMembers) return;
+  throw Error(fmt::format(
+      "too few members: {} given, but at least {} are needed besides the reference, and 20 are "
+      "better: repdiff calibrate REF MEMBER... -o POLICY.toml",
+      members, kFewestMembers));
+}
+
+Settings measuring(Settings settings) {
+  settings.terms.tolerance.atol = std::numeric_limits<double>::max();
+  settings.wants_extents = true;
+  return settings;
+}
+
+Calibration calibrate(const RunResult& run) {
+  if (!run.error.empty()) throw Error(run.error);
+  std::vector<Member> members = members_of(run);
+  Calibration refused;
+  refused.complaints = unfit_members(members, run.runs);
+  return refused.complaints.empty() ? Calibrator(run, std::move(members)).calibrate() : refused;
+}
+
+std::string rate_text(std::size_t members) {
+  const double by_count = 1 / static_cast<double>(members + 1);
+  const std::string counted = fmt::format(
+      "If a good run is like one more member, {} support a false-alarm rate of 1 in {} for the "
+      "whole gate.",
+      count_text(members, "member"), count_text(members + 1));
+  if (by_count <= kFalseAlarms) return counted;
+  return fmt::format(
+      "{} It is at most {}% if, besides, their worst scores have a tail no heavier than "
+      "exponential; {} members would support that without this assumption.",
+      counted, 100 * kFalseAlarms, std::lround(1 / kFalseAlarms) - 1);
+}
+
+}  // namespace repdiff

@@ -1,0 +1,45 @@
+// Learns from an ensemble of good runs how fast harmless differences grow.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compare/settings.h"
+#include "model/result.h"
+
+namespace repdiff {
+
+// What was learnt of one variable, perhaps over several files.
+struct Lesson {
+  // As course_text gives it.
+  std::string name;
+  // Each is named, in `at`, by its slice or else by its file.
+  std::vector<Bounds> steps;
+};
+
+struct Calibration {
+  // If there are any, the ensemble is refused, and nothing else is set.
+  std::vector<std::string> complaints;
+  std::size_t members = 0;
+  double threshold = 0;
+  // One for each variable of a file that some member moves.
+  std::vector<PolicyRule> rules;
+  std::vector<Lesson> lessons;
+  // The variables that no member moves, and the coordinates.
+  std::vector<std::string> unmoved;
+  std::vector<std::string> warnings;
+};
+
+// Throws Error if there are too few.
+void check_ensemble_size(std::size_t members);
+
+// The settings under which the members are to be compared with their reference.
+Settings measuring(Settings settings);
+
+// From the result of that comparison.
+Calibration calibrate(const RunResult& run);
+
+// The rate of false alarms that so many members support, and on what assumptions.
+std::string rate_text(std::size_t members);
+
+}  // namespace repdiff

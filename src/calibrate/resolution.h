@@ -1,0 +1,24 @@
+// The two ends of the scale on which a difference means something: what storing the values may add
+// to it, and the size of the field.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "calibrate/steps.h"
+
+namespace repdiff {
+
+struct Resolution {
+  // No limit is tighter than these. A stored value can flip in any run, though it did in no member.
+  double greatest = 0;
+  double rms = 0;
+  // How far the values are from one another.
+  double size = 0;
+  double magnitude = 0;
+};
+
+// For each step of a variable that some member moves.
+std::vector<Resolution> resolutions_of(std::span<const Step> steps);
+
+}  // namespace repdiff

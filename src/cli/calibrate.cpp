@@ -1,0 +1,99 @@
+#include "cli/calibrate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "calibrate/calibration.h"
+#include "cli/output_files.h"
+#include "cli/process.h"
+#include "model/text.h"
+#include "policy/policy_file.h"
+#include "report/margins.h"
+#include "report/page.h"
+
+namespace repdiff {
+namespace {
+
+// Without paths, so that the same runs give the same policy wherever they lie.
+std::vector<std::string> preface_of(const Calibration& calibration) {
+  const Style style{.width = 96};
+  Page page(style);
+  page.paragraph({}, {fmt::format("Written by `repdiff calibrate`, with a threshold of {:.1f} "
+                                  "spreads above the median member. {}",
+                                  calibration.threshold, rate_text(calibration.members))});
+  std::vector<std::string> lines;
+  std::istringstream text(page.take());
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  return lines;
+}
+
+std::vector<Cell> cells_of(const Lesson& lesson) {
+  std::vector<const Bounds*> tested;
+  for (const Bounds& bounds : lesson.steps) {
+    if (bounds.tested) tested.push_back(&bounds);
+  }
+  const auto limits = [&](auto limit_of) -> std::string {
+    if (tested.empty()) return {};
+    const std::string first = limit_of(*tested.front());
+    return tested.size() == 1 ? first : first + " to " + limit_of(*tested.back());
+  };
+  return {{lesson.name},
+          {fmt::format("{} of {}", count_text(tested.size()), count_text(lesson.steps.size()))},
+          {limits([](const Bounds& bounds) { return limit_text(bounds.atol); })},
+          {limits([](const Bounds& bounds) {
+            return bounds.norm_tol ? limit_text(*bounds.norm_tol) : "none";
+          })},
+          {untested_text(lesson.steps)}};
+}
+
+std::string summary_of(const Calibration& calibration, const std::string& path,
+                       const Style& style) {
+  const std::size_t most = style.verbose ? std::string::npos : 30;
+  std::vector<std::vector<Cell>> rows;
+  std::size_t steps = 0;
+  std::size_t tested = 0;
+  for (const Lesson& lesson : calibration.lessons) {
+    if (rows.size() < most) rows.push_back(cells_of(lesson));
+    steps += lesson.steps.size();
+    tested += std::ranges::count_if(lesson.steps, &Bounds::tested);
+  }
+  const std::size_t hidden = calibration.lessons.size() - rows.size();
+  Page page(style);
+  page.table({{.title = "variable", .may_overflow = true},
+              {"tested", true},
+              {.title = "atol", .dispensable = 1},
+              {"norm-tol"},
+              {"no longer tested"}},
+             std::move(rows));
+  if (hidden > 0) page.paragraph({}, {"-v lists " + count_text(hidden) + " more", Ink::faint});
+  page.gap();
+  if (!calibration.unmoved.empty()) {
+    page.paragraph({"keep the default rule: ", Ink::faint},
+                   {list_text(calibration.unmoved, style.verbose ? most : 10)});
+  }
+  page.paragraph({}, {rate_text(calibration.members)});
+  page.gap();
+  page.paragraph(
+      {"calibrated: ", Ink::good},
+      {fmt::format("{} tests {} of {}", path, count_text(tested), count_text(steps, "check"))});
+  return page.take();
+}
+
+}  // namespace
+
+void write_calibration(const Arguments& arguments, const RunResult& run, const Style& style) {
+  const Calibration calibration = calibrate(run);
+  const std::string& path = arguments.policy_to_write;
+  for (const std::string& complaint : calibration.complaints) write_complaint(complaint);
+  if (!calibration.complaints.empty()) throw Error(path + " was not written");
+  write_atomically(path,
+                   learnt_policy(preface_of(calibration), calibration.rules, arguments.settings));
+  for (const std::vector<std::string>& warnings : {run.warnings, calibration.warnings}) {
+    for (const std::string& warning : warnings) write_complaint("warning: " + warning);
+  }
+  if (!arguments.quiet) write_output(summary_of(calibration, path, style));
+}
+
+}  // namespace repdiff

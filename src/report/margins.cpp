@@ -1,0 +1,164 @@
+#include "report/margins.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/course.h"
+#include "model/text.h"
+#include "report/phrases.h"
+
+namespace repdiff {
+namespace {
+
+Trail trail_of(const RunResult& run, const Course& course) {
+  Trail trail{course_text(run.files, course), "", {}, {}};
+  if (run.runs.size() > 1)
+    trail.name = run.runs[run.files[course.front().file].run].path + ": " + trail.name;
+  for (const Stage& stage : course) {
+    const FileResult& file = run.files[stage.file];
+    const VariableResult& variable = file.variables[stage.variable];
+    trail.variables.push_back(&variable);
+    for (Checkpoint point : variable.checkpoints) {
+      if (course.size() > 1) {
+        trail.dimension = "file";
+        point.bounds.at = file.name;
+      } else if (variable.slices && is_by_slice(variable)) {
+        trail.dimension = dimension_text(*variable.slices);
+        point.bounds.at = slice_text(*variable.slices, point.slice);
+      }
+      trail.points.push_back(std::move(point));
+    }
+  }
+  return trail;
+}
+
+double least_margin(const Trail& trail) {
+  return margin_of(trail.points).factor.value_or(HUGE_VAL);
+}
+
+std::string place_of(const Trail& trail, std::optional<std::size_t> index) {
+  if (!index || trail.dimension.empty()) return {};
+  return trail.dimension + " " + trail.points[*index].bounds.at;
+}
+
+std::string untested_text(const Trail& trail) {
+  std::vector<Bounds> steps(trail.points.size());
+  std::ranges::transform(trail.points, steps.begin(), &Checkpoint::bounds);
+  return repdiff::untested_text(steps);
+}
+
+std::vector<Cell> cells_of(const Trail& trail) {
+  const Margin margin = margin_of(trail.points);
+  const double least = least_margin(trail);
+  Cell standing = {"inside", Ink::good};
+  if (!margin.tightest) standing = {"untested", Ink::faint};
+  if (margin.first_outside) standing = {"OUTSIDE", Ink::bad};
+  return {standing,
+          {trail.name, margin.first_outside ? Ink::bold : Ink::plain},
+          {margin.tightest ? factor_text(least) : ""},
+          {std::isfinite(least) ? place_of(trail, margin.tightest) : ""},
+          {place_of(trail, margin.first_outside)},
+          {untested_text(trail), Ink::faint}};
+}
+
+}  // namespace
+
+bool is_by_slice(const VariableResult& variable) {
+  return variable.slices &&
+         (!variable.checkpoints.front().bounds.at.empty() || !variable.slices->labels.empty());
+}
+
+Margin margin_of(std::span<const Checkpoint> points) {
+  Margin margin;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Checkpoint& point = points[i];
+    if (point.bounds.tested) ++margin.tested;
+    if (point.is_outside() && !margin.first_outside) margin.first_outside = i;
+    if ((point.bounds.tested || point.is_outside()) &&
+        (!margin.factor || point.margin < margin.factor)) {
+      margin.tightest = i;
+      margin.factor = point.margin;
+    }
+  }
+  return margin;
+}
+
+std::vector<Trail> trails_of(const RunResult& run) {
+  if (run.policy.empty()) return {};
+  std::vector<std::pair<double, Trail>> ranked;
+  for (const Course& course : courses_of(run.files)) {
+    Trail trail = trail_of(run, course);
+    const double least = least_margin(trail);
+    if (!trail.points.empty()) ranked.emplace_back(least, std::move(trail));
+  }
+  std::ranges::stable_sort(ranked, {}, &std::pair<double, Trail>::first);
+  std::vector<Trail> trails;
+  trails.reserve(ranked.size());
+  for (auto& [least, trail] : ranked) trails.push_back(std::move(trail));
+  return trails;
+}
+
+std::string factor_text(double margin) {
+  if (std::isinf(margin)) return "inf";
+  // What is outside must not be rounded up to 1.
+  return number_text(margin < 1 ? std::min(margin, 0.99) : margin, margin < 10 ? 2 : 3) + "x";
+}
+
+std::string untested_text(std::span<const Bounds> steps) {
+  if (std::ranges::none_of(steps, &Bounds::tested)) return "all";
+  std::vector<std::string> ranges;
+  for (auto from = steps.begin();;) {
+    from = std::ranges::find(from, steps.end(), false, &Bounds::tested);
+    if (from == steps.end()) return list_text(ranges, 3);
+    const auto to = std::ranges::find(from, steps.end(), true, &Bounds::tested);
+    ranges.push_back(to - from == 1 ? from->at : from->at + " to " + (to - 1)->at);
+    from = to;
+  }
+}
+
+std::string margin_text(const Trail& trail) {
+  const Margin margin = margin_of(trail.points);
+  if (!margin.tightest) return "no longer tested";
+  std::string text = "margin " + factor_text(least_margin(trail));
+  if (trail.dimension.empty()) return text;
+  text += " at " + place_of(trail, margin.tightest);
+  if (margin.first_outside) text += "; first outside at " + place_of(trail, margin.first_outside);
+  if (margin.tested < trail.points.size()) text += "; no longer tested: " + untested_text(trail);
+  return text;
+}
+
+void write_margins(Page& page, const RunResult& run, const Style& style) {
+  constexpr std::size_t kMostRows = 20;
+  const std::vector<Trail> trails = trails_of(run);
+  if (trails.empty()) return;
+  std::vector<std::vector<Cell>> rows;
+  std::vector<std::string> untested;
+  for (const Trail& trail : trails) {
+    if (style.verbose || rows.size() < kMostRows) {
+      rows.push_back(cells_of(trail));
+    } else if (margin_of(trail.points).tested == 0) {
+      untested.push_back(trail.name);
+    }
+  }
+  const std::size_t hidden = trails.size() - rows.size();
+  page.gap();
+  page.table({{"envelope"},
+              {.title = "variable", .may_overflow = true},
+              {"margin", true},
+              {.title = "at", .dispensable = 1},
+              {"first outside"},
+              {"no longer tested"}},
+             std::move(rows));
+  page.paragraph({}, {"margin: how many times greater the differences could be" +
+                          (hidden > 0 ? fmt::format("; -v lists {} more", count_text(hidden)) : ""),
+                      Ink::faint});
+  if (!untested.empty()) {
+    page.paragraph({count_text(untested.size()) + " no longer tested: ", Ink::faint},
+                   {list_text(untested, 5)});
+  }
+  page.gap();
+}
+
+}  // namespace repdiff

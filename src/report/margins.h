@@ -1,0 +1,54 @@
+// How far a run stayed inside a policy's envelope.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/result.h"
+#include "report/page.h"
+
+namespace repdiff {
+
+// Among some checkpoints, by index.
+struct Margin {
+  // Of those that are still tested or are outside; nothing if there are none.
+  std::optional<std::size_t> tightest;
+  std::optional<double> factor;
+  std::optional<std::size_t> first_outside;
+  std::size_t tested = 0;
+};
+
+Margin margin_of(std::span<const Checkpoint> points);
+
+// Whether its checkpoints are those of slices. It must have some.
+bool is_by_slice(const VariableResult& variable);
+
+// A variable's checkpoints, through all the files that hold its steps.
+struct Trail {
+  std::string name;
+  // "time" or "file"; empty for a single checkpoint.
+  std::string dimension;
+  std::vector<const VariableResult*> variables;
+  // Each is named, in `bounds.at`, by its slice or its file.
+  std::vector<Checkpoint> points;
+};
+
+// The tightest first.
+std::vector<Trail> trails_of(const RunResult& run);
+
+// "3.2x", or "inf" where nothing differs.
+std::string factor_text(double margin);
+
+// "17 to 24, 27": the steps that are not tested. "all" or empty if that says it.
+std::string untested_text(std::span<const Bounds> steps);
+
+// "margin 3.2x at time 4; no longer tested: 17 to 24"
+std::string margin_text(const Trail& trail);
+
+// A row for each trail, if there are any.
+void write_margins(Page& page, const RunResult& run, const Style& style);
+
+}  // namespace repdiff
