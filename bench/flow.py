@@ -13,6 +13,8 @@ SOURCE = Path(__file__).resolve().parent.parent / "examples" / "flow"
 FMA = ("-mavx2 -mfma -mf16c " if platform.machine() == "x86_64" else "") + "-ffp-contract=fast"
 NO_FMA = "-ffp-contract=off"
 
+COPY = "for (int k = 0; k < kLevels; ++k) state[k] = first[k];"
+EACH_ROW = "for (int k = 0; k < kLevels; ++k) for (int j = 1; j <= kSize; ++j) "
 # Each replaces the first text with the second in dynamics.cpp. Lower is the next narrower type.
 BUGS = {
     "2 pi mistyped in its 6th digit": ("6.283185307", "6.283175307"),
@@ -23,8 +25,11 @@ BUGS = {
         "m.viscosity * Real(Lower(laplacian(u, j, i)))",
     ),
     "kinetic energy in lower precision": ("squares / 4", "Real(Lower(squares)) / 4"),
-    "halo off by one": ("f[j][0] = f[j][kSize];", "f[j][0] = f[j][kSize - 1];"),
-    "halo's corners never filled": ("i = 0; i <= kSize + 1", "i = 1; i <= kSize"),
+    "halo off by one": (COPY, EACH_ROW + "first[k].q[j][0] = first[k].q[j][kSize - 1];" + COPY),
+    "halo exchanged a stage late": (
+        COPY,
+        EACH_ROW + "first[k].v[j][0] = second[k].v[j][0];" + COPY,
+    ),
     "drag dropped in one cell": ("m.drag * u[j][i]", "(j == 7 && i == 5 ? 0 : m.drag) * u[j][i]"),
     "rain dropped in one cell": ("- rain(q[j][i])", "- (j == 3 && i == 17 ? 0 : rain(q[j][i]))"),
     "sign of one coupling term": ("(other.v[j][i] - v[j][i])", "(v[j][i] - other.v[j][i])"),

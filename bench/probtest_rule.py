@@ -7,13 +7,14 @@ The tolerance is the largest error among the members, never falls in time, and i
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import eccodes
 import netCDF4
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 # By variable; each is indexed by time, level and statistic.
 Statistics = dict[str, Array]
 

@@ -119,3 +119,20 @@ def test_a_curve_keeps_its_spike_and_stays_small(page, run_of):
     page.open(run.path("html"))
     assert "axis 0 12320 to 12399: 5.00e-01" in page.texts(".detail circle title")
     assert len(page.texts(".onset")) == 1
+
+
+def test_the_growth_is_drawn_over_the_band_of_a_calibrated_policy(page, repdiff, tmp_path):
+    (tmp_path / "p.toml").write_text("""by = 0
+        [[rule]]
+        slices = [{ at = 0, atol = 1, norm-tol = 1e-3, members = [1e-5, 1e-4] },
+                  { at = 1, atol = 1, norm-tol = 1e-2, members = [1e-4, 1e-3] },
+                  { at = 2, atol = 9, tested = false, members = [0.1, 1] }]""")
+    pair = runs.write_pair(tmp_path, {"x": ([1.0, 1.0, 1.0], [1.0001, 1.5, 2.0])})
+    page.open(runs.compare(repdiff, tmp_path, *pair, "--policy=p.toml").path("html"))
+    assert page.column("margin") == ["0.05x"]
+    assert "first outside at axis 0 1" in "".join(page.texts(".detail p"))
+    (band,) = page.each("polygon.band", "[...e.points].map((point) => point.y)")
+    heights = page.each("svg:has(.band) circle", "e.cy.baseVal.value")
+    assert band[0] < heights[0] < band[-1] and heights[1] < band[1]
+    assert page.each("svg:has(.band) circle", "e.classList[0]") == ["dot", "alarm", "dot"]
+    assert len(page.texts("rect.untested")) == 1

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Gates a change of compiler flags on the flow model, and then a small change of its viscosity.
+# Usage: gate.sh NEW_FOLDER. CXX and REPDIFF name the programs, and REAL may be float or double.
+set -euo pipefail
+source=$(realpath "$(dirname "$0")")
+repdiff=$(realpath "$(command -v "${REPDIFF:-repdiff}")")
+mkdir "$1"
+cd "$1"
+read -ra libraries <<<"$(pkg-config --cflags --libs netcdf) -leccodes"
+
+build() {
+  "${CXX:-c++}" -std=c++20 -DREAL="${REAL:-float}" "${@:2}" "$source"/*.cpp -o "$1" "${libraries[@]}"
+}
+build old -O2 -ffp-contract=off
+build new -O3 -ffast-math -march=native
+
+./old ref.nc
+for seed in {1..20}; do ./old "member$seed.nc" seed="$seed"; done
+"$repdiff" calibrate --by time ref.nc member*.nc -o flow.toml
+
+./new new.nc
+"$repdiff" --policy flow.toml ref.nc new.nc
+
+./new bug.nc viscosity=0.001
+if "$repdiff" --policy flow.toml --report bug.html ref.nc bug.nc; then
+  echo "the bug was not caught" >&2
+  exit 1
+fi
