@@ -123,9 +123,7 @@ def measure(gate: Gate, runs: Runs) -> tuple[dict[str, str], bool]:
             failing = itertools.takewhile(lambda size: not passed[sizes[size]], sizes)  # noqa: B023
             smallest.append(min(failing, default=float("inf")))
         column[f"least change of {name} caught"] = f"{statistics.median(smallest):.0e}"
-    for name in caught:
-        if not caught[name]:
-            print(f"missed in {runs.bugs[name]}: {name}", file=sys.stderr)
+    column["missed"] = "; ".join(name for name in caught if not caught[name])
     return column, max(alarms) <= 0.01 and all(good) and all(caught.values())
 
 

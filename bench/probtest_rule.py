@@ -4,12 +4,12 @@ Each level's min, mean and max is compared by |ref - run| / (1 + |ref|), and the
 The tolerance is the largest error among the members, never falls in time, and is multiplied by 5.
 """
 
+import struct
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-import eccodes
 import netCDF4
 import numpy as np
 from numpy.typing import NDArray
@@ -34,14 +34,28 @@ def netcdf_fields(path: Path) -> dict[str, Array]:
     return fields
 
 
+def unpacked(message: bytes) -> tuple[str, int, Array]:
+    """Parameter, step and values of the model's 16-bit GRIB; ecCodes would take minutes longer."""
+    sections = {}
+    at = 16
+    while at < len(message) - 4:
+        length, number = struct.unpack_from(">IB", message, at)
+        sections[number] = message[at : at + length]
+        at += length
+    count, template, origin, binary, decimal, bits = struct.unpack_from(">IHfHHB", sections[5], 5)
+    assert template == 0 and decimal == 0 and bits in (0, 16)
+    packed = np.frombuffer(sections[7], ">u2", offset=5) if bits else np.zeros(count)
+    step = 2.0 ** (binary if binary < 0x8000 else 0x8000 - binary)
+    category, parameter, time = struct.unpack_from(">BB7xI", sections[4], 9)
+    return f"{category}.{parameter}", time, origin + packed.astype(np.float64) * step
+
+
 def grib_fields(path: Path) -> dict[str, Array]:
     steps: dict[str, dict[int, list[Array]]] = defaultdict(lambda: defaultdict(list))
     with path.open("rb") as file:
-        while (message := eccodes.codes_grib_new_from_file(file)) is not None:
-            keys = ["parameterCategory", "parameterNumber", "forecastTime"]
-            category, number, step = (eccodes.codes_get(message, key, int) for key in keys)
-            steps[f"{category}.{number}"][step].append(eccodes.codes_get_values(message))
-            eccodes.codes_release(message)
+        while start := file.read(16):
+            name, time, values = unpacked(start + file.read(int.from_bytes(start[8:], "big") - 16))
+            steps[name][time].append(values)
     return {name: np.array(list(levels.values())) for name, levels in steps.items()}
 
 

@@ -23,6 +23,17 @@ struct Subject {
   std::vector<Resolution> resolutions;
 };
 
+Calibration refusal(std::vector<std::string> complaints) {
+  Calibration refused;
+  refused.complaints = std::move(complaints);
+  return refused;
+}
+
+std::string too_few_text(std::size_t members) {
+  return fmt::format("too few members: {} besides the reference; at least {} are needed", members,
+                     kFewestMembers);
+}
+
 std::vector<Member> members_of(const RunResult& run) {
   std::vector<Member> members;
   for (auto from = run.files.begin(); from != run.files.end();) {
@@ -81,12 +92,6 @@ class Calibrator {
   }
 
  private:
-  static Calibration refusal(std::vector<std::string> complaints) {
-    Calibration refused;
-    refused.complaints = std::move(complaints);
-    return refused;
-  }
-
   const VariableResult& variable_at(const Stage& stage) const {
     return files_[stage.file].variables[stage.variable];
   }
@@ -142,7 +147,7 @@ class Calibrator {
       const std::optional<Slices>& slices = variable_at(step.stage).slices;
       complaints.push_back(
           fmt::format("{} is far from the other members: in {}{} its {} is {}, and their median {}",
-                      run_.runs[outlier.member].path, name_at(step.stage),
+                      run_.runs[members_[outlier.member].front().run].path, name_at(step.stage),
                       slices ? fmt::format(" at {} {}", slices->dimension, step.at) : "",
                       by_greatest ? "greatest difference" : "rel-diff", number_text(own, 2),
                       number_text(all[(all.size() - 1) / 2], 2)));
@@ -186,11 +191,7 @@ class Calibrator {
 }  // namespace
 
 void check_ensemble_size(std::size_t members) {
-  if (members >= kFewestMembers) return;
-  throw Error(fmt::format(
-      "too few members: {} given, but at least {} are needed besides the reference, and 20 are "
-      "better: repdiff calibrate REF MEMBER... -o POLICY.toml",
-      members, kFewestMembers));
+  if (members < kFewestMembers) throw Error(too_few_text(members));
 }
 
 Settings measuring(Settings settings) {
@@ -202,9 +203,16 @@ Settings measuring(Settings settings) {
 Calibration calibrate(const RunResult& run) {
   if (!run.error.empty()) throw Error(run.error);
   std::vector<Member> members = members_of(run);
-  Calibration refused;
-  refused.complaints = unfit_members(members, run.runs);
-  return refused.complaints.empty() ? Calibrator(run, std::move(members)).calibrate() : refused;
+  if (auto complaints = unfit_members(members, run.runs); !complaints.empty())
+    return refusal(std::move(complaints));
+  std::vector<std::string> copies = drop_copies(members, run.runs);
+  if (members.size() < kFewestMembers) {
+    copies.push_back(too_few_text(members.size()));
+    return refusal(std::move(copies));
+  }
+  Calibration calibration = Calibrator(run, std::move(members)).calibrate();
+  calibration.warnings.insert(calibration.warnings.begin(), copies.begin(), copies.end());
+  return calibration;
 }
 
 std::string rate_text(std::size_t members) {

@@ -18,7 +18,7 @@ struct Lesson {
 };
 
 struct Calibration {
-  // If there are any, the ensemble is refused, and nothing else is set.
+  // If there are any, the ensemble is refused, and nothing was learnt.
   std::vector<std::string> complaints;
   std::size_t members = 0;
   double threshold = 0;

@@ -84,16 +84,26 @@ std::vector<std::string> unfit_members(std::span<const Member> members, std::spa
     if (defect_of(member)) continue;
     if (first == nullptr) first = &member;
     const std::string& path = path_of(member, runs);
-    const std::size_t run = member.front().run;
     if (!is_laid_out_alike(*first, member)) {
       complaints.push_back(path + " names or slices its variables unlike " + path_of(*first, runs));
     } else if (is_equal_to_reference(member)) {
       complaints.push_back(path + " is equal to the reference, so it shows no spread");
-    } else if (runs[run].same_as != run + 1) {
-      complaints.push_back(path + " is the same run as " + runs[runs[run].same_as - 1].path);
     }
   }
   return complaints;
+}
+
+std::vector<std::string> drop_copies(std::vector<Member>& members, std::span<const Run> runs) {
+  std::vector<std::string> warnings;
+  std::erase_if(members, [&](const Member& member) {
+    const std::size_t run = member.front().run;
+    const std::size_t first = runs[run].same_as - 1;
+    if (first == run) return false;
+    warnings.push_back(fmt::format("{} is the same run as {}, and is not counted", runs[run].path,
+                                   runs[first].path));
+    return true;
+  });
+  return warnings;
 }
 
 }  // namespace repdiff

@@ -9,8 +9,12 @@
 
 namespace repdiff {
 
-// A sentence for each member that is damaged, unlike the reference in more than its numbers, equal
-// to it, or a copy of an earlier one.
+// A sentence for each member that is damaged, unlike the reference in more than its numbers, or
+// equal to it.
 std::vector<std::string> unfit_members(std::span<const Member> members, std::span<const Run> runs);
+
+// Two builds often give the same bits. Takes the later ones out of members that are all fit, and
+// returns a sentence for each.
+std::vector<std::string> drop_copies(std::vector<Member>& members, std::span<const Run> runs);
 
 }  // namespace repdiff

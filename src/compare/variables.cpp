@@ -8,6 +8,7 @@
 #include "compare/measure.h"
 #include "compare/metadata.h"
 #include "compare/printed.h"
+#include "compare/printed_cells.h"
 #include "compare/truth.h"
 #include "compare/views.h"
 #include "model/text.h"
@@ -232,6 +233,8 @@ class VariableComparison {
     if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
     result.extent = extent_of(reading.rule, measured.summary);
     hold_to(reference_.ruling.envelope, result);
+    if (const auto& evidence = result.judgement.evidence; evidence && !result.checkpoints.empty())
+      result.location = location_of(reading.a.variable, reading.b.variable, evidence->position);
   }
 
   void check_meaning(const Pair& pair, VariableResult& result) const {

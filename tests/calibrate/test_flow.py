@@ -2,6 +2,8 @@
 
 import shutil
 
+import eccodes
+import numpy as np
 import pytest
 
 
@@ -35,3 +37,12 @@ def test_another_build_passes_and_bugs_do_not(repdiff, study, flow, suffix):
     gate = study.Repdiff(repdiff.path)
     assert gate.verdicts(run(), good[:1]) == [False]
     assert gate.passes(run(), members[:20], good + bad) == [True] * 21 + [False] * 3
+
+
+def test_the_peer_reads_grib_as_eccodes_does(study, flow):
+    with flow.run(outputs=10).with_suffix(".grib").open("rb") as file:
+        while message := eccodes.codes_grib_new_from_file(file):
+            _, step, values = study.probtest_rule.unpacked(eccodes.codes_get_message(message))
+            assert step == eccodes.codes_get(message, "forecastTime")
+            assert np.array_equal(values, eccodes.codes_get_values(message))
+            eccodes.codes_release(message)

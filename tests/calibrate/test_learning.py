@@ -185,13 +185,33 @@ def test_unfit_members_are_named_and_nothing_is_written(ensemble):
         lacking: "differs beyond any limit",
         runs.changed("q", (5, 5), np.nan): "differs beyond any limit: q: NaN",
         runs.save("equal", plain(0)): "is equal to the reference",
-        runs.save("twin", plain(3)): f"is the same run as {runs.members[2]}",
     }
     done = runs.try_to_calibrate("--by", "time", members=[*runs.members, *unfit])
     assert done.returncode == 2 and not runs.policy.exists()
     assert len(done.stderr.splitlines()) == len(unfit) + 1
     for path, complaint in unfit.items():
         assert f"{path} {complaint}" in done.stderr
+
+
+def test_a_copy_of_a_member_is_named_and_not_counted(ensemble):
+    runs = ensemble()
+    twin = runs.save("twin", plain(3))
+    done = runs.try_to_calibrate(members=[*runs.members[:9], twin])
+    assert done.returncode == 2 and "too few members: 9" in done.stderr
+    done = runs.try_to_calibrate(members=[twin, *runs.members])
+    assert "20 members" in done.stdout and f"is the same run as {twin}" in done.stderr
+
+
+def write_log(path, variables):
+    lines = (f"step {step} energy = {x:.7E}\n" for step, x in enumerate(variables["energy"]))
+    path.write_text("".join(lines))
+    return path
+
+
+def test_a_log_has_limits_for_each_line(ensemble):
+    runs = ensemble(lambda seed: {"energy": (BASE + noise(seed, 1e-11))[:, 0]}, write_log, ".log")
+    assert runs.calibrate("--by", "0").false_alarms(50) == 0
+    assert runs.variables(runs.changed("energy", 2, 1e-6))["energy"]["location"] == "line 3"
 
 
 @pytest.mark.parametrize("count", [1, 4])
