@@ -25,7 +25,15 @@ BUGS = {
         "m.viscosity * Real(Lower(laplacian(u, j, i)))",
     ),
     "kinetic energy in lower precision": ("squares / 4", "Real(Lower(squares)) / 4"),
-    "halo off by one": (COPY, EACH_ROW + "first[k].q[j][0] = first[k].q[j][kSize - 1];" + COPY),
+    "halo off by one": (
+        "laplacian(q, j, i));\n  });",
+        "laplacian(q, j, i)); }); for (auto& row : next.q) row[0] = row[kSize - 1];",
+    ),
+    "one step too few": ("step = 0; step <", "step = 1; step <"),
+    "halo off by one in one stage": (
+        COPY,
+        EACH_ROW + "first[k].q[j][0] = first[k].q[j][kSize - 1];" + COPY,
+    ),
     "halo exchanged a stage late": (
         COPY,
         EACH_ROW + "first[k].q[j][0] = second[k].q[j][0];" + COPY,

@@ -15,11 +15,12 @@ constexpr double kOctave = std::numbers::ln2;
 // Members of a large field can agree to 1% in distance, which another compiler will not.
 constexpr double kLeastSpread = kOctave / 4;
 constexpr double kLeastThreshold = 3;
-constexpr double kHeadroom = kOctave;
+// For builds: they err at every step and in their constants, which no member does.
+constexpr double kHeadroom = 2 * kOctave;
 // A gap this wide between members is a switch that has flipped in some of them.
 constexpr double kJump = 7 * kOctave;
 // Beyond the limits that the other members give.
-constexpr double kFar = 2 * kOctave;
+constexpr double kFar = kOctave;
 
 // The members' distances at one step.
 struct Crowd {

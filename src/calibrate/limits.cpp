@@ -20,7 +20,7 @@ double rel_diff_floor(const Step& step, const Resolution& resolution) {
 
 // Distances well below the floor all count alike, so that a limit fitted to them is near it.
 double log_distance(double distance, double floor) {
-  return log_of(std::max({distance, floor / 4, kLeast}));
+  return log_of(std::max({distance, floor / 8, kLeast}));
 }
 
 double limit_of(double logarithm, double floor) {
