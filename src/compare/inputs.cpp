@@ -8,6 +8,7 @@
 
 #include "compare/match.h"
 #include "compare/reader.h"
+#include "compare/recast.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -47,9 +48,11 @@ Inputs::Inputs(const FileSet& names, const Scope& scope, Team* team) : names_{na
                     [&](std::size_t i) { attempt(all_[i], names_[i], [&] { open(i, scope); }); });
   for (std::size_t i = 1; all_.front().input && i < all_.size(); ++i) {
     if (!all_[i].input) continue;
-    attempt(all_[i], names_[i], [&] {
-      if (all_[i].input->read_like(*all_.front().input)) rename(*all_[i].input, scope.settings);
-    });
+    attempt(all_[i], names_[i], [&] { all_[i].input->read_like(*all_.front().input); });
+  }
+  meet_fields(scope.settings);
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    if (all_[i].input) attempt(all_[i], names_[i], [&] { rename(*all_[i].input, scope.settings); });
   }
   for (std::size_t i = 1; i < all_.size(); ++i) {
     check_beside(i, 0);
@@ -72,7 +75,34 @@ void Inputs::open(std::size_t index, const Scope& scope) {
   } else if (index > 0 && settings.broadcast) {
     options.raw.shape.reset();
   }
-  rename(all_[index].input.emplace(names_[index], options, scope.in_directory), settings);
+  all_[index].input.emplace(names_[index], options, scope.in_directory);
+}
+
+void Inputs::meet_fields(const Settings& settings) {
+  std::vector<Contents*> of_fields;
+  std::vector<std::size_t> of_arrays;
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    std::optional<Input>& input = all_[i].input;
+    if (!input || input->contents().bare || input->is_text()) continue;
+    if (holds_fields(input->contents())) {
+      of_fields.push_back(&input->contents());
+    } else {
+      of_arrays.push_back(i);
+    }
+  }
+  std::optional<Input>& a = all_.front().input;
+  if (!a || of_fields.empty() || of_arrays.empty()) return;
+  const Fields fields(of_fields, holds_fields(a->contents()), settings);
+  Schedule schedule;
+  for (const std::size_t i : of_arrays) {
+    attempt(all_[i], names_[i], [&] {
+      Contents& contents = all_[i].input.value().contents();
+      schedule.merge(recast_as_fields(contents, fields, settings));
+      // The two kinds of file have none in common, and each would earn a note.
+      contents.provenance = of_fields.front()->provenance;
+    });
+  }
+  if (a) follow(schedule, a->contents());
 }
 
 void Inputs::check_beside(std::size_t index, std::size_t other) {

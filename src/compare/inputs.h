@@ -24,7 +24,8 @@ struct Opened {
   std::string failure;
 };
 
-// Names are renamed, and raw arrays have taken the shapes that the other files suggest.
+// Names are renamed, raw arrays have taken the shapes that the other files suggest, and beside a
+// file of fields, arrays are cut into planes.
 class Inputs {
  public:
   // Throws Error only if the processes of the team find different files.
@@ -42,6 +43,7 @@ class Inputs {
 
  private:
   void open(std::size_t index, const Scope& scope);
+  void meet_fields(const Settings& settings);
   void check_beside(std::size_t index, std::size_t other);
   void settle_shapes(const Settings& settings);
   void check_seen_alike(Team* team) const;

@@ -22,6 +22,13 @@ Variables all_of(const Contents& contents) {
   return all;
 }
 
+Variables listed_beside(const Contents& contents, const Contents& other) {
+  Variables all = all_of(contents);
+  if (!contents.auxiliary || !other.auxiliary) return all;
+  for (const Variable& variable : *contents.auxiliary) all.push_back(&variable);
+  return all;
+}
+
 // Gives each match that lacks a B the first of `unused` with an equal key, and takes that out.
 template <class KeyOf>
 void pair_by(std::vector<Match>& matches, Variables& unused, KeyOf key_of) {
@@ -138,9 +145,10 @@ std::vector<Match> match_variables(const Contents& a, const Contents& b,
                                    const Selection& selection) {
   if (a.bare || b.bare) return match_bare(a, b, selection);
   std::vector<Match> matches;
-  for (const Variable& variable : a.variables) matches.push_back({&variable, nullptr, &variable});
-  Variables unused = all_of(b);
-  const bool by_key = a.format == b.format;
+  for (const Variable* variable : listed_beside(a, b))
+    matches.push_back({variable, nullptr, variable});
+  Variables unused = listed_beside(b, a);
+  const bool by_key = a.format == b.format || a.auxiliary || b.auxiliary;
   pair_by(matches, unused, [&](const Variable& variable, bool /*in_a*/) {
     return by_key && !variable.key.empty() ? static_cast<char>(variable.key_scheme) + variable.key
                                            : variable.name;
@@ -148,6 +156,10 @@ std::vector<Match> match_variables(const Contents& a, const Contents& b,
   if (by_key) pair_across_schemes(matches, unused);
   for (const Variable* extra : unused) matches.push_back({nullptr, extra, extra});
   if (by_key) add_implied(matches, a, b);
+  for (Match& match : matches) {
+    // A plane has its field's name, and answers to its array's as well.
+    if (b.auxiliary && !a.auxiliary && match.b != nullptr) match.named = match.b;
+  }
 
   std::erase_if(matches, [&](const Match& match) { return !selection.includes(*match.named); });
   drop_orphaned_attributes(matches);

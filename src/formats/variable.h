@@ -18,6 +18,7 @@
 namespace repdiff {
 
 class InputFile;
+struct Site;
 
 // One thread's view of one variable. Any number may be open at once. Failures throw Error.
 class Cursor {
@@ -73,6 +74,8 @@ struct Variable {
   // explain why nothing matched. They are asked for only when keys leave a variable unmatched.
   int key_scheme = 0;
   std::function<Properties()> facets;
+  // For a field, which is one plane of a quantity: which one (formats/planes.h). Null for others.
+  std::function<std::shared_ptr<const Site>()> site;
 
   // The type that the values are reported and judged as. With a step it is f64. It is
   // `encoding.type` unless the elements are packed or were widened on the way.
@@ -116,6 +119,9 @@ struct Contents {
   std::vector<Variable> variables;
   // Variables with nothing to tell, which are compared only if the other file lists their like.
   std::vector<Variable> implied;
+  // Set once its arrays have been cut into planes, to meet a file of fields: their coordinates and
+  // attributes, which are compared only with those of another such file.
+  std::optional<std::vector<Variable>> auxiliary;
   // Whether reports keep this order, or sort by name.
   bool keep_order = false;
   // A bare array has no name or metadata of its own, and pairs with the other file's only variable.

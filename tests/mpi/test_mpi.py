@@ -98,6 +98,7 @@ def runs(root, tmp_path_factory):
         (3, "a/large.h5 b/large.h5 c/large.h5 --by 0 --memory 4M --atol 10", 0),
         (2, "slice.h5 b/large.h5 --only t --broadcast", 1),
         (3, "a/x.grib b/x.grib --by level", 1),
+        (3, "a/x.grib a/x.nc b/x.nc --by level", 1),
     ],
 )
 def test_the_reports_are_those_of_one_process(repdiff, launch, runs, ranks, command, status):

@@ -105,6 +105,11 @@ std::string Identity::level_type() const {
   return name + "-" + surface_name(second.type);
 }
 
+std::string Identity::surface_type() const {
+  const SurfaceKind* kind = kind_of(first.type);
+  return std::string(kind != nullptr ? kind->name : "");
+}
+
 std::string Identity::level() const {
   const auto text = [&](const Surface& surface) -> std::string {
     if (!surface.value) return "";

@@ -61,6 +61,11 @@ struct Identity {
   // "6h", or "0h-6h" with a statistic.
   std::string step;
   std::string statistic;
+  // In seconds: the date since 1970, and since then the start of a statistic's period and the time
+  // at which the field is valid, where those are fixed numbers.
+  std::int64_t reference_time = 0;
+  std::optional<std::int64_t> start;
+  std::optional<std::int64_t> end;
   // Member, threshold, wavelength and so on.
   Facets details;
 
@@ -68,6 +73,8 @@ struct Identity {
   Facets provenance;
 
   std::string level_type() const;
+  // That of the first surface alone; empty if it has no name.
+  std::string surface_type() const;
   // Empty for a surface without a value, such as the ground.
   std::string level() const;
   // All that tells fields apart. The first three are the parameter, the level type and the level.

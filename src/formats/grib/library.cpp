@@ -182,6 +182,24 @@ std::uint64_t count_points_with_library(const InputFile& file, const Field& fiel
   return points > 0 ? points : handle.size("values");
 }
 
+void locate_with_library(const InputFile& file, const Field& field, std::uint64_t points,
+                         std::vector<double>& latitudes, std::vector<double>& longitudes) {
+  if (points > std::uint64_t{1} << 27) throw Error("the field has more than 2^27 points");
+  const Handle handle(file, field);
+  // ecCodes lists the points of such a grid as if they did not.
+  if (handle.number("alternativeRowScanning") != 0)
+    throw Error("the field's rows run in alternate directions");
+  check_count(handle.size("values"), points);
+  for (const auto& [key, into] :
+       {std::pair("latitudes", &latitudes), {"longitudes", &longitudes}}) {
+    into->resize(points);
+    std::size_t count = points;
+    if (codes_get_double_array(handle.get(), key, into->data(), &count) != CODES_SUCCESS)
+      throw Error("ecCodes cannot tell where the field's points lie");
+    check_count(count, points);
+  }
+}
+
 std::string ask_library(const InputFile& file, const Field& field, const char* key) {
   return Handle(file, field).text(key);
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/grib/field.h"
 
@@ -17,6 +18,10 @@ constexpr std::uint64_t kLibraryMissing = 0x7ff8'6d69'7373'696e;
 void decode_with_library(const InputFile& file, const Field& field, std::span<double> values);
 
 std::uint64_t count_points_with_library(const InputFile& file, const Field& field);
+
+// In degrees, for each of the field's `points` in stored order.
+void locate_with_library(const InputFile& file, const Field& field, std::uint64_t points,
+                         std::vector<double>& latitudes, std::vector<double>& longitudes);
 
 // A key's value; empty if ecCodes cannot tell.
 std::string ask_library(const InputFile& file, const Field& field, const char* key);

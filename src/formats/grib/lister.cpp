@@ -14,6 +14,7 @@
 #include "formats/grib/naming.h"
 #include "formats/grib/octets.h"
 #include "formats/grib/parameter.h"
+#include "formats/grib/site.h"
 #include "model/error.h"
 
 namespace repdiff::grib {
@@ -89,6 +90,7 @@ class Lister {
       const Identity identity = identify(HeaderReader(*source->file).read(source->field));
       return Parameter(*source->file, source->field, identity).common_facets();
     };
+    variable.site = [source] { return std::make_shared<const Site>(site_of(source)); };
     try {
       const std::shared_ptr<Grid>& grid = grid_of(headers);
       variable.shape = source->shape = grid->shape;

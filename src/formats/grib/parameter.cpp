@@ -57,6 +57,7 @@ void spell_out(const Keys& definition, Identity& identity) {
   if (!statistic) return;
   if (identity.statistic.empty() && *statistic == kAccumulation) {
     identity.step = "0h-" + identity.step;
+    identity.start = 0;
   } else if (identity.statistic != kUnnamedStatistic) {
     return;
   }
@@ -96,7 +97,7 @@ bool Parameter::is_category() const {
          units_name_a_table(find("units"));
 }
 
-Properties Parameter::common_facets() const {
+Identity Parameter::common_identity() const {
   Identity common = identity_;
   const std::string param_id = find("paramId");
   if (!param_id.empty()) {
@@ -110,8 +111,12 @@ Properties Parameter::common_facets() const {
   std::erase_if(common.details, [&](const Facet& facet) {
     return common.centre == kEcmwf && facet.name == "member type" && facet.text == "1";
   });
+  return common;
+}
+
+Properties Parameter::common_facets() const {
   Properties properties;
-  for (Facet& facet : common.facets()) {
+  for (Facet& facet : common_identity().facets()) {
     properties.push_back({std::string(facet.name), std::move(facet.text)});
   }
   return properties;

@@ -19,11 +19,12 @@ class Parameter {
   // Whether the values are entries of a code table, or flags.
   bool is_category() const;
   // The identity in terms that do not depend on the edition.
+  Identity common_identity() const;
   Properties common_facets() const;
-
- private:
+  // Its entry in a table such as "units"; empty if it has none.
   std::string find(const char* table) const;
 
+ private:
   const InputFile& file_;
   const Field& field_;
   const Identity& identity_;

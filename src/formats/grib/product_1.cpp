@@ -55,9 +55,9 @@ void read_level(Octets& in, Identity& identity) {
 }
 
 // The editions' tables of time units part at 13.
-std::string duration_text(std::int64_t count, int unit) {
-  if (unit == 13 || unit == 14) return Duration{count * 15 * (unit - 12), Duration::kMinute}.text();
-  return Duration{count, unit == 254 ? Duration::kSecond : unit}.text();
+Duration duration(std::int64_t count, int unit) {
+  if (unit == 13 || unit == 14) return {count * 15 * (unit - 12), Duration::kMinute};
+  return {count, unit == 254 ? Duration::kSecond : unit};
 }
 
 void read_step(Octets& in, Identity& identity) {
@@ -67,11 +67,15 @@ void read_step(Octets& in, Identity& identity) {
   const int indicator = in.code();
   const int averaged = in.code(2);
   identity.keys.set("timeRangeIndicator", indicator);
-  if (indicator <= 1 || indicator == 10) {
-    identity.step = duration_text(indicator == 10 ? p1 << 8 | p2 : p1, unit);
-    return;
+  const Duration first = duration(indicator == 10 ? p1 << 8 | p2 : p1, unit);
+  identity.step = first.text();
+  identity.end = first.seconds();
+  if (indicator <= 1 || indicator == 10) return;
+  identity.step += "-" + duration(p2, unit).text();
+  if (indicator <= 5) {
+    identity.start = first.seconds();
+    identity.end = duration(p2, unit).seconds();
   }
-  identity.step = duration_text(p1, unit) + "-" + duration_text(p2, unit);
   if (indicator == 2) {
     identity.statistic = kUnnamedStatistic;
   } else if (indicator <= 5) {
@@ -98,7 +102,9 @@ void read_product_1(const Headers& headers, Identity& identity) {
   const int century = in.at(25).code();
   identity.subcentre = in.code();
   const int year = 100 * (century - 1) + in.at(13).code();
-  identity.date = Date{year, in.code(), in.code(), in.code(), in.code(), 0}.text();
+  const Date date{year, in.code(), in.code(), in.code(), in.code(), 0};
+  identity.date = date.text();
+  identity.reference_time = date.seconds();
   read_step(in, identity);
 }
 

@@ -79,6 +79,7 @@ class ProductReader {
         in_.skip(3);  // when the observations were cut off
         start_ = read_duration();
         identity_.step = start_.text();
+        identity_.end = start_.seconds();
         return;
       case 'h':
         return read_surfaces();
@@ -203,6 +204,8 @@ class ProductReader {
 
   void read_statistic() {
     const Date end = read_date(in_);
+    identity_.start = start_.seconds();
+    identity_.end = end.seconds() - date_.seconds();
     const int ranges = in_.code();
     in_.skip(4);  // how many values were missing
     bool end_is_implied = false;
@@ -298,6 +301,7 @@ void read_product_2(const Headers& headers, Identity& identity) {
   }
   const Date date = read_date(in);
   identity.date = date.text();
+  identity.reference_time = date.seconds();
   identity.provenance.push_back({"production status", std::to_string(in.code())});
   identity.provenance.push_back({"type of data", std::to_string(in.code())});
   if (in.left() > 0) identity.details.push_back({"calendar", hexadecimal(in.rest()), true});

@@ -1,0 +1,85 @@
+#include "formats/grib/site.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "formats/grib/library.h"
+#include "formats/grib/parameter.h"
+#include "formats/grib/product.h"
+
+namespace repdiff::grib {
+namespace {
+
+// By code table 4.5.
+const char* units_of_surface(int type) {
+  const auto is = [&](auto... types) { return ((type == types) || ...); };
+  if (is(100, 108)) return "Pa";
+  if (is(102, 103)) return "m";
+  if (is(106, 160)) return "m down";
+  if (is(20, 107)) return "K";
+  return is(104, 105, 111, 118, 119, 150) ? "level" : "";
+}
+
+Level level_of(const Identity& identity) {
+  Level level{identity.surface_type(), units_of_surface(identity.first.type), identity.first.value};
+  if (identity.first.value && identity.second.value)
+    level.bounds = {*identity.first.value, *identity.second.value};
+  return level;
+}
+
+Position position_of(const Identity& identity, const Identity& spelt_out) {
+  Position position;
+  const auto reference = static_cast<double>(identity.reference_time);
+  position.reference_time = reference;
+  if (spelt_out.end) {
+    position.lead_time = static_cast<double>(*spelt_out.end);
+    position.valid_time = reference + *position.lead_time;
+    if (spelt_out.start)
+      position.period = {reference + static_cast<double>(*spelt_out.start), *position.valid_time};
+  }
+  position.statistic = spelt_out.statistic;
+  const auto member = std::ranges::find(identity.details, "member", &Facet::name);
+  // NCEP's GRIB 1 has a type before the number.
+  if (member != identity.details.end())
+    position.member = std::strtod(member->text.c_str() + (member->text.find(':') + 1), nullptr);
+  position.level = level_of(identity);
+  return position;
+}
+
+// What CDO calls a parameter that has no name.
+std::string numbered_name(const Identity& identity) {
+  const auto key = [&](const char* name) { return identity.keys.find(name).value_or(0); };
+  if (identity.edition == 1) return fmt::format("var{}", key("indicatorOfParameter"));
+  return fmt::format("param{}.{}.{}", key("parameterNumber"), key("parameterCategory"),
+                     key("discipline"));
+}
+
+}  // namespace
+
+Site site_of(const std::shared_ptr<const Source>& source) {
+  const Identity identity = identify(HeaderReader(*source->file).read(source->field));
+  const Parameter parameter(*source->file, source->field, identity);
+  const Identity spelt_out = parameter.common_identity();
+  Site site;
+  site.names = {parameter.short_name(), parameter.find("cfVarName"), numbered_name(identity)};
+  std::erase(site.names, "");
+  site.units = parameter.find("units");
+  site.position = position_of(identity, spelt_out);
+  site.implied_level = level_of(spelt_out);
+  site.text = fmt::format("date {}, step {}", identity.date, spelt_out.step);
+  if (!spelt_out.statistic.empty()) site.text += ", " + spelt_out.statistic;
+  if (site.position.member) site.text += fmt::format(", member {}", *site.position.member);
+  site.points = [source] {
+    Points points;
+    locate_with_library(*source->file, source->field, element_count(source->shape),
+                        points.latitudes, points.longitudes);
+    // GRIB 1 cuts off at millidegrees. Otherwise this allows for single precision.
+    points.precision = source->field.edition == 1 ? 1.1e-3 : 1e-4;
+    return points;
+  };
+  return site;
+}
+
+}  // namespace repdiff::grib

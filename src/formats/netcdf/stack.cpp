@@ -1,0 +1,330 @@
+// Where the planes of an array lie, by the CF conventions and by what CDO, cfgrib and
+// grib_to_netcdf add to them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <sstream>
+
+#include "formats/netcdf/calendar.h"
+#include "formats/netcdf/index.h"
+#include "kernel/decode.h"
+
+namespace repdiff {
+namespace {
+
+using Index = Conventions::Index;
+
+// In the order in which they name a plane.
+enum class Axis : std::uint8_t { time, reference, lead, member, level, latitude, longitude, other };
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> all) {
+  return std::ranges::find(all, text) != all.end();
+}
+
+// Level::units, and the factor that leads to them.
+std::pair<std::string, double> level_units(const std::string& units) {
+  const std::string name = lower_case(units);
+  if (is_one_of(name, {"pa", "pascal", "pascals"})) return {"Pa", 1};
+  if (is_one_of(name, {"hpa", "mb", "mbar", "millibar", "millibars"})) return {"Pa", 100};
+  if (is_one_of(name, {"m", "meter", "meters", "metre", "metres"})) return {"m", 1};
+  if (name == "cm" || name == "km") return {"m", name == "cm" ? 0.01 : 1000};
+  return {name == "1" ? "" : units, 1};
+}
+
+// Level::type, from ecCodes' or CDO's name for it.
+std::string level_type(std::string name) {
+  if (name == "toa") return "nominalTop";
+  if (name == "isotherm0") return "isothermZero";
+  if (name == "cloudbase" || name == "cloudtop") return name[5] == 'b' ? "cloudBase" : "cloudTop";
+  if (name.starts_with("isobaric")) return "isobaric";
+  if (name.starts_with("atmosphere") || name == "entireAtmosphere") return "";
+  if (name.ends_with("Layer")) name.resize(name.size() - 5);
+  return name;
+}
+
+std::string statistic_in(const std::string& cell_methods) {
+  const std::size_t at = cell_methods.find("time:");
+  std::string method;
+  if (at != std::string::npos) std::istringstream(cell_methods.substr(at + 5)) >> method;
+  if (method == "mean") return "avg";
+  if (method == "sum") return "accum";
+  if (method == "maximum" || method == "minimum") return method.substr(0, 3);
+  return method == "point" ? "" : method;
+}
+
+class StackReader {
+ public:
+  StackReader(const Index& index, const Variable& array, std::size_t rank)
+      : index_(index),
+        array_(array),
+        outer_(array.shape.begin(), array.shape.end() - static_cast<std::ptrdiff_t>(rank)),
+        stated_type_(index.text(array, "GRIB_typeOfLevel") + index.text(array, "level_type")) {}
+
+  Stack read() && {
+    constexpr std::uint64_t kMaxPlanes = 1 << 20;
+    if (element_count(outer_) > kMaxPlanes) throw Error("it has more than 2^20 planes");
+    Stack::Plane common;
+    common.position.statistic = statistic_in(index_.text(array_, "cell_methods"));
+    common.position.level.type = level_type(stated_type_);
+    if (const Variable* member = index_.attribute(array_, "realization"))
+      common.position.member = all_numbers(*member).at(0);
+    stack_.planes.assign(element_count(outer_), common);
+
+    for (const std::string& dimension : array_.dimensions) consider(dimension);
+    std::istringstream names(index_.text(array_, "coordinates"));
+    for (std::string name; names >> name;) consider(name);
+    for (const auto& [axis, coordinate] : coordinates_) {
+      try {
+        apply(axis, coordinate);
+      } catch (const Error& error) {
+        throw Error(fmt::format("its coordinate {}: {}", coordinate.variable->name, error.what()));
+      }
+    }
+    use(named_by(array_, "grid_mapping"));
+    read_reduced_grid();
+    make_labels_unique();
+    return std::move(stack_);
+  }
+
+ private:
+  Axis axis_of(const Variable& variable) const {
+    const std::string name(hdf5::last_component(variable.name));
+    const std::string standard = index_.text(variable, "standard_name");
+    const std::string units = lower_case(index_.text(variable, "units"));
+    const auto is_degrees = [&](const char* quantity, const char* abbreviation, char direction) {
+      if (!standard.empty()) return standard == quantity;
+      const std::size_t at = units.find_first_not_of("s_ ", 6);
+      if (units.starts_with("degree") && at != std::string::npos) return units[at] == direction;
+      return is_one_of(lower_case(name), {quantity, abbreviation});
+    };
+    if (is_degrees("latitude", "lat", 'n')) return Axis::latitude;
+    if (is_degrees("longitude", "lon", 'e')) return Axis::longitude;
+    if (standard == "forecast_reference_time") return Axis::reference;
+    if (standard == "forecast_period" || (name == "step" && netcdf::seconds_in(units)))
+      return Axis::lead;
+    if (standard == "time" || name == "time" || units.find(" since ") != std::string::npos)
+      return Axis::time;
+    if (standard == "realization" || is_one_of(name, {"number", "member", "realization"}))
+      return Axis::member;
+    // cfgrib lists the levels of all of a dataset's variables for each of them.
+    if (!stated_type_.empty() && index_.find(array_, stated_type_) != nullptr)
+      return name == stated_type_ ? Axis::level : Axis::other;
+    const bool is_level = index_.text(variable, "axis") == "Z" ||
+                          !index_.text(variable, "positive").empty() ||
+                          level_units(units).first == "Pa" ||
+                          is_one_of(name, {"level", "lev", "plev", "height", "depth", "surface"});
+    return is_level ? Axis::level : Axis::other;
+  }
+
+  // Takes up a coordinate, if it is the first of its kind.
+  void consider(const std::string& name) {
+    const Variable* variable = index_.find(array_, name);
+    if (variable == nullptr || variable == &array_ || variable->dtype == DType::text) return;
+    if (variable->dimensions.size() != variable->shape.size()) return;
+    Coordinate coordinate{variable, Shape(array_.shape.size(), 0)};
+    const Shape strides = dense_strides(variable->shape);
+    std::size_t within_planes = 0;
+    for (std::size_t i = 0; i < strides.size(); ++i) {
+      const auto axis =
+          static_cast<std::size_t>(std::ranges::find(array_.dimensions, variable->dimensions[i]) -
+                                   array_.dimensions.begin());
+      if (axis == array_.dimensions.size() || array_.shape[axis] != variable->shape[i]) return;
+      coordinate.strides[axis] = strides[i];
+      within_planes += axis >= outer_.size() ? 1 : 0;
+    }
+    const Axis axis = axis_of(*variable);
+    const bool is_horizontal = axis == Axis::latitude || axis == Axis::longitude;
+    if (is_horizontal ? within_planes < strides.size() : axis != Axis::other && within_planes > 0) {
+      throw Error(fmt::format(
+          "its coordinate {} lies along the wrong axis, since a field's grid must be its last "
+          "dimensions; reorder them, as with `ncpdq -a`",
+          variable->name));
+    }
+    if (axis != Axis::other) {
+      coordinates_.emplace(axis, std::move(coordinate));
+    } else if (within_planes > 0 && variable->dimensions == std::vector{name}) {
+      use(variable);  // a projection's x or y
+    }
+  }
+
+  const Variable* named_by(const Variable& owner, const char* attribute) const {
+    return index_.find(owner, index_.text(owner, attribute));
+  }
+
+  void read_reduced_grid() {
+    const Variable* latitudes = named_by(array_, "CDI_grid_latitudes");
+    const Variable* lengths = named_by(array_, "CDI_grid_reduced_points");
+    use(latitudes);
+    use(lengths);
+    if (latitudes == nullptr || lengths == nullptr || latitudes->shape != lengths->shape) return;
+    const std::vector<double> rows = all_numbers(*lengths);
+    const auto is_count = [](double length) { return length >= 0 && length == std::floor(length); };
+    const std::uint64_t points = element_count(array_.shape) / element_count(outer_);
+    if (!std::ranges::all_of(rows, is_count) ||
+        std::accumulate(rows.begin(), rows.end(), 0.0) != static_cast<double>(points))
+      return;
+    stack_.latitude = {latitudes, Shape(array_.shape.size(), 0)};
+    stack_.row_lengths = lengths;
+  }
+
+  void use(const Variable* variable) {
+    if (variable != nullptr) stack_.sources.push_back(variable);
+  }
+
+  // Calls set(position, value, bounds) for each plane, which returns the value as text.
+  template <class Set>
+  void spread(const Coordinate& coordinate, Set set) {
+    const Variable& variable = *coordinate.variable;
+    const std::vector<double> values = all_numbers(variable);
+    const Variable* of_bounds = named_by(variable, "bounds");
+    std::vector<double> bounds;
+    if (of_bounds != nullptr && element_count(of_bounds->shape) == 2 * values.size()) {
+      bounds = all_numbers(*of_bounds);
+      use(of_bounds);
+    }
+    for (std::size_t i = 0; i < stack_.planes.size(); ++i) {
+      const Shape index = unravel(i, outer_);
+      std::uint64_t at = 0;
+      for (std::size_t axis = 0; axis < index.size(); ++axis)
+        at += index[axis] * coordinate.strides[axis];
+      Stack::Plane& plane = stack_.planes[i];
+      const std::string text =
+          set(plane.position, values[at], bounds.empty() ? nullptr : &bounds[2 * at]);
+      plane.label += fmt::format("/{}={}", hdf5::last_component(variable.name), text);
+    }
+  }
+
+  void apply(Axis axis, const Coordinate& coordinate) {
+    const Variable& variable = *coordinate.variable;
+    use(&variable);
+    if (axis == Axis::latitude || axis == Axis::longitude) {
+      (axis == Axis::latitude ? stack_.latitude : stack_.longitude) = coordinate;
+      return use(named_by(variable, "bounds"));
+    }
+    if (axis == Axis::level) return apply_levels(coordinate);
+    const std::string units = index_.text(variable, "units");
+    if (axis == Axis::member || axis == Axis::lead) {
+      const std::optional<double> unit = axis == Axis::lead ? netcdf::seconds_in(units) : 1;
+      if (!unit) throw Error(fmt::format("the units \"{}\" are not a length of time", units));
+      return spread(coordinate, [&](Position& position, double value, const double* /*bounds*/) {
+        (axis == Axis::lead ? position.lead_time : position.member) = std::round(value * *unit);
+        return number_text(value, 9);
+      });
+    }
+    const netcdf::TimeAxis times(units, index_.text(variable, "calendar"));
+    spread(coordinate, [&](Position& position, double value, const double* bounds) {
+      netcdf::TimeAxis::Time time = times.at(value);
+      (axis == Axis::time ? position.valid_time : position.reference_time) = time.seconds;
+      if (axis != Axis::time || bounds == nullptr) return time.text;
+      const std::array period = {times.at(bounds[0]), times.at(bounds[1])};
+      position.period = {period[0].seconds, period[1].seconds};
+      return bounds[0] == bounds[1] ? time.text : period[0].text + ".." + period[1].text;
+    });
+  }
+
+  void apply_levels(const Coordinate& coordinate) {
+    const Variable& variable = *coordinate.variable;
+    const std::string standard = index_.text(variable, "standard_name");
+    const std::string title = index_.text(variable, "long_name");
+    const std::pair<std::string, double> scale = level_units(index_.text(variable, "units"));
+    Level common{level_type(stated_type_), scale.first};
+    const bool is_depth = index_.text(variable, "positive") == "down" ||
+                          hdf5::last_component(variable.name) == "depth";
+    if (common.units == "m" && is_depth) common.units = "m down";
+    const bool is_hybrid = standard.find("hybrid_sigma_pressure") != std::string::npos;
+    if (is_hybrid || standard == "model_level_number" || title == "model_level_number")
+      common.units = "level";
+    if (common.type.empty() && common.units == "Pa") common.type = "isobaric";
+    if (common.type.empty() && common.units == "m") {
+      if (standard == "height") common.type = "heightAboveGround";
+      if (standard == "altitude" || title == "altitude") common.type = "heightAboveSea";
+    }
+    constexpr double kMostHectopascals = 1100;
+    stack_.pascals = 100;
+    spread(coordinate, [&](Position& position, double value, const double* bounds) {
+      position.level = common;
+      position.level.value = value * scale.second;
+      if (bounds != nullptr)
+        position.level.bounds = {bounds[0] * scale.second, bounds[1] * scale.second};
+      if (value > kMostHectopascals) stack_.pascals = 1;
+      return number_text(value, 7);
+    });
+    if (is_hybrid) read_coefficients();
+  }
+
+  // CDO writes those of the interfaces, and their means for the levels between.
+  void read_coefficients() {
+    for (const std::string stem : {"hya", "hyb"}) {
+      const Variable* interfaces = index_.find(array_, stem + "i");
+      if (interfaces == nullptr) continue;
+      use(interfaces);
+      std::vector<double> values = all_numbers(*interfaces);
+      stack_.coefficients.insert(stack_.coefficients.end(), values.begin(), values.end());
+      const Variable* levels = index_.find(array_, stem + "m");
+      if (levels == nullptr || values.empty()) continue;
+      for (std::size_t i = 1; i < values.size(); ++i)
+        values[i - 1] = (values[i - 1] + values[i]) / 2;
+      values.pop_back();
+      const auto near = [](double x, double y) { return std::abs(x - y) <= 1e-6 * std::abs(x); };
+      if (std::ranges::equal(values, all_numbers(*levels), near)) use(levels);
+    }
+  }
+
+  void make_labels_unique() {
+    std::map<std::string, std::size_t> counts;
+    for (const Stack::Plane& plane : stack_.planes) ++counts[plane.label];
+    for (std::size_t i = 0; i < stack_.planes.size(); ++i) {
+      std::string& label = stack_.planes[i].label;
+      if (counts[label] > 1) label += fmt::format("/plane={}", i);
+    }
+  }
+
+  const Index& index_;
+  const Variable& array_;
+  Shape outer_;
+  std::string stated_type_;
+  std::map<Axis, Coordinate> coordinates_;
+  Stack stack_;
+};
+
+}  // namespace
+
+Conventions::Conventions(const Contents& contents) : index_(std::make_unique<Index>(contents)) {}
+Conventions::~Conventions() = default;
+
+std::vector<std::string> Conventions::names_of(const Variable& array) const {
+  const std::string name(hdf5::last_component(array.name));
+  std::vector<std::string> names = {array.name, name};
+  // CDO numbers the variables of one parameter: t, t_2, t_3.
+  const std::size_t end = name.find_last_not_of("0123456789");
+  if (index_->is_from_cdo() && end < name.size() - 1 && name[end] == '_')
+    names.push_back(name.substr(0, end));
+  return names;
+}
+
+Stack Conventions::stack_of(const Variable& array, std::size_t rank) const {
+  return StackReader(*index_, array, rank).read();
+}
+
+std::vector<double> all_numbers(const Variable& variable) {
+  if (!variable.error.empty()) throw Error(variable.error);
+  if (!variable.unreachable.empty()) throw Error(variable.unreachable);
+  if (variable.dtype == DType::text || variable.dtype == DType::f128)
+    throw Error(fmt::format("its type is {}", name_of(variable.dtype)));
+  std::vector<double> numbers(element_count(variable.shape));
+  if (numbers.empty()) return numbers;
+  const std::unique_ptr<Cursor> cursor = variable.open();
+  cursor->load(Box::whole(variable.shape));
+  for (std::size_t done = 0; done < numbers.size();) {
+    const std::size_t count = std::min(numbers.size() - done, Cursor::kMaxBlock);
+    const void* block = cursor->next(count);
+    for (std::size_t i = 0; i < count; ++i)
+      numbers[done++] = decode(variable.encoding, stored_bits(variable.encoding, block, i)).value;
+  }
+  return numbers;
+}
+
+}  // namespace repdiff

@@ -1,0 +1,285 @@
+"""GRIB fields against the planes of NetCDF variables."""
+
+import itertools
+import shutil
+import subprocess
+from datetime import datetime, timedelta
+
+import eccodes
+import netCDF4
+import numpy as np
+import pytest
+
+STEPS, MEMBERS, LEVELS = [0, 6], [0, 1], [500, 850]
+LATITUDES, LONGITUDES = np.arange(60.0, 0, -10), np.arange(0.0, 360, 45)
+START = datetime(2024, 2, 28, 18)
+# Eighths, which every type and packing here holds exactly.
+VALUES = np.random.default_rng(1).integers(2000, 2400, (2, 2, 2, 6, 8)) / 8
+GRID = {
+    "Ni": 8,
+    "Nj": 6,
+    "latitudeOfFirstGridPointInDegrees": 60,
+    "latitudeOfLastGridPointInDegrees": 10,
+    "longitudeOfFirstGridPointInDegrees": 0,
+    "longitudeOfLastGridPointInDegrees": 315,
+    "iDirectionIncrementInDegrees": 45,
+    "jDirectionIncrementInDegrees": 10,
+    "dataDate": 20240228,
+    "dataTime": 1800,
+    "bitsPerValue": 16,
+}
+
+
+def write_grib(path, fields, sample="regular_ll_pl_grib2", grid=GRID):
+    with path.open("wb") as file:
+        for keys, values in fields:
+            message = eccodes.codes_grib_new_from_samples(sample)
+            eccodes.codes_set_key_vals(message, grid | keys)
+            eccodes.codes_set_values(message, values.ravel())
+            file.write(eccodes.codes_get_message(message))
+            eccodes.codes_release(message)
+    return path
+
+
+def write_netcdf(path, values=VALUES, name="u", attributes=None, chunks=None, **changes):
+    """A coordinate is its values and attributes, or None to leave it out."""
+    coordinates = {
+        "time": (STEPS, {"units": "hours since 2024-02-28 18:00"}),
+        "number": (MEMBERS, {}),
+        "level": (LEVELS, {"units": "hPa"}),
+        "lat": (LATITUDES, {"units": "degrees_north"}),
+        "lon": (LONGITUDES, {"units": "degrees_east"}),
+    } | changes
+    dimensions = list(coordinates)[:5][-values.ndim :]
+    scalars = [key for key in changes if key not in dimensions]
+    with netCDF4.Dataset(path, "w") as file:
+        for dimension, length in zip(dimensions, values.shape, strict=True):
+            file.createDimension(dimension, length)
+        for key in dimensions + scalars:
+            if coordinates[key] is not None:
+                coordinate = file.createVariable(key, "f8", [key] if key in dimensions else [])
+                coordinate[...] = coordinates[key][0]
+                coordinate.setncatts(coordinates[key][1])
+        variable = file.createVariable(name, "f4", dimensions, zlib=True, chunksizes=chunks)
+        variable[:] = values
+        variable.setncatts({"units": "m s-1"} if attributes is None else attributes)
+        variable.coordinates = " ".join(scalars)
+    return path
+
+
+@pytest.fixture(scope="module")
+def grib(tmp_path_factory):
+    fields = []
+    # Not in the order of the planes.
+    for k, i, j in itertools.product([1, 0], repeat=3):
+        keys = {"productDefinitionTemplateNumber": 1, "shortName": "u", "level": LEVELS[k]}
+        fields.append((keys | {"step": STEPS[i], "number": MEMBERS[j]}, VALUES[i, j, k]))
+    return write_grib(tmp_path_factory.mktemp("grib") / "a.grib", fields)
+
+
+@pytest.fixture
+def nc(tmp_path):
+    return tmp_path / "b.nc"
+
+
+def both_ways(repdiff, a, b, *options):
+    """The exit status, which must not depend on the order, and the first order's output."""
+    forward, backward = repdiff(a, b, *options), repdiff(b, a, *options)
+    assert forward.returncode == backward.returncode, forward.stdout + backward.stdout
+    return forward.returncode, " ".join((forward.stdout + forward.stderr).split())
+
+
+def test_the_sample_model(repdiff, root):
+    data = root / "testdata"
+    for name, status in ("old.nc", 0), ("new.nc", 0), ("bug.nc", 1):
+        assert both_ways(repdiff, data / "old.grib", data / name)[0] == status
+
+
+@pytest.mark.parametrize("chunks", [None, (1, 1, 1, 4, 3), (2, 1, 2, 4, 3)])
+def test_each_field_meets_its_plane(repdiff, grib, nc, chunks):
+    offsets = np.arange(8.0).reshape(2, 2, 2)
+    write_netcdf(nc, VALUES + offsets[..., None, None], chunks=chunks)
+    expected = {
+        f"u/isobaricInhPa/{LEVELS[k]}/step={STEPS[i]}h/member={MEMBERS[j]}": offsets[i, j, k]
+        for i, j, k in np.ndindex(2, 2, 2)
+    }
+    for files, sign in ((nc, grib), 1), ((grib, nc), -1):
+        found = repdiff.variables(*files)
+        for key in "min_diff", "max_diff":
+            assert {name: sign * v[key] for name, v in found.items()} == expected
+
+
+def times(units, calendar="standard", start=START):
+    dates = [start + timedelta(hours=step) for step in STEPS]
+    return netCDF4.date2num(dates, units, calendar), {"units": units, "calendar": calendar}
+
+
+ROLLED = np.roll(VALUES, 4, axis=-1)[..., ::-1, :]
+FAITHFUL = {
+    "pascals": {"level": ([50000, 85000], {"units": "Pa"})},
+    "no units of level": {"level": (LEVELS, {})},
+    "levels upside down": {"values": VALUES[:, :, ::-1], "level": ([850, 500], {"units": "mb"})},
+    "Julian epoch": {"time": times("hours since 1-1-1 00:00:0.0")},
+    "proleptic": {"time": times("days since 0001-01-01", "proleptic_gregorian")},
+    "360 days": {"time": times("minutes since 1950-03-01T12:30:00Z", "360_day")},
+    "all leap": {"time": times("seconds since 2030-01-01", "all_leap")},
+    "time zone": {"time": times("hours since 2024-01-01 00:00:00 -06:30")},
+    "south first": {"values": VALUES[..., ::-1, :], "lat": (LATITUDES[::-1], {})},
+    "and from -180": {
+        "values": ROLLED,
+        "lat": (LATITUDES[::-1], {}),
+        "lon": (LONGITUDES - 180, {}),
+        "chunks": (2, 2, 1, 5, 5),
+    },
+    "m/s": {"attributes": {"units": "m/s"}},
+    "m.s^-1": {"attributes": {"units": "m.s^-1"}},
+}
+
+
+@pytest.mark.parametrize("case", FAITHFUL)
+def test_other_spellings_pass(repdiff, grib, nc, case):
+    assert both_ways(repdiff, grib, write_netcdf(nc, **FAITHFUL[case]), "--atol", 0)[0] == 0
+
+
+UNFAITHFUL = {
+    "later": ({"time": times("hours since 2024-01-01", start=datetime(2024, 3, 1))}, 1, "03-01T00"),
+    "no leap day": (
+        {"time": (STEPS, {"units": "hours since 2024-02-28 18:00", "calendar": "noleap"})},
+        1,
+        "u/time=2024-03-01T00/",
+    ),
+    "level": ({"level": ([500, 700], {"units": "hPa"})}, 1, "level=700"),
+    "Pa for hPa": ({"level": (LEVELS, {"units": "Pa"})}, 1, "no plane lies where"),
+    "metres": ({"level": (LEVELS, {"units": "m"})}, 1, "no plane lies where"),
+    "member": ({"number": ([0, 2], {})}, 1, "number=2"),
+    "fewer": ({"values": VALUES[:, :1], "number": ([0], {})}, 1, "missing from B"),
+    "more": ({"values": VALUES[:, [0, 1, 1]], "number": ([0, 1, 2], {})}, 1, "only in B"),
+    "shifted": ({"lat": (LATITUDES + 0.01, {})}, 1, "latitude 60.01, not 60"),
+    "one longitude": ({"lon": ([*LONGITUDES[:-1], 316], {})}, 1, "longitude 316, not 315"),
+    "flipped labels": ({"lat": (LATITUDES[::-1], {})}, 1, "another order"),
+    "knots": ({"attributes": {"units": "knots"}}, 1, '"knots" in B'),
+    "per hour": ({"attributes": {"units": "m/h"}}, 1, "'*@units'"),
+    "times seconds": ({"attributes": {"units": "m s"}}, 1, "'*@units'"),
+    "no units": ({"attributes": {}}, 1, "'*@units'"),
+    "a mean": ({"attributes": {"units": "m/s", "cell_methods": "time: mean"}}, 1, "(avg)"),
+    "name": ({"name": "wind"}, 1, "--rename 'wind=u'"),
+    "unknown coordinate": ({"wavelength": (5, {})}, 1, "wavelength"),
+    "no members": ({"number": None}, 2, "do not tell which plane"),
+    "same time twice": ({"time": ([0, 0], {"units": "h since 2024-02-28 18"})}, 2, "which plane"),
+    "months": ({"time": (STEPS, {"units": "months since 2024-02-28"})}, 2, "months since"),
+    "no grid": ({"lat": None}, 2, "--exclude '*@grid'"),
+}
+
+
+@pytest.mark.parametrize("case", UNFAITHFUL)
+def test_equal_values_elsewhere_do_not_pass(repdiff, grib, nc, case):
+    changes, expected, cause = UNFAITHFUL[case]
+    status, output = both_ways(repdiff, grib, write_netcdf(nc, **changes))
+    assert status == expected and cause in output, output
+
+
+def test_the_next_steps_work(repdiff, grib, nc):
+    for changes, *options in (
+        ({"name": "wind"}, "--rename", "wind=u"),
+        ({"name": "wind"}, "--rename", "u=wind"),
+        ({"name": "wind"}, "--rename", "u/*=wind/*"),
+        ({"lat": None}, "--exclude", "*@grid"),
+        ({"attributes": {"units": "mps"}}, "--exclude", "*@units"),
+        ({"values": VALUES[0, 0, 0]}, "--only", "*/500/step=0h/member=0"),
+    ):
+        status, output = both_ways(repdiff, grib, write_netcdf(nc, **changes), *options)
+        assert status == 0, output
+
+
+@pytest.mark.parametrize("edition", [1, 2])
+def test_as_cfgrib_writes_it(repdiff, tmp_path, nc, edition):
+    fields = [({"shortName": "2t", "step": step}, VALUES[0, 0, 0]) for step in STEPS]
+    sample = f"regular_ll_sfc_grib{edition}"
+    level = {1: ("surface", 0, {}), 2: ("heightAboveGround", 2, {"units": "m", "positive": "up"})}
+    kind, *height = level[edition]
+    since = {"units": "hours since 2024-02-28T18:00:00"}
+
+    def write(reference, step):
+        coordinates = {
+            "number": (0, {}),
+            "time": (reference, since | {"standard_name": "forecast_reference_time"}),
+            "step": (step, {"units": "hours", "standard_name": "forecast_period"}),
+            "valid_time": (reference + step, since | {"standard_name": "time"}),
+            kind: height,
+        }
+        attributes = {"units": "K", "GRIB_paramId": 167, "GRIB_typeOfLevel": kind}
+        return write_netcdf(nc, VALUES[0, 0, 0], "t2m", attributes, **coordinates)
+
+    one = write_grib(tmp_path / "one.grib", fields[1:], sample)
+    two = write_grib(tmp_path / "two.grib", fields, sample)
+    assert both_ways(repdiff, one, write(6, 0))[0] == 1
+    assert both_ways(repdiff, one, write(0, 6))[0] == 0
+    for name in "t2m", "2t":
+        assert both_ways(repdiff, one, nc, "--only", name)[0] == 0
+        assert both_ways(repdiff, two, nc, "--only", name)[0] == 1
+
+
+def test_one_field_against_one_variable(repdiff, tmp_path, nc):
+    one = write_grib(tmp_path / "one.grib", [({"shortName": "t"}, VALUES[0, 0, 0])])
+    plain = {"name": "field", "attributes": {}, "lat": None, "lon": None}
+    status, output = both_ways(repdiff, one, write_netcdf(nc, VALUES[0, 0, 0], **plain))
+    assert status == 0 and "no grid is given" in output
+    assert both_ways(repdiff, one, write_netcdf(nc, VALUES[0, 0, 1], **plain))[0] == 1
+    assert both_ways(repdiff, one, write_netcdf(nc, VALUES[0, 0, 0]))[0] == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grib_to_netcdf {0} -o {1}",
+        "grib_to_netcdf -D NC_FLOAT {0} -o {1}",
+        "cdo -f nc copy {0} {1}",
+    ],
+)
+def test_conversions(repdiff, tmp_path, nc, command):
+    words = command.split()
+    if not shutil.which(words[0]):
+        pytest.skip(f"{words[0]} is not installed")
+    fields = [
+        ({"shortName": name, "level": LEVELS[k], "step": STEPS[i]}, VALUES[i, j, k])
+        for i in range(2)
+        for j, name in enumerate("tu")
+        for k in range(2)
+    ]
+    source = write_grib(tmp_path / "a.grib", fields)
+    subprocess.run([word.format(source, nc) for word in words], check=True, capture_output=True)
+    assert both_ways(repdiff, source, nc)[0] == 0
+    assert len(repdiff.variables(source, nc)) == len(fields)
+
+
+def test_slices_truth_and_many_runs(repdiff, grib, nc, tmp_path):
+    write_netcdf(nc, VALUES + np.array([0, 1]).reshape(2, 1, 1, 1, 1))
+    exact = write_netcdf(tmp_path / "exact.nc")
+    for files in (grib, nc), (nc, grib):
+        for series in repdiff.variables(*files, "--by", "step").values():
+            assert [each["differing"] for each in series["slices"]] == [0, 48]
+    for a, b, truth in (grib, nc, exact), (exact, nc, grib):
+        found = repdiff.variables(a, b, "--truth", truth)
+        closer = [v["truth"]["closer"] for name, v in found.items() if name.startswith("u/")]
+        assert sorted(closer) == ["a"] * 4 + ["tie"] * 4
+    for a, same in (grib, exact), (exact, grib):
+        verdicts = [file["verdict"] for file in repdiff.json(a, nc, same)["files"]]
+        assert verdicts == ["different", "close"]
+
+
+def test_netcdf_files_still_meet_in_full_beside_grib(repdiff, grib, nc, tmp_path):
+    write_netcdf(nc, attributes={"units": "m/s", "standard_name": "eastward_wind"})
+    other = write_netcdf(tmp_path / "c.nc", attributes={"units": "m/s", "standard_name": "x_wind"})
+    verdicts = [file["verdict"] for file in repdiff.json(nc, grib, other)["files"]]
+    assert verdicts == ["close", "different"]
+
+
+def test_directories_with_a_policy(repdiff, grib, tmp_path):
+    a, b, policy = tmp_path / "a", tmp_path / "b", tmp_path / "policy.toml"
+    a.mkdir()
+    b.mkdir()
+    shutil.copy(grib, a / "out.grib")
+    write_netcdf(b / "out.nc", VALUES + 1)
+    policy.write_text('version = 1\n[[rule]]\nvariables = "u"\natol = 1\n')
+    assert both_ways(repdiff, a, b, "--rename", "*.grib=*.nc")[0] == 1
+    assert both_ways(repdiff, a, b, "--rename", "*.grib=*.nc", "--policy", policy)[0] == 0
