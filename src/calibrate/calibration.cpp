@@ -217,7 +217,7 @@ Calibration calibrate(const RunResult& run) {
 
 std::string rate_text(std::size_t members) {
   const double by_count = 1 / static_cast<double>(members + 1);
-  const std::string counted = fmt::format(
+  std::string counted = fmt::format(
       "If a good run is like one more member, {} support a false-alarm rate of 1 in {} for the "
       "whole gate.",
       count_text(members, "member"), count_text(members + 1));
