@@ -50,8 +50,17 @@ def grib(path: Path) -> Variables:
             eccodes.codes_release(message)
 
 
+def printed(path: Path) -> Variables:
+    """Of a table with a header, or of a log whose lines have the same words."""
+    lines = path.read_text().replace(",", " ").splitlines()[path.suffix == ".csv" :]
+    columns = [i for i, word in enumerate(lines[0].split()) if word[-1].isdigit()]
+    for column in np.loadtxt(lines, usecols=columns).T:
+        yield "", [column]
+
+
 READERS: dict[str, Callable[[Path], Variables]] = {
     **dict.fromkeys([".f32", ".npy", ".npz", ".safetensors", ".dat"], plain),
+    **dict.fromkeys([".csv", ".log"], printed),
     ".h5": hdf5,
     ".nc": netcdf,
     ".grib": grib,
@@ -87,6 +96,7 @@ def expected(files: list[Path]) -> list[tuple[str, Numbers]]:
 
 
 def disagreements(wanted: list[tuple[str, Numbers]], reported: list[dict[str, Any]]) -> list[str]:
+    reported = [variable for variable in reported if variable.get("dtype") != "text"]
     if len(wanted) != len(reported):
         return [f"{len(reported)} variables, not {len(wanted)}"]
     by_name = {variable["name"]: variable for variable in reported}

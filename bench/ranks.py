@@ -11,11 +11,11 @@ from pathlib import Path
 import writers as w
 
 MPIEXEC = ["mpiexec", "--allow-run-as-root", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+F32 = w.last_bits("f4")
 
 
-def deflated(steps: int) -> w.Writer:
+def deflated(steps: int, change: w.Change = F32) -> w.Writer:
     chunks = (1, *w.GRID)
-    change = w.last_bits("f4")
     return w.netcdf("NETCDF4", steps, change, zlib=True, complevel=1, chunksizes=chunks)
 
 
@@ -74,7 +74,7 @@ def main() -> None:
         folder = Path(scratch)
         for name, paths in {
             "120 GRIB, NetCDF and raw files": write_directories(folder, 40),
-            "one deflated variable of 400 M values": write_large(folder, 384),
+            "one NetCDF-4 file, four deflated variables of 100 M values": write_large(folder, 384),
         }.items():
             os.sync()
             print(row(options.build, name, paths, options.runs), flush=True)

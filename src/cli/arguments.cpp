@@ -194,7 +194,10 @@ Arguments parse_arguments(std::vector<std::string> words) {
     arguments.command = words.front() == "stats" ? Command::stats : Command::calibrate;
     words.erase(words.begin());
   }
-  CLI::App app("Compares the values in GRIB, NetCDF, HDF5 and raw result files.", "repdiff");
+  CLI::App app(
+      "Compares the values in result files: GRIB, NetCDF, HDF5, NumPy, safetensors, "
+      "Fortran\nrecords, text and raw arrays.",
+      "repdiff");
   app.formatter(std::make_shared<HelpLayout>())->get_formatter()->column_width(24);
   app.footer("Exit status: 0 within tolerance, 1 different, 2 could not be compared.");
   app.set_version_flag("--version", "repdiff " REPDIFF_VERSION, "Print the version and exit");

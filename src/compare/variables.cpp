@@ -197,7 +197,7 @@ class VariableComparison {
     }
 
     const std::vector<Measured> measured = measure(operands, probes, settings_.resources, team_);
-    for (std::size_t i = 0; i < readings.size(); ++i) {
+    for (std::size_t i = 0; leads(team_) && i < readings.size(); ++i) {
       Outcome& outcome = *readings[i].outcome;
       conclude(readings[i], measured[i], probes[i].slices);
       if (outcome.summaries) outcome.summaries->pair = measured[i].summary;
@@ -225,8 +225,7 @@ class VariableComparison {
                            ? judge_texts(reading.a, reading.b, measured.summary)
                            : judge(reading.rule, measured.summary);
     result.measured = true;
-    if (leads(team_))
-      review_printed(result, reading.a, reading.b, reading.rule, settings_.resources);
+    review_printed(result, reading.a, reading.b, reading.rule, settings_.resources);
     if (measured.first_difference)
       result.first_difference =
           std::make_shared<Place>(place_at(reading.a, reading.b, *measured.first_difference));

@@ -1,4 +1,4 @@
-"""examples/layers, run as its README says."""
+"""examples/layers, run as docs/examples.md says."""
 
 import os
 import re
@@ -13,8 +13,8 @@ import pytest
 
 @pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="it needs AVX2")
 def test_the_gradients_drift_apart_towards_the_first_layer(repdiff, root, tmp_path):
-    readme = (root / "examples/layers/README.md").read_text()
-    script, command = map(shlex.split, re.findall(r"^    (.*)", readme, re.MULTILINE))
+    page = (root / "docs/examples.md").read_text()
+    script, command = map(shlex.split, re.findall(r"^    ((?:examples|repdiff).*)", page, re.MULTILINE))
     environment = os.environ | {"PYTHON": sys.executable}
     subprocess.run(root / script[0], cwd=tmp_path, env=environment, check=True)
 
