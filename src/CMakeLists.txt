@@ -14,6 +14,8 @@ target_include_directories(repdiff_core PRIVATE . PUBLIC
 
 if(hwy_FOUND)
   target_sources(repdiff_core PRIVATE kernel/simd/simd.cpp)
+  # Highway has it include itself, once for each target.
+  set_source_files_properties(kernel/simd/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(repdiff_core PRIVATE hwy::hwy)
 else()
   message(WARNING "Highway was not found: the CPU kernel will be scalar, and far slower")

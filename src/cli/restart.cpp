@@ -21,7 +21,7 @@ constexpr std::size_t kMaxRestarts = 50;
 
 // All that the signal handler needs is laid out beforehand.
 std::array<char, 100'000> assignment;
-std::vector<char*> environment;
+std::vector<char*> new_environment;
 char** arguments = nullptr;
 
 void restart(const char* file, const char* cause) {
@@ -37,7 +37,7 @@ void restart(const char* file, const char* cause) {
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  ::execve("/proc/self/exe", arguments, environment.data());
+  ::execve("/proc/self/exe", arguments, new_environment.data());
 }
 
 }  // namespace
@@ -54,8 +54,8 @@ std::map<std::string, std::string> restart_after_faults(char** argv) {
 
   ::unsetenv(kVariable.data());
   (std::string(kVariable) + "=" + so_far).copy(assignment.data(), assignment.size() - 1);
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
-  environment.insert(environment.end(), {assignment.data(), nullptr});
+  for (char** entry = environ; *entry != nullptr; ++entry) new_environment.push_back(*entry);
+  new_environment.insert(new_environment.end(), {assignment.data(), nullptr});
   arguments = argv;
   set_last_resort(restart);
   return unreadable;

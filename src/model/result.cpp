@@ -1,5 +1,8 @@
 #include "model/result.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "model/text.h"
 
 namespace repdiff {
@@ -14,10 +17,15 @@ std::string runs_text(const RunResult& result) {
 std::optional<unsigned> digits_of_agreement(const Statistics& numbers) {
   if (numbers.mismatched > 0) return 0;
   if (numbers.max_rel == 0) return std::nullopt;
+  // A value that cancels to nearly zero has lost its own digits, so the typical size counts
+  // instead.
+  const double rms = numbers.norm_sum / 2 / std::sqrt(static_cast<double>(numbers.compared));
+  const double of_typical = std::max(-numbers.min_diff, numbers.max_diff) / rms;
+  const double error = of_typical > 0 ? std::min(numbers.max_rel, of_typical) : numbers.max_rel;
   // Without a logarithm, whose last bit may differ from one library to the next.
   unsigned digits = 0;
   double power = 10;
-  for (; numbers.max_rel * power <= 1; power *= 10) ++digits;
+  for (; error * power <= 1; power *= 10) ++digits;
   return digits;
 }
 

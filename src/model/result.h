@@ -156,7 +156,8 @@ struct RunResult {
 // "new.nc", or "run1.nc and 7 more".
 std::string runs_text(const RunResult& result);
 
-// The decimal digits to which all values agree; nothing if none differs.
+// The decimal digits to which all values agree, each in its own size or else all in their root mean
+// square; nothing if none differs.
 std::optional<unsigned> digits_of_agreement(const Statistics& numbers);
 
 // One variable of `repdiff stats`.

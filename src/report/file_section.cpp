@@ -78,11 +78,9 @@ class FileSection {
         (failed > 1 || first->name.find_first_of("0123456789") != std::string::npos)) {
       page_.paragraph({"first beyond tolerance: ", Ink::faint}, {first->name, Ink::bold});
     }
-    // Where values cancel, the worst of them says little.
-    constexpr unsigned kWorthSaying = 3;
-    if (failed == 0 && fewest >= kWorthSaying)
-      page_.paragraph(
-          {}, {fmt::format("all values agree to {} digits", fewest.value_or(0)), Ink::faint});
+    if (failed == 0 && fewest > 1U)
+      page_.paragraph({},
+                      {fmt::format("A and B agree to {} digits", fewest.value_or(0)), Ink::faint});
   }
 
   void write_details() {

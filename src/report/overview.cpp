@@ -15,7 +15,7 @@ namespace repdiff {
 namespace {
 
 constexpr std::size_t kMostExplained = 3;
-constexpr std::size_t kMostRows = 5;
+constexpr std::size_t kMostWorstRows = 5;
 
 std::vector<std::string> file_names(std::span<const Entry> entries) {
   std::vector<std::string> names;
@@ -83,12 +83,12 @@ class Overview {
       std::vector<Entry> worst = files(standing);
       std::erase_if(worst, [](const Entry& e) { return !e.variable || !has_counts(*e.variable); });
       std::ranges::stable_sort(worst, is_worse);
-      worst.resize(std::min(worst.size(), kMostRows));
+      worst.resize(std::min(worst.size(), kMostWorstRows));
       shown.insert(shown.end(), worst.begin(), worst.end());
     }
     blocks_.rows(shown);
     write_truths(page_, shown, true);
-    shown.resize(std::min(shown.size(), kMostRows));
+    shown.resize(std::min(shown.size(), kMostWorstRows));
     blocks_.growth(shown, 0);
   }
 

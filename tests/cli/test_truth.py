@@ -24,10 +24,10 @@ def norm(side, truth):
 
 @pytest.mark.parametrize(
     ("a", "b", "digits"),
-    [(-1.724213441322336, -1.724213441293091, 10), (1, 1.5, 0), (1000, 999.5, 3), (1, np.nan, 0)],
+    [(-1.724213441322336, -1.724213441293091, 10), (1, 1.5, 0), (1000, 999.5, 3), (1, np.nan, 0), (1e-7, -1e-7, 6)],
 )
 def test_digits_of_agreement(repdiff, tmp_path, a, b, digits):
-    files = [raw(tmp_path, f"{i}.f64", np.array([7.5, x])) for i, x in enumerate((a, b))]
+    files = [raw(tmp_path, f"{i}.f64", np.array([0.5, x])) for i, x in enumerate((a, b))]
     assert repdiff.variables(*files)["data"]["digits"] == digits
     assert ("agree to 10 digits" in repdiff(*files).stdout) == (digits == 10)
 

@@ -17,4 +17,5 @@ repdiff_module_library(
 target_include_directories(repdiff_grib_reader SYSTEM PRIVATE ${ECCODES_INCLUDE_DIR})
 target_link_libraries(repdiff_grib_reader PUBLIC repdiff_grib_octets
                       PRIVATE ${ECCODES_LIBRARY} PNG::PNG PkgConfig::OPENJPEG hwy::hwy)
+set_source_files_properties(unpack.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 repdiff_module(grib repdiff_grib_reader)

@@ -16,8 +16,6 @@
 namespace repdiff::grib {
 namespace {
 
-constexpr auto kNotFound = std::string_view::npos;
-
 // The first such file in ecCodes' list of definition folders; empty if there is none.
 std::string definition_path(std::string_view name) {
   const std::string_view folders = definition_folders();
@@ -40,7 +38,7 @@ std::string centre_folder(int centre) {
   static const std::string centres = definition_text("common/c-11.table");
   const std::string start = fmt::format("\n{} ", centre);
   const std::size_t found = centres.find(start);
-  if (found == kNotFound) return fmt::format("localConcepts/{}/", centre);
+  if (found == std::string_view::npos) return fmt::format("localConcepts/{}/", centre);
   const std::size_t at = found + start.size();
   return fmt::format("localConcepts/{}/", centres.substr(at, centres.find(' ', at) - at));
 }

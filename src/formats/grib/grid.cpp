@@ -15,14 +15,14 @@ namespace {
 
 enum class Family : std::uint8_t { latlon, gaussian, mercator, polar, lambert, spectral };
 
-struct Template {
+struct GridTemplate {
   std::array<int, 2> number;  // in each edition
   const char* name;
   Family family;
   bool rotated = false;
 };
 
-constexpr std::array<Template, 8> kTemplates = {{
+constexpr std::array<GridTemplate, 8> kGridTemplates = {{
     {{0, 0}, "latitude/longitude", Family::latlon},
     {{10, 1}, "rotated latitude/longitude", Family::latlon, true},
     {{4, 40}, "Gaussian", Family::gaussian},
@@ -68,7 +68,7 @@ class GridReader {
     }
     const std::size_t coordinates = in_.at(4).natural(1);
     const std::size_t lists_at = in_.natural(1);
-    const Template* known = read_template(in_.code());
+    const GridTemplate* known = read_template(in_.code());
     if (known == nullptr) return add_text("grid definition", hexadecimal(in_.at(4).rest()));
     in_.at(lists_at == 255 || lists_at == 0 ? 33 : lists_at);
     add_vertical_coordinates(in_.bytes(4 * coordinates));
@@ -100,11 +100,11 @@ class GridReader {
     add_vertical_coordinates(vertical_coordinates_2(headers_));
   }
 
-  const Template* read_template(int number) {
-    const auto* known = std::ranges::find(kTemplates, number, [&](const Template& candidate) {
-      return candidate.number[old_ ? 0 : 1];
-    });
-    if (known == kTemplates.end()) {
+  const GridTemplate* read_template(int number) {
+    const auto* known = std::ranges::find(
+        kGridTemplates, number,
+        [&](const GridTemplate& candidate) { return candidate.number[old_ ? 0 : 1]; });
+    if (known == kGridTemplates.end()) {
       add_text("grid", fmt::format("GRIB {} template {}", headers_.field.edition, number));
       return nullptr;
     }

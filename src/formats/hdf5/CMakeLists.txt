@@ -22,4 +22,5 @@ target_compile_definitions(repdiff_hdf5_reader PUBLIC H5_USE_110_API)
 target_link_libraries(
   repdiff_hdf5_reader PUBLIC repdiff_hdf5_objects HDF5::HDF5 hwy::hwy PkgConfig::deflate
                              PkgConfig::zstd ${AEC_LIBRARY})
+set_source_files_properties(shuffle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 repdiff_module(hdf5 repdiff_hdf5_reader)

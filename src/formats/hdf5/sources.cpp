@@ -14,7 +14,7 @@
 namespace repdiff::hdf5 {
 namespace {
 
-constexpr std::string_view kAction = "read the list of sources";
+constexpr std::string_view kListingSources = "read the list of sources";
 
 // The axis along which a selection goes on without end.
 struct EndlessAxis {
@@ -42,7 +42,7 @@ std::optional<EndlessAxis> endless_axis(hid_t selection) {
   std::array<hsize_t, H5S_MAX_RANK> start{}, stride{}, count{}, block{};
   check(
       H5Sget_regular_hyperslab(selection, start.data(), stride.data(), count.data(), block.data()),
-      kAction);
+      kListingSources);
   for (std::size_t axis = 0; axis < count.size(); ++axis) {
     if (count[axis] == H5S_UNLIMITED || block[axis] == H5S_UNLIMITED) {
       return EndlessAxis{axis, start[axis], std::max<hsize_t>(stride[axis], 1), block[axis]};
@@ -76,7 +76,7 @@ bool covers(const Shape& shape, hid_t from, hid_t to, const Shape& whole) {
   if (shape_of(from).size() != shape.size()) return false;
   const auto endless_from = endless_axis(from);
   std::array<hsize_t, H5S_MAX_RANK> first{}, last{};
-  check(H5Sget_select_bounds(from, first.data(), last.data()), kAction);
+  check(H5Sget_select_bounds(from, first.data(), last.data()), kListingSources);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (last[axis] >= shape[axis] && !(endless_from && endless_from->axis == axis)) return false;
   }
@@ -91,11 +91,11 @@ class SourceChecker {
   void check_dataset(const std::shared_ptr<const File>& file, hid_t dataset, int depth) {
     if (depth > kMaxVirtualNesting)
       throw Error("virtual datasets form a loop, or nest more than 16 deep");
-    const Id properties(H5Dget_create_plist(dataset), kAction);
+    const Id properties(H5Dget_create_plist(dataset), kListingSources);
     if (H5Pget_layout(properties) == H5D_VIRTUAL) {
       std::size_t count = 0;
-      check(H5Pget_virtual_count(properties, &count), kAction);
-      const Shape whole = shape_of(Id(H5Dget_space(dataset), kAction));
+      check(H5Pget_virtual_count(properties, &count), kListingSources);
+      const Shape whole = shape_of(Id(H5Dget_space(dataset), kListingSources));
       for (std::size_t i = 0; i < count; ++i) check_mapping(file, properties, i, whole, depth);
     } else if (H5Pget_external_count(properties) > 0) {
       check_external_files(*file, dataset, properties);
@@ -112,10 +112,10 @@ class SourceChecker {
 
  private:
   void check_external_files(const File& file, hid_t dataset, hid_t properties) {
-    const std::size_t size = H5Tget_size(Id(H5Dget_type(dataset), kAction));
+    const std::size_t size = H5Tget_size(Id(H5Dget_type(dataset), kListingSources));
     std::uint64_t needed = 0;
-    if (__builtin_mul_overflow(element_count(shape_of(Id(H5Dget_space(dataset), kAction))), size,
-                               &needed)) {
+    if (__builtin_mul_overflow(element_count(shape_of(Id(H5Dget_space(dataset), kListingSources))),
+                               size, &needed)) {
       throw Error("it declares more than 2^64 bytes");
     }
     const auto folder = std::filesystem::path(file.input()->path()).parent_path();
@@ -124,7 +124,7 @@ class SourceChecker {
       off_t offset = 0;
       hsize_t reserved = 0;
       check(H5Pget_external(properties, i, name.size() - 1, name.data(), &offset, &reserved),
-            kAction);
+            kListingSources);
       const std::string path = folder / name.data();
       std::error_code error;
       const std::uint64_t present = std::filesystem::file_size(path, error);
@@ -146,8 +146,8 @@ class SourceChecker {
     const std::string dataset_pattern = fetch_name([&](char* name, std::size_t size) {
       return H5Pget_virtual_dsetname(properties, index, name, size);
     });
-    const Id to(H5Pget_virtual_vspace(properties, index), kAction);
-    const Id from(H5Pget_virtual_srcspace(properties, index), kAction);
+    const Id to(H5Pget_virtual_vspace(properties, index), kListingSources);
+    const Id from(H5Pget_virtual_srcspace(properties, index), kListingSources);
     // An endless selection that is filled from finite ones has a numbered source for each block.
     const auto endless = endless_axis(to);
     const std::uint64_t blocks = endless && !endless_axis(from) ? endless->blocks_in(whole) : 1;
@@ -163,7 +163,7 @@ class SourceChecker {
       if (!checked_.contains({path, name}))
         check_dataset(holder_of(source, source_file), source, depth + 1);
       checked_.insert({path, name});
-      if (!covers(shape_of(Id(H5Dget_space(source), kAction)), from, to, whole)) {
+      if (!covers(shape_of(Id(H5Dget_space(source), kListingSources)), from, to, whole)) {
         throw Error(
             fmt::format("its source {} in {} does not have the size that is needed", name, path));
       }
