@@ -147,11 +147,11 @@ class Recaster {
     const std::string& name = array.variable->name;
     for (std::size_t i = 0; i < array.stack.planes.size(); ++i) {
       const PlaneSeat& seat = plane_seats_[array.first_seat + i];
-      if (seat.is_ambiguous) continue;
       Variable& plane = planes_.emplace_back(seat.field ? paired(array, i, fields_[*seat.field])
                                                         : array.views.plane(i, {}));
       plane.owner = seat.field ? name : owner_among(*array.candidates);
       if (!seat.field) plane.name += array.stack.planes[i].label;
+      if (seat.is_ambiguous) plane.error = "its coordinates do not tell which field this plane is";
       schedule_.emplace(plane.name, array.first_seat + array.views.slab_of(i));
     }
   }

@@ -283,3 +283,25 @@ def test_directories_with_a_policy(repdiff, grib, tmp_path):
     policy.write_text('version = 1\n[[rule]]\nvariables = "u"\natol = 1\n')
     assert both_ways(repdiff, a, b, "--rename", "*.grib=*.nc")[0] == 1
     assert both_ways(repdiff, a, b, "--rename", "*.grib=*.nc", "--policy", policy)[0] == 0
+
+
+def test_a_member_on_a_reduced_hybrid_grid_from_cdo(repdiff, tmp_path, nc):
+    if not shutil.which("cdo"):
+        pytest.skip("cdo is not installed")
+    values = np.resize(VALUES, 6114)
+    keys = {"productDefinitionTemplateNumber": 1, "numberOfForecastsInEnsemble": 2, "level": 3}
+    fields = [(keys | {"number": 1}, values)]
+    source = write_grib(tmp_path / "a.grib", fields, "reduced_gg_ml_grib2", {"bitsPerValue": 16})
+    for spoilt, cause in (None, "close"), ("lat", "latitude"), ("hyai", "vertical coordinates"):
+        subprocess.run(["cdo", "-f", "nc", "copy", source, nc], check=True, capture_output=True)
+        if spoilt:
+            with netCDF4.Dataset(nc, "a") as file:
+                file[spoilt][5] += 1
+        status, output = both_ways(repdiff, source, nc)
+        assert status == bool(spoilt) and cause in output, output
+
+
+def test_planes_in_doubt_are_listed(repdiff, grib, nc):
+    write_netcdf(nc, VALUES[:, [0, 1, 1]], number=([0, 1, 1], {}))
+    verdicts = [v["verdict"] for v in repdiff.variables(grib, nc).values()]
+    assert (verdicts.count("close"), verdicts.count("error")) == (4, 4 + 8)
