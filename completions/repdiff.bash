@@ -27,7 +27,7 @@ _repdiff() {
   case $option in
   --format) choices=$formats ;;
   --device) choices="cpu cuda" ;;
-  --dtype | --truth-dtype) choices=$(echo {f16,bf16,f32,f64,f128,{i,u}{16,32,64}}{,be} i8 u8 f8e{4m3,5m2}{,fnuz} f8e8m0) ;;
+  --dtype | --truth-dtype) choices=$(echo {f16,bf16,f32,f64,f128,{i,u}{16,32,64}}{,be} f80 i8 u8 f8e{4m3,5m2}{,fnuz} f8e8m0) ;;
   --simd) choices="list $("$1" --simd list 2>/dev/null)" ;;
   --atol | --rtol | --ulps | --norm-tol | --only | --exclude | --only-files | --exclude-files | \
     --shape | --offset | --ignore-lines | --by | --rename | --threads | --memory) return ;;

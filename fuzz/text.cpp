@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "formats/text/numeral.h"
 #include "grib_input.h"
+#include "model/numeral.h"
 
 using namespace repdiff;
 

@@ -1,7 +1,7 @@
 # The kernel, the rules and the public interface.
 add_library(
   repdiff_core STATIC
-  model/box.cpp model/course.cpp model/dtype.cpp model/result.cpp model/text.cpp
+  model/box.cpp model/course.cpp model/dtype.cpp model/numeral.cpp model/result.cpp model/text.cpp
   api/comparison.cpp api/on_device.cpp api/reductions.cpp
   kernel/accumulator.cpp kernel/exact_sum.cpp kernel/grid.cpp kernel/kernel.cpp kernel/scalar.cpp
   kernel/summary.cpp kernel/wide.cpp kernel/cuda/totals.cpp

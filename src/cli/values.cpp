@@ -61,12 +61,13 @@ Shape parse_shape(std::string_view option, std::string_view text) {
   return shape;
 }
 
-Encoding parse_dtype(std::string_view option, std::string_view text) {
-  const std::optional<Encoding> type = raw_type_named(text);
+Element parse_dtype(std::string_view option, std::string_view text) {
+  const std::optional<Element> type = raw_type_named(text);
   if (!type)
-    refuse(option, text,
-           "f16, bf16, f32, f64, i8 to i64 or u8 to u64, with \"be\" after it for big-endian, or "
-           "an 8-bit float such as f8e4m3");
+    refuse(
+        option, text,
+        "f16, bf16, f32, f64, f128, i8 to i64 or u8 to u64, with \"be\" after it for big-endian, "
+        "f80, or an 8-bit float such as f8e4m3");
   return *type;
 }
 

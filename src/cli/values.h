@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "formats/io/elements.h"
 #include "model/box.h"
-#include "model/encoding.h"
 
 namespace repdiff {
 
@@ -14,6 +14,6 @@ std::uint64_t parse_count(std::string_view option, std::string_view text);
 // With a suffix K, M or G, or none.
 std::uint64_t parse_bytes(std::string_view option, std::string_view text);
 Shape parse_shape(std::string_view option, std::string_view text);
-Encoding parse_dtype(std::string_view option, std::string_view text);
+Element parse_dtype(std::string_view option, std::string_view text);
 
 }  // namespace repdiff

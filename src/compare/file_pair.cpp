@@ -8,6 +8,7 @@
 
 #include "compare/map.h"
 #include "compare/metadata.h"
+#include "compare/printed_words.h"
 #include "compare/slices.h"
 #include "compare/variables.h"
 #include "model/text.h"
@@ -34,6 +35,10 @@ std::optional<Contender> FilePair::prepare(Team* team) {
   }
   matches_ = chosen_matches(a_.contents(), b_.contents());
   if (matches_.empty()) return std::nullopt;
+  for (const auto& [own, other] : {std::pair(&a_, &b_), std::pair(&b_, &a_)}) {
+    if (other->contents().bare)
+      check_words_beside_array(own->file().name(), own->contents(), settings_.selection);
+  }
   add_notes();
   Contender contender{&b_, group_into_series(matches_, settings_.by)};
   note_slices(contender.series);
@@ -50,38 +55,29 @@ std::optional<Contender> FilePair::prepare(Team* team) {
 void FilePair::compare_bytes(Team* team) {
   const Input& untyped = a_.is_untyped() ? a_ : b_;
   const bool fail_on_nan = settings_.terms.tolerance.fail_on_nan;
-  const auto may_be_bytes = [](const Input& input) {
-    return input.contents().bare || input.is_text();
-  };
-  if (!may_be_bytes(a_) || !may_be_bytes(b_) || (fail_on_nan && !scope_.in_directory))
-    throw unknown_format(untyped);
-  Input a = a_;
-  Input b = b_;
-  a.forget_type();
-  b.forget_type();
-  const std::vector<Match> matches = chosen_matches(a.contents(), b.contents());
+  const std::optional<Input> a = a_.as_bytes();
+  const std::optional<Input> b = b_.as_bytes();
+  if (!a || !b || (fail_on_nan && !scope_.in_directory)) throw unknown_format(untyped);
+  const std::vector<Match> matches = chosen_matches(a->contents(), b->contents());
   if (matches.empty()) return;
 
   Settings plainly;
   plainly.resources = settings_.resources;
-  const Reference exactly{a, nullptr, {{.tolerance = {.exact = true}}}};
+  const Reference exactly{*a, nullptr, {{.tolerance = {.exact = true}}}};
   VariableResult bytes =
-      std::move(compare_variable(exactly, std::array{Pair{matches.front(), &b}}, plainly, team)
+      std::move(compare_variable(exactly, std::array{Pair{matches.front(), &*b}}, plainly, team)
                     .front()
                     .result);
   result_.verdict = bytes.judgement.verdict;
   if (result_.verdict == Verdict::error) throw Error(bytes.judgement.reason);
   if (fail_on_nan) result_.notes.emplace_back("not checked for NaN, since its type is not known");
   if (result_.verdict == Verdict::identical) return result_.variables.push_back(std::move(bytes));
-  if (!scope_.in_directory)
-    throw unknown_format(untyped, ", and its bytes differ from the other file's");
-  if (!untyped.why_not_text().empty()) {
-    result_.reason = "its bytes differ, and as text " + untyped.why_not_text();
-    return;
+  if (!scope_.in_directory) {
+    throw Error(fmt::format("{}: its bytes differ from the other file's, and {}",
+                            untyped.file().name(), untyped.why_untyped()));
   }
   result_.reason =
-      "its bytes differ, and its format is not known; give a raw array's type with --dtype, or "
-      "leave the file out with --exclude-files";
+      fmt::format("its bytes differ, and {}; --exclude-files leaves it out", untyped.why_untyped());
 }
 
 std::vector<Match> FilePair::chosen_matches(const Contents& a, const Contents& b) {

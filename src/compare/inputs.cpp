@@ -28,6 +28,10 @@ void rename(Input& input, const Settings& settings) {
     rename_variables(input.contents(), settings.renamings);
 }
 
+bool is_printed(const Contents& contents) {
+  return !contents.variables.empty() && contents.variables.front().open_printed;
+}
+
 // That of the variable which a bare array pairs with, if that is clear.
 std::optional<Shape> shape_for_bare(const Opened& file, const Selection& selection) {
   if (!file.input || file.input->is_untyped()) return std::nullopt;
@@ -83,7 +87,7 @@ void Inputs::meet_fields(const Settings& settings) {
   std::vector<std::size_t> of_arrays;
   for (std::size_t i = 0; i < all_.size(); ++i) {
     std::optional<Input>& input = all_[i].input;
-    if (!input || input->contents().bare || input->is_text()) continue;
+    if (!input || input->contents().bare || is_printed(input->contents())) continue;
     if (holds_fields(input->contents())) {
       of_fields.push_back(&input->contents());
     } else {

@@ -154,6 +154,11 @@ std::vector<Match> match_variables(const Contents& a, const Contents& b,
                                            : variable.name;
   });
   if (by_key) pair_across_schemes(matches, unused);
+  // Printed values keep their partners when a line's wording changes, which `words` reports.
+  pair_by(matches, unused, [](const Variable& variable, bool in_a) {
+    const bool takes_part = variable.open_printed && !variable.is_attribute;
+    return takes_part ? "=" + variable.name : std::string(in_a ? "a" : "b");
+  });
   for (const Variable* extra : unused) matches.push_back({nullptr, extra, extra});
   if (by_key) add_implied(matches, a, b);
   for (Match& match : matches) {

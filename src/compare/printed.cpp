@@ -1,11 +1,12 @@
 #include "compare/printed.h"
 
+#include <array>
 #include <cmath>
 
 #include "compare/printed_cells.h"
 #include "compare/printed_words.h"
-#include "formats/text/numeral.h"
 #include "kernel/wide.h"
+#include "model/numeral.h"
 #include "model/text.h"
 #include "rule/judge.h"
 
@@ -58,16 +59,30 @@ Variable excused(const Variable& a, const Variable& b) {
   return view;
 }
 
+void excuse_slices(Slices& slices, const Slices& excused) {
+  slices.first_failing = excused.first_failing;
+  for (std::size_t i = 0; i < slices.all.size(); ++i) {
+    Slice& slice = slices.all[i];
+    slice.failing = excused.all[i].failing - excused.all[i].mismatched + slice.mismatched;
+  }
+}
+
 // Judges again without the differences that the last place excuses. The numbers stay the real ones.
-void excuse_last_places(Judgement& judgement, const Operand& a, const Operand& b,
-                        const Tolerance& tolerance, const Resources& resources) {
+void excuse_last_places(VariableResult& result, const Operand& a, const Operand& b,
+                        const Tolerance& tolerance, std::optional<std::size_t> axis,
+                        const Resources& resources) {
   const Rule rule = choose_rule(tolerance, {DType::f64}, {DType::f64});
   const Variable narrow_a =
       a.variable.dtype == DType::f64 ? a.variable : excused(a.variable, a.variable);
   const Variable excused_b = excused(a.variable, b.variable);
-  const Judgement again = judge(
-      rule, measure({a.file_name, narrow_a}, {b.file_name, excused_b}, rule.gauge, resources));
+  std::optional<SliceCollector> slices;
+  if (result.slices) slices.emplace(rule, result.shape, axis.value(), std::span<const Bounds>());
+  const std::array<Operand, 2> operands = {{{a.file_name, narrow_a}, {b.file_name, excused_b}}};
+  const std::array probes = {Probe{0, 1, rule.gauge, slices ? &*slices : nullptr}};
+  const Judgement again = judge(rule, measure(operands, probes, resources, nullptr)[0].summary);
+  if (slices) excuse_slices(*result.slices, slices->finish("", true));
 
+  Judgement& judgement = result.judgement;
   Statistics& numbers = judgement.statistics;
   numbers.failing = again.statistics.failing - again.statistics.mismatched + numbers.mismatched;
   numbers.excused = again.statistics.excused;
@@ -183,20 +198,19 @@ void check_cells(Judgement& judgement, const Operand& a, const Operand& b, const
 }
 
 bool are_words(const Operand& a, const Operand& b) {
-  return a.variable.is_attribute && a.variable.open_printed && b.variable.is_attribute &&
-         b.variable.open_printed;
+  return is_words(a.variable) && is_words(b.variable);
 }
 
 }  // namespace
 
 void review_printed(VariableResult& result, const Operand& a, const Operand& b, const Rule& rule,
-                    const Resources& resources) {
+                    std::optional<std::size_t> axis, const Resources& resources) {
   Judgement& judgement = result.judgement;
   if (are_words(a, b) && !judgement.passed()) return explain_words(result, a, b);
   if (a.variable.open_printed && a.variable.dtype != DType::text) {
     if (rule.automatic == AutoRule::floats && !judgement.passed() &&
         judgement.statistics.differing > 0)
-      excuse_last_places(judgement, a, b, rule.tolerance, resources);
+      excuse_last_places(result, a, b, rule.tolerance, axis, resources);
     if (b.variable.open_printed) check_cells(judgement, a, b, rule);
   }
   if (judgement.evidence)

@@ -1,7 +1,8 @@
 #include "compare/printed_words.h"
 
 #include "compare/printed_cells.h"
-#include "formats/text/tokens.h"
+#include "model/line_pattern.h"
+#include "model/numeral.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -33,16 +34,48 @@ std::string contrast(const std::string& pattern_a, const std::string& pattern_b)
   return "A has " + side(a) + " where B has " + side(b);
 }
 
-// Whether `titled` is `plain` with a few more lines above its header.
-bool adds_title(const Operand& titled, const Operand& plain) {
-  constexpr std::uint64_t kLongestTitle = 20;
-  const std::uint64_t added = line_count(titled) - line_count(plain);
-  return line_count(titled) > line_count(plain) && line_count(plain) > 0 &&
-         added <= kLongestTitle && value_at(plain, 0).exact == text::kHeaderMark &&
-         !first_unlike({titled, added}, {plain});
+// If `longer` is `plain` with a few more lines at `position`, next to the header: where they stand,
+// and what they may be. Else empty.
+std::string added_heading(const Operand& longer, const Operand& plain, std::uint64_t position) {
+  constexpr std::uint64_t kLongestHeading = 20;
+  const std::uint64_t added = line_count(longer) - line_count(plain);
+  if (added == 0 || added > kLongestHeading || value_at(longer, position).exact == text::kRowMark ||
+      first_unlike({longer, position + added}, {plain, position})) {
+    return {};
+  }
+  const auto is_header = [&](std::uint64_t at) {
+    return value_at(plain, at).exact == text::kHeaderMark;
+  };
+  if (is_header(position)) return "above its header, which may be a title";
+  return position > 0 && is_header(position - 1) ? "below its header, which may be units" : "";
+}
+
+// Rulers and comments say nothing, and a line with numbers has variables of its own.
+bool is_only_words(std::string_view pattern) {
+  return text::kCommentSigns.find(pattern.front()) == std::string_view::npos &&
+         pattern.find(text::kFieldMark) == std::string_view::npos &&
+         std::ranges::any_of(pattern,
+                             [](char c) { return text::is_ascii_letter(c) || (c & 0x80) != 0; });
 }
 
 }  // namespace
+
+void check_words_beside_array(const std::string& file_name, const Contents& contents,
+                              const Selection& selection) {
+  const auto words = std::ranges::find_if(contents.variables, is_words);
+  if (words == contents.variables.end() || !selection.includes(*words)) return;
+  const Operand operand{file_name, *words};
+  if (line_count(operand) == 0) return;
+  Reader lines(operand);
+  lines.load(Box::whole(words->shape));
+  for (std::uint64_t i = 0; i < line_count(operand); ++i) {
+    if (!is_only_words(*static_cast<const std::string_view*>(lines.next(1)))) continue;
+    throw Error(file_name + ": " + words->locate(i) + " says \"" +
+                excerpt(printed_at(operand, i).exact, 0) +
+                "\", and an array has no words to match; if it does not matter, leave it out with "
+                "--ignore-lines");
+  }
+}
 
 void explain_words(VariableResult& result, const Operand& a, const Operand& b) {
   Judgement& judgement = result.judgement;
@@ -60,11 +93,12 @@ void explain_words(VariableResult& result, const Operand& a, const Operand& b) {
   judgement.reason = contrast(value_at(a, position).exact, value_at(b, position).exact);
   judgement.evidence = Place{position, printed_at(a, position), printed_at(b, position)};
   if (result.measured) judgement.statistics.worst = judgement.evidence;
-  if (adds_title(a, b) || adds_title(b, a)) {
+  const Operand& longer = a_is_longer ? a : b;
+  if (const std::string added = added_heading(longer, a_is_longer ? b : a, position);
+      !added.empty()) {
     judgement.verdict = Verdict::error;
-    judgement.reason = "only " + (a_is_longer ? a : b).file_name +
-                       " has text above its header, which may be a title or a warning; if it is a "
-                       "title, leave it out with --ignore-lines";
+    judgement.reason = "only " + longer.file_name + " has text " + added +
+                       " or a warning; if it does not matter, leave it out with --ignore-lines";
   }
 }
 

@@ -71,7 +71,7 @@ struct Settings {
   std::vector<Renaming> renamings;
   // A result of higher precision, and its type if it is raw; empty for none.
   std::string truth;
-  std::optional<Encoding> truth_type;
+  std::optional<Element> truth_type;
   bool wants_maps = false;
   // Whether to measure even what is stored alike, for its Extent.
   bool wants_extents = false;

@@ -225,11 +225,12 @@ class VariableComparison {
                            ? judge_texts(reading.a, reading.b, measured.summary)
                            : judge(reading.rule, measured.summary);
     result.measured = true;
-    review_printed(result, reading.a, reading.b, reading.rule, settings_.resources);
+    if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
+    review_printed(result, reading.a, reading.b, reading.rule, reading.axis, settings_.resources);
+    if (result.slices && result.judgement.passed()) result.slices->first_failing.reset();
     if (measured.first_difference)
       result.first_difference =
           std::make_shared<Place>(place_at(reading.a, reading.b, *measured.first_difference));
-    if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
     result.extent = extent_of(reading.rule, measured.summary);
     hold_to(reference_.ruling.envelope, result);
     if (const auto& evidence = result.judgement.evidence; evidence && !result.checkpoints.empty())

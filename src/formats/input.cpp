@@ -12,6 +12,7 @@
 #include "formats/numpy/numpy.h"
 #include "formats/safetensors/index.h"
 #include "formats/safetensors/safetensors.h"
+#include "formats/text/text.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -21,13 +22,13 @@ struct Format {
   std::string_view name;
   std::string_view extensions;  // each between blanks
   bool (*recognises)(const InputFile&);
-  Contents (*read)(const std::shared_ptr<const InputFile>&, const std::optional<Encoding>& given);
+  Contents (*read)(const std::shared_ptr<const InputFile>&, const std::optional<Element>& given);
 };
 
 // For a format whose files always say their types.
 template <auto kRead>
 Contents typed(const std::shared_ptr<const InputFile>& file,
-               const std::optional<Encoding>& /*given*/) {
+               const std::optional<Element>& /*given*/) {
   return kRead(file);
 }
 
@@ -64,7 +65,7 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
     : raw_(options.raw) {
   file_ = std::make_shared<InputFile>(name);
   const std::string extension = lower_case(std::filesystem::path(name).extension()).erase(0, 1);
-  const std::optional<Encoding> named_type = raw_type_named(extension);
+  const std::optional<Element> named_type = raw_type_named(extension);
   if (named_type && (in_directory || !raw_.type)) raw_.type = named_type;
   for (const Format& format : kFormats) {
     // A raw array may hold any bytes, even a format's signature.
@@ -114,7 +115,8 @@ void Input::check_beside(const Input& other) const {
 
 bool Input::read_text(const ReadOptions& options, bool in_directory) {
   try {
-    contents_ = text_.emplace(file_, options).read();
+    text_ = std::make_shared<TextFile>(file_, options);
+    contents_ = text_->read();
   } catch (const NotText& cause) {
     text_.reset();
     why_not_text_ = cause.what();
@@ -136,7 +138,14 @@ bool Input::read_like(const Input& reference) {
 
 void Input::forget_type() {
   untyped_ = true;
-  contents_ = read_raw(file_, {.type = Encoding{.type = DType::u8}});
+  contents_ = read_raw(file_, {.type = Element::number(DType::u8)});
+}
+
+std::optional<Input> Input::as_bytes() const {
+  if (!contents_.bare && !text_) return std::nullopt;
+  Input bytes = *this;
+  bytes.forget_type();
+  return bytes;
 }
 
 void Input::suggest_shape(const Shape& shape) {
@@ -146,19 +155,16 @@ void Input::suggest_shape(const Shape& shape) {
   contents_.variables.front() = read_raw(file_, raw_).variables.front();
 }
 
-Error unknown_format(const Input& input, std::string_view and_also) {
-  if (is_fortran(input.file())) {
-    return Error(fmt::format("{}: it holds Fortran records{}; give their type, as with --dtype f64",
-                             input.file().name(), and_also));
-  }
-  if (!input.why_not_text().empty())
-    return Error(
-        fmt::format("{}: as text {}{}", input.file().name(), input.why_not_text(), and_also));
-  return Error(
-      fmt::format("{}: it is not GRIB, NetCDF, HDF5, NumPy, safetensors or text{}; for a raw "
-                  "array, give its type, as "
-                  "with --dtype f32",
-                  input.file().name(), and_also));
+std::string Input::why_untyped() const {
+  if (!why_not_text_.empty()) return "it is not read as a table or log, since " + why_not_text_;
+  if (is_fortran(*file_)) return "it holds Fortran records; give their type, as with --dtype f64";
+  return "it is not GRIB, NetCDF, HDF5, NumPy, safetensors or text; for a raw array, give its "
+         "type, "
+         "as with --dtype f32";
+}
+
+Error unknown_format(const Input& input) {
+  return Error(fmt::format("{}: {}", input.file().name(), input.why_untyped()));
 }
 
 }  // namespace repdiff

@@ -7,10 +7,11 @@
 
 #include "formats/io/input_file.h"
 #include "formats/read_options.h"
-#include "formats/text/text.h"
 #include "formats/variable.h"
 
 namespace repdiff {
+
+class TextFile;
 
 class Input {
  public:
@@ -26,35 +27,35 @@ class Input {
   // Throws Error if the file, or one of its parts, has been written to since it was opened.
   void check_unchanged() const;
 
-  // Throws Error if the other file shows that this one is not the raw array that it was taken for.
-  void check_beside(const Input& other) const;
-
   // Whether nothing says what the file holds. Its one variable is then its bytes.
   bool is_untyped() const { return untyped_; }
-  // Turns a raw array into its bytes.
-  void forget_type();
+  // For such a file: why, and what would help.
+  std::string why_untyped() const;
+  // The file as an untyped one; nothing if its format has more than bytes to compare.
+  std::optional<Input> as_bytes() const;
 
-  // Gives a raw array this shape, if the user gave none and the count agrees.
-  void suggest_shape(const Shape& shape);
+  // What a file does not say of itself, the one that it is compared with may.
 
-  bool is_text() const { return text_.has_value(); }
-  // For a file that started as text, but could not be read so; else empty.
-  const std::string& why_not_text() const { return why_not_text_; }
-  // Reads text again, if it was not read the way the reference was. Says whether it did.
+  // Reads it again, if it was not read the way the reference was. Says whether it did.
   bool read_like(const Input& reference);
+  // Throws Error if the other file shows that this one is not what it was taken for.
+  void check_beside(const Input& other) const;
+  // Takes this shape, if neither the file nor the user gave one and the count agrees.
+  void suggest_shape(const Shape& shape);
 
  private:
   bool read_text(const ReadOptions& options, bool in_directory);
+  void forget_type();
 
   std::shared_ptr<const InputFile> file_;
   RawLayout raw_;
   Contents contents_;
   bool untyped_ = false;
-  std::optional<TextFile> text_;
+  std::shared_ptr<TextFile> text_;
   std::string why_not_text_;
 };
 
-// For an untyped input that needs a type; `and_also` adds to the cause.
-Error unknown_format(const Input& input, std::string_view and_also = "");
+// For an untyped input that needs a type.
+Error unknown_format(const Input& input);
 
 }  // namespace repdiff

@@ -28,12 +28,11 @@ std::string toml_string(const std::string& text) {
 
 std::string general_keys(const Settings& settings) {
   std::string text = "version = 1\n";
-  for (const auto& [key, patterns] :
-       {std::pair("only", &settings.selection.only),
-        std::pair("exclude", &settings.selection.exclude),
-        std::pair("only-files", &settings.file_selection.only),
-        std::pair("exclude-files", &settings.file_selection.exclude),
-        std::pair("ignore-lines", &settings.reading.ignore_lines)}) {
+  for (const auto& [key, patterns] : {std::pair("only", &settings.selection.only),
+                                      std::pair("exclude", &settings.selection.exclude),
+                                      std::pair("only-files", &settings.file_selection.only),
+                                      std::pair("exclude-files", &settings.file_selection.exclude),
+                                      std::pair("ignore-lines", &settings.reading.ignore_lines)}) {
     if (!patterns->empty()) text += fmt::format("{} = {}\n", key, list_of(*patterns));
   }
   std::vector<std::string> renamings;
@@ -48,9 +47,7 @@ std::string general_keys(const Settings& settings) {
     if (set) text += fmt::format("{} = true\n", key);
   }
   const RawLayout& raw = settings.reading.raw;
-  if (raw.type)
-    text += fmt::format("dtype = \"{}{}\"\n", name_of(raw.type->type),
-                        raw.type->big_endian ? "be" : "");
+  if (raw.type) text += fmt::format("dtype = \"{}\"\n", raw_type_name(*raw.type));
   if (raw.shape) text += fmt::format("shape = [{}]\n", fmt::join(*raw.shape, ", "));
   if (raw.offset > 0) text += fmt::format("offset = {}\n", raw.offset);
   return text;

@@ -67,7 +67,8 @@ def test_without_a_type_only_equal_bytes_pass(repdiff, tmp_path):
         ("f32", np.int32([-1]), np.int32([-2])),
         ("f64", np.int32([64, 32, 10]), np.int32([65, 32, 10])),
         ("f64", np.int64([10] * 999), np.int64([11] * 999)),
-        ("f32", np.array((10, 0.5), "i4,f4"), np.array((11, 0.5), "i4,f4")),
+        ("f32", np.int32([20240101]), np.int32([20240102])),
+        ("f64", np.bytes_("A title of mine "), np.bytes_("B title of mine ")),
         ("f64", np.bytes_("run 1"), np.bytes_("run 2")),
     ],
 )
@@ -79,6 +80,65 @@ def test_a_header_among_floats_must_be_equal(repdiff, tmp_path, dtype, header, c
     (file,) = repdiff.json("--dtype", dtype, a, b)["files"]
     assert [variable["verdict"] for variable in file["variables"]] == ["different", "close"]
     assert file["notes"][0].startswith("A: record1: ")
+
+
+@pytest.mark.parametrize("marker", ["<i", ">i"])
+@pytest.mark.parametrize("dtype", ["f32", "f64"])
+@pytest.mark.parametrize("layout", ["n x", "x n", "n x n", "n n n x", "x n n x"])
+def test_integers_among_floats_must_be_equal(repdiff, tmp_path, marker, dtype, layout):
+    field = np.random.default_rng(1).normal(size=40_000).astype(f"float{dtype[1:]}")
+
+    def record(name, n, x):
+        parts = {"n": np.array(n, f"{marker[0]}i4"), "x": x.astype(x.dtype.newbyteorder(marker[0]))}
+        content = b"".join(parts[part].tobytes() for part in layout.split())
+        (tmp_path / name).write_bytes(fortran_bytes([content], marker))
+        return tmp_path / name
+
+    a = "--dtype", dtype, record("a", -10, field)
+    found = repdiff.variables(*a, record("b", -10, np.nextafter(field, 9)))
+    assert {name: (v["dtype"], v["verdict"]) for name, v in found.items()} == {
+        "record1": (dtype, "close"),
+        "record1@integers": ("i32", "identical"),
+    }
+    found = repdiff.variables(*a, record("b", -11, field), "--atol", "0.1")["record1@integers"]
+    assert (found["failing"], found["worst"]["b"]) == (layout.count("n"), -11)
+
+
+def test_integers_in_folded_records(repdiff, tmp_path):
+    steps = np.zeros(70_000, "i4,i4,f8,i4")
+    steps[:] = 12, 7, 0.3, 12
+    steps.tofile(tmp_path / "a")
+    steps["f1"][69_000] = 8
+    steps.tofile(tmp_path / "b")
+    floats, integers = repdiff.variables("--dtype", "f64", tmp_path / "a", tmp_path / "b").values()
+    assert (floats["shape"], floats["verdict"]) == ([70_000, 1], "identical")
+    assert integers["worst"] == {"index": [69_000, 0], "a": 7, "b": 8}
+
+
+def test_floats_are_not_taken_for_anything_else(repdiff, tmp_path):
+    decay = np.exp(-np.arange(800.0))
+    for dtype, arrays in [
+        ("f32", [decay.astype("f4"), np.full(50, 0.7, "f4")]),
+        ("f64", [decay, np.arange(99) / 10, FIELDS[2].astype("f4").astype("f8")]),
+    ]:
+        path = written(tmp_path / "a", arrays)
+        assert stats(repdiff, "--dtype", dtype, path) == by_record(arrays)
+    for value in -np.nan, -np.inf:
+        path = written(tmp_path / "a", [np.full(3, value)])
+        assert repdiff("--dtype", "f64", "--fail-on-nan", path, path).returncode == 1
+
+
+def test_doubles_out_of_step_are_bytes(repdiff, tmp_path):
+    pairs = np.array(list(enumerate(FIELDS[2], 1)), "i4,f8")
+    a = written(tmp_path / "a", [pairs])
+    pairs["f1"][0] *= -1
+    found = verdicts(repdiff, "--dtype", "f64", a, written(tmp_path / "b", [pairs]))
+    assert found == {"record1": "different"}
+
+
+def test_a_record_of_singles_among_doubles(repdiff, tmp_path):
+    arrays = [FIELDS[2].astype("f4"), FIELDS[2]]
+    assert stats(repdiff, "--dtype", "f64", written(tmp_path / "a", arrays)) == by_record(arrays)
 
 
 def test_a_shape_is_for_the_records_that_it_fits(repdiff, tmp_path):

@@ -98,6 +98,7 @@ SINGLE_VALUES = [
     ("0.00012", "0.00013", "different"), ("0.00000", "0.00001", "different"),
     ("1.234567", "1.2346", "different"), ("1.2346", "1.234567", "close"),
     ("0.12345-100", "0.12346-100", "close"), ("1.0-100", "1.0-101", "different"),
+    ("123456e7", "123457e7", "different"),
     ("123456.", "123457.", "different"), ("0x1.00001p0", "0x1.00002p0", "different"),
     ("-1.724213441322336", "-1.724213441293091", "close"),
     # Integers.
@@ -265,6 +266,89 @@ def test_what_is_ambiguous_is_named(repdiff, write, verdict):
     assert verdict("n\tx\n12,345\t1\n", "n\tx\n12,346\t1\n") == "different"
     assert verdict('n,x\n"12,345",0.5\n', "n,x\n12345,0.5\n") == "identical"
     assert verdict("x;y\n1.234,5;1\n", 'x,y\n"1,234.5",1\n') == "identical"
+
+
+@pytest.mark.parametrize(
+    ("clean", "saved"),
+    [
+        ("Title\na,b\n1,1.5\n2,2.5\n", "Title;\na;b\n1;1,5\n2;2,5\n"),
+        ("a,b\ns,m\n1,1.5\n2,2.5\n", '"a";"b"\n"s";"m"\n1;1,5\n2;2,5\n'),
+        ("a,b\n1,1.5\n2,2.5\nsum,of,4.5\n", "a;b\n1;1,5\n2;2,5\nsum;of;4,5\n"),
+        ("a,b\n1,1.5\n2,2.5\n", "a,b\n1,1.5,\n2,2.5,\n"),
+        ("a,b\n#N/A,1.5\n2.5,2.5\n", "a;b\n#N/A;1,5\n2,5;2,5\n"),
+        ('a,b c\n1.5,x y\n2.5,"5"" z"\n', 'a;"b\nc"\r\n1,5;"x\n\ny"\r\n2,5;"5""\nz"\r\n'),
+        ("a,b\n" + "1,2\n" * 600 + "1,2.5\n", "a;b\n" + "1;2\n" * 600 + "1;2,500\n"),
+        ("a,b\n" + "1,2\n" * 600 + "1,2.5\n", "a|b\n" + "1|2\n" * 600 + "1|2,5\n"),
+    ],
+    ids=["title", "units", "footer", "delimiter", "N/A", "breaks", "late;", "late|"],
+)
+def test_no_line_shows_how_a_table_was_saved(verdict, clean, saved):
+    assert verdict(clean, saved) == verdict(saved, clean) == "identical"
+
+
+def test_rows_of_several_lines(repdiff, write, listing):
+    rows = "n,note,v\n" + '1,"a\nlong\nnote",2.5\n' * 40_000
+    found = repdiff.variables(*write(rows + "2,x,3.5\n", rows + "2,x,4.5\n"))
+    assert list(found) == ["n", "note", "v"]
+    assert (found["v"]["count"], found["v"]["location"]) == (40_001, "line 120002")
+    assert listing('size,v\n5",1.5\n6",2.5\n')["v"]["count"] == 2
+
+
+def test_a_doubtful_mark_excuses_nothing(verdict):
+    assert verdict("a;b\n1;12.345\n", "a;b\n1;12.346\n") == "different"
+    assert verdict("a;b\n1;12.345\n", "a,b\n1,12.345\n") == "identical"
+    assert verdict("ids\tv\n1,10\t0.5\n", "ids\tv\n1,1\t0.5\n") == "different"
+
+
+def test_units_in_one_file_are_named(repdiff, write):
+    files = write(TABLE, TABLE.replace("site\n", "site\ns,m,-\n"))
+    for pair in files, files[::-1]:
+        result = repdiff(*pair)
+        assert result.returncode == 2
+        assert "may be units" in " ".join(result.stdout.split())
+    assert repdiff(*files, "--ignore-lines", "^s,m").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("suffix", "a", "b", "status"),
+    [
+        ("json", '{"t": 273.15}', '{"t": 273.16}', 1),
+        ("json", '{"t": 0.12345678901234}', '{ "t":0.12345678901235 }', 0),
+        ("json", '{"python": "3.10"}', '{"python": "3.1"}', 1),
+        ("json", '{"sep": "\\" "}', '{"sep": "\\""}', 1),
+        ("nml", "dt = 1800.0, s='a", "dt=1.8d3, s='a", 0),
+        ("nml", "dt = 1800.0", "dt = 1800.1", 1),
+        ("yaml", "a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nc: 2\n", 1),
+        ("f90", "x = 0.1\n", "x = 0.1d0\n", 2),
+        ("f90", "x = 0.1\n", "x = 0.1\n", 0),
+    ],
+)
+def test_settings_are_not_rounded_prints(repdiff, write, suffix, a, b, status):
+    assert repdiff(*write(a, b, suffix=suffix)).returncode == status
+
+
+def test_words_against_an_array(repdiff, write, tmp_path):
+    np.save(array := tmp_path / "v.npy", [1.5, 2.5])
+    assert repdiff(*write("# made by hand\nv\n---\n1.5\n2.5\n"), array).returncode == 0
+    (text,) = write("1.5\n2.5\nERROR: aborted\n")
+    for pair in (text, array), (array, text):
+        assert 'line 3 says "ERROR: aborted"' in repdiff.json(*pair)["files"][0]["reason"]
+        assert repdiff(*pair, "--ignore-lines", "ERROR").returncode == 0
+
+
+def test_values_pair_by_name_where_the_wording_changed(repdiff, write):
+    files = write("loss 1.5\nlr 0.1\n", "loss: 1.5\nrate 0.1\n")
+    found = repdiff.variables(*files, "--rename", "rate=lr")
+    assert [(name, v["verdict"]) for name, v in found.items()] == [
+        *[("words", "different"), ("loss", "identical"), ("lr", "identical")]
+    ]
+
+
+def test_slices_heed_the_last_place(repdiff, write):
+    a, b, c = write("x\n1.2345\n2.3456\n", "x\n1.2346\n2.3458\n", "x\n1.2346\n2.3457\n")
+    for other, failing in (b, [0, 1]), (c, [0, 0]):
+        slices = repdiff.variables(a, other, "--by", "0")["x"]["slices"]
+        assert [(s["differing"], s["failing"]) for s in slices] == [(1, n) for n in failing]
 
 
 def test_ignore_lines(repdiff, write, tmp_path):

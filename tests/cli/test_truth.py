@@ -112,3 +112,20 @@ def test_a_truth_with_other_names_is_an_error(repdiff, root, tmp_path):
     result = repdiff(old, old, "--truth", tmp_path / "truth.h5")
     assert result.returncode == 2
     assert "holds none of A's" in result.stderr
+
+
+def test_raw_long_doubles(repdiff, tmp_path):
+    def long_doubles(name, padding):
+        """1 + 2^-63 and -2.5, as an x87 stores them."""
+        fields = (1 << 63 | 1, 0x3FFF), (5 << 61, 0xC000)
+        np.array([(*each, padding) for each in fields], "<u8,<u2,S6").tofile(tmp_path / name)
+        return tmp_path / name
+
+    named, plain = long_doubles("t.f80", b""), long_doubles("t", b"litter")
+    policy = tmp_path / "policy.toml"
+    assert repdiff(named, plain, "--dtype", "f80", "--write-policy", policy).returncode == 0
+    assert repdiff.json(plain, named, "--policy", policy)["verdict"] == "identical"
+    np.array([1, -2.5]).tofile(a := tmp_path / "a.f64")
+    for truth in [named], [plain, "--truth-dtype", "f80"]:
+        found = repdiff.variables(a, a, "--truth", *truth)["data"]["truth"]["a"]
+        assert (found["min_diff"], found["max_diff"]) == (-(2.0**-63), 0)

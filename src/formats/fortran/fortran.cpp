@@ -14,7 +14,8 @@ namespace repdiff {
 namespace {
 
 using fortran::Look;
-using fortran::look_of;
+using fortran::Reading;
+using fortran::reading_of;
 using fortran::Record;
 
 // Each variable costs memory and a row of the report. More records are folded.
@@ -94,10 +95,9 @@ class Lister {
   }
 
   void add_one(const Record& record, std::uint64_t index) {
-    ReadBytes read = record_reader(file_, record);
-    const Look look = look_of(read, record.size, given_);
-    add(fmt::format("record{}", index + 1), look, array_for(record.size, look),
-        [read] { return read; });
+    const ReadBytes read = record_reader(file_, record);
+    add(fmt::format("record{}", index + 1), read, {0, record.size, record.size, 1},
+        reading_of(read, record.size, given_));
   }
 
   // One variable for each record of the period, with a row for each time that it is written.
@@ -117,42 +117,66 @@ class Lister {
     const std::uint64_t end = count - last.size();
     const auto offset_of = [&](std::size_t i) { return records_[i].parts.front().in_file; };
     for (std::size_t first = start; first < start + period; ++first) {
-      Look look = Look::zeros;
-      for (std::size_t i = first; i < records_.size(); i += period)
-        look = std::max(look, look_of(record_reader(file_, records_[i]), records_[i].size, given_));
-      StoredArray array = array_for(records_[first].size, look);
-      array.offset = offset_of(first);
-      array.strides = dense_strides(array.shape, array.element.size);
-      array.strides.insert(array.strides.begin(), offset_of(first + period) - array.offset);
-      array.shape.insert(array.shape.begin(), (end - first + period - 1) / period);
-      add(fmt::format("record{}+{}n", first + 1, period), look, array, bytes_of(file_));
+      const std::uint64_t size = records_[first].size;
+      Reading reading{Look::zeros, given_};
+      for (std::size_t i = first; i < records_.size(); i += period) {
+        const Reading own = reading_of(record_reader(file_, records_[i]), size, given_);
+        if (own.look > reading.look) reading = own;
+      }
+      add(fmt::format("record{}+{}n", first + 1, period), reader_of(file_),
+          {offset_of(first), size, offset_of(first + period) - offset_of(first),
+           (end - first + period - 1) / period},
+          reading);
     }
     for (std::size_t i = 0; i < last.size(); ++i) add_one(last[i], end + i);
   }
 
-  StoredArray array_for(std::uint64_t size, Look look) {
-    Element element = size % given_.size == 0 ? given_ : Element{};
-    if (look == Look::integers) element = Element::number(DType::i32, given_.big_endian);
-    const std::uint64_t count = size / element.size;
-    const bool fits = shape_ && element.size == given_.size && element_count(*shape_) == count;
-    shape_fits_ |= fits;
-    return {element, fits ? *shape_ : Shape{count}};
+  static Variable variable_of(const std::string& name, const ReadBytes& read,
+                              const fortran::Rows& rows, StoredArray row) {
+    row.offset += rows.first;
+    if (rows.count > 1) {
+      row.strides = dense_strides(row.shape, row.element.size);
+      row.strides.insert(row.strides.begin(), rows.stride);
+      row.shape.insert(row.shape.begin(), rows.count);
+    }
+    return variable_for(name, std::move(row), [read] { return read; });
   }
 
-  void add(const std::string& name, Look look, const StoredArray& array, OpenBytes bytes) {
-    Variable& variable =
-        contents_.variables.emplace_back(variable_for(name, array, std::move(bytes)));
+  void add(const std::string& name, const ReadBytes& read, const fortran::Rows& rows,
+           const Reading& reading) {
+    const std::uint64_t count = (rows.size - reading.lead) / reading.element.size;
+    const bool fits =
+        shape_ && reading.element.dtype != DType::text && element_count(*shape_) == count;
+    shape_fits_ |= fits;
+    contents_.variables.push_back(variable_of(
+        name, read, rows, {reading.element, fits ? *shape_ : Shape{count}, reading.lead}));
+    if (const std::string remark = remark_on(reading); !remark.empty())
+      remarks_[remark].push_back(name);
+    if (reading.look != Look::mixed) return;
+    const Element word = Element::number(DType::i32, given_.big_endian);
+    Variable& integers = contents_.variables.emplace_back(
+        variable_of(name + "@integers", fortran::without_floats(read, rows, reading), rows,
+                    {word, {rows.size / word.size}}));
+    integers.owner = name;
+    integers.is_attribute = true;
+  }
+
+  std::string remark_on(const Reading& reading) const {
     const std::string_view type = name_of(given_.dtype);
-    if (look == Look::integers) {
-      remarks_[fmt::format("read as i32, being small integers rather than {}", type)].push_back(
-          name);
-    } else if (variable.dtype == DType::text) {
-      remarks_[fmt::format("compared as bytes, being no whole number of {} values", type)]
-          .push_back(name);
-    } else if (look == Look::mixed) {
-      variable.role = Role::category;
-      remarks_["integers seem to stand among the floats, so auto demands equality"].push_back(name);
+    switch (reading.look) {
+      case Look::integers:
+        return fmt::format("read as i32, being small integers rather than {}", type);
+      case Look::characters:
+        return fmt::format("compared as bytes, being characters rather than {}", type);
+      case Look::bytes:
+        return fmt::format("compared as bytes, being no run of whole {} values", type);
+      default:
+        break;
     }
+    if (reading.element.dtype != given_.dtype)
+      return fmt::format("read as f32, being such floats rather than {}", type);
+    return reading.look == Look::mixed ? "integers stand among the floats, and are compared apart"
+                                       : "";
   }
 
   std::shared_ptr<const InputFile> file_;
@@ -170,27 +194,29 @@ bool is_fortran(const InputFile& file) { return fortran::best_chain(file, false)
 
 std::optional<Contents> read_fortran(const std::shared_ptr<const InputFile>& file,
                                      const RawLayout& layout) {
-  const Encoding& type = layout.type.value();
+  const Element& type = layout.type.value();
   const bool shape_is_the_files =
-      layout.shape && element_count(*layout.shape) == file->size() / size_of(type.type);
+      layout.shape && element_count(*layout.shape) == file->size() / type.size;
   if (layout.offset > 0 || shape_is_the_files) return std::nullopt;
 
   const fortran::Chain chain = fortran::best_chain(*file, type.big_endian);
   if (!chain.is_complete) {
     // Markers are small integers, which chance strings together only in an array of such.
-    if (chain.telling < (is_float(type.type) ? 3 : 16)) return std::nullopt;
+    if (chain.telling < (is_float(type.dtype) ? 3 : 16)) return std::nullopt;
     throw Error(fmt::format(
         "its Fortran records break off after record {}, at byte {}: it is truncated or damaged; if "
         "it is a raw array, give its --shape",
         chain.records, chain.end));
   }
-  if (type.big_endian && !chain.markers.big_endian && size_of(type.type) > 1) {
+  if (type.big_endian && !chain.markers.big_endian) {
     throw Error(fmt::format(
         "--dtype is big-endian, but its Fortran record markers are not; with --dtype {}, each "
         "file's values have the byte order of its markers",
-        name_of(type.type)));
+        name_of(type.dtype)));
   }
-  return Lister(file, layout, Element::number(type.type, chain.markers.big_endian)).list(chain);
+  Element element = type;
+  element.big_endian = chain.markers.big_endian && type.size > 1;
+  return Lister(file, layout, element).list(chain);
 }
 
 bool starts_like_records(const InputFile& file, const InputFile& with_records) {

@@ -19,7 +19,7 @@ constexpr std::uint64_t kMaxEmptyElements = 1 << 20;
 
 }  // namespace
 
-Array::Array(const ReadBytes& read, std::uint64_t size, const std::optional<Encoding>& given)
+Array::Array(const ReadBytes& read, std::uint64_t size, const std::optional<Element>& given)
     : given_(given) {
   const auto take = [&](std::size_t count) {
     if (count > size - data_offset_) throw Error("truncated: it ends within its header");
@@ -101,8 +101,8 @@ std::vector<Variable> Array::variables(const std::string& name, const OpenBytes&
     StoredArray array = stored(field);
     if (Element& element = array.element;
         element.kind == Element::Kind::x87 && element.size == 16) {
-      element = given_ && given_->type == DType::f128
-                    ? Element::number(DType::f128, element.big_endian)
+      element = given_ && given_->dtype == DType::f128
+                    ? Element{given_->kind, element.size, DType::f128, element.big_endian}
                     : long_double_in(array, bytes);
     }
     Variable& variable = all.emplace_back(variable_for(name + field.suffix, array, bytes));

@@ -17,7 +17,7 @@ class Array {
  public:
   // Reads the header, which must account for all `size` bytes. Throws Error. `given` is the user's
   // type, for elements whose type the header does not say.
-  Array(const ReadBytes& read, std::uint64_t size, const std::optional<Encoding>& given);
+  Array(const ReadBytes& read, std::uint64_t size, const std::optional<Element>& given);
 
   // Whether its one variable is all of its data, from start to end.
   bool is_sequential() const;
@@ -30,7 +30,7 @@ class Array {
   void parse_header(std::string_view text, bool is_utf8);
   StoredArray stored(const Field& field) const;
 
-  std::optional<Encoding> given_;
+  std::optional<Element> given_;
   RecordType type_;
   Shape shape_;
   bool column_major_ = false;

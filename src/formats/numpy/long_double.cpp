@@ -72,8 +72,7 @@ Element long_double_in(const StoredArray& array, const OpenBytes& bytes) {
     return Element::number(DType::f128, array.element.big_endian);
   }
   if (evidence.like_x87 == 0 && evidence.like_binary128 == evidence.seen) {
-    throw Error(
-        "its long doubles may be x87 or IEEE binary128; if they are binary128, give --dtype f128");
+    throw Error("its long doubles may be x87 or IEEE binary128; give --dtype f80 or --dtype f128");
   }
   return array.element;
 }

@@ -23,7 +23,7 @@ std::string array_name(std::string name) {
 
 class NpzReader {
  public:
-  NpzReader(const std::shared_ptr<const InputFile>& file, const std::optional<Encoding>& given)
+  NpzReader(const std::shared_ptr<const InputFile>& file, const std::optional<Element>& given)
       : file_(file), archive_(std::make_shared<numpy::Archive>(file)), given_(given) {}
 
   std::vector<Variable> variables_of(const Member& member) const {
@@ -86,7 +86,7 @@ class NpzReader {
 
   std::shared_ptr<const InputFile> file_;
   std::shared_ptr<numpy::Archive> archive_;
-  std::optional<Encoding> given_;
+  std::optional<Element> given_;
 };
 
 }  // namespace
@@ -102,7 +102,7 @@ bool is_npz(const InputFile& file) {
 }
 
 Contents read_npy(const std::shared_ptr<const InputFile>& file,
-                  const std::optional<Encoding>& given) {
+                  const std::optional<Element>& given) {
   Contents contents;
   contents.format = "npy";
   contents.variables =
@@ -115,7 +115,7 @@ Contents read_npy(const std::shared_ptr<const InputFile>& file,
 }
 
 Contents read_npz(const std::shared_ptr<const InputFile>& file,
-                  const std::optional<Encoding>& given) {
+                  const std::optional<Element>& given) {
   Contents contents;
   contents.format = "npz";
   const NpzReader reader(file, given);

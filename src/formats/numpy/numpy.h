@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "formats/io/elements.h"
 #include "formats/io/input_file.h"
 #include "formats/variable.h"
 
@@ -14,8 +15,8 @@ bool is_npz(const InputFile& file);
 
 // `given` is the user's type. It applies only where a header does not say what its elements are.
 Contents read_npy(const std::shared_ptr<const InputFile>& file,
-                  const std::optional<Encoding>& given);
+                  const std::optional<Element>& given);
 Contents read_npz(const std::shared_ptr<const InputFile>& file,
-                  const std::optional<Encoding>& given);
+                  const std::optional<Element>& given);
 
 }  // namespace repdiff

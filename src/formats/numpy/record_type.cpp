@@ -49,15 +49,14 @@ std::optional<Element> float_element(std::size_t size, bool big_endian) {
   return {};
 }
 
-Element void_element(const TypeCode& code, const std::optional<Encoding>& given) {
+Element void_element(const TypeCode& code, const std::optional<Element>& given) {
   // A true void has no byte order. Of the ml_dtypes, which have one, only bfloat16 has this size.
   if (code.size == 2 && code.order != '|') return Element::number(DType::bf16, code.big_endian());
-  if (given && size_of(given->type) == code.size)
-    return Element::number(given->type, given->big_endian);
+  if (given && given->size == code.size) return *given;
   return {.size = code.size};
 }
 
-std::optional<Element> element_of(const TypeCode& code, const std::optional<Encoding>& given) {
+std::optional<Element> element_of(const TypeCode& code, const std::optional<Element>& given) {
   std::optional<DType> integer;
   switch (code.kind) {
     case 'f':
@@ -89,7 +88,7 @@ std::optional<Element> element_of(const TypeCode& code, const std::optional<Enco
   return Element::number(*integer, code.big_endian());
 }
 
-RecordType simple_type(const std::string& text, const std::optional<Encoding>& given) {
+RecordType simple_type(const std::string& text, const std::optional<Element>& given) {
   const std::optional<TypeCode> code = parse_code(text);
   const std::optional<Element> element = code ? element_of(*code, given) : std::nullopt;
   if (!code || !element) throw Error(fmt::format("the type {} is not known", excerpt(text, 0)));
@@ -117,7 +116,7 @@ RecordType repeated(RecordType type, const Literal& lengths) {
   return type;
 }
 
-void add_member(RecordType& record, const Literal& member, const std::optional<Encoding>& given) {
+void add_member(RecordType& record, const Literal& member, const std::optional<Element>& given) {
   const std::vector<Literal>& items = member.as(Kind::tuple).items;
   if (items.size() < 2 || items.size() > 3) throw Error("a member is not a name and a type");
   // A title may come before the name.
@@ -138,7 +137,7 @@ void add_member(RecordType& record, const Literal& member, const std::optional<E
 
 }  // namespace
 
-RecordType record_type(const Literal& description, const std::optional<Encoding>& given) {
+RecordType record_type(const Literal& description, const std::optional<Element>& given) {
   if (description.kind == Kind::string) return simple_type(description.text, given);
   if (description.kind == Kind::tuple && description.items.size() == 2)
     return repeated(record_type(description.items[0], given), description.items[1]);

@@ -31,7 +31,7 @@ struct RecordType {
 
 // From a header's "descr". Void elements of its size get the type that the user has `given`. A long
 // double is Kind::x87 until its values tell. Throws Error, also for pickled objects.
-RecordType record_type(const Literal& description, const std::optional<Encoding>& given);
+RecordType record_type(const Literal& description, const std::optional<Element>& given);
 
 // Throws Error if that is beyond any file's size.
 std::uint64_t bytes_for(const Shape& shape, std::uint64_t element_size);

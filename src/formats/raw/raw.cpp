@@ -8,42 +8,53 @@
 namespace repdiff {
 namespace {
 
+// Its 80 bits are padded to 16 bytes, as on x86-64.
+constexpr Element kLongDouble{Element::Kind::x87, 16, DType::f128};
+constexpr std::string_view kLongDoubleName = "f80";
+
 Shape checked_shape(std::uint64_t file_size, const RawLayout& layout) {
   if (layout.offset > 0 && layout.offset >= file_size) {
     throw Error(fmt::format("--offset {} leaves nothing of its {}", layout.offset,
                             count_text(file_size, "byte")));
   }
   const std::uint64_t bytes = file_size - layout.offset;
-  const DType type = layout.type->type;
+  const Element& type = layout.type.value();
   const std::string held =
       count_text(bytes, "byte") + (layout.offset > 0 ? " after the offset" : "");
-  if (bytes % size_of(type) != 0) {
+  if (bytes % type.size != 0) {
     throw Error(fmt::format(
         "its size, {}, is not a whole number of {} values: it is truncated, or --dtype or "
         "--offset is wrong",
-        held, name_of(type)));
+        held, raw_type_name(type)));
   }
-  const std::uint64_t count = bytes / size_of(type);
+  const std::uint64_t count = bytes / type.size;
   if (layout.shape && element_count(*layout.shape) != count) {
-    throw Error(fmt::format(
-        "--shape {} needs {} of {}, but its {} hold {}", shape_text(*layout.shape),
-        count_text(element_count(*layout.shape), "value"), name_of(type), held, count_text(count)));
+    throw Error(fmt::format("--shape {} needs {} of {}, but its {} hold {}",
+                            shape_text(*layout.shape),
+                            count_text(element_count(*layout.shape), "value"), raw_type_name(type),
+                            held, count_text(count)));
   }
   return layout.shape.value_or(Shape{count});
 }
 
 }  // namespace
 
-std::optional<Encoding> raw_type_named(std::string_view name) {
+std::optional<Element> raw_type_named(std::string_view name) {
   const bool big_endian = name.ends_with("be");
   if (big_endian || name.ends_with("le")) name.remove_suffix(2);
+  if (name == kLongDoubleName && !big_endian) return kLongDouble;
   const std::optional<DType> type = dtype_named(name);
   if (!type || *type == DType::text) return std::nullopt;
-  return Encoding{.type = *type, .big_endian = big_endian};
+  return Element::number(*type, big_endian);
+}
+
+std::string raw_type_name(const Element& type) {
+  if (type.kind == Element::Kind::x87) return std::string(kLongDoubleName);
+  return std::string(name_of(type.dtype)) + (type.big_endian ? "be" : "");
 }
 
 Contents read_raw(const std::shared_ptr<const InputFile>& file, const RawLayout& layout) {
-  const Element element = Element::number(layout.type.value().type, layout.type->big_endian);
+  const Element& element = layout.type.value();
   Contents contents;
   contents.format = "raw";
   contents.bare = true;

@@ -1,6 +1,6 @@
 find_package(TBB REQUIRED)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
-add_library(repdiff_text STATIC cells.cpp column.cpp layout.cpp line_filter.cpp names.cpp numeral.cpp
+add_library(repdiff_text STATIC cells.cpp column.cpp layout.cpp line_filter.cpp names.cpp
                                 parse.cpp source.cpp store.cpp text.cpp tokens.cpp)
 target_link_libraries(repdiff_text PUBLIC repdiff_io PRIVATE PkgConfig::pcre2 TBB::tbb)

@@ -1,9 +1,10 @@
 #include "formats/text/cells.h"
 
 #include <algorithm>
+#include <array>
 
-#include "formats/text/numeral.h"
 #include "model/error.h"
+#include "model/numeral.h"
 
 namespace repdiff::text {
 namespace {
@@ -34,8 +35,11 @@ bool is_ambiguous(std::string_view cell, char mark) {
 }  // namespace
 
 bool is_comment(std::string_view line) {
-  const char first = byte_at(trimmed(line), 0);
-  return first == '#' || first == '%' || first == '!';
+  line = trimmed(line);
+  if (kCommentSigns.find(byte_at(line, 0)) == kNone) return false;
+  // What a spreadsheet puts in a cell that has no value.
+  constexpr std::array kErrors = {"#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#REF!", "#NAME?"};
+  return std::ranges::none_of(kErrors, [&](const char* error) { return line.starts_with(error); });
 }
 
 bool has_decimal_comma(std::string_view cell) {
@@ -119,17 +123,32 @@ void Cells::respell_numbers(const Dialect& dialect) {
   if (dialect.fields_only ||
       (dialect.delimiter == ',' && !dialect.decimal_comma && rewritten_.empty()))
     return;
+  // Where nothing has shown the mark, semicolons suggest that it is the comma.
+  const bool is_open = !dialect.decimal_comma && !dialect.decimal_point;
+  const bool likely_comma = is_open && dialect.delimiter == ';';
   for (std::string_view& cell : cells_) {
     if (dialect.decimal_comma && is_ambiguous(cell, '.')) {
       throw Error("\"" + std::string(cell) +
                   "\" is ambiguous, since this table has decimal commas: its point may mark "
                   "thousands. Save it without thousands marks, and with one kind of decimal mark");
     }
+    // If it is an integer, it must be equal.
+    if (likely_comma && is_ambiguous(cell, '.')) cell = rewritten_.emplace_back(in_full(cell));
     if (cell.find(',') == kNone && !(dialect.decimal_comma && has_thousands(cell, '.'))) continue;
-    if (!dialect.decimal_comma && !dialect.thousands_comma && is_ambiguous(cell, ',')) continue;
-    std::string number = respelled(cell, dialect.decimal_comma);
+    if (is_open && !likely_comma && is_ambiguous(cell, ',')) continue;
+    const bool is_decimal = is_open && dialect.delimiter != ',' && has_decimal_comma(cell);
+    std::string number = respelled(cell, dialect.decimal_comma || is_decimal);
     if (numeral_of(number).is_finite()) cell = rewritten_.emplace_back(std::move(number));
   }
+}
+
+std::string Cells::joined(const Dialect& dialect) const {
+  std::size_t count = cells_.size();
+  while (count > 0 && cells_[count - 1].empty()) --count;
+  std::string line;
+  for (std::size_t i = 0; i < count; ++i)
+    line.append(i == 0 ? "" : dialect.delimiter == ',' ? "," : ", ").append(cells_[i]);
+  return line;
 }
 
 bool Cells::are_empty() const {

@@ -15,8 +15,8 @@ struct Dialect {
   // A blank stands for any run of blanks and tabs.
   char delimiter = ' ';
   bool decimal_comma = false;
-  // Whether other cells have shown that the comma of 1,234 is not a decimal one.
-  bool thousands_comma = false;
+  // Whether cells have shown that the decimal mark is the point, so that 1,234 is an integer.
+  bool decimal_point = false;
   // Whether rows hold only fields, which may then touch, as in 1.0-2.0. Only with blanks.
   bool fields_only = false;
 };
@@ -39,6 +39,8 @@ class Cells {
 
   const std::vector<std::string_view>& all() const { return cells_; }
   bool are_empty() const;
+  // As one line that shows neither the delimiter nor quotes, nor the empty cells that pad it.
+  std::string joined(const Dialect& dialect) const;
 
  private:
   bool take_quoted(std::string_view line, std::size_t& at);

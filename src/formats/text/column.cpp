@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "formats/io/buffer.h"
-#include "formats/text/numeral.h"
+#include "model/numeral.h"
 
 namespace repdiff::text {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "formats/text/numeral.h"
 #include "formats/text/source.h"
+#include "model/numeral.h"
 
 namespace repdiff::text {
 namespace {
@@ -26,9 +26,9 @@ Sample sample_of(std::string_view start, const LineFilter& filter) {
   std::size_t counted = 0;
   std::size_t bytes = 0;
   Lines lines(start);
-  while (const std::optional<std::string_view> line = lines.next()) {
+  while (const std::optional<std::string_view> line = lines.next_row()) {
     if (line->size() > kLongestRow || filter.drops(*line)) continue;
-    sample.push_back({*line, lines.count(), is_comment(*line)});
+    sample.push_back({*line, lines.number(), is_comment(*line)});
     if (sample.back().comment) continue;
     bytes += line->size();
     if (++counted == kLines || (bytes > kBytes && counted >= 8)) break;
@@ -69,7 +69,13 @@ class Reading {
       layout_.width = cells;
       rows_ = std::move(rows);
     }
-    if (!rows_.empty()) find_header();
+    if (rows_.empty()) return;
+    split(sample[rows_.front()]);
+    ends_in_delimiter_ = cells_.all().back().empty();
+    find_header();
+    layout_.has_broken_rows = std::ranges::any_of(sample, [](const Line& line) {
+      return line.text.find_first_of("\r\n") != std::string_view::npos;
+    });
   }
 
   const Layout& layout() const { return layout_; }
@@ -104,10 +110,12 @@ class Reading {
         }
       }
     }
+    // Beside decimal points, a cell such as 1,10 is a list.
+    if (has_points && layout_.dialect.delimiter != ';') layout_.dialect.decimal_comma = false;
     // Semicolons are used where the comma is taken.
     if (layout_.dialect.delimiter == ';' && !has_points && !layout_.ambiguous_cell.empty())
       layout_.dialect.decimal_comma = true;
-    layout_.dialect.thousands_comma = has_points && !layout_.dialect.decimal_comma;
+    layout_.dialect.decimal_point = has_points && !layout_.dialect.decimal_comma;
     if (layout_.dialect.decimal_comma || has_points) layout_.ambiguous_cell.clear();
   }
 
@@ -138,9 +146,13 @@ class Reading {
     dialect.fields_only = false;
     std::string_view text = line.text;
     // The # of "#,name" is a name itself.
-    if (line.comment) text.remove_prefix(text.find_first_of("#%!") + 1);
-    if (!cells_.split(text, dialect) || cells_.all().size() != layout_.width) return false;
+    if (line.comment) text.remove_prefix(text.find_first_of(kCommentSigns) + 1);
+    if (!cells_.split(text, dialect)) return false;
     const auto& names = cells_.all();
+    if (names.size() != layout_.width &&
+        !(ends_in_delimiter_ && names.size() > 1 && names.size() + 1 == layout_.width)) {
+      return false;
+    }
     const auto has_word = [](std::string_view name) {
       return std::ranges::any_of(name,
                                  [](char c) { return is_ascii_letter(c) || (c & 0x80) != 0; });
@@ -170,6 +182,7 @@ class Reading {
     layout_.header_line = header->number;
     layout_.heading_lines = sample_[rows_.front()].number - 1;
     layout_.names.assign(cells_.all().begin(), cells_.all().end());
+    layout_.names.resize(layout_.width);
   }
 
   // Whether the cells that are not numbers look like data, and not like the words of a log.
@@ -213,6 +226,8 @@ class Reading {
   const Sample& sample_;
   Layout layout_;
   Cells cells_;
+  // A row may, even where its header does not.
+  bool ends_in_delimiter_ = false;
   // The sample's lines that have the table's width, and a number.
   std::vector<std::size_t> rows_;
 };
@@ -239,12 +254,17 @@ Layout find_layout(std::string_view start, const LineFilter& filter) {
 }
 
 bool are_alike(const Layout& a, const Layout& b) {
+  if (a.syntax != b.syntax) return false;
   if ((a.header_line != 0) != (b.header_line != 0)) return false;
   return a.header_line != 0 || a.width == b.width;
 }
 
 Layout layout_like(const Layout& model, std::string_view start, const LineFilter& filter) {
-  if (model.header_line == 0) return {model.dialect, model.width};
+  if (model.header_line == 0)
+    return {.dialect = model.dialect,
+            .width = model.width,
+            .has_broken_rows = model.has_broken_rows,
+            .syntax = model.syntax};
   const Sample sample = sample_of(start, filter);
   Layout own = Reading(sample, model.dialect, model.width).layout();
   if (own.header_line != 0) return own;

@@ -24,6 +24,10 @@ struct Layout {
   std::uint32_t heading_lines = 0;
   // A cell such as 1,234, if nothing shows whether that is a decimal.
   std::string ambiguous_cell{};
+  // Whether a cell among the first rows has a line break in it.
+  bool has_broken_rows = false;
+  // Only what is printed can be a table.
+  Syntax syntax = Syntax::printed;
 };
 
 Layout find_layout(std::string_view start, const LineFilter& filter);

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/text/numeral.h"
 #include "model/error.h"
+#include "model/numeral.h"
 
 namespace repdiff::text {
 namespace {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "formats/text/text.h"
+#include "model/numeral.h"
 
 namespace repdiff::text {
 namespace {
@@ -36,8 +37,17 @@ class PieceParser {
         add_cells(batches_[kRowsSeries], cells_.all());
         return add_words(kRowMark);
       }
+      if (layout_.dialect.delimiter != ' ') {
+        if (!in_heading) cells_.respell_numbers(layout_.dialect);
+        return add_to_log(cells_.joined(layout_.dialect));
+      }
     }
-    tokens_.split(line);
+    add_to_log(line);
+  }
+
+ private:
+  void add_to_log(std::string_view line) {
+    tokens_.split(line, layout_.syntax);
     if (tokens_.pattern.empty()) return;
     add_words(tokens_.pattern);
     const std::size_t fields = tokens_.fields.size();
@@ -47,7 +57,6 @@ class PieceParser {
     add_cells(batches_[known->second], tokens_.fields);
   }
 
- private:
   void start_batch(const std::string& pattern, std::size_t columns) {
     batches_.push_back({.pattern = pattern,
                         .columns = std::vector<std::string>(columns),
@@ -64,7 +73,13 @@ class PieceParser {
   void add_cells(Batch& batch, const std::vector<std::string_view>& cells) const {
     batch.lines.push_back(number_);
     const bool shared = batch.columns.size() == 1;
-    for (std::size_t i = 0; i < cells.size(); ++i) batch.add(shared ? 0 : i, cells[i]);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (layout_.syntax == Syntax::printed) {
+        batch.add(shared ? 0 : i, cells[i]);
+      } else {
+        batch.add(shared ? 0 : i, in_full(cells[i]));
+      }
+    }
   }
 
   const Layout& layout_;
@@ -114,10 +129,11 @@ class Parser {
       const LineFilter filter(ignore_lines_);
       PieceParser parser(layout_, parsed.batches);
       Lines lines(bytes);
-      while (const std::optional<std::string_view> line = lines.next()) {
-        parsed.failed_line = lines.count();
+      const bool has_rows = layout_.width > 0 && layout_.dialect.delimiter != ' ';
+      while (const auto line = has_rows ? lines.next_row() : lines.next()) {
+        parsed.failed_line = lines.number();
         if (is_damaged && has_control_bytes(*line)) throw NotText("it holds binary data");
-        if (!filter.drops(*line)) parser.add(*line, lines.count(), piece == 0);
+        if (!filter.drops(*line)) parser.add(*line, lines.number(), piece == 0);
       }
       parsed.failed_line = 0;
       store_.keep(piece, lines.count(), parsed.batches);
@@ -164,8 +180,7 @@ class Parser {
       if (columns_ > kMaxColumns) {
         throw NotText(
             "it would have more than 100,000 variables; --ignore-lines leaves out lines whose "
-            "words "
-            "keep changing");
+            "words keep changing");
       }
     }
     return series_[known->second];

@@ -10,7 +10,20 @@ namespace repdiff::text {
 namespace {
 
 constexpr std::uint64_t kMaxLine = std::uint64_t{16} << 20;
+constexpr std::uint64_t kMaxPiece = std::uint64_t{64} << 20;
 constexpr std::uint64_t kMaxUtf16 = std::uint64_t{64} << 20;
+
+bool parts_cells(char byte) {
+  return std::string_view(",;|\t\r\n").find(byte) != std::string_view::npos;
+}
+
+// Whether the line ends within a quoted cell. An inch sign opens none.
+bool ends_in_quotes(std::string_view line, bool starts_in_quotes) {
+  bool inside = starts_in_quotes;
+  for (std::size_t at = 0; (at = line.find('"', at)) != std::string_view::npos; ++at)
+    inside = !inside && (at == 0 || line[at - 1] == '"' || parts_cells(line[at - 1]));
+  return inside;
+}
 
 std::string from_utf16(const InputFile& file) {
   if (file.size() > kMaxUtf16) throw NotText("it is UTF-16 of more than 64 MiB; save it as UTF-8");
@@ -48,6 +61,10 @@ Source::Source(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) utf8_ = from_utf16(*file_);
 }
 
+void Source::join_pieces() {
+  if (size() <= kMaxPiece) piece_size_ = kMaxPiece;
+}
+
 std::string Source::read(std::uint64_t offset, std::size_t count) const {
   return utf8_ ? utf8_->substr(offset, count) : file_->read_some(start_ + offset, count);
 }
@@ -76,6 +93,32 @@ std::string Source::piece(std::size_t nth) const {
   if (end != std::string::npos && end - (bytes.find_last_of("\r\n", end) + 1) >= kMaxLine)
     throw NotText("it has a line of more than 16 MiB");
   return bytes;
+}
+
+// Whether the next quote that is not doubled stands at the end of a cell. Leaves it in next_quote_.
+bool Lines::closes_cell() {
+  next_quote_ = piece_.find('"', at_);
+  while (next_quote_ < piece_.size() && piece_.substr(next_quote_).starts_with("\"\""))
+    next_quote_ = piece_.find('"', next_quote_ + 2);
+  return next_quote_ < piece_.size() &&
+         (next_quote_ + 1 == piece_.size() || parts_cells(piece_[next_quote_ + 1]));
+}
+
+std::optional<std::string_view> Lines::next_row() {
+  const std::size_t start = at_;
+  if (count_ == 0 || next_quote_ < at_) next_quote_ = piece_.find('"', at_);
+  std::optional<std::string_view> row = next();
+  if (!row || next_quote_ >= at_) return row;
+  const std::uint32_t first = number_;
+  for (bool open = ends_in_quotes(*row, false); open && closes_cell();) {
+    std::string_view last;
+    while (at_ <= next_quote_) last = next().value();
+    open = ends_in_quotes(last, true);
+    row =
+        piece_.substr(start, static_cast<std::size_t>(last.data() - &piece_[start]) + last.size());
+  }
+  number_ = first;
+  return row;
 }
 
 }  // namespace repdiff::text

@@ -23,6 +23,8 @@ class Source {
   std::size_t piece_count() const { return (size() + piece_size_ - 1) / piece_size_; }
   // For a table of many columns, each of which should get more than a few cells of a piece.
   void enlarge_pieces() { piece_size_ *= 8; }
+  // For rows of several lines, which the end of a piece would cut. A large file stays as it is.
+  void join_pieces();
 
   // The lines that start in the nth stretch of the file; none if a longer line covers it.
   // Throws NotText for a line past the limit.
@@ -51,19 +53,28 @@ class Lines {
     const std::size_t end = std::min({next_lf_, next_cr_, piece_.size()});
     const std::string_view line = piece_.substr(at_, end - at_);
     at_ = end + (next_lf_ == end + 1 && next_cr_ == end ? 2 : 1);
-    ++count_;
+    number_ = ++count_;
     return line;
   }
 
+  // The same, but a cell in quotes may go on over several lines.
+  std::optional<std::string_view> next_row();
+
+  // Of the latest line, or the latest row's first.
+  std::uint32_t number() const { return number_; }
   // Of the lines so far.
   std::uint32_t count() const { return count_; }
 
  private:
+  bool closes_cell();
+
   std::string_view piece_;
   std::size_t at_ = 0;
   std::size_t next_lf_ = 0;
   std::size_t next_cr_ = 0;
+  std::size_t next_quote_ = 0;
   std::uint32_t count_ = 0;
+  std::uint32_t number_ = 0;
 };
 
 }  // namespace repdiff::text

@@ -11,8 +11,8 @@
 #include <filesystem>
 #include <system_error>
 
-#include "formats/text/numeral.h"
 #include "model/error.h"
+#include "model/numeral.h"
 
 namespace repdiff::text {
 namespace {

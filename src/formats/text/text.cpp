@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <filesystem>
 
 #include "formats/text/column.h"
 #include "formats/text/names.h"
 #include "formats/text/parse.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {
@@ -28,6 +30,28 @@ std::size_t stray_bytes(std::string_view bytes) {
     }
   }
   return strays;
+}
+
+bool is_among(std::string_view extension, std::string_view between_blanks) {
+  return !extension.empty() &&
+         between_blanks.find(" " + std::string(extension) + " ") != std::string_view::npos;
+}
+
+// Throws NotText for source code, where even 1.0 is not 1.0d0.
+Syntax syntax_of(const InputFile& file) {
+  const std::filesystem::path path = lower_case(file.name());
+  const std::string extension = path.extension().string().erase(0, 1);
+  if (is_among(extension, " c cc cpp cxx cu h hpp f f77 f90 f95 f03 f08 for jl py sh "))
+    throw NotText("it is source code, in which every byte counts");
+  if (is_among(extension, " yaml yml ")) return Syntax::indented;
+  const bool is_structured = is_among(extension, " json jsonl toml ini cfg conf nml namelist ") ||
+                             path.stem() == "namelist";
+  return is_structured ? Syntax::structured : Syntax::printed;
+}
+
+Layout own_layout(const InputFile& file, std::string_view start, const LineFilter& filter) {
+  const Syntax syntax = syntax_of(file);
+  return syntax == Syntax::printed ? find_layout(start, filter) : Layout{.syntax = syntax};
 }
 
 class Lister {
@@ -110,10 +134,8 @@ class Lister {
 }  // namespace
 
 bool looks_like_text(const InputFile& file, std::string_view extension, const RawLayout& raw) {
-  constexpr std::string_view kExtensions = " txt csv tsv log ";
   const std::string start = file.read_some(0, std::size_t{1} << 14);
-  const bool named = !extension.empty() &&
-                     kExtensions.find(" " + std::string(extension) + " ") != std::string_view::npos;
+  const bool named = is_among(extension, " txt csv tsv log ");
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return named || !raw.type;
   if (start.empty()) return false;
   if (has_control_bytes(start)) {
@@ -123,7 +145,7 @@ bool looks_like_text(const InputFile& file, std::string_view extension, const Ra
   if (named) return true;
   // Bytes can be anything, but an array of wider numbers does not happen to be lines of text.
   if (raw.type) {
-    return size_of(raw.type->type) > 1 && !raw.shape && raw.offset == 0 && start.size() > 8 &&
+    return raw.type->size > 1 && !raw.shape && raw.offset == 0 && start.size() > 8 &&
            stray_bytes(start) == 0 && file.read_some(file.size() - 1, 1) == "\n";
   }
   const std::size_t strays = stray_bytes(start);
@@ -144,9 +166,11 @@ Contents TextFile::read_as(const TextFile* model) {
   Source source(file_);
   const LineFilter filter(options_.ignore_lines);
   const std::string start = source.piece(0);
-  layout_ = std::make_shared<const Layout>(
-      model != nullptr ? layout_like(*model->layout_, start, filter) : find_layout(start, filter));
+  layout_ =
+      std::make_shared<const Layout>(model != nullptr ? layout_like(*model->layout_, start, filter)
+                                                      : own_layout(*file_, start, filter));
   if (layout_->width > kMostFields) source.enlarge_pieces();
+  if (layout_->has_broken_rows) source.join_pieces();
   const auto store = std::make_shared<Store>(std::move(source));
   return Lister(store, *layout_, options_.keeps_digits)
       .list(parse(*store, *layout_, options_.ignore_lines));

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "formats/text/numeral.h"
+#include "model/numeral.h"
 
 namespace repdiff::text {
 namespace {
@@ -95,11 +95,20 @@ bool is_version(std::string_view word) {
   return word.size() == 7 && ::strncasecmp(word.data(), "version", 7) == 0;
 }
 
+// Where the string that starts at `at` is closed; the end of the line if it is not.
+std::size_t closing_quote(std::string_view line, std::size_t at) {
+  const char quote = line[at];
+  for (++at; at < line.size() && line[at] != quote; ++at) at += line[at] == '\\' ? 1 : 0;
+  return std::min(at, line.size());
+}
+
 }  // namespace
 
-void Tokens::split(std::string_view line) {
+void Tokens::split(std::string_view line, Syntax syntax) {
   pattern.clear();
   fields.clear();
+  if (syntax == Syntax::indented && is_blank(byte_at(line, 0)))
+    pattern = "<indent:" + std::to_string(line.find_first_not_of(" \t")) + "> ";
   // Version 1.10 is not version 1.1.
   bool after_version = false;
   for (std::size_t at = 0, end = 0; at < line.size(); at = end) {
@@ -107,6 +116,12 @@ void Tokens::split(std::string_view line) {
     if (is_blank(line[at])) continue;
     if (line.substr(at).starts_with(kNoBreakSpace)) {
       end = at + kNoBreakSpace.size();
+      continue;
+    }
+    if (syntax != Syntax::printed && (line[at] == '"' || line[at] == '\'')) {
+      end = closing_quote(line, at);
+      pattern.append({line[at], ' '}).append(line.substr(at + 1, end - at - 1)).push_back(' ');
+      if (end++ < line.size()) pattern.append({line[at], ' '});
       continue;
     }
     end = end_of_field(line, at);
@@ -123,15 +138,6 @@ void Tokens::split(std::string_view line) {
     }
     pattern += ' ';
   }
-}
-
-std::vector<std::string_view> words_of(std::string_view pattern) {
-  std::vector<std::string_view> words;
-  while (!pattern.empty()) {
-    words.push_back(pattern.substr(0, pattern.find(' ')));
-    pattern.remove_prefix(std::min(words.back().size() + 1, pattern.size()));
-  }
-  return words;
 }
 
 bool is_word(std::string_view token) { return is_letter_or_digit(token, 0); }

@@ -1,32 +1,28 @@
 // Takes a line of free-form text apart into its words and its fields.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/line_pattern.h"
+
 namespace repdiff::text {
 
-// What stands in a pattern for a field, and for a whole row or header of a table. Text holds none
-// of these bytes.
-constexpr std::string_view kFieldMark = "\x01";
-constexpr std::string_view kRowMark = "\x02";
-constexpr std::string_view kHeaderMark = "\x03";
+// What was written for programs to read has values in full, and strings whose every byte counts.
+enum class Syntax : std::uint8_t { printed, structured, indented };
 
 // Between them, the pattern and the fields hold every byte of the line but its spacing.
 struct Tokens {
-  // The words, punctuation and field marks, each followed by one blank.
   std::string pattern;
   // What varies from line to line: numbers, Fortran's stars, and labels that start with a digit,
   // such as dates. They view the line.
   std::vector<std::string_view> fields;
 
-  void split(std::string_view line);
+  void split(std::string_view line, Syntax syntax = Syntax::printed);
   bool has_words() const { return pattern.size() > 2 * fields.size(); }
 };
-
-// The tokens of a pattern, which they view.
-std::vector<std::string_view> words_of(std::string_view pattern);
 
 // Whether the token is a word, and not punctuation or a mark.
 bool is_word(std::string_view token);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace repdiff::text {
@@ -53,6 +54,10 @@ std::optional<std::uint64_t> magnitude_of(const Numeral& numeral);
 
 // One unit in a decimal's last place; 0 if it has fewer than five significant digits.
 double last_place(const Numeral& numeral);
+
+// For a cell that was not rounded to be printed: with zeros after a decimal's digits, so that its
+// last place excuses nothing.
+std::string in_full(std::string_view cell);
 
 // For two finite numerals that round to one f64: whether they also stand for one number. They do if
 // their digits agree, or if each is just that f64 printed, as 0.1 and 0.10000000000000001 are.

@@ -1,4 +1,4 @@
-#include "formats/text/numeral.h"
+#include "model/numeral.h"
 
 #include <strings.h>
 
@@ -238,8 +238,8 @@ std::optional<std::uint64_t> magnitude_of(const Numeral& numeral) {
 
 double last_place(const Numeral& numeral) {
   constexpr std::size_t kFewestDigits = 5;
-  // "12345." may be a count at the end of a sentence.
-  if (numeral.form != Numeral::decimal || numeral.body.ends_with('.')) return 0;
+  // "12345." may be a count at the end of a sentence, and "12345e6" a hash.
+  if (numeral.form != Numeral::decimal || numeral.fraction.empty()) return 0;
   const auto without_zeros = [](std::string_view digits) {
     return digits.size() - std::min(digits.find_first_not_of('0'), digits.size());
   };
@@ -250,6 +250,16 @@ double last_place(const Numeral& numeral) {
   // Not by pow, whose last bit depends on the library.
   const std::string unit = "1e" + std::to_string(numeral.exponent - std::ssize(numeral.fraction));
   return to_f64(scan_numeral(unit)).value_or(0);
+}
+
+std::string in_full(std::string_view cell) {
+  constexpr std::size_t kZeros = 16;
+  std::string full(cell);
+  if (const Numeral numeral = numeral_of(cell); last_place(numeral) > 0) {
+    const auto start = static_cast<std::size_t>(numeral.fraction.data() - cell.data());
+    full.insert(start + numeral.fraction.size(), kZeros, '0');
+  }
+  return full;
 }
 
 bool is_same_number(const Numeral& a, const Numeral& b) {
