@@ -5,9 +5,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 
+#include "calibrate/band.h"
 #include "calibrate/calibration.h"
+#include "cli/paths.h"
 #include "cli/values.h"
+#include "cli/words.h"
 #include "formats/text/line_filter.h"
 #include "kernel/simd/simd.h"
 #include "report/report.h"
@@ -25,9 +29,20 @@ CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::strin
   return app.add_option_function<std::string>(name, store, help)->option_text(value);
 }
 
+// One value at a time, since CLI11 may take the pattern "[uv]" for a list of them.
+template <class Item, class Parse>
+void add_repeatable(CLI::App& app, const std::string& name, const std::string& value,
+                    std::vector<Item>& all, Parse parse, const std::string& help) {
+  app.add_option(name)
+      ->description(help + "; repeatable")
+      ->take_all()
+      ->each([&all, parse](const std::string& text) { all.push_back(parse(text)); })
+      ->option_text(value);
+}
+
 void add_repeatable(CLI::App& app, const std::string& name, const std::string& value,
                     std::vector<std::string>& all, const std::string& help) {
-  app.add_option(name, all, help + "; repeatable")->allow_extra_args(false)->option_text(value);
+  add_repeatable(app, name, value, all, std::identity(), help);
 }
 
 // An unset shell variable must not switch an option off.
@@ -72,13 +87,8 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
                    "In directories, take only these paths");
     add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
                    "In directories, leave out these paths");
-    const auto add_renamings = [&](const std::vector<std::string>& texts) {
-      for (const std::string& text : texts) settings.renamings.push_back(parse_renaming(text));
-    };
-    app.add_option_function<std::vector<std::string>>(
-           "--rename", add_renamings, "Pair other names, as with 'module.*=*'; repeatable")
-        ->allow_extra_args(false)
-        ->option_text("FROM=TO");
+    add_repeatable(app, "--rename", "FROM=TO", settings.renamings, parse_renaming,
+                   "Pair other names, as with 'module.*=*'");
   }
   if (arguments.command == Command::compare) {
     app.add_flag("--broadcast", settings.broadcast,
@@ -108,9 +118,13 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
     if (comparing || format.name == "table" || format.name == "json")
       formats.emplace_back(format.name);
   }
-  app.add_option("--format", arguments.format, fmt::format("{}", fmt::join(formats, ", ")))
-      ->check(CLI::IsMember(formats))
-      ->option_text("F");
+  const std::string listed = fmt::format("{}", fmt::join(formats, ", "));
+  const auto parse_format = [=](std::string_view option, const std::string& text) {
+    if (std::ranges::count(formats, text) == 0)
+      throw Error(fmt::format("{} needs one of {}, not \"{}\"", option, listed, text));
+    return text;
+  };
+  add_parsed(app, "--format", "F", arguments.format, parse_format, listed);
   app.add_flag("-v,--verbose", arguments.verbose,
                comparing ? "List every variable, and values in hexadecimal" : "Print every digit");
   if (!comparing) return;
@@ -127,7 +141,7 @@ void add_calibration_options(CLI::App& app, Arguments& arguments) {
   add_parsed(app, "-o,--output", "FILE", arguments.policy_to_write, parse_name,
              "The policy to write, which must not exist yet");
   add_parsed(app, "--by", "DIM", arguments.settings.by, parse_name,
-             "Learn limits for each step along a dimension");
+             "Learn limits for each step along it; default: time");
   app.add_flag("-v,--verbose", arguments.verbose, "List every variable");
   app.add_flag("-q,--quiet", arguments.quiet, "Print only warnings and errors");
 }
@@ -160,16 +174,25 @@ void add_resource_options(CLI::App& app, Arguments& arguments) {
 
 void check_files(const Arguments& arguments) {
   const std::vector<std::string>& files = arguments.files;
+  if (std::ranges::count(files, "") > 0) throw Error("a path is empty; is a shell variable unset?");
+  // Among enough paths, it is one more that cannot be opened, and the rest are still compared.
+  if (const std::string pattern = unmatched_pattern(files);
+      !pattern.empty() &&
+      files.size() < (arguments.command == Command::calibrate ? 1 + kFewestMembers : 2))
+    throw Error(pattern);
   if (arguments.command == Command::stats) {
-    if (files.size() != 1) throw Error("`repdiff stats` takes one file");
+    if (files.size() != 1)
+      throw Error(fmt::format("`repdiff stats FILE` takes one file, not {}", files.size()));
   } else if (arguments.command == Command::calibrate) {
     check_ensemble_size(std::max<std::size_t>(files.size(), 1) - 1);
     if (arguments.policy_to_write.empty()) throw Error("`repdiff calibrate` needs -o POLICY.toml");
     if (std::ranges::count(files, "-") > 1) throw Error("only one run can be standard input");
-  } else if (files.size() < 2) {
+  } else if (files.empty()) {
+    throw Error("two files or directories are needed: repdiff [options] A B; see --help");
+  } else if (files.size() == 1) {
     throw Error(fmt::format(
-        "two files or directories are needed, not {}: repdiff [options] A B; see --help",
-        files.size()));
+        "{} is the only path; give two, as in `repdiff A B`, or describe one with `repdiff stats`",
+        files.front()));
   } else if (std::ranges::count(files, "-") + (arguments.settings.truth == "-" ? 1 : 0) > 1) {
     throw Error("only one of the files can be standard input");
   }
@@ -186,31 +209,54 @@ class HelpLayout : public CLI::Formatter {
   }
 };
 
-}  // namespace
-
-Arguments parse_arguments(std::vector<std::string> words) {
-  Arguments arguments;
-  if (!words.empty() && (words.front() == "stats" || words.front() == "calibrate")) {
-    arguments.command = words.front() == "stats" ? Command::stats : Command::calibrate;
-    words.erase(words.begin());
-  }
-  CLI::App app(
+// Those of `arguments.command`, which store their values in `arguments`.
+void add_options(CLI::App& app, Arguments& arguments) {
+  app.description(
       "Compares the values in result files: GRIB, NetCDF, HDF5, NumPy, safetensors, "
-      "Fortran\nrecords, text and raw arrays.",
-      "repdiff");
+      "Fortran\nrecords, text and raw arrays.");
   app.formatter(std::make_shared<HelpLayout>())->get_formatter()->column_width(24);
   app.footer("Exit status: 0 within tolerance, 1 different, 2 could not be compared.");
   app.set_version_flag("--version", "repdiff " REPDIFF_VERSION, "Print the version and exit");
-  app.add_option("files", arguments.files)->group("");
   if (arguments.command == Command::compare) add_tolerance_options(app, arguments);
   add_input_options(app, arguments);
   (arguments.command == Command::calibrate ? add_calibration_options : add_output_options)(
       app, arguments);
   add_resource_options(app, arguments);
+}
+
+CommandSyntax syntax_of(Command command, std::string name) {
+  Arguments unused;
+  unused.command = command;
+  CLI::App app;
+  add_options(app, unused);
+  CommandSyntax syntax{std::move(name), {}};
+  for (const CLI::Option* option : app.get_options()) {
+    OptionSyntax& own = syntax.options.emplace_back();
+    for (const std::string& letter : option->get_snames()) own.names.push_back("-" + letter);
+    for (const std::string& word : option->get_lnames()) own.names.push_back("--" + word);
+    if (option->get_items_expected_max() == 0) continue;
+    own.value = option->get_option_text();
+    own.repeatable = option->get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll;
+  }
+  return syntax;
+}
+
+}  // namespace
+
+Arguments parse_arguments(const std::vector<std::string>& words) {
+  // In the order of Command.
+  SortedWords sorted = sort_words(
+      words, std::array{syntax_of(Command::compare, ""), syntax_of(Command::stats, "stats"),
+                        syntax_of(Command::calibrate, "calibrate")});
+  Arguments arguments;
+  arguments.command = static_cast<Command>(sorted.command);
+  arguments.files = std::move(sorted.paths);
+  CLI::App app;
+  add_options(app, arguments);
 
   try {
-    std::ranges::reverse(words);
-    app.parse(words);
+    std::ranges::reverse(sorted.options);
+    app.parse(sorted.options);
     if (arguments.simd == "list")
       arguments.message = fmt::format("{}\n", fmt::join(simd::targets(), "\n"));
   } catch (const CLI::CallForHelp&) {

@@ -30,6 +30,6 @@ struct Arguments {
 };
 
 // Throws Error, saying what is wrong and what to do.
-Arguments parse_arguments(std::vector<std::string> words);
+Arguments parse_arguments(const std::vector<std::string>& words);
 
 }  // namespace repdiff

@@ -14,9 +14,11 @@
 #include "cli/arguments.h"
 #include "cli/calibrate.h"
 #include "cli/output_files.h"
+#include "cli/paths.h"
 #include "cli/process.h"
 #include "cli/restart.h"
 #include "cli/terminal.h"
+#include "cli/time_dimension.h"
 #include "compare/run.h"
 #include "compare/stats.h"
 #include "compare/team.h"
@@ -91,6 +93,8 @@ void write_files(const Arguments& arguments, const RunResult& run) {
 }
 
 void apply_policy(const std::string& path, Settings& settings, Team* team) {
+  if (team != nullptr && is_stream(path))
+    throw Error(path + " is a pipe, but each rank must read the policy; give it as a file");
   read_policy(path, settings);
   if (team == nullptr) return;
   const InputFile file(path);
@@ -102,7 +106,10 @@ RunResult compare_runs(Arguments& arguments, char** argv, Team* team) {
   const std::vector<std::string>& files = arguments.files;
   if (team == nullptr && is_directory(files[0]))
     arguments.settings.unreadable = restart_after_faults(argv);
-  return run_work(arguments, team, [&](const Settings& settings) {
+  return run_work(arguments, team, [&](Settings& settings) {
+    // With one limit for all steps, the spread of the last would excuse a bug in the first.
+    if (arguments.command == Command::calibrate && settings.by.empty())
+      arguments.settings.by = settings.by = time_dimension(files[0], settings, team);
     return compare_paths(files[0], {files.begin() + 1, files.end()}, settings, team);
   });
 }
@@ -117,8 +124,11 @@ Status compare(Arguments arguments, char** argv, Team* team) {
   if (leads(team)) check_outputs(arguments, {});
   if (!arguments.policy.empty()) apply_policy(arguments.policy, settings, team);
 
-  const RunResult run = compare_runs(arguments, argv, team);
+  RunResult run = compare_runs(arguments, argv, team);
   if (!leads(team)) return kWithinTolerance;
+  if (std::string doubt = doubt_about(arguments.files, run.verdict <= Verdict::close);
+      !doubt.empty())
+    run.warnings.push_back(std::move(doubt));
   const bool shows_table = format.name == "table" && !arguments.quiet;
   if (!arguments.quiet) write_output(format.write(run, style_of(arguments, team)));
   if (!shows_table && !arguments.quiet) {
@@ -164,6 +174,9 @@ Status run(const Arguments& arguments, char** argv, Team* team) {
     if (leads(team)) write_output(arguments.message);
     return kWithinTolerance;
   }
+  if (const std::string pattern = unmatched_pattern(arguments.files);
+      leads(team) && !pattern.empty())
+    write_complaint(pattern);
   const auto start = std::chrono::steady_clock::now();
   const Status status = arguments.command == Command::stats       ? stats(arguments, team)
                         : arguments.command == Command::calibrate ? calibrate(arguments, argv, team)
@@ -191,7 +204,7 @@ int run_command(char** argv, Team* team) {
   Status status = kNotCompared;
   std::string failure;
   try {
-    status = run(parse_arguments(std::move(words)), argv, team);
+    status = run(parse_arguments(words), argv, team);
   } catch (const std::exception& error) {
     failure = error.what();
     if (leads(team)) write_complaint(failure);

@@ -12,6 +12,7 @@
 #include "compare/files.h"
 #include "compare/listing.h"
 #include "compare/map.h"
+#include "compare/renaming_hint.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -39,6 +40,14 @@ struct Item {
 
 bool is_open(const FileResult& file) {
   return file.presence == Presence::both && file.verdict != Verdict::error;
+}
+
+std::vector<std::string> names_of(const std::vector<ListedFile>& files, Presence presence) {
+  std::vector<std::string> names;
+  for (const ListedFile& file : files) {
+    if (file.presence == presence) names.push_back(file.name);
+  }
+  return names;
 }
 
 class DirectoryRun {
@@ -124,6 +133,10 @@ class DirectoryRun {
       std::vector<ListedFile> files =
           list_files(run_.a, b, settings_.file_selection, settings_.renamings);
       const std::string which = run_.runs.size() > 1 ? b : "B";
+      std::string hint =
+          renaming_hint(names_of(files, Presence::only_in_a), names_of(files, Presence::only_in_b));
+      if (!hint.empty() && std::ranges::count(run_.warnings, hint) == 0)
+        run_.warnings.push_back(std::move(hint));
       allow_absent(files, Presence::only_in_a, &Terms::allow_missing,
                    "missing from " + which + ", as allowed");
       allow_absent(files, Presence::only_in_b, &Terms::allow_extra,
@@ -204,7 +217,10 @@ class DirectoryRun {
       names.a = file.a;
       names.others.push_back(file.b);
     }
-    if (open.empty()) return results;
+    if (open.empty()) {
+      group_extras(results);
+      return results;
+    }
     std::vector<FileResult> compared = compare_files(names, scope_of(item.name), maps, team);
     for (std::size_t i = 0; i < open.size(); ++i) {
       FileResult& file = compared[i];
@@ -214,6 +230,28 @@ class DirectoryRun {
       *open[i] = std::move(file);
     }
     return results;
+  }
+
+  // Runs that all add a file to A's may still be identical to one another.
+  void group_extras(std::vector<FileResult>& results) const {
+    std::vector<FileResult*> extras;
+    for (FileResult& file : results) {
+      if (file.presence == Presence::only_in_b && file.verdict != Verdict::error)
+        extras.push_back(&file);
+    }
+    if (extras.size() < 2) return;
+    FileSet names{extras.front()->b, {}};
+    for (const FileResult* file : std::span(extras).subspan(1)) names.others.push_back(file->b);
+    Settings plainly;
+    plainly.reading = settings_.reading;
+    plainly.selection = settings_.selection;
+    plainly.unreadable = settings_.unreadable;
+    plainly.resources = settings_.resources;
+    Usage usage(plainly);
+    const std::vector<FileResult> compared =
+        compare_files(names, {plainly, usage, extras.front()->name, true}, 0, nullptr);
+    for (std::size_t i = 0; i < compared.size(); ++i)
+      extras[i + 1]->same_as = extras[compared[i].same_as]->run + 1;
   }
 
   // Which files are worst is known only now, so they are read again.

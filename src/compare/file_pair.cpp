@@ -9,6 +9,7 @@
 #include "compare/map.h"
 #include "compare/metadata.h"
 #include "compare/printed_words.h"
+#include "compare/renaming_hint.h"
 #include "compare/slices.h"
 #include "compare/variables.h"
 #include "model/text.h"
@@ -23,6 +24,16 @@ bool is_data(const Match& match) {
 }
 
 Verdict verdict_of(const VariableResult& variable) { return variable.judgement.verdict; }
+
+// Of those that pair by name.
+std::vector<std::string> names_lacking(const std::vector<Match>& matches,
+                                       const Variable* Match::*side) {
+  std::vector<std::string> names;
+  for (const Match& match : matches) {
+    if (match.*side == nullptr && match.named->key.empty()) names.push_back(match.named->name);
+  }
+  return names;
+}
 
 }  // namespace
 
@@ -122,6 +133,9 @@ void FilePair::add_notes() {
   for (const std::string& note : a.notes) result_.notes.push_back("A: " + note);
   for (const std::string& note : b.notes) result_.notes.push_back("B: " + note);
   if (a.bare || b.bare) return;
+  std::string hint =
+      renaming_hint(names_lacking(matches_, &Match::b), names_lacking(matches_, &Match::a));
+  if (!hint.empty()) result_.notes.push_back(std::move(hint));
   std::ranges::move(provenance_notes(a.provenance, b.provenance),
                     std::back_inserter(result_.notes));
 }
@@ -134,7 +148,10 @@ void FilePair::note_slices(const std::vector<Series>& series) const {
     return !each.labels.empty() || has_axis(each.matches.front().a) ||
            has_axis(each.matches.front().b);
   };
-  if (std::ranges::any_of(series, has_slices)) scope_.usage.note_slices();
+  // A calibrated policy brings its own dimension, which what is selected need not have.
+  if (std::ranges::any_of(series, has_slices) ||
+      std::ranges::any_of(settings_.rules, &PolicyRule::is_learnt))
+    scope_.usage.note_slices();
   if (!scope_.in_directory && std::ranges::any_of(matches_, is_paired)) scope_.usage.check_by();
 }
 

@@ -57,6 +57,11 @@ void compare_with(const Input& a, std::span<const Other> others, const TrueValue
   }
 }
 
+// A bare array was selected, if at all, under another file's name for it.
+Selection selection_among(const Input& x, const Input& y, const Selection& selection) {
+  return x.contents().bare && y.contents().bare ? Selection() : selection;
+}
+
 // Adds a note of what has no true values.
 TrueValues match_truth(const Input& a, const Input& truth, const Scope& scope,
                        std::vector<FileResult>& results) {
@@ -67,8 +72,8 @@ TrueValues match_truth(const Input& a, const Input& truth, const Scope& scope,
         truth.file().name() +
         ": its format is not known; for a raw array, give its type, as with --truth-dtype f64");
   }
-  TrueValues values{&truth,
-                    match_variables(a.contents(), truth.contents(), scope.settings.selection)};
+  const Selection selection = selection_among(a, truth, scope.settings.selection);
+  TrueValues values{&truth, match_variables(a.contents(), truth.contents(), selection)};
   std::erase_if(values.matches, [](const Match& match) {
     return match.a == nullptr || match.a->dtype == DType::text ||
            (match.b == nullptr && match.a->is_attribute);
@@ -108,12 +113,6 @@ void group_identical(const Inputs& inputs, std::vector<FileResult>& results, con
                           : kinds.emplace(fingerprint(results[i]), i).first->second);
   }
 
-  Settings exactly;
-  exactly.terms.tolerance.exact = true;
-  exactly.selection = scope.settings.selection;
-  exactly.resources = scope.settings.resources;
-  Usage usage(exactly);
-  const Scope among_runs{exactly, usage, scope.file, true};
   kind_of = as_leader_says(team, kind_of);
   for (std::size_t first = 0; first < results.size(); ++first) {
     std::vector<FileResult> against_first(results.size());
@@ -123,9 +122,15 @@ void group_identical(const Inputs& inputs, std::vector<FileResult>& results, con
         others.push_back({&inputs.other(i).input.value(), &against_first[i]});
     }
     if (others.empty()) continue;
-    compare_with(inputs.other(first).input.value(), others, {}, among_runs, 0, team);
+    const Input& reference = inputs.other(first).input.value();
+    Settings exactly;
+    exactly.terms.tolerance.exact = true;
+    exactly.selection = selection_among(reference, *others.front().input, scope.settings.selection);
+    exactly.resources = scope.settings.resources;
+    Usage usage(exactly);
+    compare_with(reference, others, {}, {exactly, usage, scope.file, true}, 0, team);
     for (const Other& other : others) {
-      if (other.result->verdict != Verdict::identical) continue;
+      if (other.result->verdict != Verdict::identical || other.result->variables.empty()) continue;
       const auto i = static_cast<std::size_t>(other.result - against_first.data());
       results[i].same_as = first + 1;
       kind_of[i] = kSettled;

@@ -46,6 +46,16 @@ void sum_up_runs(RunResult& result) {
   }
 }
 
+void check_only(const RunResult& result, const Usage& usage) {
+  try {
+    usage.check_only();
+  } catch (const Error& error) {
+    if (!result.directories) throw;
+    // The table shows a layer's file as it does a variable.
+    throw Error(std::string(error.what()) + ", and --only-files selects files, such as layers");
+  }
+}
+
 void check_settings_applied(RunResult& result, const Usage& usage) {
   // What a setting was meant for may lie in a file that could not be read.
   if (result.verdict == Verdict::error) return;
@@ -53,14 +63,14 @@ void check_settings_applied(RunResult& result, const Usage& usage) {
     result.warnings.push_back(std::move(warning));
   if (const auto idle = std::ranges::find(result.runs, Verdict::error, &Run::verdict);
       idle != result.runs.end()) {
-    usage.check_only();
+    check_only(result, usage);
     throw Error(fmt::format("nothing to compare: nothing in {} and {} is both selected and in both",
                             result.a, idle->path));
   }
   // Or in a file that the other side lacks.
   const auto is_paired = [](const FileResult& file) { return file.presence == Presence::both; };
   if (!result.directories || !std::ranges::all_of(result.files, is_paired)) return;
-  usage.check_only();
+  check_only(result, usage);
   usage.check_by();
   usage.check_truth();
 }
@@ -69,8 +79,8 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
   std::vector<std::string> all = {paths.a};
   all.insert(all.end(), paths.others.begin(), paths.others.end());
   if (!paths.truth.empty()) all.push_back(paths.truth);
-  // Only the first process has standard input.
-  if (team != nullptr && std::ranges::count(all, "-") > 0) {
+  // Only the first process has standard input, and a pipe has its bytes only for one.
+  if (team != nullptr && as_leader_says(team, {std::ranges::any_of(all, is_stream)}).front() != 0) {
     if (!team->leads()) return;
     team = nullptr;
   }
@@ -104,6 +114,11 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
 bool is_directory(const std::string& path) {
   std::error_code unknown;
   return path != "-" && std::filesystem::is_directory(path, unknown);
+}
+
+bool is_stream(const std::string& path) {
+  std::error_code unknown;
+  return path == "-" || path == "/dev/stdin" || std::filesystem::is_fifo(path, unknown);
 }
 
 RunResult compare_paths(const std::string& a, const std::vector<std::string>& others,

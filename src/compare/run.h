@@ -17,5 +17,7 @@ RunResult compare_paths(const std::string& a, const std::vector<std::string>& ot
                         const Settings& settings, Team* team);
 
 bool is_directory(const std::string& path);
+// Whether it can be read only once, as standard input and pipes can.
+bool is_stream(const std::string& path);
 
 }  // namespace repdiff

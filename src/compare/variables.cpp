@@ -112,8 +112,7 @@ class VariableComparison {
     const Operand a{reference_.a.file().name(), facing(*pair.match.a, b.variable, result)};
     if (std::string difference = structure_difference(a.variable, b.variable);
         !difference.empty()) {
-      if (!settings_.broadcast && !pair.in_series && is_one_slice_of(a.variable, b.variable))
-        difference += " (--broadcast compares A with each slice of B)";
+      if (!pair.in_series) difference += broadcast_hint(a.variable, b.variable, *pair.b);
       result.judgement = failure(Verdict::different, std::move(difference));
       try {
         explain_printed_structure(result, a, b);
@@ -156,8 +155,19 @@ class VariableComparison {
     return settings_.wants_extents || !reference_.ruling.envelope.empty();
   }
 
-  static bool is_one_slice_of(const Variable& a, const Variable& b) {
-    return a.shape.size() < b.shape.size() && repeated_like(a, b);
+  // For two variables whose shapes differ.
+  std::string_view broadcast_hint(const Variable& a, const Variable& b, const Input& of_b) const {
+    if (!settings_.broadcast) {
+      return a.shape.size() < b.shape.size() && repeated_like(a, b)
+                 ? " (--broadcast compares A with each slice of B)"
+                 : "";
+    }
+    const std::uint64_t in_a = element_count(a.shape);
+    const std::uint64_t in_b = element_count(b.shape);
+    const bool is_raw = of_b.contents().format == "raw";
+    if (repeated_like(b, a) || (is_raw && in_b > 0 && in_b < in_a && in_a % in_b == 0))
+      return " (for --broadcast, give the single slice first)";
+    return is_raw ? " (B holds no whole number of slices)" : "";
   }
 
   void read_or_fail(std::span<const Reading> readings) {

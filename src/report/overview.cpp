@@ -8,6 +8,7 @@
 
 #include "model/text.h"
 #include "report/blocks.h"
+#include "report/phrases.h"
 #include "report/sections.h"
 #include "report/truth.h"
 
@@ -87,6 +88,11 @@ class Overview {
       shown.insert(shown.end(), worst.begin(), worst.end());
     }
     blocks_.rows(shown);
+    for (const Entry& entry : shown) {
+      if (entry.variable->first_difference)
+        page_.paragraph({name_of(entry, true) + ": ", Ink::bold},
+                        {broadcast_text(*entry.variable)});
+    }
     write_truths(page_, shown, true);
     shown.resize(std::min(shown.size(), kMostWorstRows));
     blocks_.growth(shown, 0);

@@ -228,9 +228,13 @@ std::string reason_text(const RunResult& run) {
   } else {
     text = fmt::format("{} and {} differ: {}", worst.a, worst.b, text);
   }
-  const auto failed = std::ranges::count_if(
-      run.files, [](const FileResult& file) { return !Entry{&file}.passed(); });
-  if (failed > 1) text += fmt::format("; {} did not pass", count_text(failed - 1, "more file"));
+  const auto more = std::ranges::count_if(run.files, [&](const FileResult& file) {
+    // An A that cannot be read fails every run.
+    const bool is_same_error =
+        file.verdict == Verdict::error && file.a == worst.a && file.reason == worst.reason;
+    return !Entry{&file}.passed() && &file != &worst && !is_same_error;
+  });
+  if (more > 0) text += fmt::format("; {} did not pass", count_text(more, "more file"));
   return text;
 }
 

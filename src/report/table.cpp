@@ -33,7 +33,10 @@ void write_directories(Page& page, const RunResult& run, std::span<const FileRes
     return write_file_section(page, *others.front(), style);
   }
   for (const FileResult& file : files) {
-    if (style.verbose && !(layers && is_layer(file))) write_file_section(page, file, style);
+    const bool has_histograms =
+        style.full_histograms && std::ranges::any_of(file.variables, has_numbers);
+    if ((style.verbose || has_histograms) && !(layers && is_layer(file)))
+      write_file_section(page, file, style);
   }
   write_overview(page, run, files, style);
 }
@@ -42,7 +45,7 @@ void write_run(Page& page, const RunResult& run, std::size_t index, const Style&
   const std::span<const FileResult> files = files_of(run, index);
   if (run.directories) {
     write_directories(page, run, files, style);
-  } else if (!files.empty() && (run.runs.size() > 1 || !files.front().variables.empty())) {
+  } else if (!files.empty()) {
     write_file_section(page, files.front(), style);
   }
 }
@@ -71,12 +74,17 @@ void write_many_runs(Page& page, const RunResult& run, const Style& style) {
 
 std::string table_report(const RunResult& run, const Style& style) {
   Page page(style);
-  if (run.runs.size() > 1 && !run.files.empty()) {
+  // As when A cannot be opened.
+  const auto fails_like_first = [&](const FileResult& file) {
+    return file.variables.empty() && file.reason == run.files.front().reason;
+  };
+  const bool has_table = run.directories || !std::ranges::all_of(run.files, fails_like_first);
+  if (has_table && run.runs.size() > 1 && !run.files.empty()) {
     write_many_runs(page, run, style);
-  } else {
+  } else if (has_table) {
     write_run(page, run, 0, style);
   }
-  // Two files that could not be listed: the reason goes to standard error.
+  // Files that could not be listed: the reason goes to standard error.
   if (page.is_empty()) return {};
   write_margins(page, run, style);
   for (const std::string& warning : run.warnings)

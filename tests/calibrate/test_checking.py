@@ -60,7 +60,10 @@ def test_saturated_steps_are_reported_and_fail_only_if_they_blow_up(runs):
 
 
 def test_a_run_in_which_nothing_is_tested_does_not_pass(repdiff, tmp_path):
-    runs = Ensemble(repdiff, tmp_path).calibrate()
+    def last_step(seed):
+        return {name: plain(seed)[name][-1] for name in "tq"}
+
+    runs = Ensemble(repdiff, tmp_path, last_step).calibrate()
     assert runs.check(runs.run(99)).returncode == 0
     done = runs.check(runs.run(99), "--exclude", "q")
     assert done.returncode == 2 and "nothing is still tested" in done.stderr

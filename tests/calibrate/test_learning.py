@@ -172,7 +172,16 @@ def test_too_few_members_are_refused_with_the_number_needed(ensemble):
     done = runs.try_to_calibrate(members=runs.members[:9])
     assert done.returncode == 2 and "at least 10" in done.stderr
     done = runs.try_to_calibrate(members=runs.members[:10])
-    assert done.returncode == 0 and "1 in 11" in done.stdout and "give --by time" in done.stderr
+    assert done.returncode == 0 and "1 in 11" in done.stdout
+
+
+def test_a_dimension_of_time_needs_no_by(ensemble):
+    runs = ensemble()
+    by_time = runs.calibrate("--by", "time").policy.read_text()
+    runs.policy.unlink()
+    assert runs.calibrate().policy.read_text() == by_time
+    # What is selected need not have the policy's dimension.
+    assert runs.check(runs.run(99), "--only", "hills").returncode == 0
 
 
 def test_unfit_members_are_named_and_nothing_is_written(ensemble):

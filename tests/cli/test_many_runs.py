@@ -1,6 +1,7 @@
 """Several runs against one reference, --broadcast and --rename."""
 
 import os
+import resource
 import subprocess
 
 import h5py
@@ -59,6 +60,13 @@ def test_the_reference_is_read_once(repdiff, tmp_path):
     if not counted.stdout:
         pytest.skip("this kernel does not count the bytes that a process reads")
     assert 4 <= int(counted.stdout.split()[1]) / values.nbytes < 4.5
+
+
+def test_there_may_be_more_runs_than_the_soft_limit_on_open_files(repdiff, root):
+    def lower_limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 512))
+
+    assert repdiff(*[root / "testdata/old.f32"] * 100, preexec_fn=lower_limit).returncode == 0
 
 
 def test_runs_are_grouped_by_their_bits_and_not_by_their_numbers(repdiff, tmp_path):
@@ -174,3 +182,37 @@ def test_a_directory_of_layers_is_one_table_in_natural_order(repdiff, tmp_path):
     assert [item.split()[0] for item in lines[2][10:].split(", ")] == [
         f"fc{layer}" for layer in range(1, 13)
     ]
+
+
+def test_raw_arrays_work_beside_a_file_whose_variable_is_chosen(repdiff, tmp_path):
+    same = np.full((6, 50, 40), 1.5)
+    save(tmp_path / "a.h5", t=same, u=FIELD)
+    for name, column in [("b", 1), ("c", 2), ("d", 1), ("truth", 1)]:
+        nudged(same, (0, 0, column)).tofile(tmp_path / f"{name}.f64")
+    report = repdiff.json("a.h5", "b.f64", "c.f64", "d.f64", "--only", "t", cwd=tmp_path)
+    assert report["groups"] == [["a.h5"], ["b.f64", "d.f64"], ["c.f64"]]
+    report = repdiff.json("b.f64", "a.h5", "--only", "t", "--truth", "truth.f64", cwd=tmp_path)
+    assert report["files"][0]["variables"][0]["truth"]["closer"] == "a"
+
+
+def test_runs_that_add_the_same_file_are_identical_to_one_another(repdiff, tmp_path):
+    for name, extra in [
+        ("a", None),
+        ("b", FIELD),
+        ("c", FIELD + 1),
+        ("d", FIELD),
+        ("e", FIELD + 1),
+    ]:
+        save(tmp_path / name / "one.h5", t=FIELD)
+        if extra is not None:
+            save(tmp_path / name / "extra.h5", t=extra)
+    assert repdiff.json(*"abcde", cwd=tmp_path)["groups"] == [["a"], ["b", "d"], ["c", "e"]]
+
+
+def test_the_summary_of_directories_keeps_what_options_ask_for(repdiff, tmp_path):
+    for name in ("one.h5", "two.h5"):
+        save(tmp_path / "a" / name, t=FIELD[0])
+        save(tmp_path / "b" / name, t=nudged(np.stack([FIELD[0]] * 4), (2, 0, 0)))
+    assert repdiff("a", "b", "--broadcast", cwd=tmp_path).stdout.count("slice 2 is the first") == 2
+    table = repdiff("a", "b", "--broadcast", "--histogram", cwd=tmp_path).stdout
+    assert table.count("ULPs  values") == 2

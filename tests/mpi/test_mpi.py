@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import h5py
+import netCDF4
 import numpy as np
 import pytest
 
@@ -80,6 +81,9 @@ def runs(root, tmp_path_factory):
     with h5py.File(folder / "damaged" / "large.h5", "r+") as file:
         for first in (9, 20):
             file["same"].id.write_direct_chunk((first, 0, 0), b"no deflate stream")
+    # Off by one in the last place, which only the leader excuses, and once by more.
+    for name, row, last in [("a", "1.23456", "1.23456"), ("b", "1.23457", "1.3")]:
+        (folder / f"{name}.csv").write_text("x\n" + f"{row}\n" * 300_000 + f"{last}\n")
     with h5py.File(folder / "truth.h5", "w") as file:
         file["t"] = truth
     with h5py.File(folder / "slice.h5", "w") as file:
@@ -99,6 +103,7 @@ def runs(root, tmp_path_factory):
         (2, "slice.h5 b/large.h5 --only t --broadcast", 1),
         (3, "a/x.grib b/x.grib --by level", 1),
         (3, "a/x.grib a/x.nc b/x.nc --by level", 1),
+        (3, "a.csv b.csv b.csv", 1),
     ],
 )
 def test_the_reports_are_those_of_one_process(repdiff, launch, runs, ranks, command, status):
@@ -120,6 +125,30 @@ def test_one_large_variable_is_shared_out_and_only_summaries_are_sent(launch, ru
     words = outcome(launch((2, runs, arguments)))[2].replace(",", "").split()
     assert int(words[words.index("tasks") - 1]) >= 8
     assert int(words[words.index("sent") + 1]) < 30_000
+
+
+def test_calibration_and_its_gate_are_those_of_one_process(repdiff, launch, tmp_path):
+    names = [f"run{seed}.nc" for seed in range(13)]
+    for seed, name in enumerate(names):
+        noise = np.random.default_rng(seed).normal(0, 1e-12, (4, 30_000)) * (seed > 0)
+        with netCDF4.Dataset(tmp_path / name, "w", format="NETCDF3_CLASSIC") as file:
+            axes = [file.createDimension(*axis) for axis in [("time", 4), ("x", 30_000)]]
+            file.createVariable("t", "f8", axes)[:] = np.sin(np.arange(30_000)) + noise
+    calibrate = ["calibrate", *names[:12], "-o"]
+    assert repdiff(*calibrate, "alone.toml", cwd=tmp_path).returncode == 0
+    assert outcome(launch((3, tmp_path, [*calibrate, "ranks.toml"])))[0] == 0
+    assert (tmp_path / "ranks.toml").read_text() == (tmp_path / "alone.toml").read_text()
+    gate = [names[0], *names[10:], "--policy", "ranks.toml", "--format", "json"]
+    assert outcome(launch((2, tmp_path, gate)))[:2] == (0, repdiff(*gate, cwd=tmp_path).stdout)
+
+
+def test_a_pipe_is_read_by_one_rank(launch, runs, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    job = launch((3, tmp_path, [runs / "a" / "x.nc", "pipe"]))
+    (tmp_path / "pipe").write_bytes((runs / "a" / "x.nc").read_bytes())
+    assert outcome(job)[0] == 0
+    status, _, errors = outcome(launch((2, runs, ["a", "b", "--policy", tmp_path / "pipe"])))
+    assert (status, errors.count("give it as a file")) == (2, 1)
 
 
 def test_a_mistake_is_reported_once(launch, runs):
