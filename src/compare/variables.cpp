@@ -179,10 +179,13 @@ class VariableComparison {
         for (const Reading& reading : readings) read_or_fail({&reading, 1});
         return;
       }
-      VariableResult& result = readings.front().outcome->result;
-      result.judgement = failure(Verdict::error, error.what());
-      result.measured = false;
+      give_up(readings.front().outcome->result, error);
     }
+  }
+
+  static void give_up(VariableResult& result, const std::exception& error) {
+    result.judgement = failure(Verdict::error, error.what());
+    result.measured = false;
   }
 
   void read(std::span<const Reading> readings) {
@@ -209,7 +212,13 @@ class VariableComparison {
     const std::vector<Measured> measured = measure(operands, probes, settings_.resources, team_);
     for (std::size_t i = 0; leads(team_) && i < readings.size(); ++i) {
       Outcome& outcome = *readings[i].outcome;
-      conclude(readings[i], measured[i], probes[i].slices);
+      try {
+        conclude(readings[i], measured[i], probes[i].slices);
+      } catch (const std::exception& error) {
+        // The others of a team know nothing of this, and would not join in reading again.
+        give_up(outcome.result, error);
+        continue;
+      }
       if (outcome.summaries) outcome.summaries->pair = measured[i].summary;
       if (!has_truth) continue;
       const Summary& of_a = measured[readings.size()].summary;

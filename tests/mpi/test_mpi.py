@@ -83,7 +83,7 @@ def runs(root, tmp_path_factory):
             file["same"].id.write_direct_chunk((first, 0, 0), b"no deflate stream")
     # Off by one in the last place, which only the leader excuses, and once by more.
     for name, row, last in [("a", "1.23456", "1.23456"), ("b", "1.23457", "1.3")]:
-        (folder / f"{name}.csv").write_text("x\n" + f"{row}\n" * 300_000 + f"{last}\n")
+        (folder / f"{name}.csv").write_text("x\n" + f"{row}\n" * 250_000 + f"{last}\n")
     with h5py.File(folder / "truth.h5", "w") as file:
         file["t"] = truth
     with h5py.File(folder / "slice.h5", "w") as file:
@@ -138,8 +138,12 @@ def test_calibration_and_its_gate_are_those_of_one_process(repdiff, launch, tmp_
     assert repdiff(*calibrate, "alone.toml", cwd=tmp_path).returncode == 0
     assert outcome(launch((3, tmp_path, [*calibrate, "ranks.toml"])))[0] == 0
     assert (tmp_path / "ranks.toml").read_text() == (tmp_path / "alone.toml").read_text()
-    gate = [names[0], *names[10:], "--policy", "ranks.toml", "--format", "json"]
+    gate = [names[12], *names[9:12], "--policy", "ranks.toml", "--format", "json"]
     assert outcome(launch((2, tmp_path, gate)))[:2] == (0, repdiff(*gate, cwd=tmp_path).stdout)
+    # Only the leader finds that this is another case's reference.
+    with netCDF4.Dataset(tmp_path / gate[0], "a") as file:
+        file["t"][:] *= 2
+    assert outcome(launch((2, tmp_path, gate)))[:2] == (2, repdiff(*gate, cwd=tmp_path).stdout)
 
 
 def test_a_pipe_is_read_by_one_rank(launch, runs, tmp_path):
