@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "model/numeral.h"
+
 namespace repdiff {
 namespace {
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 // Takes the leading digits off `text`, and returns them without leading zeros.
 std::string_view take_number(std::string_view& text) {

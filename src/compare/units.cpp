@@ -8,6 +8,8 @@
 
 #include "model/text.h"
 
+#include "model/numeral.h"
+
 namespace repdiff {
 namespace {
 
@@ -39,8 +41,6 @@ std::string plain_spelling(const std::string& text) {
   }
   return text;
 }
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 // The power of each symbol. A number, or whatever else is not understood, counts as a symbol.
 std::map<std::string, long> powers_in(std::string text) {

@@ -130,13 +130,13 @@ std::string margin_text(const Trail& trail) {
 }
 
 void write_margins(Page& page, const RunResult& run, const Style& style) {
-  constexpr std::size_t kMostRows = 20;
+  constexpr std::size_t kMostMargins = 20;
   const std::vector<Trail> trails = trails_of(run);
   if (trails.empty()) return;
   std::vector<std::vector<Cell>> rows;
   std::vector<std::string> untested;
   for (const Trail& trail : trails) {
-    if (style.verbose || rows.size() < kMostRows) {
+    if (style.verbose || rows.size() < kMostMargins) {
       rows.push_back(cells_of(trail));
     } else if (margin_of(trail.points).tested == 0) {
       untested.push_back(trail.name);
