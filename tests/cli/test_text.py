@@ -324,7 +324,9 @@ def test_units_in_one_file_are_named(repdiff, write):
     ],
 )
 def test_settings_are_not_rounded_prints(repdiff, write, suffix, a, b, status):
-    assert repdiff(*write(a, b, suffix=suffix)).returncode == status
+    # A type that is meant for the arrays beside them changes nothing.
+    for options in [], ["--dtype", "f32"]:
+        assert repdiff(*write(a, b, suffix=suffix), *options).returncode == status
 
 
 def test_words_against_an_array(repdiff, write, tmp_path):

@@ -37,16 +37,19 @@ bool is_among(std::string_view extension, std::string_view between_blanks) {
          between_blanks.find(" " + std::string(extension) + " ") != std::string_view::npos;
 }
 
+constexpr std::string_view kPrinted = " txt csv tsv log ";
+constexpr std::string_view kStructured = " json jsonl toml ini cfg conf nml namelist ";
+constexpr std::string_view kIndented = " yaml yml ";
+
 // Throws NotText for source code, where even 1.0 is not 1.0d0.
 Syntax syntax_of(const InputFile& file) {
   const std::filesystem::path path = lower_case(file.name());
   const std::string extension = path.extension().string().erase(0, 1);
   if (is_among(extension, " c cc cpp cxx cu h hpp f f77 f90 f95 f03 f08 for jl py sh "))
     throw NotText("it is source code, in which every byte counts");
-  if (is_among(extension, " yaml yml ")) return Syntax::indented;
-  const bool is_structured = is_among(extension, " json jsonl toml ini cfg conf nml namelist ") ||
-                             path.stem() == "namelist";
-  return is_structured ? Syntax::structured : Syntax::printed;
+  if (is_among(extension, kIndented)) return Syntax::indented;
+  return is_among(extension, kStructured) || path.stem() == "namelist" ? Syntax::structured
+                                                                       : Syntax::printed;
 }
 
 Layout own_layout(const InputFile& file, std::string_view start, const LineFilter& filter) {
@@ -135,7 +138,8 @@ class Lister {
 
 bool looks_like_text(const InputFile& file, std::string_view extension, const RawLayout& raw) {
   const std::string start = file.read_some(0, std::size_t{1} << 14);
-  const bool named = is_among(extension, " txt csv tsv log ");
+  const bool named = is_among(extension, kPrinted) || is_among(extension, kStructured) ||
+                     is_among(extension, kIndented);
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return named || !raw.type;
   if (start.empty()) return false;
   if (has_control_bytes(start)) {
