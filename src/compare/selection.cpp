@@ -12,7 +12,7 @@ namespace {
 // Takes the leading digits off `text`, and returns them without leading zeros.
 std::string_view take_number(std::string_view& text) {
   const auto length =
-      static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+      static_cast<std::size_t>(std::ranges::find_if_not(text, text::is_digit) - text.begin());
   const std::string_view digits = text.substr(0, length);
   text.remove_prefix(length);
   return digits.substr(std::min(digits.find_first_not_of('0'), length));
@@ -54,7 +54,7 @@ bool natural_less(std::string_view a, std::string_view b) {
   std::string_view x = a;
   std::string_view y = b;
   while (!x.empty() && !y.empty()) {
-    if (is_digit(x.front()) && is_digit(y.front())) {
+    if (text::is_digit(x.front()) && text::is_digit(y.front())) {
       const std::string_view m = take_number(x);
       const std::string_view n = take_number(y);
       if (m != n) return m.size() != n.size() ? m.size() < n.size() : m < n;

@@ -46,14 +46,14 @@ std::string plain_spelling(const std::string& text) {
 std::map<std::string, long> powers_in(std::string text) {
   for (const std::string_view mark : {"**", "^"}) {
     for (std::size_t at = 0; (at = text.find(mark)) != std::string::npos;)
-      text.replace(at, mark.size(), at > 0 && is_digit(text[at - 1]) ? "E" : "");
+      text.replace(at, mark.size(), at > 0 && text::is_digit(text[at - 1]) ? "E" : "");
   }
   std::map<std::string, long> powers;
   int sign = 1;
   bool in_brackets = false;
   for (std::size_t at = 0; at < text.size();) {
-    const std::size_t end =
-        std::min(text.find_first_of(is_digit(text[at]) ? " */()" : " */().", at), text.size());
+    const std::size_t end = std::min(
+        text.find_first_of(text::is_digit(text[at]) ? " */()" : " */().", at), text.size());
     if (end == at) {
       if (text[at] == '/') sign = -1;
       if (text[at] == '(' || text[at] == ')') in_brackets = text[at] == '(';
@@ -63,7 +63,7 @@ std::map<std::string, long> powers_in(std::string text) {
     std::string symbol = text.substr(at, end - at);
     const std::size_t length = symbol.find_last_not_of("-0123456789") + 1;
     int power = 1;
-    if (!is_digit(text[at]) && length > 0 &&
+    if (!text::is_digit(text[at]) && length > 0 &&
         std::from_chars(&symbol[length], &symbol[symbol.size()], power).ptr ==
             &symbol[symbol.size()]) {
       symbol.resize(length);
