@@ -30,8 +30,10 @@ Calibration refusal(std::vector<std::string> complaints) {
 }
 
 std::string too_few_text(std::size_t members) {
-  return fmt::format("too few members: {} besides the reference; at least {} are needed", members,
-                     kFewestMembers);
+  return fmt::format(
+      "too few members: {} besides the reference; at least {} are needed, as in `repdiff calibrate "
+      "REF MEMBER... -o POLICY.toml`",
+      members, kFewestMembers);
 }
 
 std::vector<Member> members_of(const RunResult& run) {
@@ -145,12 +147,13 @@ class Calibrator {
       const double own = all[outlier.member];
       std::ranges::sort(all);
       const std::optional<Slices>& slices = variable_at(step.stage).slices;
-      complaints.push_back(
-          fmt::format("{} is far from the other members: in {}{} its {} is {}, and their median {}",
-                      run_.runs[members_[outlier.member].front().run].path, name_at(step.stage),
-                      slices ? fmt::format(" at {} {}", slices->dimension, step.at) : "",
-                      by_greatest ? "greatest difference" : "rel-diff", number_text(own, 2),
-                      number_text(all[(all.size() - 1) / 2], 2)));
+      complaints.push_back(fmt::format(
+          "{} is far from the other members: in {}{} its {} is {}, and their median {}; leave it "
+          "out unless it is known to be good, and then perturb the others as much",
+          run_.runs[members_[outlier.member].front().run].path, name_at(step.stage),
+          slices ? fmt::format(" at {} {}", slices->dimension, step.at) : "",
+          by_greatest ? "greatest difference" : "rel-diff", number_text(own, 2),
+          number_text(all[(all.size() - 1) / 2], 2)));
     }
     return complaints;
   }

@@ -87,7 +87,9 @@ std::vector<std::string> unfit_members(std::span<const Member> members, std::spa
     if (!is_laid_out_alike(*first, member)) {
       complaints.push_back(path + " names or slices its variables unlike " + path_of(*first, runs));
     } else if (is_equal_to_reference(member)) {
-      complaints.push_back(path + " is equal to the reference, so it shows no spread");
+      complaints.push_back(path +
+                           " is equal to the reference, so it shows no spread; leave it out, or "
+                           "perturb its input more strongly");
     }
   }
   return complaints;

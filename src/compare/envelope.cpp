@@ -45,9 +45,9 @@ Checkpoint checkpoint_of(const Bounds& bounds, const auto& numbers, const Extent
                  std::fabs(extent.values.greatest - greatest)) > bounds.atol) {
       throw Error(fmt::format(
           "the policy was calibrated on another reference, whose values went from {} to {} where "
-          "A's go from {} to {}; calibrate again",
-          number_text(least, 9), number_text(greatest, 9), number_text(extent.values.least, 9),
-          number_text(extent.values.greatest, 9)));
+          "A's go from {} to {}; give that reference first, or calibrate again",
+          exact_text(least), exact_text(greatest), exact_text(extent.values.least),
+          exact_text(extent.values.greatest)));
     }
   }
   return point;

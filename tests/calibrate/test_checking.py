@@ -75,6 +75,8 @@ def test_another_reference_is_noticed(runs, repdiff):
     other = runs.changed("q", slice(None), 1e-7)
     done = repdiff("--policy", runs.policy, other, other)
     assert done.returncode == 2 and "calibrated on another reference" in done.stderr
+    # Every digit, since a bug may be too small for fewer.
+    assert any(f"went from {step.min()} to" in done.stderr for step in plain(0)["q"])
 
 
 def test_limits_are_not_applied_to_other_slices(runs, repdiff):
