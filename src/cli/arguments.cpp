@@ -12,7 +12,6 @@
 #include "cli/paths.h"
 #include "cli/values.h"
 #include "cli/words.h"
-#include "formats/text/line_filter.h"
 #include "kernel/simd/simd.h"
 #include "report/report.h"
 
@@ -268,7 +267,7 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
   }
   if (arguments.message.empty()) {
     check_files(arguments);
-    text::LineFilter::check(arguments.settings.reading.ignore_lines);
+    check_line_patterns(arguments.settings.reading.ignore_lines);
   } else {
     arguments.command = Command::print;
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/settings.h"
+#include "compare/scope/settings.h"
 
 namespace repdiff {
 

@@ -21,8 +21,8 @@
 #include "cli/time_dimension.h"
 #include "compare/run.h"
 #include "compare/stats.h"
-#include "compare/team.h"
-#include "formats/hdf5/hdf5.h"
+#include "compare/tiles/team.h"
+#include "formats/io/serial_section.h"
 #include "kernel/kernel.h"
 #include "kernel/simd/simd.h"
 #include "policy/policy_file.h"
@@ -184,7 +184,7 @@ Status run(const Arguments& arguments, char** argv, Team* team) {
   if (arguments.profile && leads(team)) {
     using Milliseconds = std::chrono::duration<double, std::milli>;
     const double processor = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-    const double locked = Milliseconds(hdf5_lock_time()).count();
+    const double locked = Milliseconds(SerialSection::time_held()).count();
     write_complaint(fmt::format(
         "{:.1f} ms elapsed, {:.1f} ms on all threads, {:.1f} ms ({:.0f}%) under a library's lock",
         Milliseconds(std::chrono::steady_clock::now() - start).count(), processor, locked,

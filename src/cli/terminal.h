@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "compare/settings.h"
+#include "compare/scope/settings.h"
 #include "report/report.h"
 
 namespace repdiff {

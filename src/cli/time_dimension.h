@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "compare/settings.h"
-#include "compare/team.h"
+#include "compare/scope/settings.h"
+#include "compare/tiles/team.h"
 
 namespace repdiff {
 

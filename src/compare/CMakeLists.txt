@@ -2,9 +2,12 @@ find_package(TBB REQUIRED)
 
 add_library(
   repdiff_compare STATIC
-  alignment.cpp fields.cpp plane_view.cpp recast.cpp seating.cpp units.cpp
-  contest.cpp directories.cpp file_pair.cpp files.cpp inputs.cpp listing.cpp map.cpp match.cpp
-  measure.cpp metadata.cpp plan.cpp printed.cpp printed_words.cpp
-  envelope.cpp rename.cpp renaming_hint.cpp rule_index.cpp run.cpp scope.cpp selection.cpp series.cpp slices.cpp
-  stats.cpp team.cpp truth.cpp variables.cpp views.cpp)
+  contest.cpp directories.cpp file_pair.cpp files.cpp inputs.cpp listing.cpp map.cpp run.cpp
+  series.cpp stats.cpp truth.cpp variables.cpp
+  match/match.cpp match/metadata.cpp match/renaming_hint.cpp match/views.cpp
+  planes/alignment.cpp planes/fields.cpp planes/plane_view.cpp planes/recast.cpp
+  planes/seating.cpp planes/units.cpp
+  printed/printed.cpp printed/printed_words.cpp
+  scope/envelope.cpp scope/rename.cpp scope/rule_index.cpp scope/scope.cpp scope/selection.cpp
+  tiles/measure.cpp tiles/plan.cpp tiles/slices.cpp tiles/team.cpp)
 target_link_libraries(repdiff_compare PUBLIC repdiff_formats TBB::tbb)

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "compare/scope.h"
+#include "compare/scope/scope.h"
 #include "compare/series.h"
-#include "compare/team.h"
+#include "compare/tiles/team.h"
 #include "formats/input.h"
 
 namespace repdiff {

@@ -12,7 +12,7 @@
 #include "compare/files.h"
 #include "compare/listing.h"
 #include "compare/map.h"
-#include "compare/renaming_hint.h"
+#include "compare/match/renaming_hint.h"
 #include "model/text.h"
 
 namespace repdiff {

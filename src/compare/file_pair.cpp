@@ -7,10 +7,10 @@
 #include <iterator>
 
 #include "compare/map.h"
-#include "compare/metadata.h"
-#include "compare/printed_words.h"
-#include "compare/renaming_hint.h"
-#include "compare/slices.h"
+#include "compare/match/metadata.h"
+#include "compare/match/renaming_hint.h"
+#include "compare/printed/printed_words.h"
+#include "compare/tiles/slices.h"
 #include "compare/variables.h"
 #include "model/text.h"
 

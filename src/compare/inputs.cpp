@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "compare/match.h"
-#include "compare/reader.h"
-#include "compare/recast.h"
+#include "compare/match/match.h"
+#include "compare/planes/recast.h"
+#include "compare/tiles/reader.h"
 #include "model/text.h"
 
 namespace repdiff {

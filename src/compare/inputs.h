@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compare/scope.h"
-#include "compare/team.h"
+#include "compare/scope/scope.h"
+#include "compare/tiles/team.h"
 #include "formats/input.h"
 
 namespace repdiff {

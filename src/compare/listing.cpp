@@ -23,9 +23,18 @@ struct Entry {
 // By the name that they are paired by.
 using Entries = std::map<std::string, Entry>;
 
+// By its path, its new name, or the name of the single file that it stands for.
+bool selects(const std::string& pattern, const std::string& path,
+             const std::vector<Renaming>& renamings) {
+  const std::string undivided = undivided_path(path);
+  return glob_matches(pattern, path) || glob_matches(pattern, renamed(renamings, path)) ||
+         (!undivided.empty() && glob_matches(pattern, undivided));
+}
+
 class Walk {
  public:
-  Walk(const fs::path& root, const Selection& selection) : root_(root), selection_(selection) {
+  Walk(const fs::path& root, const Selection& selection, const std::vector<Renaming>& renamings)
+      : root_(root), selection_(selection), renamings_(renamings) {
     // A link to what holds the root is a loop too.
     for (fs::path above = fs::canonical(root); above.has_relative_path();) {
       above = above.parent_path();
@@ -47,13 +56,16 @@ class Walk {
   }
 
   bool is_selected(const std::string& name) const {
-    const std::string undivided = undivided_path(name);
-    return selection_.includes(name) ||
-           (!undivided.empty() && any_matches(selection_.only, undivided));
+    return selection_.only.empty() ||
+           std::ranges::any_of(selection_.only, [&](const std::string& pattern) {
+             return selects(pattern, name, renamings_);
+           });
   }
 
   void visit(const std::string& name) {
-    if (!name.empty() && selection_.excludes(name)) return;
+    if (!name.empty() &&
+        (selection_.excludes(name) || selection_.excludes(renamed(renamings_, name))))
+      return;
     struct stat status {};
     if (::stat((root_ / name).c_str(), &status) != 0) {
       // Even if `only` does not match it, since it may stand for a directory.
@@ -88,6 +100,7 @@ class Walk {
 
   fs::path root_;
   const Selection& selection_;
+  const std::vector<Renaming>& renamings_;
   std::vector<Identity> ancestors_;
   std::map<Identity, int> visits_;
   Entries entries_;
@@ -123,23 +136,18 @@ Entries with_new_names(const Entries& entries, const std::vector<Renaming>& rena
   return by_new_name;
 }
 
-bool has_match(const Entries& entries, const std::string& pattern) {
-  return std::ranges::any_of(entries, [&](const auto& entry) {
-    const std::string undivided = undivided_path(entry.first);
-    return glob_matches(pattern, entry.first) ||
-           (!undivided.empty() && glob_matches(pattern, undivided));
-  });
-}
-
 }  // namespace
 
 std::vector<ListedFile> list_files(const std::string& a, const std::string& b,
                                    const Selection& selection,
                                    const std::vector<Renaming>& renamings) {
-  const Entries all_in_b = Walk(b, selection).take();
-  const Entries all_in_a = Walk(a, selection).take();
+  const Entries all_in_b = Walk(b, selection, renamings).take();
+  const Entries all_in_a = Walk(a, selection, renamings).take();
   for (const std::string& pattern : selection.only) {
-    if (!has_match(all_in_a, pattern) && !has_match(all_in_b, pattern))
+    const auto is_selected = [&](const auto& entry) {
+      return selects(pattern, entry.first, renamings);
+    };
+    if (std::ranges::none_of(all_in_a, is_selected) && std::ranges::none_of(all_in_b, is_selected))
       throw Error(fmt::format("--only-files {} matches no file in {} or {}", pattern, a, b));
   }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "compare/rename.h"
-#include "compare/selection.h"
+#include "compare/scope/rename.h"
+#include "compare/scope/selection.h"
 #include "model/result.h"
 
 namespace repdiff {

@@ -1,7 +1,7 @@
 // Where in a plane the differences lie, for a report to draw.
 #pragma once
 
-#include "compare/reader.h"
+#include "compare/tiles/reader.h"
 #include "model/result.h"
 
 namespace repdiff {

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "compare/directories.h"
-#include "compare/envelope.h"
 #include "compare/files.h"
+#include "compare/scope/envelope.h"
 
 namespace repdiff {
 namespace {

@@ -8,8 +8,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "compare/metadata.h"
-#include "compare/slices.h"
+#include "compare/match/metadata.h"
+#include "compare/tiles/slices.h"
 #include "compare/truth.h"
 #include "rule/judge.h"
 #include "rule/statistics.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compare/findings.h"
-#include "compare/match.h"
+#include "compare/match/match.h"
+#include "compare/tiles/findings.h"
 #include "model/result.h"
 
 namespace repdiff {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compare/measure.h"
-#include "compare/scope.h"
+#include "compare/scope/scope.h"
+#include "compare/tiles/measure.h"
 #include "formats/input.h"
 #include "rule/rule.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/settings.h"
+#include "compare/scope/settings.h"
 #include "model/result.h"
 
 namespace repdiff {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "compare/metadata.h"
+#include "compare/match/metadata.h"
 #include "rule/rule.h"
 #include "rule/statistics.h"
 

@@ -1,7 +1,7 @@
 // Measures both sides against a result of higher precision. No verdict depends on that.
 #pragma once
 
-#include "compare/reader.h"
+#include "compare/tiles/reader.h"
 #include "kernel/gauge.h"
 #include "kernel/summary.h"
 #include "model/result.h"

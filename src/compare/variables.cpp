@@ -4,13 +4,13 @@
 #include <deque>
 #include <map>
 
-#include "compare/envelope.h"
-#include "compare/measure.h"
-#include "compare/metadata.h"
-#include "compare/printed.h"
-#include "compare/printed_cells.h"
+#include "compare/match/metadata.h"
+#include "compare/match/views.h"
+#include "compare/printed/printed.h"
+#include "compare/printed/printed_cells.h"
+#include "compare/scope/envelope.h"
+#include "compare/tiles/measure.h"
 #include "compare/truth.h"
-#include "compare/views.h"
 #include "model/text.h"
 #include "rule/judge.h"
 

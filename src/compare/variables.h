@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "compare/match.h"
-#include "compare/reader.h"
-#include "compare/scope.h"
-#include "compare/team.h"
+#include "compare/match/match.h"
+#include "compare/scope/scope.h"
+#include "compare/tiles/reader.h"
+#include "compare/tiles/team.h"
 #include "formats/input.h"
 
 namespace repdiff {

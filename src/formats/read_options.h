@@ -16,4 +16,7 @@ struct ReadOptions {
   bool keeps_digits = false;
 };
 
+// Throws Error for a pattern that is malformed or empty.
+void check_line_patterns(const std::vector<std::string>& patterns);
+
 }  // namespace repdiff

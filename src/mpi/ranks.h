@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "compare/team.h"
+#include "compare/tiles/team.h"
 #include "mpi/post.h"
 
 namespace repdiff::mpi {

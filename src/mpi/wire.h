@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "compare/findings.h"
+#include "compare/tiles/findings.h"
 
 namespace repdiff::mpi {
 

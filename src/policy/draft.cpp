@@ -25,6 +25,8 @@ struct Seen {
   // Whether the default rule may not be enough.
   bool needs_rule = false;
   bool is_pattern = false;
+  // An array without a name goes by that of its file.
+  bool is_file = false;
   std::set<std::string> beyond_limits;
 };
 
@@ -42,7 +44,7 @@ void add_variable(Seen& seen, const VariableResult& variable, bool judged_by_aut
 }
 
 std::string rule_for(const std::string& name, const Seen& seen) {
-  std::string text = fmt::format("\n[[rule]]\nvariables = {}\n",
+  std::string text = fmt::format("\n[[rule]]\n{} = {}\n", seen.is_file ? "files" : "variables",
                                  toml_string(seen.is_pattern ? name : literal_pattern(name)));
   for (const auto& [key, greatest] :
        {std::pair("atol", seen.greatest_diff), std::pair("norm-tol", seen.rel_diff)}) {
@@ -57,13 +59,16 @@ std::string rule_for(const std::string& name, const Seen& seen) {
 
 std::string draft_policy(const RunResult& run, const Settings& settings) {
   std::map<std::string, Seen, decltype(&natural_less)> by_name(natural_less);
+  auto by_file = by_name;
   std::vector<std::string> unexcused;
   for (const FileResult& file : run.files) {
     if (file.variables.empty() && file.verdict > Verdict::close)
       unexcused.push_back(file.name + ": " + file.reason);
     for (const VariableResult& variable : file.variables) {
-      add_variable(by_name[variable.name], variable,
-                   run.tolerance.is_auto() && variable.policy_rule.empty());
+      const bool is_file = run.directories && file.bare;
+      Seen& seen = (is_file ? by_file : by_name)[is_file ? file.name : variable.name];
+      seen.is_file = is_file;
+      add_variable(seen, variable, run.tolerance.is_auto() && variable.policy_rule.empty());
     }
   }
 
@@ -73,9 +78,12 @@ std::string draft_policy(const RunResult& run, const Settings& settings) {
       "# {} and {}. Variables without a rule keep the default, which accepts rounding noise.\n",
       kHeadroom, toml_string(run.a), toml_string(runs_text(run)));
   text += general_keys(settings);
-  for (const auto& [name, seen] : by_name) {
-    if (seen.needs_rule) text += rule_for(name, seen);
-    if (!seen.beyond_limits.empty()) unexcused.push_back(name + ": " + *seen.beyond_limits.begin());
+  for (const auto* all : {&by_file, &by_name}) {
+    for (const auto& [name, seen] : *all) {
+      if (seen.needs_rule) text += rule_for(name, seen);
+      if (!seen.beyond_limits.empty())
+        unexcused.push_back(name + ": " + *seen.beyond_limits.begin());
+    }
   }
 
   constexpr std::size_t kListed = 50;

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "formats/io/input_file.h"
-#include "formats/text/line_filter.h"
 #include "policy/policy_file.h"
 
 namespace repdiff {
@@ -232,7 +231,7 @@ void read_ignored_lines(Section& top, std::vector<std::string>& all) {
   constexpr std::string_view kKey = "ignore-lines";
   const std::vector<std::string> patterns = top.patterns(kKey);
   try {
-    text::LineFilter::check(patterns);
+    check_line_patterns(patterns);
   } catch (const Error& error) {
     top.refuse(*top.find(kKey), kKey, fmt::format("is wrong: {}", error.what()));
   }

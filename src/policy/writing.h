@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "compare/settings.h"
+#include "compare/scope/settings.h"
 
 namespace repdiff {
 

@@ -32,10 +32,12 @@ void write_runs(Page& page, const RunResult& run, const Style& style) {
     const Statistics numbers = measured ? worst.variable->judgement.statistics : Statistics();
     const std::string file = run.directories ? worst.file->name : "";
     const std::string variable = worst.variable != nullptr ? worst.variable->name : "";
-    cells.insert(cells.end(), {{count_text(entries.size())},
-                               {measured ? scientific(numbers.rel_diff) : ""},
-                               {measured ? digits_text(numbers) : ""},
-                               {file + (file.empty() || variable.empty() ? "" : ": ") + variable}});
+    cells.insert(
+        cells.end(),
+        {{count_text(entries.size())},
+         {measured ? scientific(numbers.rel_diff) : ""},
+         {measured ? digits_text(numbers) : ""},
+         {fmt::format("{}{}{}", file, file.empty() || variable.empty() ? "" : ": ", variable)}});
   }
   page.gap();
   page.table({{""},

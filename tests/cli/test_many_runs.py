@@ -216,3 +216,19 @@ def test_the_summary_of_directories_keeps_what_options_ask_for(repdiff, tmp_path
     assert repdiff("a", "b", "--broadcast", cwd=tmp_path).stdout.count("slice 2 is the first") == 2
     table = repdiff("a", "b", "--broadcast", "--histogram", cwd=tmp_path).stdout
     assert table.count("ULPs  values") == 2
+
+
+def test_layers_are_selected_by_their_new_names_and_get_a_drafted_rule_each(repdiff, tmp_path):
+    for side, prefix, errors in [("a", "", (0, 0)), ("b", "module.", (1e-3, 1e-1))]:
+        (tmp_path / side).mkdir()
+        for layer, error in enumerate(errors):
+            (FIELD + error).tofile(tmp_path / side / f"{prefix}fc{layer}.f64")
+    arguments = ["a", "b", "--rename", "module.*=*"]
+    for option, kept in [("--only-files", "fc0.f64"), ("--exclude-files", "fc1.f64")]:
+        files = repdiff.json(*arguments, option, "fc0.f64", cwd=tmp_path)["files"]
+        assert [(file["name"], file.get("only_in")) for file in files] == [(kept, None)]
+
+    repdiff(*arguments, "--write-policy", "draft.toml", cwd=tmp_path)
+    assert repdiff("a", "b", "--policy", "draft.toml", cwd=tmp_path).returncode == 0
+    (FIELD + 1e-2).tofile(tmp_path / "b" / "module.fc0.f64")
+    assert repdiff("a", "b", "--policy", "draft.toml", cwd=tmp_path).returncode == 1

@@ -24,7 +24,13 @@ def norm(side, truth):
 
 @pytest.mark.parametrize(
     ("a", "b", "digits"),
-    [(-1.724213441322336, -1.724213441293091, 10), (1, 1.5, 0), (1000, 999.5, 3), (1, np.nan, 0), (1e-7, -1e-7, 6)],
+    [
+        (-1.724213441322336, -1.724213441293091, 10),
+        (1, 1.5, 0),
+        (1000, 999.5, 3),
+        (1, np.nan, 0),
+        (1e-7, -1e-7, 6),
+    ],
 )
 def test_digits_of_agreement(repdiff, tmp_path, a, b, digits):
     files = [raw(tmp_path, f"{i}.f64", np.array([0.5, x])) for i, x in enumerate((a, b))]

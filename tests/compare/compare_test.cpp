@@ -2,9 +2,9 @@
 #include <filesystem>
 #include <random>
 
-#include "compare/measure.h"
-#include "compare/plan.h"
-#include "compare/selection.h"
+#include "compare/scope/selection.h"
+#include "compare/tiles/measure.h"
+#include "compare/tiles/plan.h"
 #include "formats/input.h"
 #include "model/text.h"
 #include "support/catch.h"

@@ -26,6 +26,4 @@ Contents read_hdf5(const std::shared_ptr<const InputFile>& file) {
   return hdf5::assemble("HDF5", walk_hdf5(file).objects, file->size());
 }
 
-std::chrono::nanoseconds hdf5_lock_time() { return SerialSection::time_held(); }
-
 }  // namespace repdiff

@@ -1,7 +1,6 @@
 // The HDF5 reader.
 #pragma once
 
-#include <chrono>
 #include <memory>
 
 #include "formats/hdf5/walk.h"
@@ -18,8 +17,5 @@ hdf5::Tree walk_hdf5(const std::shared_ptr<const InputFile>& file);
 
 // As plain HDF5, without NetCDF's masks and packing.
 Contents read_hdf5(const std::shared_ptr<const InputFile>& file);
-
-// How long threads have held the lock around HDF5 and NetCDF-C, in all.
-std::chrono::nanoseconds hdf5_lock_time();
 
 }  // namespace repdiff

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/read_options.h"
 #include "model/error.h"
 #include "model/numeral.h"
 
@@ -59,3 +60,7 @@ bool LineFilter::drops(std::string_view line) const {
 }
 
 }  // namespace repdiff::text
+
+void repdiff::check_line_patterns(const std::vector<std::string>& patterns) {
+  const text::LineFilter tried(patterns);
+}

@@ -16,8 +16,6 @@ class LineFilter {
   explicit LineFilter(const std::vector<std::string>& patterns);
   ~LineFilter();
 
-  static void check(const std::vector<std::string>& patterns) { const LineFilter tried(patterns); }
-
   // Whether the line is blank or Excel's "sep=;", or a pattern matches somewhere in it.
   bool drops(std::string_view line) const;
 

@@ -1,0 +1,207 @@
+#include "compare/match/match.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "compare/match/metadata.h"
+
+namespace repdiff {
+namespace {
+
+using Variables = std::vector<const Variable*>;
+
+Variables all_of(const Contents& contents) {
+  Variables all;
+  for (const Variable& variable : contents.variables) all.push_back(&variable);
+  return all;
+}
+
+Variables listed_beside(const Contents& contents, const Contents& other) {
+  Variables all = all_of(contents);
+  if (!contents.auxiliary || !other.auxiliary) return all;
+  for (const Variable& variable : *contents.auxiliary) all.push_back(&variable);
+  return all;
+}
+
+// Gives each match that lacks a B the first of `unused` with an equal key, and takes that out.
+template <class KeyOf>
+void pair_by(std::vector<Match>& matches, Variables& unused, KeyOf key_of) {
+  std::unordered_map<std::string, std::vector<std::size_t>> waiting;
+  for (std::size_t i = unused.size(); i-- > 0;) waiting[key_of(*unused[i], false)].push_back(i);
+  for (Match& match : matches) {
+    if (match.b != nullptr) continue;
+    const auto found = waiting.find(key_of(*match.a, true));
+    if (found == waiting.end() || found->second.empty()) continue;
+    match.b = std::exchange(unused[found->second.back()], nullptr);
+    found->second.pop_back();
+  }
+  std::erase(unused, nullptr);
+}
+
+void pair_across_schemes(std::vector<Match>& matches, Variables& unused) {
+  std::set<std::pair<int, int>> schemes;
+  std::set<int> schemes_in_b;
+  for (const Variable* b : unused) schemes_in_b.insert(b->key_scheme);
+  for (const Match& match : matches) {
+    for (const int in_b : schemes_in_b) {
+      if (match.b == nullptr && match.a->key_scheme != in_b)
+        schemes.emplace(match.a->key_scheme, in_b);
+    }
+  }
+  for (const auto& pair : schemes) {
+    pair_by(matches, unused, [&](const Variable& variable, bool in_a) {
+      const bool takes_part =
+          variable.facets && variable.key_scheme == (in_a ? pair.first : pair.second);
+      return takes_part ? "=" + facets_key(variable.facets()) : std::string(in_a ? "a" : "b");
+    });
+  }
+}
+
+const Variable* only_variable(const Contents& contents, const Selection& selection) {
+  const Variables chosen = candidates_for_bare(contents, selection);
+  if (chosen.size() > 1) {
+    const auto data = std::ranges::find(chosen, Role::data, &Variable::role);
+    throw Error(fmt::format(
+        "a raw array pairs with one variable, but the {} file has {}; choose one, as with --only "
+        "{}",
+        contents.format, chosen.size(), (data != chosen.end() ? *data : chosen.front())->name));
+  }
+  return chosen.empty() ? nullptr : chosen.front();
+}
+
+std::vector<Match> match_bare(const Contents& a, const Contents& b, const Selection& selection) {
+  const Variable* named = only_variable(a.bare ? b : a, selection);
+  if (named == nullptr) return {};
+  return {{a.bare ? &a.variables.front() : named, a.bare ? named : &b.variables.front(), named}};
+}
+
+void add_implied(std::vector<Match>& matches, const Contents& a, const Contents& b) {
+  for (const auto& [contents, side] : {std::pair(&a, &Match::a), std::pair(&b, &Match::b)}) {
+    for (const Variable& implied : contents->implied) {
+      const auto lone = std::ranges::find_if(matches, [&, side = side](const Match& match) {
+        return match.*side == nullptr && match.named->key == implied.key;
+      });
+      if (lone == matches.end()) continue;
+      (*lone).*side = &implied;
+      std::rotate(matches.begin(), lone, lone + 1);
+    }
+  }
+}
+
+// Where a variable is on one side only, its attributes would say the same again.
+void drop_orphaned_attributes(std::vector<Match>& matches) {
+  std::unordered_set<std::string_view> unmatched;
+  for (const Match& match : matches) {
+    if (match.a == nullptr || match.b == nullptr) unmatched.insert(match.named->name);
+  }
+  std::erase_if(matches, [&](const Match& match) {
+    return match.named->is_attribute && (match.a == nullptr || match.b == nullptr) &&
+           unmatched.contains(match.named->owner);
+  });
+}
+
+std::string facet_values(const std::vector<Properties>& side, const std::set<std::string>& names) {
+  std::vector<std::string> values;
+  for (const Properties& facets : side) {
+    std::vector<std::string> parts;
+    for (const Property& facet : facets) {
+      if (names.contains(facet.name)) parts.push_back(property_text(facet));
+    }
+    std::string value = parts.empty() ? "none" : fmt::format("{}", fmt::join(parts, " "));
+    if (std::ranges::find(values, value) != values.end()) continue;
+    if (values.size() == 3) return fmt::format("{}, ...", fmt::join(values, ", "));
+    values.push_back(std::move(value));
+  }
+  return fmt::format("{}", fmt::join(values, ", "));
+}
+
+bool match_without(const std::vector<Properties>& a, const std::vector<Properties>& b,
+                   const std::set<std::string>& ignored) {
+  const auto keys = [&](const std::vector<Properties>& side) {
+    std::unordered_multiset<std::string> all;
+    for (const Properties& facets : side) all.insert(facets_key(facets, ignored));
+    return all;
+  };
+  return keys(a) == keys(b);
+}
+
+}  // namespace
+
+std::vector<const Variable*> candidates_for_bare(const Contents& contents,
+                                                 const Selection& selection) {
+  Variables chosen = all_of(contents);
+  std::erase_if(chosen,
+                [&](const Variable* v) { return v->is_attribute || !selection.includes(*v); });
+  return chosen;
+}
+
+std::vector<Match> match_variables(const Contents& a, const Contents& b,
+                                   const Selection& selection) {
+  if (a.bare || b.bare) return match_bare(a, b, selection);
+  std::vector<Match> matches;
+  for (const Variable* variable : listed_beside(a, b))
+    matches.push_back({variable, nullptr, variable});
+  Variables unused = listed_beside(b, a);
+  const bool by_key = a.format == b.format || a.auxiliary || b.auxiliary;
+  pair_by(matches, unused, [&](const Variable& variable, bool /*in_a*/) {
+    return by_key && !variable.key.empty() ? static_cast<char>(variable.key_scheme) + variable.key
+                                           : variable.name;
+  });
+  if (by_key) pair_across_schemes(matches, unused);
+  // Printed values keep their partners when a line's wording changes, which `words` reports.
+  pair_by(matches, unused, [](const Variable& variable, bool in_a) {
+    const bool takes_part = variable.open_printed && !variable.is_attribute;
+    return takes_part ? "=" + variable.name : std::string(in_a ? "a" : "b");
+  });
+  for (const Variable* extra : unused) matches.push_back({nullptr, extra, extra});
+  if (by_key) add_implied(matches, a, b);
+  for (Match& match : matches) {
+    // A plane has its field's name, and answers to its array's as well.
+    if (b.auxiliary && !a.auxiliary && match.b != nullptr) match.named = match.b;
+  }
+
+  std::erase_if(matches, [&](const Match& match) { return !selection.includes(*match.named); });
+  drop_orphaned_attributes(matches);
+  if (!a.keep_order) {
+    std::ranges::stable_sort(matches, natural_less,
+                             [](const Match& m) -> std::string_view { return m.named->name; });
+  }
+  return matches;
+}
+
+std::string explain_unmatched(const std::vector<Match>& matches) {
+  const auto missing = std::ranges::count(matches, nullptr, &Match::b);
+  if (missing == 0 || missing != std::ranges::count(matches, nullptr, &Match::a)) return {};
+  std::vector<Properties> a;
+  std::vector<Properties> b;
+  std::set<std::string> names;
+  for (const Match& match : matches) {
+    if (match.a != nullptr && match.b != nullptr) continue;
+    if (!match.named->facets) return {};
+    for (const Property& facet : (match.a != nullptr ? a : b).emplace_back(match.named->facets())) {
+      names.insert(facet.name);
+    }
+  }
+
+  // Ignore every fact, then heed again each one that does not keep the fields from matching.
+  std::set<std::string> differing = names;
+  for (const std::string& name : names) {
+    differing.erase(name);
+    if (!match_without(a, b, differing)) differing.insert(name);
+  }
+  if (differing.empty() || differing.size() > 2) return {};
+  const bool none_match = 2 * static_cast<std::size_t>(missing) == matches.size();
+  return fmt::format("{}, because only the {} differ{}: {} in A, {} in B",
+                     none_match ? "no field matches"
+                                : fmt::format("{} fields of each file have no match", missing),
+                     fmt::join(differing, " and the "), differing.size() == 1 ? "s" : "",
+                     facet_values(a, differing), facet_values(b, differing));
+}
+
+}  // namespace repdiff

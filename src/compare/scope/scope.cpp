@@ -1,0 +1,153 @@
+#include "compare/scope/scope.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace repdiff {
+namespace {
+
+// For two files, A's name without its directory serves as well.
+std::string short_name(const Scope& scope) {
+  return scope.in_directory ? scope.file : std::filesystem::path(scope.file).filename().string();
+}
+
+bool lists(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool covers_file(const PolicyRule& rule, const Scope& scope) {
+  const auto covers = [&](const std::string& name) {
+    return rule.is_learnt() ? lists(rule.files, name) : any_matches(rule.files, name);
+  };
+  return rule.files.empty() || covers(scope.file) || covers(short_name(scope));
+}
+
+bool covers_variable(const PolicyRule& rule, const Variable& variable, const SeriesPlace& place) {
+  if (rule.variables.empty()) return true;
+  if (rule.is_learnt()) {
+    return lists(rule.variables, variable.name) ||
+           (!place.name.empty() && lists(rule.variables, place.name));
+  }
+  // A limit in a variable's units does not suit its attributes.
+  return variable.is_attribute ? any_matches(rule.variables, variable.name)
+                               : any_matches(rule.variables, variable);
+}
+
+std::span<const Bounds> envelope_at(const PolicyRule& rule, const SeriesPlace& place) {
+  const std::span<const Bounds> all = rule.envelope;
+  if (all.empty() || all.front().at.empty() || place.name.empty()) return all;
+  const auto own = std::ranges::find(all, place.label, &Bounds::at);
+  return {own, own == all.end() ? own : own + 1};
+}
+
+Ruling ruling_by(const PolicyRule& rule, const Scope& scope) {
+  scope.usage.note_rule(rule);
+  const Terms& general = scope.settings.terms;
+  Ruling ruling{rule.terms, rule.label};
+  const Terms& own = rule.terms;
+  if (own.tolerance.is_auto() &&
+      (own.tolerance.fail_on_nan || own.allow_missing || own.allow_extra)) {
+    // It is there for its switches, and not to lift the limits that are in force.
+    ruling.terms.tolerance = general.tolerance;
+    ruling.terms.tolerance.fail_on_nan = own.tolerance.fail_on_nan;
+  }
+  // A rule gives the limits; it takes nothing away from the switches.
+  ruling.terms.tolerance.fail_on_nan |= general.tolerance.fail_on_nan;
+  ruling.terms.allow_missing |= general.allow_missing;
+  ruling.terms.allow_extra |= general.allow_extra;
+  return ruling;
+}
+
+}  // namespace
+
+void Usage::note_variables(const Contents& contents) {
+  for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
+    const auto matches = [&](const Variable& v) {
+      return glob_matches(settings_.selection.only[i], v);
+    };
+    if (!marks_[mark_of_pattern(i)] && std::ranges::any_of(contents.variables, matches))
+      marks_[mark_of_pattern(i)] = true;
+  }
+}
+
+void Usage::add_marks(const std::vector<bool>& marks) {
+  for (std::size_t i = 0; i < marks_.size(); ++i) {
+    if (marks.at(i)) marks_[i] = true;
+  }
+}
+
+void Usage::check_truth() const {
+  if (settings_.truth.empty() || marks_[kTruth]) return;
+  throw Error(
+      fmt::format("--truth {} holds none of A's numeric variables; `repdiff stats FILE` lists "
+                  "their names, and --rename pairs others",
+                  settings_.truth));
+}
+
+void Usage::check_only() const {
+  for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
+    if (marks_[mark_of_pattern(i)]) continue;
+    throw Error(fmt::format("--only {} matches no variable; `repdiff stats FILE` lists them",
+                            settings_.selection.only[i]));
+  }
+}
+
+void Usage::check_by() const {
+  if (settings_.by.empty() || marks_[kBy]) return;
+  throw Error(
+      fmt::format("--by {} fits no variable; give a dimension's name, an axis's number from 0, or "
+                  "for GRIB step, level or member",
+                  settings_.by));
+}
+
+std::vector<std::string> Usage::idle_rule_warnings() const {
+  std::vector<std::string> warnings;
+  // There may be thousands of these, so they share a line.
+  std::vector<std::string> learnt;
+  for (std::size_t i = 0; i < settings_.rules.size(); ++i) {
+    const PolicyRule& rule = settings_.rules[i];
+    if (marks_[kFirstRule + i]) continue;
+    if (rule.is_learnt()) {
+      learnt.push_back(rule.label);
+    } else {
+      warnings.push_back(fmt::format("{}: {} matches nothing, or only what an earlier rule takes",
+                                     settings_.policy_path, rule.label));
+    }
+  }
+  if (!learnt.empty()) {
+    warnings.push_back(fmt::format("{}: {} applied to nothing: {}", settings_.policy_path,
+                                   count_text(learnt.size(), "calibrated rule"),
+                                   list_text(learnt, 3)));
+  }
+  return warnings;
+}
+
+Ruling Scope::ruling_for(const Variable& variable, const SeriesPlace& place) const {
+  for (const std::size_t number : usage.rules().candidates(
+           {file, short_name(*this)}, {variable.name, variable.owner, place.name})) {
+    const PolicyRule& rule = settings.rules[number];
+    if (!covers_variable(rule, variable, place) || !covers_file(rule, *this)) continue;
+    const std::span<const Bounds> envelope = envelope_at(rule, place);
+    if (envelope.empty() && !rule.envelope.empty()) continue;
+    Ruling ruling = ruling_by(rule, *this);
+    ruling.envelope = envelope;
+    if (envelope.size() == 1) ruling.terms.tolerance.atol = envelope.front().atol;
+    ruling.names_it =
+        !rule.terms.tolerance.is_auto() &&
+        std::ranges::find(rule.variables, literal_pattern(variable.name)) != rule.variables.end();
+    return ruling;
+  }
+  return {settings.terms};
+}
+
+Ruling Scope::ruling_for_file() const {
+  for (const std::size_t number : usage.rules().candidates({file, short_name(*this)}, {""})) {
+    const PolicyRule& rule = settings.rules[number];
+    if (rule.variables.empty() && covers_file(rule, *this)) return ruling_by(rule, *this);
+  }
+  return {settings.terms};
+}
+
+}  // namespace repdiff

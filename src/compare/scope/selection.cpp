@@ -1,0 +1,67 @@
+#include "compare/scope/selection.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "model/numeral.h"
+
+namespace repdiff {
+namespace {
+
+// Takes the leading digits off `text`, and returns them without leading zeros.
+std::string_view take_number(std::string_view& text) {
+  const auto length =
+      static_cast<std::size_t>(std::ranges::find_if_not(text, text::is_digit) - text.begin());
+  const std::string_view digits = text.substr(0, length);
+  text.remove_prefix(length);
+  return digits.substr(std::min(digits.find_first_not_of('0'), length));
+}
+
+}  // namespace
+
+bool glob_matches(const std::string& pattern, const std::string& name) {
+  if (name.starts_with(pattern) && (name.size() == pattern.size() || name[pattern.size()] == '/'))
+    return true;
+  return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+bool glob_matches(const std::string& pattern, const Variable& variable) {
+  return glob_matches(pattern, variable.name) ||
+         (!variable.owner.empty() && glob_matches(pattern, variable.owner));
+}
+
+bool Selection::includes(const Variable& variable) const {
+  return (only.empty() || any_matches(only, variable)) && !any_matches(exclude, variable);
+}
+
+bool Selection::excludes(const std::string& path) const { return any_matches(exclude, path); }
+
+std::string literal_pattern(std::string_view name) {
+  std::string pattern;
+  for (const char letter : name) {
+    if (std::string_view("*?[\\").find(letter) != std::string_view::npos) pattern += '\\';
+    pattern += letter;
+  }
+  return pattern;
+}
+
+bool natural_less(std::string_view a, std::string_view b) {
+  std::string_view x = a;
+  std::string_view y = b;
+  while (!x.empty() && !y.empty()) {
+    if (text::is_digit(x.front()) && text::is_digit(y.front())) {
+      const std::string_view m = take_number(x);
+      const std::string_view n = take_number(y);
+      if (m != n) return m.size() != n.size() ? m.size() < n.size() : m < n;
+    } else if (x.front() != y.front()) {
+      return static_cast<unsigned char>(x.front()) < static_cast<unsigned char>(y.front());
+    } else {
+      x.remove_prefix(1);
+      y.remove_prefix(1);
+    }
+  }
+  return x.empty() && y.empty() ? a < b : x.empty();
+}
+
+}  // namespace repdiff

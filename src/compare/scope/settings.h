@@ -1,0 +1,84 @@
+// All that the user chooses about a comparison.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compare/scope/rename.h"
+#include "compare/scope/selection.h"
+#include "formats/read_options.h"
+#include "kernel/accumulator.h"
+#include "model/envelope.h"
+#include "repdiff/verdict.h"
+
+namespace repdiff {
+
+// Read by whoever draws it.
+struct Progress {
+  struct Count {
+    std::atomic<std::uint64_t> total{0};
+    std::atomic<std::uint64_t> done{0};
+  };
+  Count elements;
+  Count files;  // only for directories
+};
+
+// Where the work runs. No result depends on this.
+struct Resources {
+  Device device = Device::cpu;
+  // For the decoded tiles of all threads; 0 for a share per thread.
+  std::uint64_t memory = 0;
+  Progress* progress = nullptr;
+};
+
+// What a variable, or a whole file, is held to.
+struct Terms {
+  Tolerance tolerance;
+  bool allow_missing = false;
+  bool allow_extra = false;
+};
+
+struct PolicyRule {
+  // How reports name it.
+  std::string label;
+  // Patterns; an empty list matches everything.
+  std::vector<std::string> files;
+  std::vector<std::string> variables;
+  Terms terms;
+  // Limits for each slice, or one for the whole, in place of those of `terms`; may be empty.
+  std::vector<Bounds> envelope{};
+
+  // If so it is for one variable, and `files` and `variables` are names, not patterns.
+  bool is_learnt() const { return !envelope.empty() && envelope.front().members; }
+};
+
+struct Settings {
+  // For whatever no rule matches.
+  Terms terms;
+  std::vector<PolicyRule> rules;
+  std::string policy_path;
+  Selection selection;
+  Selection file_selection;
+  // A dimension's name or an axis's number; empty for no slices.
+  std::string by;
+  // Whether A may stand for each slice along B's first axis.
+  bool broadcast = false;
+  // For the names on all sides, before they are matched or selected.
+  std::vector<Renaming> renamings;
+  // A result of higher precision, and its type if it is raw; empty for none.
+  std::string truth;
+  std::optional<Element> truth_type;
+  bool wants_maps = false;
+  // Whether to measure even what is stored alike, for its Extent.
+  bool wants_extents = false;
+  ReadOptions reading;
+  // Files that must not be opened, by path, each with the reason.
+  std::map<std::string, std::string> unreadable;
+  Resources resources;
+};
+
+}  // namespace repdiff

@@ -1,0 +1,135 @@
+#include "compare/tiles/slices.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "compare/scope/envelope.h"
+#include "model/text.h"
+#include "rule/judge.h"
+
+namespace repdiff {
+
+std::optional<std::size_t> axis_named(const std::string& by, const Variable& variable) {
+  if (by.empty() || variable.dtype == DType::text || variable.is_attribute) return std::nullopt;
+  const auto named = std::ranges::find(variable.dimensions, by);
+  if (named != variable.dimensions.end()) return named - variable.dimensions.begin();
+  for (std::size_t axis = 0; axis < variable.shape.size(); ++axis) {
+    if (by == std::to_string(axis)) return axis;
+  }
+  return std::nullopt;
+}
+
+Slice slice_of(const Statistics& s) {
+  const bool unlike = s.differing + s.mismatched + s.failing > 0;
+  return {s.count,
+          s.compared,
+          s.differing,
+          s.mismatched,
+          s.failing,
+          s.min_diff,
+          s.max_diff,
+          s.mean_diff,
+          s.rms_diff,
+          s.norm_diff,
+          s.norm_sum,
+          s.rel_diff,
+          s.max_rel,
+          s.max_ulp,
+          {s.ulp_histogram.begin(), s.ulp_histogram.end()},
+          unlike && s.worst ? std::make_shared<const Place>(*s.worst) : nullptr};
+}
+
+void find_first_differing(Slices& slices) {
+  const auto first = std::ranges::find_if(
+      slices.all, [](const Slice& s) { return s.differing + s.mismatched > 0; });
+  if (first != slices.all.end()) slices.first_differing = first - slices.all.begin();
+}
+
+HeldTile::HeldTile(const Shape& shape, std::size_t element_size)
+    : shape_(shape),
+      strides_(dense_strides(shape, element_size)),
+      element_size_(element_size),
+      bytes_(buffer_.take(element_count(shape) * element_size)) {}
+
+void HeldTile::append(const void* elements, std::size_t count) {
+  std::memcpy(&bytes_[filled_], elements, count * element_size_);
+  filled_ += count * element_size_;
+}
+
+const void* HeldTile::slice(std::size_t axis, std::uint64_t index) {
+  const std::size_t run = strides_[axis];
+  const std::size_t period = run * shape_[axis];
+  if (period == bytes_.size()) return &bytes_[index * run];
+  std::byte* const gathered = gathered_.take(bytes_.size() / shape_[axis]).data();
+  std::byte* into = gathered;
+  for (std::size_t from = index * run; from < bytes_.size(); from += period, into += run) {
+    std::memcpy(into, &bytes_[from], run);
+  }
+  return gathered;
+}
+
+SliceCollector::SliceCollector(const Rule& rule, const Shape& shape, std::size_t axis,
+                               std::span<const Bounds> envelope)
+    : rule_(rule),
+      envelope_(envelope),
+      axis_(axis),
+      elements_each_(element_count(shape) / std::max<std::uint64_t>(shape[axis], 1)) {
+  constexpr std::uint64_t kMaxSlices = std::uint64_t{1} << 24;
+  if (shape[axis] > kMaxSlices) {
+    throw Error(fmt::format("--by would make {}, and the limit is {}",
+                            count_text(shape[axis], "slice"), count_text(kMaxSlices)));
+  }
+  slices_.all.resize(shape[axis]);
+}
+
+Gauge SliceCollector::gauge(std::uint64_t index) const {
+  Gauge own = rule_.gauge;
+  if (envelope_.size() > 1) own.limits.atol = envelope_[index].atol;
+  return own;
+}
+
+void SliceCollector::add(std::uint64_t index, const Summary& part) {
+  std::optional<Summary> merged;
+  if (part.count < elements_each_) {
+    const std::lock_guard lock(mutex_);
+    Summary& so_far = unfinished_[index];
+    so_far.merge(part);
+    if (so_far.count < elements_each_) return;
+    merged = std::move(so_far);
+    unfinished_.erase(index);
+  }
+  const Judgement judgement = judge(rule_, merged ? *merged : part);
+  slices_.all[index] = slice_of(judgement.statistics);
+  slices_.all[index].extent = extent_of(rule_, merged ? *merged : part);
+  if (judgement.passed()) return;
+  const std::lock_guard lock(mutex_);
+  slices_.first_failing = std::min(index, slices_.first_failing.value_or(index));
+}
+
+SliceParts SliceCollector::take_parts() {
+  SliceParts parts{{}, std::exchange(unfinished_, {}), slices_.first_failing};
+  for (std::uint64_t index = 0; index < slices_.all.size(); ++index) {
+    Slice& slice = slices_.all[index];
+    if (slice.count > 0) parts.finished.emplace_back(index, std::exchange(slice, {}));
+  }
+  return parts;
+}
+
+void SliceCollector::add(SliceParts&& parts) {
+  for (auto& [index, slice] : parts.finished) slices_.all.at(index) = std::move(slice);
+  for (const auto& [index, part] : parts.unfinished) add(index, part);
+  if (const std::optional<std::uint64_t> index = parts.first_failing)
+    slices_.first_failing = std::min(*index, slices_.first_failing.value_or(*index));
+}
+
+Slices SliceCollector::finish(std::string dimension, bool variable_failed) {
+  slices_.dimension = std::move(dimension);
+  find_first_differing(slices_);
+  if (!variable_failed) slices_.first_failing.reset();
+  return std::move(slices_);
+}
+
+}  // namespace repdiff
