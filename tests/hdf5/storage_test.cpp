@@ -9,6 +9,7 @@
 
 #include "formats/hdf5/filters.h"
 #include "formats/hdf5/hdf5.h"
+#include "formats/io/serial_section.h"
 #include "hdf5/writer.h"
 #include "support/catch.h"
 #include "support/read.h"
@@ -149,7 +150,7 @@ TEST_CASE("large chunks are read from several threads at once") {
 
   const Variable variable = read_back(path).variables.at(0);
   CHECK(variable.grain == Shape{128, 90});
-  const auto locked_before = hdf5_lock_time();
+  const auto locked_before = SerialSection::time_held();
   std::atomic<int> agreed = 0;
   std::array<std::thread, 4> threads;
   for (std::thread& thread : threads)
@@ -157,7 +158,7 @@ TEST_CASE("large chunks are read from several threads at once") {
   for (std::thread& thread : threads) thread.join();
   CHECK(agreed == 4);
   const bool finds_chunks_alone = options.user_block == 0 && !options.latest_format;
-  CHECK((hdf5_lock_time() == locked_before) == finds_chunks_alone);
+  CHECK((SerialSection::time_held() == locked_before) == finds_chunks_alone);
 }
 
 TEST_CASE("zstd and LZF need no plugin") {

@@ -4,7 +4,6 @@
 
 #include "formats/hdf5/metadata.h"
 #include "formats/io/module.h"
-#include "formats/io/serial_section.h"
 
 namespace repdiff {
 
