@@ -8,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import h5py
 import writers as w
 
 MPIEXEC = ["mpiexec", "--allow-run-as-root", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
@@ -33,8 +34,18 @@ def write_directories(folder: Path, copies: int) -> list[Path]:
 
 
 def write_large(folder: Path, steps: int) -> list[Path]:
-    files = [folder / "old.nc", folder / "new.nc"]
-    deflated(steps)(files, 1)
+    """One variable, whose few distinct chunks repeat, since deflating all would take minutes."""
+    distinct = 8
+    files = [folder / "old.h5", folder / "new.h5"]
+    chunks = [(1, 1024, 1024)] * 2
+    w.hdf5("f4", distinct, F32, chunks, compression=1, maxshape=(None, 1024, 1024))(files, 1)
+    for path in files:
+        with h5py.File(path, "r+") as file:
+            data = file["t"]
+            data.resize(steps, axis=0)
+            for step in range(distinct, steps):
+                _, chunk = data.id.read_direct_chunk((step % distinct, 0, 0))
+                data.id.write_direct_chunk((step, 0, 0), chunk)
     return files
 
 
@@ -74,7 +85,7 @@ def main() -> None:
         folder = Path(scratch)
         for name, paths in {
             "120 GRIB, NetCDF and raw files": write_directories(folder, 40),
-            "one NetCDF-4 file, four deflated variables of 100 M values": write_large(folder, 384),
+            "one deflated variable of 400 M values": write_large(folder, 384),
         }.items():
             os.sync()
             print(row(options.build, name, paths, options.runs), flush=True)

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <ctime>
 #include <filesystem>
+#include <thread>
 
 #include "calibrate/calibration.h"
 #include "cli/arguments.h"
@@ -131,6 +132,10 @@ Status compare(Arguments arguments, char** argv, Team* team) {
     run.warnings.push_back(std::move(doubt));
   const bool shows_table = format.name == "table" && !arguments.quiet;
   if (!arguments.quiet) write_output(format.write(run, style_of(arguments, team)));
+  // Open MPI 5 moves a part of a line to standard error if that is written while it forwards
+  // output.
+  if (team != nullptr && (run.verdict > Verdict::close || !run.warnings.empty()))
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
   if (!shows_table && !arguments.quiet) {
     for (const std::string& warning : run.warnings) write_complaint("warning: " + warning);
   }

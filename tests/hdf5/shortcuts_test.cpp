@@ -49,7 +49,8 @@ TEST_CASE("a deep tree with gaps gives the library's places, under either kind o
   const Id dataset = own(H5Dopen2(file, "x", H5P_DEFAULT));
   const InputFile input(path);
   const auto header = hdf5::read_object_header(input, address_of(dataset)).value();
-  CHECK(header.version == (tracks_order ? 2 : 1));
+  // From version 2 on, HDF5 writes the newer kind by default.
+  CHECK(header.version == (tracks_order || H5_VERS_MAJOR >= 2 ? 2 : 1));
   constexpr std::uint16_t kAttribute = 12;
   CHECK(std::ranges::count(header.messages, kAttribute, &hdf5::ObjectHeader::Message::type) == 7);
   CHECK_FALSE(hdf5::chunk_tree_root(header, {2, 1, 4}));
