@@ -135,10 +135,12 @@ def copies(peer: str) -> list[list[str]]:
     return [[str(path), *flags] for path in sorted({p.resolve() for p in paths if p.is_file()})]
 
 
-def fastest_peer(peers: list[str], files: list[Path], cold: bool) -> list[str] | None:
-    """Among those that get through both files and find them within their tolerance."""
+def fastest_peer(
+    peers: list[str], files: list[Path], cold: bool, patience: int = 600
+) -> list[str] | None:
+    """Among those that get through both files in time, and find them within their tolerance."""
     commands = [[*copy, *map(str, files)] for peer in peers for copy in copies(peer)]
-    trials = [(*seconds([command], files, cold), command) for command in commands]
+    trials = [(*seconds([["timeout", str(patience), *c]], files, cold), c) for c in commands]
     return min(((took, c) for took, status, c in trials if status == 0), default=(0, None))[1]
 
 
@@ -217,7 +219,7 @@ def time_against_copy(
     with tempfile.TemporaryDirectory() as scratch:
         files = [path, Path(shutil.copyfile(path, Path(scratch, path.name)))]
         ours = [options.repdiff, *map(str, files)]
-        peer = fastest_peer(peers, files, options.cold)
+        peer = fastest_peer(peers, files, options.cold, patience=2)
         if not peer or seconds([ours], files, options.cold)[1] != 0:
             return None
         best = best_times(options, {"repdiff": [ours], "peer": [peer]}, files)
