@@ -178,14 +178,21 @@ def test_a_rank_that_cannot_see_a_path_ends_the_job(launch, runs, tmp_path, argu
     assert cause in errors
 
 
+def is_busy_as(rank, process):
+    try:
+        if f"OMPI_COMM_WORLD_RANK={rank}\0".encode() not in (process / "environ").read_bytes():
+            return False
+        return any(os.readlink(fd).endswith("zeros.f32") for fd in (process / "fd").iterdir())
+    except OSError:
+        # It is still starting, and closes descriptors as they are listed.
+        return False
+
+
 def busy_rank(job, rank):
     """The process of that rank, once it has opened the files."""
     while job.poll() is None:
         for pid in Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split():
-            process = Path("/proc", pid)
-            if f"OMPI_COMM_WORLD_RANK={rank}\0".encode() not in (process / "environ").read_bytes():
-                continue
-            if any(os.path.realpath(fd).endswith("zeros.f32") for fd in (process / "fd").iterdir()):
+            if is_busy_as(rank, Path("/proc", pid)):
                 return int(pid)
         time.sleep(0.01)
     pytest.fail(job.stderr.read())
