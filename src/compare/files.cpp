@@ -19,14 +19,12 @@ void fail(FileResult& result, std::string reason) {
   result.variables.clear();
 }
 
-// False if `action` threw, which is then the result's error.
-bool attempt(FileResult& result, const std::function<void()>& action) {
+// What `action` throws becomes the result's error.
+void attempt(FileResult& result, const std::function<void()>& action) {
   try {
     action();
-    return true;
   } catch (const std::exception& error) {
     fail(result, error.what());
-    return false;
   }
 }
 
@@ -108,9 +106,10 @@ void group_identical(const Inputs& inputs, std::vector<FileResult>& results, con
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Verdict verdict = results[i].verdict;
     results[i].same_as = verdict == Verdict::identical ? 0 : i + 1;
-    kind_of.push_back(verdict == Verdict::identical || verdict == Verdict::error
-                          ? kSettled
-                          : kinds.emplace(fingerprint(results[i]), i).first->second);
+    const bool may_have_twin =
+        results.size() > 1 && verdict != Verdict::identical && verdict != Verdict::error;
+    kind_of.push_back(may_have_twin ? kinds.emplace(fingerprint(results[i]), i).first->second
+                                    : kSettled);
   }
 
   kind_of = as_leader_says(team, kind_of);
