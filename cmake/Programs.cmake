@@ -2,6 +2,7 @@
 # takes to compare. So the code that calls each is a module, opened by src/formats/io/module.cpp
 # when a file needs it. Modules take repdiff_core and repdiff_io from the program that opens them.
 add_custom_target(repdiff_modules)
+# Those that users run.
 add_custom_target(repdiff_programs)
 
 # repdiff_module_library(TARGET SOURCES...) makes a static library that a module can link.
@@ -35,5 +36,4 @@ function(repdiff_program target)
   target_link_options(${target} PRIVATE LINKER:--as-needed,--export-dynamic)
   set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(${target} repdiff_modules)
-  add_dependencies(repdiff_programs ${target})
 endfunction()

@@ -9,3 +9,4 @@ target_compile_definitions(repdiff_cli PRIVATE REPDIFF_VERSION="${PROJECT_VERSIO
 
 repdiff_program(repdiff main.cpp)
 target_link_libraries(repdiff PRIVATE repdiff_cli)
+add_dependencies(repdiff_programs repdiff)

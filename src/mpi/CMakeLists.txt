@@ -6,4 +6,5 @@ set_source_files_properties(wire.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 repdiff_program(repdiff-mpi main.cpp)
 target_link_libraries(repdiff-mpi PRIVATE repdiff_ranks)
+add_dependencies(repdiff_programs repdiff-mpi)
 install(TARGETS repdiff-mpi)
