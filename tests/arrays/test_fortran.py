@@ -104,6 +104,84 @@ def test_integers_among_floats_must_be_equal(repdiff, tmp_path, marker, dtype, l
     assert (found["failing"], found["worst"]["b"]) == (layout.count("n"), -11)
 
 
+def mixed(path, parts, marker="<i"):
+    """One record of arrays and bytes."""
+    ordered = (
+        part
+        if isinstance(part, bytes)
+        else part.astype(part.dtype.newbyteorder(marker[0])).tobytes()
+        for part in parts
+    )
+    path.write_bytes(fortran_bytes([b"".join(ordered)], marker))
+    return path
+
+
+@pytest.mark.parametrize("dtype", ["f32", "f64"])
+@pytest.mark.parametrize("at_end", [False, True])
+@pytest.mark.parametrize(
+    "stray, changed, part",
+    [
+        (b"TEMP    ", b"UEMP    ", "text"),
+        (b"2024-03-01_00:00:00     ", b"2024-03-02_00:00:00     ", "text"),
+        (np.int32([2024030112]), np.int32([2024030118]), "integers"),
+        (np.int32([40, 2024030112]), np.int32([41, 2024030112]), "integers"),
+    ],
+    ids=["name", "time", "date", "count and date"],
+)
+def test_names_and_dates_among_floats(repdiff, tmp_path, dtype, at_end, stray, changed, part):
+    field = FIELDS[2].astype(f"float{dtype[1:]}")
+
+    def record(name, other, x):
+        return mixed(tmp_path / name, [x, other] if at_end else [other, x])
+
+    a = "--dtype", dtype, record("a", stray, field)
+    found = verdicts(repdiff, *a, record("b", stray, np.nextafter(field, 9)))
+    assert found == {"record1": "close", f"record1@{part}": "identical"}
+    assert verdicts(repdiff, *a, record("b", changed, field))[f"record1@{part}"] == "different"
+    assert repdiff(*a, record("b", stray, 2 * field), "--norm-tol", 0.1).returncode == 1
+
+
+def test_a_name_has_no_byte_order(repdiff, tmp_path):
+    a, b = (mixed(tmp_path / m, [b"pressure        ", FIELDS[2]], m) for m in ("<i", ">i"))
+    assert repdiff("--dtype", "f64", "--exact", a, b).returncode == 0
+
+
+@pytest.mark.parametrize("dtype, reach", [("f32", 8), ("f32", 12), ("f64", 23), ("f64", 30)])
+def test_a_count_beside_floats_that_underflow(repdiff, tmp_path, dtype, reach):
+    bell = np.exp(-(np.linspace(-reach, reach, 400) ** 2)).astype(f"float{dtype[1:]}")
+    a = "--dtype", dtype, mixed(tmp_path / "a", [np.int32(7), bell])
+    for n, status in (7, 0), (8, 1):
+        b = mixed(tmp_path / "b", [np.int32(n), np.nextafter(bell, 0)])
+        assert repdiff(*a, b).returncode == status
+
+
+@pytest.mark.parametrize("dtype", ["f32", "f64"])
+def test_noise_passes_in_floats_that_happen_to_be_printable(repdiff, tmp_path, dtype):
+    draw = np.random.default_rng(3)
+    arrays = [np.full(20, tenths / 10) for tenths in range(1, 700)]
+    arrays += [np.array([step, *draw.uniform(1e22, 9e22, 3)]) for step in range(1, 700)]
+    arrays = [array.astype(f"float{dtype[1:]}") for array in arrays]
+    noisy = [np.where(draw.random(len(x)) < 0.5, x, np.nextafter(x, 0)) for x in arrays]
+    files = written(tmp_path / "a", arrays), written(tmp_path / "b", noisy)
+    (file,) = repdiff.json("--dtype", dtype, *files)["files"]
+    assert (file["verdict"], file["notes"]) == ("close", [])
+
+
+def test_counts_among_records_of_f128(repdiff, tmp_path):
+    a, b = (written(tmp_path / str(n), [np.int32([n, 32, 16, 8])]) for n in (64, 65))
+    assert verdicts(repdiff, "--dtype", "f128", a, b) == {"record1": "different"}
+
+
+def test_a_count_that_is_zero_until_late_in_folded_records(repdiff, tmp_path):
+    steps = np.zeros(70_000, "i4,i4,f4,i4")
+    steps[:] = 8, 0, 0.3, 8
+    for name, errors in ("a", 1), ("b", 2):
+        steps["f1"][69_000] = errors
+        steps.tofile(tmp_path / name)
+    found = repdiff.variables("--dtype", "f32", tmp_path / "a", tmp_path / "b")
+    assert found["record1+1n@integers"]["worst"] == {"index": [69_000, 0], "a": 1, "b": 2}
+
+
 def test_integers_in_folded_records(repdiff, tmp_path):
     steps = np.zeros(70_000, "i4,i4,f8,i4")
     steps[:] = 12, 7, 0.3, 12
@@ -137,7 +215,8 @@ def test_doubles_out_of_step_are_bytes(repdiff, tmp_path):
 
 
 def test_a_record_of_singles_among_doubles(repdiff, tmp_path):
-    arrays = [FIELDS[2].astype("f4"), FIELDS[2]]
+    arrays = [FIELDS[2].astype("f4"), FIELDS[2], np.full(2, 0.3, "f4")]
+    arrays.append((280 + 20 * FIELDS[2][:12]).astype("f4"))
     assert stats(repdiff, "--dtype", "f64", written(tmp_path / "a", arrays)) == by_record(arrays)
 
 

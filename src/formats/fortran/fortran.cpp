@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "formats/fortran/look.h"
 #include "formats/fortran/records.h"
+#include "formats/fortran/sieve.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -15,7 +15,6 @@ namespace {
 
 using fortran::Look;
 using fortran::Reading;
-using fortran::reading_of;
 using fortran::Record;
 
 // Each variable costs memory and a row of the report. More records are folded.
@@ -62,7 +61,7 @@ class Lister {
  public:
   Lister(const std::shared_ptr<const InputFile>& file, const RawLayout& layout,
          const Element& given)
-      : file_(file), shape_(layout.shape), given_(given) {
+      : file_(file), shape_(layout.shape), given_(given), surveyor_(given) {
     contents_.format = kFortranFormat;
     contents_.keep_order = true;
   }
@@ -97,7 +96,7 @@ class Lister {
   void add_one(const Record& record, std::uint64_t index) {
     const ReadBytes read = record_reader(file_, record);
     add(fmt::format("record{}", index + 1), read, {0, record.size, record.size, 1},
-        reading_of(read, record.size, given_));
+        surveyor_.reading_of(read, record.size));
   }
 
   // One variable for each record of the period, with a row for each time that it is written.
@@ -105,28 +104,32 @@ class Lister {
     const auto [start, period] = pattern_of(records_);
     const auto is_continued = [](const Record& record) { return record.parts.size() > 1; };
     if (std::ranges::any_of(std::span(records_).subspan(start), is_continued)) refuse_irregular();
+    add_singly(0, start);
+    std::vector<Reading> readings(period, {Look::zeros, given_});
+    for (std::size_t i = start; i < records_.size(); ++i) {
+      readings[(i - start) % period].merge(
+          surveyor_.reading_of(record_reader(file_, records_[i]), records_[i].size));
+    }
     std::vector<Record> last;
     for (std::uint64_t i = records_.size(); i < count; ++i) {
       const Record& record = next_of(walker);
-      const bool fits = record.size == records_[start + (i - start) % period].size;
-      if (!fits || is_continued(record) || !last.empty()) last.push_back(record);
+      const std::size_t phase = (i - start) % period;
+      if (record.size != records_[start + phase].size || is_continued(record) || !last.empty()) {
+        last.push_back(record);
+      } else {
+        // A count of errors may be zero until late.
+        readings[phase].glance_at(walker.first_bytes());
+      }
       if (last.size() > kMaxPattern) refuse_irregular();
     }
 
-    add_singly(0, start);
     const std::uint64_t end = count - last.size();
     const auto offset_of = [&](std::size_t i) { return records_[i].parts.front().in_file; };
     for (std::size_t first = start; first < start + period; ++first) {
-      const std::uint64_t size = records_[first].size;
-      Reading reading{Look::zeros, given_};
-      for (std::size_t i = first; i < records_.size(); i += period) {
-        const Reading own = reading_of(record_reader(file_, records_[i]), size, given_);
-        if (own.look > reading.look) reading = own;
-      }
       add(fmt::format("record{}+{}n", first + 1, period), reader_of(file_),
-          {offset_of(first), size, offset_of(first + period) - offset_of(first),
+          {offset_of(first), records_[first].size, offset_of(first + period) - offset_of(first),
            (end - first + period - 1) / period},
-          reading);
+          readings[first - start]);
     }
     for (std::size_t i = 0; i < last.size(); ++i) add_one(last[i], end + i);
   }
@@ -148,40 +151,53 @@ class Lister {
     const bool fits =
         shape_ && reading.element.dtype != DType::text && element_count(*shape_) == count;
     shape_fits_ |= fits;
-    contents_.variables.push_back(variable_of(
-        name, read, rows, {reading.element, fits ? *shape_ : Shape{count}, reading.lead}));
-    if (const std::string remark = remark_on(reading); !remark.empty())
-      remarks_[remark].push_back(name);
-    if (reading.look != Look::mixed) return;
-    const Element word = Element::number(DType::i32, given_.big_endian);
-    Variable& integers = contents_.variables.emplace_back(
-        variable_of(name + "@integers", fortran::without_floats(read, rows, reading), rows,
-                    {word, {rows.size / word.size}}));
-    integers.owner = name;
-    integers.is_attribute = true;
+    contents_.variables.push_back(
+        variable_of(name, fortran::without_strays(read, rows, reading.strays), rows,
+                    {reading.element, fits ? *shape_ : Shape{count}, reading.lead}));
+    if (const std::string_view remark = remark_on(reading.look); !remark.empty())
+      remarks_[fmt::format("{} {}", remark, name_of(given_.dtype))].push_back(name);
+
+    const auto add_apart = [&](const std::string& part, const ReadBytes& bytes, StoredArray row) {
+      Variable& variable = contents_.variables.emplace_back(
+          variable_of(name + "@" + part, bytes, rows, std::move(row)));
+      variable.owner = name;
+      variable.is_attribute = true;
+    };
+    if (reading.has_integers()) {
+      const Element word = Element::number(DType::i32, given_.big_endian);
+      add_apart("integers", fortran::only_integers(read, rows, reading),
+                {word, {rows.size / word.size}});
+      remarks_["integers stand among the floats, and are compared apart"].push_back(name);
+    }
+    std::size_t texts = 0;
+    for (const fortran::Span& text : reading.strays.texts) {
+      add_apart(++texts == 1 ? "text" : fmt::format("text{}", texts), read,
+                {{Element::Kind::characters, text.size}, {}, text.offset});
+    }
+    if (texts > 0)
+      remarks_["characters stand among the floats, and are compared apart"].push_back(name);
   }
 
-  std::string remark_on(const Reading& reading) const {
-    const std::string_view type = name_of(given_.dtype);
-    switch (reading.look) {
+  // To be followed by the type that was given.
+  static std::string_view remark_on(Look look) {
+    switch (look) {
       case Look::integers:
-        return fmt::format("read as i32, being small integers rather than {}", type);
+        return "read as i32, being small integers rather than";
       case Look::characters:
-        return fmt::format("compared as bytes, being characters rather than {}", type);
+        return "compared as bytes, being characters rather than";
+      case Look::singles:
+        return "read as f32, being such floats rather than";
       case Look::bytes:
-        return fmt::format("compared as bytes, being no run of whole {} values", type);
+        return "compared as bytes, being no run of whole values of";
       default:
-        break;
+        return {};
     }
-    if (reading.element.dtype != given_.dtype)
-      return fmt::format("read as f32, being such floats rather than {}", type);
-    return reading.look == Look::mixed ? "integers stand among the floats, and are compared apart"
-                                       : "";
   }
 
   std::shared_ptr<const InputFile> file_;
   std::optional<Shape> shape_;
   Element given_;
+  fortran::Surveyor surveyor_;
   bool shape_fits_ = false;
   std::vector<Record> records_;
   std::map<std::string, std::vector<std::string>> remarks_;

@@ -1,60 +1,54 @@
 #include "formats/fortran/look.h"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
+#include <bitset>
+#include <cstdlib>
+#include <optional>
 #include <utility>
 #include <vector>
 
 namespace repdiff::fortran {
 namespace {
 
-constexpr std::uint64_t kWord = 4;
-constexpr std::uint64_t kSampleBytes = 4096;
-constexpr std::uint64_t kBlockBytes = 1 << 17;
-
-// One float's words. The high one has its sign and exponent, and an f32 has no other.
-struct Words {
-  std::uint32_t high = 0;
-  std::uint32_t low = 0;
-  bool is_double = false;
-
-  Words(const std::byte* bytes, const Element& type) : is_double(type.size > kWord) {
-    std::memcpy(&high, bytes, kWord);
-    if (is_double) std::memcpy(&low, bytes + kWord, kWord);
-    if (type.big_endian) {
-      high = __builtin_bswap32(high);
-      low = __builtin_bswap32(low);
-    } else if (is_double) {
-      std::swap(high, low);
-    }
-  }
-
-  // As a float it is below 4e-34 (f64: 4e-270), or a NaN other than the one that arithmetic yields.
-  bool is_small(std::uint32_t word) const {
-    const auto value = static_cast<std::int32_t>(word);
-    return value > -(1 << (is_double ? 19 : 22)) && value < 1 << 27;
-  }
-  bool is_integer() const { return is_small(high); }
-  // Below 3e-20 (f64: 2e-183). Floats that underflow come through here on their way.
-  bool is_tiny() const { return (high & 0x7fff'ffff) < (is_double ? 0x1a00'0000U : 0x1f00'0000U); }
-};
-
-std::vector<std::byte> bytes_at(const ReadBytes& record, std::uint64_t from, std::uint64_t to) {
-  std::vector<std::byte> bytes(to - from);
-  record(from, bytes);
-  return bytes;
+bool is_single_or_double(const Element& type) {
+  return type.dtype == DType::f32 || type.dtype == DType::f64;
 }
 
-// Each is nonzero if there is such an element.
-struct Seen {
-  unsigned integers = 0;
-  unsigned floats = 0;
-  unsigned tiny_floats = 0;
+// The start and the end of a record, where all but its floats usually stand.
+class Ends {
+ public:
+  Ends(const ReadBytes& record, std::uint64_t size)
+      : size_(size), head_(size <= kHead + kTail ? size : kHead), tail_(is_all() ? 0 : kTail) {
+    record(0, head_);
+    if (!is_all()) record(size - kTail, tail_);
+  }
+
+  std::uint64_t size() const { return size_; }
+  bool is_all() const { return head_.size() == size_; }
+
+  // As floats that start at byte `lead` of the record.
+  Floats head(const Element& type, std::uint64_t lead = 0) const {
+    return {std::span(head_).subspan(lead), type, lead};
+  }
+  Floats tail(const Element& type, std::uint64_t lead = 0) const {
+    if (is_all()) return head(type, lead);
+    const std::uint64_t skipped = (size_ - kTail - lead) % type.size;
+    return {std::span(tail_).subspan(skipped), type, size_ - kTail + skipped};
+  }
+
+ private:
+  static constexpr std::uint64_t kHead = 4096;
+  static constexpr std::uint64_t kTail = 512;
+
+  std::uint64_t size_;
+  std::vector<std::byte> head_;
+  std::vector<std::byte> tail_;
 };
 
 // With a constant type and no branches, so that it is vectorised.
 template <std::size_t kSize, bool kBigEndian>
-Seen scan(std::span<const std::byte> block, Seen seen) {
+Seen scan_as(std::span<const std::byte> block, Seen seen) {
   for (std::size_t i = 0; i < block.size() / kSize; ++i) {
     const Words words(&block[i * kSize], {.size = kSize, .big_endian = kBigEndian});
     const unsigned integer = words.is_integer() ? ~0U : 0;
@@ -65,121 +59,158 @@ Seen scan(std::span<const std::byte> block, Seen seen) {
   return seen;
 }
 
-Look look_of_floats(const ReadBytes& record, std::uint64_t size, const Element& type) {
-  const auto scanner = type.size == kWord ? (type.big_endian ? scan<4, true> : scan<4, false>)
-                                          : (type.big_endian ? scan<8, true> : scan<8, false>);
-  Seen seen;
+Seen scan(const Floats& floats, Seen seen = {}) {
+  const bool big = floats.type.big_endian;
+  const auto scanner = floats.type.size == kWord ? (big ? scan_as<4, true> : scan_as<4, false>)
+                                                 : (big ? scan_as<8, true> : scan_as<8, false>);
+  return scanner(floats.bytes, seen);
+}
+
+// Stops at a tiny float, after which nothing else matters.
+Seen scan_all(const ReadBytes& record, const Ends& ends, const Element& type) {
+  constexpr std::uint64_t kBlockBytes = 1 << 17;
+  Seen seen = scan(ends.head(type));
   std::vector<std::byte> block;
-  for (std::uint64_t at = 0; at < size && seen.tiny_floats == 0; at += block.size()) {
-    block.resize(std::min(size - at, kBlockBytes));
+  for (std::uint64_t at = ends.head(type).bytes.size(); at < ends.size() && seen.tiny_floats == 0;
+       at += block.size()) {
+    block.resize(std::min(ends.size() - at, kBlockBytes));
     record(at, block);
-    seen = scanner(block, seen);
+    seen = scan({block, type}, seen);
   }
-  if (seen.floats == 0) return seen.integers != 0 ? Look::integers : Look::zeros;
-  return seen.integers != 0 && seen.tiny_floats == 0 ? Look::mixed : Look::values;
+  return seen;
 }
 
-// Some floats are printable too, but not many unlike ones in a row.
-bool are_characters(const ReadBytes& record, std::uint64_t size, const Element& type) {
-  constexpr std::uint64_t kFewest = 16;
-  if (size < kFewest || size > kSampleBytes) return false;
-  const std::vector<std::byte> bytes = bytes_at(record, 0, size);
-  return std::ranges::all_of(
-             bytes, [](std::byte b) { return b >= std::byte{' '} && b <= std::byte{'~'}; }) &&
-         std::memcmp(bytes.data(), &bytes[type.size], size - type.size) != 0;
-}
-
-bool is_everyday_single(std::uint32_t word) {
-  const std::uint32_t exponent = word >> 23 & 0xff;
-  return exponent >= 127 - 32 && exponent < 127 + 32;
-}
-
-// One word of an f64 is noise, with a chance of 1 in 4 of looking like an everyday f32.
-bool are_singles(const ReadBytes& record, std::uint64_t size, const Element& type) {
-  constexpr std::size_t kEnough = 16;
-  if (size < kEnough * type.size) return false;
-  const std::vector<std::byte> bytes = bytes_at(record, 0, std::min(size, kSampleBytes));
-  std::size_t telling = 0;
-  std::uint32_t previous = 0;
-  for (std::size_t at = 0; at + type.size <= bytes.size(); at += type.size) {
-    const Words words(&bytes[at], type);
+// The low word of an f64 is noise. Its chance of looking like an everyday f32 is 1 in 4, of looking
+// like one as large as the high word 1 in 32, and half that for each further bit that they share.
+bool are_singles(const Floats& doubles) {
+  constexpr int kEnoughBits = 28;
+  const auto exponent = [](std::uint32_t word) { return static_cast<int>(word >> 23 & 0xff); };
+  const auto is_everyday = [&](std::uint32_t word) { return std::abs(exponent(word) - 127) < 32; };
+  int bits = 0;
+  std::bitset<1 << 16> counted;
+  for (std::size_t i = 0; i < doubles.size(); ++i) {
+    const Words words = doubles[i];
     const std::uint32_t low = words.low;
-    if (words.is_small(low) || words.is_integer()) continue;
-    if (!is_everyday_single(low) || !is_everyday_single(words.high)) return false;
-    // An f64 that was once an f32 has 29 zeros there, and one that hardly changes stays alike.
-    telling += low << 3 != 0 && std::exchange(previous, low) >> 8 != low >> 8 ? 1 : 0;
+    if (words.is_small(low) || words.is_integer() || words.is_text()) continue;
+    if (!is_everyday(low) || !is_everyday(words.high)) return false;
+    // An f64 that was once an f32 has 29 zeros there, and one that recurs counts once.
+    const std::size_t kind = low >> 12 & 0xffff;
+    if (low << 3 == 0 || counted[kind]) continue;
+    counted[kind] = true;
+    bits += std::max(std::abs(exponent(low) - exponent(words.high)) < 4 ? 5 : 2,
+                     std::countl_zero(low ^ words.high) - 4);
   }
-  return telling >= kEnough;
+  return bits >= kEnoughBits;
 }
 
-Words word_at(const ReadBytes& record, std::uint64_t at, const Element& type) {
-  return {bytes_at(record, at, at + kWord).data(), Element::number(DType::f32, type.big_endian)};
+// Out of step, noise takes the place of the exponent.
+bool are_in_step(const Floats& doubles) {
+  const auto exponent = [](std::uint32_t word) { return static_cast<int>(word >> 20 & 0x7ff); };
+  const auto is_everyday = [&](std::uint32_t word) {
+    return std::abs(exponent(word) - 1023) < 200;
+  };
+  const auto are_near = [&](std::uint32_t x, std::uint32_t y) {
+    return std::abs(exponent(x) - exponent(y)) < 64;
+  };
+  // Numbers may be far from everyday ones, as in the tails of a bell curve, if they get there by
+  // degrees.
+  std::size_t unusual = 0;
+  std::size_t gradual = 0;
+  for (std::size_t i = 0; i < doubles.size(); ++i) {
+    const Words words = doubles[i];
+    if (is_everyday(words.high) || (exponent(words.high) == 0x7ff && !words.is_integer()) ||
+        words.is_zero() || (words.may_be_other(words.high) && words.may_be_other(words.low))) {
+      continue;
+    }
+    ++unusual;
+    if (doubles.size() == 1) continue;
+    const Words beside = doubles[i == 0 ? 1 : i - 1];
+    const bool low_leads = is_everyday(words.low) && are_near(words.low, beside.low);
+    gradual += are_near(words.high, beside.high) && !low_leads ? 1 : 0;
+  }
+  return doubles.size() > 0 && 4 * gradual >= 3 * unusual;
 }
 
-// Whether the record is f64s from byte `lead` on, and i32s where no whole f64 is left.
-bool is_in_step(const ReadBytes& record, std::uint64_t size, std::uint64_t lead,
-                const Element& type) {
-  const std::uint64_t length = (size - lead) / type.size * type.size;
-  if (length == 0 || (lead > 0 && !word_at(record, 0, type).is_integer())) return false;
-  if (lead + length < size && !word_at(record, lead + length, type).is_integer()) return false;
-  const auto bytes = bytes_at(record, lead, lead + std::min(length, kSampleBytes));
-  for (std::size_t at = 0; at < bytes.size(); at += type.size) {
-    // Out of step, noise takes the place of the exponent.
-    const Words words(&bytes[at], type);
-    const std::uint32_t exponent = words.high >> 20 & 0x7ff;
-    const bool is_everyday = (exponent > 1023 - 200 && exponent < 1023 + 200) ||
-                             exponent == 0x7ff || (words.high << 1 | words.low) == 0;
-    if (words.is_integer() ? !words.is_small(words.low) : !is_everyday) return false;
-  }
-  return true;
+// Where the f64s start, if the record is such, with an i32 or characters where no whole one is
+// left.
+std::optional<std::uint64_t> lead_of(const Ends& ends, const Element& type) {
+  const Element single = Element::number(DType::f32, type.big_endian);
+  const Words first = ends.head(single)[0];
+  const Words last = ends.tail(single)[ends.tail(single).size() - 1];
+  const auto fits = [&](std::uint64_t lead) {
+    return (lead == 0 || first.may_be_other(first.high)) &&
+           ((ends.size() - lead) % type.size == 0 || last.may_be_other(last.high)) &&
+           are_in_step(ends.head(type, lead));
+  };
+  const bool is_whole = ends.size() % type.size == 0;
+  const bool has_count = first.high != 0 && is_count(first.high);
+  if (is_whole && ((!has_count && !first.is_text()) || fits(0))) return 0;
+  if (fits(kWord)) return kWord;
+  if (is_whole ? !has_count : fits(0)) return 0;
+  return std::nullopt;
+}
+
+void find_strays(const Ends& ends, Magnitudes& usual, Reading& reading) {
+  const Floats head = ends.head(reading.element, reading.lead);
+  const Floats tail = ends.tail(reading.element, reading.lead);
+  usual.add(head);
+  if (!ends.is_all()) usual.add(tail);
+  find_outlandish(head, usual, reading.strays);
+  if (!ends.is_all()) find_outlandish(tail, usual, reading.strays);
+  find_counts(head, false, reading.strays);
+  find_counts(tail, true, reading.strays);
+  if (reading.lead > 0) reading.strays.integers.push_back({0, reading.lead});
+  if (const std::uint64_t rest = (ends.size() - reading.lead) % reading.element.size)
+    reading.strays.integers.push_back({ends.size() - rest, rest});
 }
 
 }  // namespace
 
-Reading reading_of(const ReadBytes& record, std::uint64_t size, const Element& given) {
-  const bool is_whole = size % given.size == 0;
-  if ((given.dtype != DType::f32 && given.dtype != DType::f64) || size % kWord != 0)
-    return is_whole ? Reading{Look::values, given} : Reading{Look::bytes, {}};
-  if (are_characters(record, size, given)) return {Look::characters, {}};
-  const Element single = Element::number(DType::f32, given.big_endian);
-  const Reading integers{Look::integers, Element::number(DType::i32, given.big_endian)};
-  const bool singles = given.dtype == DType::f64 && are_singles(record, size, given);
-  const Element& type = singles || !is_whole ? single : given;
-  const Look look = look_of_floats(record, size, type);
-  if (look == Look::integers) return integers;
-  if (singles) return {look == Look::mixed ? look : Look::singles, single};
-  if (is_whole) {
-    if (given.dtype == DType::f32 || look == Look::zeros) return {look, given};
-    // An i32 at the start may put the f64s out of step.
-    const auto first = static_cast<std::int32_t>(word_at(record, 0, given).high);
-    const bool is_count = first != 0 && first > -(1 << 19) && first < 1 << 20;
-    if (!is_count || is_in_step(record, size, 0, given)) return {look, given};
-  }
-  for (const std::uint64_t lead : {kWord, std::uint64_t{0}}) {
-    if (is_in_step(record, size, lead, given)) return {Look::mixed, given, lead};
-  }
-  return look == Look::zeros ? integers : Reading{Look::bytes, {}};
+void Reading::merge(Reading other) {
+  const Seen both{seen.integers | other.seen.integers, seen.floats | other.seen.floats,
+                  seen.tiny_floats | other.seen.tiny_floats};
+  if (other.look >= look) *this = std::move(other);
+  seen = both;
 }
 
-ReadBytes without_floats(ReadBytes read, const Rows& rows, const Reading& reading) {
-  return [read = std::move(read), rows, reading](std::uint64_t offset, std::span<std::byte> into) {
-    // One more word at either end, for the other half of an f64.
-    const std::uint64_t end = rows.first + (rows.count - 1) * rows.stride + rows.size;
-    const std::uint64_t from = std::max(offset, rows.first + kWord) - kWord;
-    const std::uint64_t to = std::min(offset + into.size() + kWord, end);
-    std::vector<std::byte> bytes = bytes_at(read, from, to);
-    const std::uint64_t size = reading.element.size;
-    for (std::uint64_t row = from - (from - rows.first) % rows.stride; row < to;
-         row += rows.stride) {
-      std::uint64_t at = row + reading.lead;
-      if (at < from) at += (from - at + size - 1) / size * size;
-      for (; at + size <= std::min(row + rows.size, to); at += size) {
-        if (!Words(&bytes[at - from], reading.element).is_integer())
-          std::memset(&bytes[at - from], 0, size);
-      }
-    }
-    std::memcpy(into.data(), &bytes[offset - from], into.size());
-  };
+void Reading::glance_at(std::span<const std::byte> start) {
+  if (is_single_or_double(element)) seen = scan({start.subspan(lead), element}, seen);
+}
+
+bool Reading::has_scattered_integers() const {
+  return is_single_or_double(element) && seen.integers != 0 && seen.tiny_floats == 0;
+}
+
+Reading Surveyor::reading_of(const ReadBytes& record, std::uint64_t size) {
+  const bool is_whole = size % given_.size == 0;
+  const Reading bytes{Look::bytes, {}};
+  const Reading plain = is_whole ? Reading{Look::values, given_} : bytes;
+  if (!is_float(given_.dtype) || given_.size < kWord || size % kWord != 0) return plain;
+
+  const Ends ends(record, size);
+  const Element single = Element::number(DType::f32, given_.big_endian);
+  if (are_characters(ends.head(single))) return {Look::characters, {}};
+  const bool singles = given_.dtype == DType::f64 && are_singles(ends.head(given_));
+  const bool as_given = is_whole && is_single_or_double(given_) && !singles;
+  const Seen seen = scan_all(record, ends, as_given ? given_ : single);
+  if (seen.floats == 0) {
+    if (seen.integers == 0 && is_whole) return {Look::zeros, given_};
+    return {Look::integers, Element::number(DType::i32, given_.big_endian), 0, seen};
+  }
+  if (!is_single_or_double(given_)) return plain;
+
+  Reading reading{singles ? Look::singles : Look::values, singles ? single : given_, 0, seen};
+  const bool doubles = reading.element.dtype == DType::f64;
+  if (doubles) {
+    const std::optional<std::uint64_t> lead = lead_of(ends, given_);
+    if (!lead) return bytes;
+    reading.lead = *lead;
+    if (*lead > 0 || !is_whole)
+      reading.seen =
+          scan(ends.tail(given_, *lead), scan(ends.head(given_, *lead), {.integers = 1}));
+  }
+  find_strays(ends, doubles ? of_doubles_ : of_singles_, reading);
+  return reading;
 }
 
 }  // namespace repdiff::fortran

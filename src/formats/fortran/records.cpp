@@ -43,10 +43,12 @@ std::int64_t RecordWalker::marker(std::uint64_t offset) {
                        stored_bits(encoding, bytes(offset, markers_.size).data(), 0));
 }
 
-bool RecordWalker::differs_from_marker(std::uint64_t offset, std::uint64_t size) {
-  const std::string_view start = bytes(offset, markers_.size + std::min<std::uint64_t>(size, 256));
-  return !std::equal(start.begin() + static_cast<std::ptrdiff_t>(markers_.size), start.end(),
-                     start.begin());
+std::span<const std::byte> RecordWalker::first_bytes() const {
+  return std::as_bytes(std::span(start_)).subspan(markers_.size);
+}
+
+bool RecordWalker::is_telling() const {
+  return !start_.starts_with(std::string_view(start_).substr(markers_.size));
 }
 
 // A negative length before a part says that another follows; after it, that one came before.
@@ -59,7 +61,7 @@ const Record* RecordWalker::next() {
     const std::uint64_t size = magnitude(before);
     if (size > file_.size() - at - frame) break;
     const bool is_first = record_.parts.empty();
-    if (is_first) is_telling_ = differs_from_marker(at, size);
+    if (is_first) start_ = bytes(at, markers_.size + std::min<std::uint64_t>(size, 256));
     const auto length = static_cast<std::int64_t>(size);
     if (marker(at + markers_.size + size) != (is_first ? length : -length)) break;
     if (record_.parts.size() == kMaxParts)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,20 +34,22 @@ class RecordWalker {
   const Record* next();
   // Where the last whole record ends.
   std::uint64_t position() const { return position_; }
+  // Up to 256 of that record's bytes.
+  std::span<const std::byte> first_bytes() const;
   // Whether that record is more than the likeness of one that a constant array has.
-  bool is_telling() const { return is_telling_; }
+  bool is_telling() const;
 
  private:
   // Fewer at the end of the file. Valid until the next call.
   std::string_view bytes(std::uint64_t offset, std::size_t count);
   std::int64_t marker(std::uint64_t offset);
-  bool differs_from_marker(std::uint64_t offset, std::uint64_t size);
 
   const InputFile& file_;
   Markers markers_;
   std::uint64_t position_ = 0;
   Record record_;
-  bool is_telling_ = false;
+  // Its first marker, and its first bytes.
+  std::string start_;
   std::string window_;
   std::uint64_t window_offset_ = 0;
 };
