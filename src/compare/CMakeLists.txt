@@ -7,7 +7,7 @@ add_library(
   match/match.cpp match/metadata.cpp match/renaming_hint.cpp match/views.cpp
   planes/alignment.cpp planes/fields.cpp planes/plane_view.cpp planes/recast.cpp
   planes/seating.cpp planes/units.cpp
-  printed/printed.cpp printed/printed_words.cpp
+  printed/last_place.cpp printed/printed.cpp printed/printed_words.cpp
   scope/envelope.cpp scope/rename.cpp scope/rule_index.cpp scope/scope.cpp scope/selection.cpp
   tiles/measure.cpp tiles/plan.cpp tiles/slices.cpp tiles/team.cpp)
 target_link_libraries(repdiff_compare PUBLIC repdiff_formats TBB::tbb)

@@ -8,11 +8,13 @@
 
 namespace repdiff::text {
 
-// What stands for a field, and for a whole row or header of a table. Text holds none of these
-// bytes.
+// What stands for a field, and for each kind of line that a table's columns hold. Text has none of
+// these bytes.
 constexpr std::string_view kFieldMark = "\x01";
 constexpr std::string_view kRowMark = "\x02";
 constexpr std::string_view kHeaderMark = "\x03";
+constexpr std::string_view kUnitsMark = "\x04";
+constexpr std::string_view kEmptyRowMark = "\x05";
 
 // Each of these starts a comment.
 constexpr std::string_view kCommentSigns = "#%!";

@@ -236,19 +236,27 @@ std::optional<std::uint64_t> magnitude_of(const Numeral& numeral) {
   return value;
 }
 
-double last_place(const Numeral& numeral) {
-  constexpr std::size_t kFewestDigits = 5;
+std::optional<Precision> precision_of(const Numeral& numeral) {
   // "12345." may be a count at the end of a sentence, and "12345e6" a hash.
-  if (numeral.form != Numeral::decimal || numeral.fraction.empty()) return 0;
+  if (numeral.form != Numeral::decimal || numeral.fraction.empty()) return std::nullopt;
   const auto without_zeros = [](std::string_view digits) {
-    return digits.size() - std::min(digits.find_first_not_of('0'), digits.size());
+    return static_cast<long>(digits.size() -
+                             std::min(digits.find_first_not_of('0'), digits.size()));
   };
-  const std::size_t whole = without_zeros(numeral.whole);
-  if ((whole > 0 ? whole + numeral.fraction.size() : without_zeros(numeral.fraction)) <
-      kFewestDigits)
-    return 0;
+  const long whole = without_zeros(numeral.whole);
+  return Precision{
+      whole > 0 ? whole + std::ssize(numeral.fraction) : without_zeros(numeral.fraction),
+      std::ssize(numeral.fraction) - numeral.exponent};
+}
+
+double last_place(const Numeral& numeral, const Precision& format) {
+  constexpr long kFewestDigits = 5;
+  const std::optional<Precision> own = precision_of(numeral);
+  if (!own || own->digits < kFewestDigits) return 0;
+  const long zeros =
+      std::max(0L, std::min(format.digits - own->digits, format.decimals - own->decimals));
   // Not by pow, whose last bit depends on the library.
-  const std::string unit = "1e" + std::to_string(numeral.exponent - std::ssize(numeral.fraction));
+  const std::string unit = "1e" + std::to_string(-own->decimals - zeros);
   return to_f64(scan_numeral(unit)).value_or(0);
 }
 

@@ -52,8 +52,17 @@ std::array<std::uint64_t, 2> to_f128(const Numeral& numeral);
 // Of an integer; nothing if it needs more than 64 bits.
 std::optional<std::uint64_t> magnitude_of(const Numeral& numeral);
 
-// One unit in a decimal's last place; 0 if it has fewer than five significant digits.
-double last_place(const Numeral& numeral);
+// 1.250e-3 has 4 significant digits, and 6 decimals.
+struct Precision {
+  long digits = 0;
+  long decimals = 0;
+};
+// Nothing unless it is a decimal with digits after its point.
+std::optional<Precision> precision_of(const Numeral& numeral);
+
+// One unit in a decimal's last place; 0 if it has fewer than five significant digits. If it stops
+// short of both limits of its `format`, the zeros that were left out count as printed.
+double last_place(const Numeral& numeral, const Precision& format = {});
 
 // For a cell that was not rounded to be printed: with zeros after a decimal's digits, so that its
 // last place excuses nothing.

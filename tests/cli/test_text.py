@@ -199,7 +199,6 @@ def test_exact_heeds_digits_but_not_spacing(verdict):
         (TABLE, TABLE + "3,4.5,west\n", "line 5 of B"),
         (TABLE + "# ok\n", TABLE + "# not ok\n", "line 5"),
         ("Run A\n" + TABLE, "Run B\n" + TABLE, "line 1"),
-        ("t,x\ns,m\n1,2.5\n", "t,x\ns,km\n1,2.5\n", "line 2"),
         ("1.5\n2.5\n", "failed\n2.5\n", "line 1"),
         ("1 2.5\n2 3.5\n", "1 2.5\n2\n", "line 2"),
     ],
@@ -241,7 +240,7 @@ def test_no_changed_byte_passes(repdiff, tmp_path, text):
         TABLE.replace(",", "\t").replace(".", ","),
         TABLE.replace(",", " , "),
         TABLE.replace("\n", ",\n"),
-        TABLE.replace("\n", "\n\n,,\n"),
+        ",,\n" + TABLE.replace("\n", "\n\n") + ",,\n,,\n",
         "".join(
             '"' + line.replace(",", '","').replace(".", ",") + '"\n' for line in TABLE.splitlines()
         ),
@@ -300,6 +299,64 @@ def test_a_doubtful_mark_excuses_nothing(verdict):
     assert verdict("ids\tv\n1,10\t0.5\n", "ids\tv\n1,1\t0.5\n") == "different"
 
 
+def test_units_move_with_their_columns(repdiff, write, verdict):
+    table = "t,x\ns,m\n1,2.5\n"
+    assert verdict(table, "x,t\nm,s\n2.5,1\n") == "identical"
+    found = repdiff.variables(*write(table, "x,t\ns,m\n2.5,1\n"))
+    assert found["t"]["reason"] == 'units is "s" in A and "m" in B'
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_row_of_empty_cells_keeps_its_place(repdiff, write, delimiter):
+    def files(*orders):
+        rows = {"h": "t,x\n", "1": "1,1.5\n", "2": "2,2.5\n", "3": "3,3.5\n", "-": ",\n"}
+        return write(*("".join(map(rows.get, order)).replace(",", delimiter) for order in orders))
+
+    assert repdiff.json(*files("h1-23", "h1-23--"))["verdict"] == "identical"
+    (file,) = repdiff.json(*files("h1-23", "h12-3"))["files"]
+    assert file["verdict"] == "different"
+    assert "line 3: A has a row of empty cells where B has a row of the table" in file["reason"]
+    for pair in ("h1-23", "h123-"), ("h123", "h-12-3"):
+        (file,) = repdiff.json(*files(*pair))["files"]
+        assert file["verdict"] == "error"
+        assert file["reason"].endswith(r"--ignore-lines '^\W*$'")
+        assert repdiff(*files(*pair), "--ignore-lines", r"^\W*$").returncode == 0
+
+
+def test_rows_of_empty_cells_that_fill_a_piece(repdiff, write):
+    rows, gap = "t,x\n" + "1,2\n" * 600, ",\n" * (1 << 19)
+    assert repdiff(*write(rows + gap, rows)).returncode == 0
+    assert repdiff(*write(rows + gap + "1,2\n", rows + "1,2\n")).returncode == 2
+
+
+def test_a_late_empty_cell_between_tabs_keeps_its_column(verdict):
+    rows = "1\t2\t3\n" * 600
+    assert verdict(rows + "4\t\t5\n", rows + "4\t5\t\n") == "different"
+    assert verdict(rows, rows.replace("\t", "  ")) == "identical"
+
+
+@pytest.mark.parametrize(
+    ("spec", "changed", "expected"),
+    [
+        *[("", "1234.6", "different"), (".10g", "1234.6", "different")],
+        *[(".10g", "1234.500001", "close"), (".10g", "1234.500003", "different")],
+        *[(".1f", "1234.6", "close"), (".5g", "1234.6", "close")],
+    ],
+)
+def test_zeros_that_were_left_out_count_as_printed(verdict, spec, changed, expected):
+    rows = "".join(f"{n / 7:{spec}}\n" for n in range(1, 7))
+    assert verdict(f"{rows}1234.5\n", f"{rows}{changed}\n") == expected
+
+
+@pytest.mark.parametrize(("cell", "status"), [("*****", 1), ("failed", 1), ("NA", 0), ('""', 0)])
+def test_what_matches_nan_in_an_array(repdiff, write, tmp_path, cell, status):
+    np.savez(archive := tmp_path / "v.npz", n=[1, 2, 3], v=[1.5, np.nan, 2.5])
+    (text,) = write(f"n,v\n1,1.5\n2,{cell}\n3,2.5\n")
+    for pair in (text, archive), (archive, text):
+        assert repdiff(*pair).returncode == status
+        assert repdiff.variables(*pair)["v"]["failing"] == status
+
+
 def test_units_in_one_file_are_named(repdiff, write):
     files = write(TABLE, TABLE.replace("site\n", "site\ns,m,-\n"))
     for pair in files, files[::-1]:
@@ -319,6 +376,7 @@ def test_units_in_one_file_are_named(repdiff, write):
         ("nml", "dt = 1800.0, s='a", "dt=1.8d3, s='a", 0),
         ("nml", "dt = 1800.0", "dt = 1800.1", 1),
         ("yaml", "a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nc: 2\n", 1),
+        ("ini", "sep=,\nn=1\n", "sep=;\nn=1\n", 1),
         ("f90", "x = 0.1\n", "x = 0.1d0\n", 2),
         ("f90", "x = 0.1\n", "x = 0.1\n", 0),
     ],

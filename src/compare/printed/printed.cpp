@@ -1,11 +1,10 @@
 #include "compare/printed/printed.h"
 
 #include <array>
-#include <cmath>
 
+#include "compare/printed/last_place.h"
 #include "compare/printed/printed_cells.h"
 #include "compare/printed/printed_words.h"
-#include "kernel/wide.h"
 #include "model/numeral.h"
 #include "model/text.h"
 #include "rule/judge.h"
@@ -15,91 +14,8 @@ namespace {
 
 using text::Numeral;
 
-bool is_within_last_place(const Numeral& printed, double a, double b) {
-  const double unit = text::last_place(printed);
-  // Reading a decimal rounds it, which must not tip a difference of exactly one unit over.
-  return unit > 0 && std::fabs(a - b) <= unit + (std::fabs(a) + 2 * unit) * 0x1p-51;
-}
-
-// B as f64, with A's value wherever it is within one unit of A's last place.
-class ExcusingCursor final : public Cursor {
- public:
-  ExcusingCursor(const Variable& a, const Variable& b)
-      : printed_(a.open_printed()), b_(b.open()), encoding_(b.encoding) {}
-
-  void load(const Box& tile) override {
-    printed_->load(tile);
-    b_->load(tile);
-  }
-
-  const void* next(std::size_t count) override {
-    const auto* cells = static_cast<const std::string_view*>(printed_->next(count));
-    const void* elements = b_->next(count);
-    block_.resize(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const Numeral printed = text::numeral_of(cells[i]);
-      const double a = text::to_f64(printed).value_or(NAN);
-      const double b = sample_of(encoding_, elements, i).number;
-      block_[i] = a != b && is_within_last_place(printed, a, b) ? a : b;
-    }
-    return block_.data();
-  }
-
- private:
-  std::unique_ptr<Cursor> printed_;
-  std::unique_ptr<Cursor> b_;
-  Encoding encoding_;
-  std::vector<double> block_;
-};
-
-Variable excused(const Variable& a, const Variable& b) {
-  Variable view = b;
-  view.encoding = {.type = DType::f64};
-  view.open = [&] { return std::make_unique<ExcusingCursor>(a, b); };
-  return view;
-}
-
-void excuse_slices(Slices& slices, const Slices& excused) {
-  slices.first_failing = excused.first_failing;
-  for (std::size_t i = 0; i < slices.all.size(); ++i) {
-    Slice& slice = slices.all[i];
-    slice.failing = excused.all[i].failing - excused.all[i].mismatched + slice.mismatched;
-  }
-}
-
-// Judges again without the differences that the last place excuses. The numbers stay the real ones.
-void excuse_last_places(VariableResult& result, const Operand& a, const Operand& b,
-                        const Tolerance& tolerance, std::optional<std::size_t> axis,
-                        const Resources& resources) {
-  const Rule rule = choose_rule(tolerance, {DType::f64}, {DType::f64});
-  const Variable narrow_a =
-      a.variable.dtype == DType::f64 ? a.variable : excused(a.variable, a.variable);
-  const Variable excused_b = excused(a.variable, b.variable);
-  std::optional<SliceCollector> slices;
-  if (result.slices) slices.emplace(rule, result.shape, axis.value(), std::span<const Bounds>());
-  const std::array<Operand, 2> operands = {{{a.file_name, narrow_a}, {b.file_name, excused_b}}};
-  const std::array probes = {Probe{0, 1, rule.gauge, slices ? &*slices : nullptr}};
-  const Judgement again = judge(rule, measure(operands, probes, resources, nullptr)[0].summary);
-  if (slices) excuse_slices(*result.slices, slices->finish("", true));
-
-  Judgement& judgement = result.judgement;
-  Statistics& numbers = judgement.statistics;
-  numbers.failing = again.statistics.failing - again.statistics.mismatched + numbers.mismatched;
-  numbers.excused = again.statistics.excused;
-  if (numbers.mismatched > 0) return;
-  if (again.passed()) {
-    judgement = {.verdict = Verdict::close, .statistics = numbers};
-    return;
-  }
-  const auto real = [&](const std::optional<Place>& place) -> std::optional<Place> {
-    if (!place) return std::nullopt;
-    return Place{place->position, value_at(a, place->position), value_at(b, place->position)};
-  };
-  judgement.reason = again.reason;
-  if (again.statistics.failing > 0 && again.reason.ends_with("relative"))
-    judgement.reason += ", and by more than the last printed digit excuses";
-  judgement.evidence = real(again.evidence);
-  numbers.worst = real(again.statistics.worst);
+bool may_hold_words(const Variable& printed) {
+  return printed.encoding.missing_count > 0 || printed.dtype == DType::f128;
 }
 
 // The ways in which two cells can differ that their values as numbers do not show.
@@ -122,9 +38,6 @@ class CellDifferences {
 
   CellDifferences(const Operand& a, const Operand& b, const Judgement& judgement)
       : identical_(judgement.verdict == Verdict::identical) {
-    const auto may_hold_words = [](const Variable& v) {
-      return v.encoding.missing_count > 0 || v.dtype == DType::f128;
-    };
     const bool looks_at_all =
         identical_ || may_hold_words(a.variable) || may_hold_words(b.variable);
     find_cells({{a.file_name, as_printed(a.variable)}}, {{b.file_name, as_printed(b.variable)}},
@@ -163,38 +76,66 @@ class CellDifferences {
   bool identical_;
 };
 
+void fail(Judgement& judgement, const Operand& a, const Operand& b,
+          const CellDifferences::Found& where, const std::string& reason) {
+  const auto shown = [&](const Operand& side) {
+    return side.variable.open_printed ? printed_at(side, where.first) : value_at(side, where.first);
+  };
+  judgement.verdict = Verdict::different;
+  judgement.reason = reason + ", at " + count_text(where.count, "position");
+  judgement.evidence = Place{where.first, shown(a), shown(b)};
+  judgement.would_pass = {};
+  judgement.statistics.worst =
+      Place{where.first, value_at(a, where.first), value_at(b, where.first)};
+}
+
 void check_cells(Judgement& judgement, const Operand& a, const Operand& b, const Rule& rule) {
   // Unequal integers have failed already, and may be many.
   if (is_integer(a.variable.dtype) && is_integer(b.variable.dtype) && !judgement.passed()) return;
   const CellDifferences found(a, b, judgement);
   Statistics& numbers = judgement.statistics;
-  const auto fail = [&](const CellDifferences::Found& where, const std::string& reason) {
-    judgement.verdict = Verdict::different;
-    judgement.reason = reason + ", at " + count_text(where.count, "position");
-    judgement.evidence = Place{where.first, printed_at(a, where.first), printed_at(b, where.first)};
-    judgement.would_pass = {};
-    numbers.worst = Place{where.first, value_at(a, where.first), value_at(b, where.first)};
-  };
   if (found.words.count > 0) {
     numbers.mismatched += found.unseen;
     numbers.failing += found.unseen;
-    return fail(found.words, "stars, a word or an empty cell on one side only");
+    return fail(judgement, a, b, found.words, "stars, a word or an empty cell on one side only");
   }
   if (!judgement.passed()) return;
   if (found.integers.count > 0 && rule.automatic == AutoRule::floats) {
-    fail(found.integers, "integers differ, which must be equal");
+    fail(judgement, a, b, found.integers, "integers differ, which must be equal");
     numbers.failing = found.integers.count;
     judgement.would_pass = smallest_passing(rule.tolerance, numbers);
   } else if (found.zeros.count > 0) {
-    fail(found.zeros, "the leading zeros differ, which matter in an ID or after a decimal comma");
+    fail(judgement, a, b, found.zeros,
+         "the leading zeros differ, which matter in an ID or after a decimal comma");
     numbers.failing = found.zeros.count;
   } else if (found.digits.count > 0 && rule.tolerance.exact) {
-    fail(found.digits,
+    fail(judgement, a, b, found.digits,
          "digits differ past those that " + std::string(name_of(a.variable.dtype)) + " holds");
     numbers.failing = found.digits.count;
   } else if (found.digits.count > 0) {
     judgement.verdict = Verdict::close;
   }
+}
+
+// As R, pandas, NumPy, SQL and spreadsheets print a missing value.
+bool says_missing(std::string_view cell) {
+  constexpr std::array kWords = {"", "na", "n/a", "#n/a", "<na>", "--", "null", "none", "missing"};
+  return std::ranges::find(kWords, lower_case(std::string(cell))) != kWords.end();
+}
+
+// Against another format, whose NaN or mask has matched each cell that holds no number.
+void check_cells_beside_array(Judgement& judgement, const Operand& a, const Operand& b) {
+  const Operand& printed = a.variable.open_printed ? a : b;
+  if (!judgement.passed() || !may_hold_words(printed.variable)) return;
+  CellDifferences::Found words;
+  find_cell({printed.file_name, as_printed(printed.variable)},
+            [&](std::string_view cell, std::uint64_t position) {
+              if (!text::numeral_of(cell).is_number() && !says_missing(cell)) words.add(position);
+              return false;
+            });
+  if (words.count == 0) return;
+  judgement.statistics.mismatched = judgement.statistics.failing = words.count;
+  fail(judgement, a, b, words, "stars or a word against a missing value");
 }
 
 bool are_words(const Operand& a, const Operand& b) {
@@ -207,11 +148,15 @@ void review_printed(VariableResult& result, const Operand& a, const Operand& b, 
                     std::optional<std::size_t> axis, const Resources& resources) {
   Judgement& judgement = result.judgement;
   if (are_words(a, b) && !judgement.passed()) return explain_words(result, a, b);
-  if (a.variable.open_printed && a.variable.dtype != DType::text) {
-    if (rule.automatic == AutoRule::floats && !judgement.passed() &&
+  if (a.variable.dtype != DType::text) {
+    if (a.variable.open_printed && rule.automatic == AutoRule::floats && !judgement.passed() &&
         judgement.statistics.differing > 0)
       excuse_last_places(result, a, b, rule.tolerance, axis, resources);
-    if (b.variable.open_printed) check_cells(judgement, a, b, rule);
+    if (a.variable.open_printed && b.variable.open_printed) {
+      check_cells(judgement, a, b, rule);
+    } else if (a.variable.open_printed || b.variable.open_printed) {
+      check_cells_beside_array(judgement, a, b);
+    }
   }
   if (judgement.evidence)
     result.location = location_of(a.variable, b.variable, judgement.evidence->position);
@@ -228,9 +173,8 @@ void explain_printed_structure(VariableResult& result, const Operand& a, const O
     result.location = location_of(a.variable, b.variable, std::min(count_a, count_b));
     return;
   }
-  const std::optional<std::uint64_t> first =
-      find_cells({{a.file_name, as_printed(a.variable)}}, {{b.file_name, as_printed(b.variable)}},
-                 [](auto... /*cells*/) { return true; });
+  const std::optional<std::uint64_t> first = first_unlike({{a.file_name, as_printed(a.variable)}},
+                                                          {{b.file_name, as_printed(b.variable)}});
   if (!first) return;
   result.judgement.evidence = Place{*first, printed_at(a, *first), printed_at(b, *first)};
   result.location = location_of(a.variable, b.variable, *first);

@@ -10,6 +10,8 @@
 
 namespace repdiff {
 
+constexpr std::uint64_t kCellsAtOnce = 256;
+
 // The same variable, with its cells as they were printed.
 inline Variable as_printed(Variable variable) {
   variable.dtype = DType::text;
@@ -34,6 +36,23 @@ inline std::string location_of(const Variable& a, const Variable& b, std::uint64
   return in_a + " of A, " + in_b + " of B";
 }
 
+// The first position in a text variable whose cell satisfies stops(cell, position).
+template <class Stops>
+std::optional<std::uint64_t> find_cell(const Operand& texts, Stops stops) {
+  const std::uint64_t count = element_count(texts.variable.shape);
+  if (count == 0) return std::nullopt;
+  Reader cells(texts);
+  cells.load(Box::whole(texts.variable.shape));
+  for (std::uint64_t first = 0; first < count; first += kCellsAtOnce) {
+    const std::size_t taken = std::min(kCellsAtOnce, count - first);
+    const auto* block = static_cast<const std::string_view*>(cells.next(taken));
+    for (std::size_t i = 0; i < taken; ++i) {
+      if (stops(block[i], first + i)) return first + i;
+    }
+  }
+  return std::nullopt;
+}
+
 // A text variable, from an index along its first axis to its end.
 struct Stretch {
   Operand operand;
@@ -51,15 +70,14 @@ struct Stretch {
 // stops(a, b, position).
 template <class Stops>
 std::optional<std::uint64_t> find_cells(const Stretch& a, const Stretch& b, Stops stops) {
-  constexpr std::uint64_t kBlock = 256;
   const std::uint64_t count = std::min(element_count(a.box().count), element_count(b.box().count));
   if (count == 0) return std::nullopt;
   Reader in_a(a.operand);
   Reader in_b(b.operand);
   in_a.load(a.box());
   in_b.load(b.box());
-  for (std::uint64_t first = 0; first < count; first += kBlock) {
-    const std::size_t taken = std::min(kBlock, count - first);
+  for (std::uint64_t first = 0; first < count; first += kCellsAtOnce) {
+    const std::size_t taken = std::min(kCellsAtOnce, count - first);
     const auto* x = static_cast<const std::string_view*>(in_a.next(taken));
     const auto* y = static_cast<const std::string_view*>(in_b.next(taken));
     for (std::size_t i = 0; i < taken; ++i) {
@@ -67,6 +85,10 @@ std::optional<std::uint64_t> find_cells(const Stretch& a, const Stretch& b, Stop
     }
   }
   return std::nullopt;
+}
+
+inline std::optional<std::uint64_t> first_unlike(const Stretch& a, const Stretch& b) {
+  return find_cells(a, b, [](auto... /*cells*/) { return true; });
 }
 
 }  // namespace repdiff

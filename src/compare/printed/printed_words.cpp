@@ -10,28 +10,35 @@ namespace {
 
 std::uint64_t line_count(const Operand& words) { return element_count(words.variable.shape); }
 
-std::optional<std::uint64_t> first_unlike(const Stretch& a, const Stretch& b) {
-  return find_cells(a, b, [](auto... /*cells*/) { return true; });
-}
-
-std::string token_text(const std::vector<std::string_view>& tokens, std::size_t nth) {
-  if (nth == tokens.size()) return "the end of the line";
-  if (tokens[nth] == text::kFieldMark) return "a number";
-  if (tokens[nth] == text::kRowMark) return "a row of the table";
-  if (tokens[nth] == text::kHeaderMark) return "the table's header";
-  return '"' + excerpt(tokens[nth], 0) + '"';
+// Empty unless the pattern is the mark of a table's line.
+std::string_view mark_text(std::string_view pattern) {
+  if (pattern == text::kRowMark) return "a row of the table";
+  if (pattern == text::kHeaderMark) return "the table's header";
+  if (pattern == text::kUnitsMark) return "a row of units";
+  return pattern == text::kEmptyRowMark ? "a row of empty cells" : "";
 }
 
 std::string contrast(const std::string& pattern_a, const std::string& pattern_b) {
   const std::vector<std::string_view> a = text::words_of(pattern_a);
   const std::vector<std::string_view> b = text::words_of(pattern_b);
   const auto nth = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
-  const bool is_row = pattern_a == text::kRowMark || pattern_b == text::kRowMark;
-  const auto side = [&](const std::vector<std::string_view>& tokens) {
-    const bool is_other = is_row && tokens[0] != text::kRowMark && tokens[0] != text::kHeaderMark;
-    return is_other ? "a line that is no such row" : token_text(tokens, nth);
+  const auto side = [&](const std::vector<std::string_view>& tokens) -> std::string {
+    if (const std::string_view mark = mark_text(tokens[0]); !mark.empty()) return std::string(mark);
+    if (pattern_a == text::kRowMark || pattern_b == text::kRowMark)
+      return "a line that is no such row";
+    if (nth == tokens.size()) return "the end of the line";
+    return tokens[nth] == text::kFieldMark ? "a number" : '"' + excerpt(tokens[nth], 0) + '"';
   };
   return "A has " + side(a) + " where B has " + side(b);
+}
+
+std::uint64_t empty_rows(const Operand& words) {
+  std::uint64_t count = 0;
+  find_cell(words, [&](std::string_view line, std::uint64_t /*position*/) {
+    count += line == text::kEmptyRowMark ? 1 : 0;
+    return false;
+  });
+  return count;
 }
 
 // If `longer` is `plain` with a few more lines at `position`, next to the header: where they stand,
@@ -52,6 +59,7 @@ std::string added_heading(const Operand& longer, const Operand& plain, std::uint
 
 // Rulers and comments say nothing, and a line with numbers has variables of its own.
 bool is_only_words(std::string_view pattern) {
+  if (pattern == text::kUnitsMark) return true;
   return text::kCommentSigns.find(pattern.front()) == std::string_view::npos &&
          pattern.find(text::kFieldMark) == std::string_view::npos &&
          std::ranges::any_of(pattern,
@@ -65,16 +73,14 @@ void check_words_beside_array(const std::string& file_name, const Contents& cont
   const auto words = std::ranges::find_if(contents.variables, is_words);
   if (words == contents.variables.end() || !selection.includes(*words)) return;
   const Operand operand{file_name, *words};
-  if (line_count(operand) == 0) return;
-  Reader lines(operand);
-  lines.load(Box::whole(words->shape));
-  for (std::uint64_t i = 0; i < line_count(operand); ++i) {
-    if (!is_only_words(*static_cast<const std::string_view*>(lines.next(1)))) continue;
-    throw Error(file_name + ": " + words->locate(i) + " says \"" +
-                excerpt(printed_at(operand, i).exact, 0) +
-                "\", and an array has no words to match; if it does not matter, leave it out with "
-                "--ignore-lines");
-  }
+  const std::optional<std::uint64_t> found = find_cell(
+      operand,
+      [](std::string_view line, std::uint64_t /*position*/) { return is_only_words(line); });
+  if (!found) return;
+  throw Error(file_name + ": " + words->locate(*found) + " says \"" +
+              excerpt(printed_at(operand, *found).exact, 0) +
+              "\", and an array has no words to match; if it does not matter, leave it out with "
+              "--ignore-lines");
 }
 
 void explain_words(VariableResult& result, const Operand& a, const Operand& b) {
@@ -94,11 +100,19 @@ void explain_words(VariableResult& result, const Operand& a, const Operand& b) {
   judgement.evidence = Place{position, printed_at(a, position), printed_at(b, position)};
   if (result.measured) judgement.statistics.worst = judgement.evidence;
   const Operand& longer = a_is_longer ? a : b;
-  if (const std::string added = added_heading(longer, a_is_longer ? b : a, position);
-      !added.empty()) {
+  const Operand& plain = a_is_longer ? b : a;
+  const auto doubt = [&](const std::string& cause) {
     judgement.verdict = Verdict::error;
-    judgement.reason = "only " + longer.file_name + " has text " + added +
-                       " or a warning; if it does not matter, leave it out with --ignore-lines";
+    judgement.reason = "only " + longer.file_name + " has " + cause;
+  };
+  if (value_at(longer, position).exact == text::kEmptyRowMark) {
+    if (empty_rows(longer) != line_count(longer) - shared || empty_rows(plain) > 0) return;
+    doubt(
+        "rows of empty cells, which may be blank rows or missing values; if they do not matter, "
+        "leave them out with --ignore-lines '^\\W*$'");
+  } else if (const std::string added = added_heading(longer, plain, position); !added.empty()) {
+    doubt("text " + added +
+          " or a warning; if it does not matter, leave it out with --ignore-lines");
   }
 }
 

@@ -11,13 +11,9 @@
 
 namespace repdiff {
 
-const Literal* Literal::find(std::string_view name) const {
-  const auto found = std::ranges::find(as(Kind::dictionary).items, name, &Literal::key);
-  return found == items.end() ? nullptr : &*found;
-}
-
 const Literal& Literal::at(std::string_view name) const {
-  if (const Literal* found = find(name)) return *found;
+  const auto found = std::ranges::find(as(Kind::dictionary).items, name, &Literal::key);
+  if (found != items.end()) return *found;
   throw Error(fmt::format("\"{}\" is missing", name));
 }
 

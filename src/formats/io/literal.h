@@ -22,9 +22,6 @@ struct Literal {
   std::uint64_t count = 0;
   std::vector<Literal> items{};
 
-  // Null if there is no such entry.
-  const Literal* find(std::string_view name) const;
-
   // These throw Error if it is not as they expect.
   const Literal& at(std::string_view name) const;
   const Literal& as(Kind expected) const;

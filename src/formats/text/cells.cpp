@@ -34,6 +34,12 @@ bool is_ambiguous(std::string_view cell, char mark) {
 
 }  // namespace
 
+bool is_blank_line(std::string_view line) { return std::ranges::all_of(line, is_blank); }
+
+bool names_delimiter(std::string_view line) {
+  return line.size() == 5 && line.starts_with("sep=") && line.find_first_of(",;|\t") != kNone;
+}
+
 bool is_comment(std::string_view line) {
   line = trimmed(line);
   if (kCommentSigns.find(byte_at(line, 0)) == kNone) return false;

@@ -21,7 +21,10 @@ struct Dialect {
   bool fields_only = false;
 };
 
+bool is_blank_line(std::string_view line);
 bool is_comment(std::string_view line);
+// Excel's "sep=;", which counts only as a table's first line.
+bool names_delimiter(std::string_view line);
 
 // For a cell such as 1,5 and -2,5e3.
 bool has_decimal_comma(std::string_view cell);

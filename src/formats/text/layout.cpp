@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "formats/text/source.h"
 #include "model/numeral.h"
@@ -27,7 +28,8 @@ Sample sample_of(std::string_view start, const LineFilter& filter) {
   std::size_t bytes = 0;
   Lines lines(start);
   while (const std::optional<std::string_view> line = lines.next_row()) {
-    if (line->size() > kLongestRow || filter.drops(*line)) continue;
+    if (line->size() > kLongestRow || is_blank_line(*line) || filter.drops(*line)) continue;
+    if (lines.number() == 1 && names_delimiter(*line)) continue;
     sample.push_back({*line, lines.number(), is_comment(*line)});
     if (sample.back().comment) continue;
     bytes += line->size();
@@ -165,11 +167,12 @@ class Reading {
   // Just above the first row, or above a ruler or a row of units there.
   void find_header() {
     const Line* header = nullptr;
+    const Line* lowest = nullptr;
     for (std::size_t i = rows_.front(); i-- > 0;) {
       const Line& line = sample_[i];
       if (header != nullptr && (line.comment || line.number + 1 != header->number)) break;
       if (could_be_header(line)) {
-        header = &line;
+        if (std::exchange(header, &line) == nullptr) lowest = header;
         const char last = byte_at(cells_.all().back(), 0);
         // Between blanks, any title of as many words would do.
         if (line.comment || (layout_.dialect.delimiter == ' ' && last != '(' && last != '[')) break;
@@ -183,6 +186,15 @@ class Reading {
     layout_.heading_lines = sample_[rows_.front()].number - 1;
     layout_.names.assign(cells_.all().begin(), cells_.all().end());
     layout_.names.resize(layout_.width);
+    while (header++ != lowest) add_units(*header);
+  }
+
+  void add_units(const Line& line) {
+    could_be_header(line);
+    layout_.units.resize(layout_.width);
+    for (std::size_t i = 0; i < cells_.all().size(); ++i)
+      layout_.units[i].append(layout_.units_lines > 0 ? ", " : "").append(cells_.all()[i]);
+    ++layout_.units_lines;
   }
 
   // Whether the cells that are not numbers look like data, and not like the words of a log.
@@ -244,11 +256,14 @@ Layout find_layout(std::string_view start, const LineFilter& filter) {
   for (const Dialect& dialect : kDialects) {
     Reading reading(sample, dialect);
     const std::size_t score = reading.splits_decimals() ? 0 : reading.score();
-    if (score <= best_score) continue;
+    // Only tabs show where a later row has an empty cell.
+    const bool wins_tie = dialect.delimiter == '\t' && best.dialect.fields_only &&
+                          reading.layout().width == best.width;
+    if (score < best_score + (wins_tie ? 0 : 1)) continue;
     reading.settle_decimal_mark();
     best = reading.layout();
     best_score = score;
-    if (score == sample.size()) break;
+    if (score == sample.size() && (!dialect.fields_only || start.find('\t') == start.npos)) break;
   }
   return best;
 }
@@ -273,7 +288,11 @@ Layout layout_like(const Layout& model, std::string_view start, const LineFilter
   for (const Line& line : sample) {
     if (cells.split(line.text, {model.dialect.delimiter}) &&
         std::ranges::equal(cells.all(), model.names)) {
-      return {model.dialect, model.width, line.number, model.names, line.number};
+      return {.dialect = model.dialect,
+              .width = model.width,
+              .header_line = line.number,
+              .names = model.names,
+              .heading_lines = line.number};
     }
   }
   return own;

@@ -20,6 +20,9 @@ struct Layout {
   // Counted from 1; 0 if there is no header.
   std::uint32_t header_line = 0;
   std::vector<std::string> names{};
+  // What the lines just below the header say of each column, if there are such lines.
+  std::vector<std::string> units{};
+  std::uint32_t units_lines = 0;
   // The lines that cannot be rows: the header, and what goes with it, such as a title and units.
   std::uint32_t heading_lines = 0;
   // A cell such as 1,234, if nothing shows whether that is a decimal.

@@ -8,7 +8,6 @@
 
 #include "formats/read_options.h"
 #include "model/error.h"
-#include "model/numeral.h"
 
 namespace repdiff::text {
 namespace {
@@ -53,10 +52,7 @@ bool LineFilter::drops(std::string_view line) const {
     if (found < PCRE2_ERROR_NOMATCH) refuse(pattern.text, found);
     return found >= 0;
   };
-  const bool names_delimiter = line.size() == 5 && line.starts_with("sep=") &&
-                               line.find_first_of(",;|\t") != std::string_view::npos;
-  return names_delimiter || std::ranges::all_of(line, is_blank) ||
-         std::ranges::any_of(patterns_, matches);
+  return std::ranges::any_of(patterns_, matches);
 }
 
 }  // namespace repdiff::text

@@ -16,7 +16,7 @@ class LineFilter {
   explicit LineFilter(const std::vector<std::string>& patterns);
   ~LineFilter();
 
-  // Whether the line is blank or Excel's "sep=;", or a pattern matches somewhere in it.
+  // Whether a pattern matches somewhere in the line.
   bool drops(std::string_view line) const;
 
  private:

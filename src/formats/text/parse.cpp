@@ -5,6 +5,7 @@
 
 #include <exception>
 #include <unordered_map>
+#include <utility>
 
 #include "formats/text/text.h"
 #include "model/numeral.h"
@@ -27,23 +28,37 @@ class PieceParser {
   // Lines are numbered within their piece.
   void add(std::string_view line, std::uint32_t number, bool in_first_piece) {
     number_ = number;
-    if (in_first_piece && number == layout_.header_line) return add_words(kHeaderMark);
-    if (layout_.width > 0 && !is_comment(line) && cells_.split(line, layout_.dialect)) {
-      // A spreadsheet's blank row.
-      if (cells_.are_empty() && cells_.all().size() > 1) return;
-      const bool in_heading = in_first_piece && number <= layout_.heading_lines;
-      if (!in_heading && cells_.all().size() == layout_.width) {
-        cells_.respell_numbers(layout_.dialect);
-        add_cells(batches_[kRowsSeries], cells_.all());
-        return add_words(kRowMark);
-      }
-      if (layout_.dialect.delimiter != ' ') {
-        if (!in_heading) cells_.respell_numbers(layout_.dialect);
-        return add_to_log(cells_.joined(layout_.dialect));
-      }
+    const char delimiter = layout_.dialect.delimiter;
+    if (is_blank_line(line) && (delimiter != '\t' || line.find('\t') == line.npos)) return;
+    if (layout_.width == 0) return add_to_log(line);
+    if (in_first_piece) {
+      if (number == 1 && names_delimiter(line)) return;
+      if (number == layout_.header_line) return add_words(kHeaderMark);
+      if (number > layout_.header_line && number <= layout_.header_line + layout_.units_lines)
+        return add_words(kUnitsMark);
     }
-    add_to_log(line);
+    if (is_comment(line) || !cells_.split(line, layout_.dialect)) return add_to_log(line);
+
+    const bool has_width = cells_.all().size() == layout_.width;
+    if (cells_.are_empty() && cells_.all().size() > 1) {
+      // A spreadsheet's blank row, or the way pandas writes one of missing values.
+      if (has_width && !(in_first_piece && number < layout_.header_line)) add_words(kEmptyRowMark);
+      return;
+    }
+    const bool in_heading = in_first_piece && number <= layout_.heading_lines;
+    if (!in_heading && (has_width || delimiter != ' ')) cells_.respell_numbers(layout_.dialect);
+    if (!in_heading && has_width) {
+      add_cells(batches_[kRowsSeries], cells_.all());
+      add_words(kRowMark);
+    } else if (delimiter == ' ') {
+      add_to_log(line);
+    } else {
+      add_to_log(cells_.joined(layout_.dialect));
+    }
   }
+
+  // The rows of empty cells since the last other line.
+  std::size_t empty_rows() const { return empty_rows_; }
 
  private:
   void add_to_log(std::string_view line) {
@@ -67,7 +82,12 @@ class PieceParser {
     Batch& words = batches_[kWordsSeries];
     words.lines.push_back(number_);
     words.columns.front().append(pattern).push_back('\n');
-    if (pattern != kRowMark && pattern != kHeaderMark) words.traits.front() = kWord;
+    if (pattern == kEmptyRowMark) {
+      ++empty_rows_;
+    } else if (std::exchange(empty_rows_, 0) > 0 ||
+               (pattern != kRowMark && pattern != kHeaderMark)) {
+      words.traits.front() = kWord;
+    }
   }
 
   void add_cells(Batch& batch, const std::vector<std::string_view>& cells) const {
@@ -86,12 +106,14 @@ class PieceParser {
   std::vector<Batch>& batches_;
   std::unordered_map<std::string, std::size_t> indices_;
   std::uint32_t number_ = 0;
+  std::size_t empty_rows_ = 0;
   Cells cells_;
   Tokens tokens_;
 };
 
 struct ParsedPiece {
   std::vector<Batch> batches;
+  std::size_t last_empty_rows = 0;
   std::exception_ptr failure;
   // Within the piece; 0 if no line is to blame.
   std::uint32_t failed_line = 0;
@@ -117,6 +139,8 @@ class Parser {
       });
       for (std::size_t i = 0; i < parsed.size(); ++i) merge(first + i, parsed[i]);
     }
+    // Spreadsheets pad a table with them, and at its end they displace nothing.
+    series_[kWordsSeries].line_count -= last_empty_rows_;
     return std::move(series_);
   }
 
@@ -136,6 +160,7 @@ class Parser {
         if (!filter.drops(*line)) parser.add(*line, lines.number(), piece == 0);
       }
       parsed.failed_line = 0;
+      parsed.last_empty_rows = parser.empty_rows();
       store_.keep(piece, lines.count(), parsed.batches);
     } catch (...) {
       parsed.failure = std::current_exception();
@@ -146,6 +171,11 @@ class Parser {
   // In the file's order, so that neither the series nor a failure depends on the threads.
   void merge(std::size_t piece, const ParsedPiece& parsed) {
     if (parsed.failure) rethrow(piece, parsed);
+    if (parsed.batches[kWordsSeries].lines.size() > parsed.last_empty_rows &&
+        std::exchange(last_empty_rows_, 0) > 0) {
+      series_[kWordsSeries].traits.front() = kWord;
+    }
+    last_empty_rows_ += parsed.last_empty_rows;
     for (const Batch& batch : parsed.batches) {
       if (batch.lines.empty()) continue;
       Series& series = series_for(batch);
@@ -193,6 +223,7 @@ class Parser {
   std::unordered_map<std::string, std::size_t> indices_;
   std::size_t columns_ = 0;
   std::size_t blocks_ = 0;
+  std::size_t last_empty_rows_ = 0;
   std::size_t pattern_bytes_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <cerrno>
 #include <cstdint>
 
 #include "formats/text/text.h"
@@ -25,24 +26,42 @@ bool ends_in_quotes(std::string_view line, bool starts_in_quotes) {
   return inside;
 }
 
-std::string from_utf16(const InputFile& file) {
-  if (file.size() > kMaxUtf16) throw NotText("it is UTF-16 of more than 64 MiB; save it as UTF-8");
-  std::string from = file.read_some(0, file.size());
-  std::string to(from.size() / 2 * 3, '\0');
+struct Recoded {
+  std::string utf8;
+  // EILSEQ for a byte out of place, and EINVAL for a last character that is cut short.
+  int failure;
+};
+
+Recoded recode(std::string from, const char* encoding) {
+  std::string to(from.size() * 3 / 2, '\0');
   char* in = from.data();
   char* out = to.data();
   std::size_t in_left = from.size();
   std::size_t out_left = to.size();
-  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw NotText("iconv lacks UTF-16");
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw Error(std::string("iconv lacks ") + encoding);
   ::iconv(converter, &in, &in_left, &out, &out_left);
+  const int failure = in_left > 0 ? errno : 0;
   ::iconv_close(converter);
-  if (in_left > 0) throw NotText("it starts as UTF-16, but does not go on so");
   to.resize(to.size() - out_left);
-  return to;
+  return {std::move(to), failure};
+}
+
+std::string from_utf16(const InputFile& file) {
+  if (file.size() > kMaxUtf16) throw NotText("it is UTF-16 of more than 64 MiB; save it as UTF-8");
+  Recoded text = recode(file.read_some(0, file.size()), "UTF-16");
+  if (text.failure != 0) throw NotText("it starts as UTF-16, but does not go on so");
+  return std::move(text.utf8);
 }
 
 }  // namespace
+
+bool is_utf8(std::string bytes) { return recode(std::move(bytes), "UTF-8").failure != EILSEQ; }
+
+bool starts_as_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
 
 bool has_control_bytes(std::string_view bytes) {
   unsigned char found = 0;
@@ -58,7 +77,7 @@ bool has_control_bytes(std::string_view bytes) {
 Source::Source(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {
   const std::string start = file_->read_some(0, 3);
   if (start == "\xef\xbb\xbf") start_ = start.size();
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) utf8_ = from_utf16(*file_);
+  if (starts_as_utf16(start)) utf8_ = from_utf16(*file_);
 }
 
 void Source::join_pieces() {

@@ -14,6 +14,10 @@ namespace repdiff::text {
 // Whether there is a byte that programs do not print.
 bool has_control_bytes(std::string_view bytes);
 
+// Its last character may be cut short.
+bool is_utf8(std::string bytes);
+bool starts_as_utf16(std::string_view bytes);
+
 class Source {
  public:
   // Leaves out a byte-order mark, and turns UTF-16 into UTF-8. Throws NotText.

@@ -1,7 +1,6 @@
 #include "formats/text/text.h"
 
 #include <algorithm>
-#include <bit>
 #include <filesystem>
 
 #include "formats/text/column.h"
@@ -13,24 +12,6 @@ namespace repdiff {
 namespace {
 
 using namespace text;
-
-// The bytes that are neither ASCII nor part of a character in UTF-8.
-std::size_t stray_bytes(std::string_view bytes) {
-  std::size_t strays = 0;
-  for (std::size_t at = 0; at < bytes.size();) {
-    const auto size =
-        static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(bytes[at++])));
-    if (size == 0) continue;
-    const std::string_view rest = bytes.substr(at, size - 1);
-    if (size >= 2 && size <= 4 &&
-        std::ranges::all_of(rest, [](char c) { return (c & 0xc0) == 0x80; })) {
-      at += rest.size();
-    } else {
-      ++strays;
-    }
-  }
-  return strays;
-}
 
 bool is_among(std::string_view extension, std::string_view between_blanks) {
   return !extension.empty() &&
@@ -93,7 +74,7 @@ class Lister {
   void add_words(const Column& column) {
     Variable words = words_variable(column);
     words.name = "words";
-    words.key = kHeaderMark;
+    words.key = kHeaderMark;  // so that it never pairs with a column of that name
     const bool only_table = !contents_.variables.empty() && column.series->traits.front() == 0;
     if (only_table) return contents_.implied.push_back(std::move(words));
     add(std::move(words), {"words"});
@@ -104,7 +85,11 @@ class Lister {
       const std::string name = layout_.names.empty() ? "" : layout_.names[column.index];
       // As a delimiter at the end of each line makes one.
       if (name.empty() && column.series->traits[column.index] == kEmpty) continue;
-      add(variable_of(column, keeps_digits_),
+      Variable variable = variable_of(column, keeps_digits_);
+      if (!layout_.units.empty())
+        variable.meaning =
+            std::make_shared<Properties>(Properties{{"units", layout_.units[column.index]}});
+      add(std::move(variable),
           {name.empty() ? "column " + std::to_string(column.index + 1) : name});
     }
   }
@@ -140,7 +125,7 @@ bool looks_like_text(const InputFile& file, std::string_view extension, const Ra
   const std::string start = file.read_some(0, std::size_t{1} << 14);
   const bool named = is_among(extension, kPrinted) || is_among(extension, kStructured) ||
                      is_among(extension, kIndented);
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return named || !raw.type;
+  if (starts_as_utf16(start)) return named || !raw.type;
   if (start.empty()) return false;
   if (has_control_bytes(start)) {
     // So that the damage is named, if it is text that went wrong later.
@@ -150,10 +135,11 @@ bool looks_like_text(const InputFile& file, std::string_view extension, const Ra
   // Bytes can be anything, but an array of wider numbers does not happen to be lines of text.
   if (raw.type) {
     return raw.type->size > 1 && !raw.shape && raw.offset == 0 && start.size() > 8 &&
-           stray_bytes(start) == 0 && file.read_some(file.size() - 1, 1) == "\n";
+           is_utf8(start) && file.read_some(file.size() - 1, 1) == "\n";
   }
-  const std::size_t strays = stray_bytes(start);
-  return strays == 0 || (8 * strays <= start.size() && start.find('\n') != std::string::npos);
+  const auto beyond_ascii = std::ranges::count_if(start, [](char c) { return (c & 0x80) != 0; });
+  return (8 * beyond_ascii <= std::ssize(start) && start.find('\n') != std::string::npos) ||
+         is_utf8(start);
 }
 
 TextFile::TextFile(std::shared_ptr<const InputFile> file, ReadOptions options)
