@@ -44,6 +44,7 @@ def test_a_table_has_a_variable_per_column_in_order(listing):
         ("site", "text", [3]),
     ]
     assert list(listing("# t y\n1 2.5\n2 3.5\n")) == ["t", "y"]
+    assert list(listing("# t y\n# (s) (m)\n1 2.5\n")) == ["words", "t", "y"]
     assert list(listing("1 2.5\n2 3.5\n")) == ["column 1", "column 2"]
     assert list(listing("atom x\n-----\nH 2.5\nO 3.5\n")) == ["words", "atom", "x"]
     assert listing("t,x\ns,m\n1,2.5\n")["t"]["shape"] == [1]
@@ -327,6 +328,13 @@ def test_rows_of_empty_cells_that_fill_a_piece(repdiff, write):
     rows, gap = "t,x\n" + "1,2\n" * 600, ",\n" * (1 << 19)
     assert repdiff(*write(rows + gap, rows)).returncode == 0
     assert repdiff(*write(rows + gap + "1,2\n", rows + "1,2\n")).returncode == 2
+
+
+@pytest.mark.parametrize("row", ["1\t\t2\n", "a\t\tb\n", "a\t1\t\t2\n"])
+def test_each_tab_of_a_tsv_file_ends_a_cell(repdiff, write, row):
+    moved = row.replace("\t\t", "\t").replace("\n", "\t\n")
+    assert repdiff(*write(row * 2, row + moved, suffix="tsv")).returncode == 1
+    assert repdiff(*write(row * 2, row + row.replace("\n", " \r\n"), suffix="tsv")).returncode == 0
 
 
 def test_a_late_empty_cell_between_tabs_keeps_its_column(verdict):

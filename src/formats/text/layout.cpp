@@ -4,7 +4,6 @@
 #include <array>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "formats/text/source.h"
 #include "model/numeral.h"
@@ -51,6 +50,10 @@ bool hides_decimal(std::string_view cell) {
   return std::ranges::any_of(tokens.fields, [](std::string_view field) {
     return numeral_of(field).form == Numeral::decimal;
   });
+}
+
+bool is_ruler(std::string_view line) {
+  return line.find_first_not_of("-=_+|:,; \t") == std::string_view::npos;
 }
 
 // The sample, read in one dialect.
@@ -168,18 +171,25 @@ class Reading {
   void find_header() {
     const Line* header = nullptr;
     const Line* lowest = nullptr;
+    bool in_brackets = false;
     for (std::size_t i = rows_.front(); i-- > 0;) {
       const Line& line = sample_[i];
-      if (header != nullptr && (line.comment || line.number + 1 != header->number)) break;
-      if (could_be_header(line)) {
-        if (std::exchange(header, &line) == nullptr) lowest = header;
-        const char last = byte_at(cells_.all().back(), 0);
-        // Between blanks, any title of as many words would do.
-        if (line.comment || (layout_.dialect.delimiter == ' ' && last != '(' && last != '[')) break;
-      } else if (header != nullptr || !(line.comment || line.text.find_first_not_of(
-                                                            "-=_+|:,; \t") == std::string::npos)) {
-        break;
+      if (header == nullptr) {
+        if (!could_be_header(line)) {
+          if (line.comment || is_ruler(line.text)) continue;
+          return;
+        }
+        lowest = &line;
+      } else {
+        // Between blanks or in a comment, any title of as many words would do.
+        const bool is_loose = line.comment || header->comment || layout_.dialect.delimiter == ' ';
+        if ((is_loose && !in_brackets) || line.number + 1 != header->number ||
+            !could_be_header(line)) {
+          break;
+        }
       }
+      header = &line;
+      in_brackets = cells_.all().back().starts_with('(') || cells_.all().back().starts_with('[');
     }
     if (header == nullptr || !could_be_header(*header)) return;
     layout_.header_line = header->number;
@@ -246,14 +256,17 @@ class Reading {
 
 }  // namespace
 
-Layout find_layout(std::string_view start, const LineFilter& filter) {
+Layout find_layout(std::string_view start, const LineFilter& filter, bool is_named_tsv) {
   // The first wins a tie.
   constexpr std::array<Dialect, 6> kDialects = {
       {{.fields_only = true}, {';'}, {'\t'}, {','}, {'|'}, {' '}}};
   const Sample sample = sample_of(start, filter);
-  Layout best;
+  const bool has_tabs = start.find('\t') != std::string_view::npos;
+  const bool only_tabs = is_named_tsv && has_tabs;
+  Layout best{.dialect = {only_tabs ? '\t' : ' '}};
   std::size_t best_score = 0;
   for (const Dialect& dialect : kDialects) {
+    if (only_tabs && dialect.delimiter != '\t') continue;
     Reading reading(sample, dialect);
     const std::size_t score = reading.splits_decimals() ? 0 : reading.score();
     // Only tabs show where a later row has an empty cell.
@@ -263,7 +276,7 @@ Layout find_layout(std::string_view start, const LineFilter& filter) {
     reading.settle_decimal_mark();
     best = reading.layout();
     best_score = score;
-    if (score == sample.size() && (!dialect.fields_only || start.find('\t') == start.npos)) break;
+    if (score == sample.size() && !(dialect.fields_only && has_tabs)) break;
   }
   return best;
 }
@@ -271,6 +284,7 @@ Layout find_layout(std::string_view start, const LineFilter& filter) {
 bool are_alike(const Layout& a, const Layout& b) {
   if (a.syntax != b.syntax) return false;
   if ((a.header_line != 0) != (b.header_line != 0)) return false;
+  if (a.width == 0 && a.dialect.delimiter != b.dialect.delimiter) return false;
   return a.header_line != 0 || a.width == b.width;
 }
 

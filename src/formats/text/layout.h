@@ -33,7 +33,8 @@ struct Layout {
   Syntax syntax = Syntax::printed;
 };
 
-Layout find_layout(std::string_view start, const LineFilter& filter);
+// In a file that is named for its tabs, each of them ends a cell, even if it is read as a log.
+Layout find_layout(std::string_view start, const LineFilter& filter, bool is_named_tsv);
 
 // Whether two files with these layouts get the same kind of variables.
 bool are_alike(const Layout& a, const Layout& b);

@@ -30,7 +30,7 @@ class PieceParser {
     number_ = number;
     const char delimiter = layout_.dialect.delimiter;
     if (is_blank_line(line) && (delimiter != '\t' || line.find('\t') == line.npos)) return;
-    if (layout_.width == 0) return add_to_log(line);
+    if (layout_.width == 0 && delimiter == ' ') return add_to_log(line);
     if (in_first_piece) {
       if (number == 1 && names_delimiter(line)) return;
       if (number == layout_.header_line) return add_words(kHeaderMark);

@@ -23,19 +23,15 @@ constexpr std::string_view kStructured = " json jsonl toml ini cfg conf nml name
 constexpr std::string_view kIndented = " yaml yml ";
 
 // Throws NotText for source code, where even 1.0 is not 1.0d0.
-Syntax syntax_of(const InputFile& file) {
+Layout own_layout(const InputFile& file, std::string_view start, const LineFilter& filter) {
   const std::filesystem::path path = lower_case(file.name());
   const std::string extension = path.extension().string().erase(0, 1);
   if (is_among(extension, " c cc cpp cxx cu h hpp f f77 f90 f95 f03 f08 for jl py sh "))
     throw NotText("it is source code, in which every byte counts");
-  if (is_among(extension, kIndented)) return Syntax::indented;
-  return is_among(extension, kStructured) || path.stem() == "namelist" ? Syntax::structured
-                                                                       : Syntax::printed;
-}
-
-Layout own_layout(const InputFile& file, std::string_view start, const LineFilter& filter) {
-  const Syntax syntax = syntax_of(file);
-  return syntax == Syntax::printed ? find_layout(start, filter) : Layout{.syntax = syntax};
+  if (is_among(extension, kIndented)) return {.syntax = Syntax::indented};
+  if (is_among(extension, kStructured) || path.stem() == "namelist")
+    return {.syntax = Syntax::structured};
+  return find_layout(start, filter, extension == "tsv");
 }
 
 class Lister {
