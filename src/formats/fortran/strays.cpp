@@ -54,8 +54,8 @@ Span span_of(const Floats& floats, std::size_t first, std::size_t end) {
 void Magnitudes::add(const Floats& floats) {
   for (std::size_t i = 0; i < floats.size(); ++i) {
     const Words words = floats[i];
-    if (!words.is_text() && !words.is_integer() && !may_hold_integer(words))
-      seen_[magnitude_of(words)] = true;
+    bool& seen = seen_[magnitude_of(words)];
+    if (!seen) seen = !words.is_text() && !words.is_integer() && !may_hold_integer(words);
   }
 }
 
@@ -64,7 +64,7 @@ bool Magnitudes::is_outlandish(const Words& words) const {
   const int slack = words.is_double ? 2 : 4;
   const int everyday = words.is_double ? 4 : 10;
   const auto own = static_cast<int>(magnitude_of(words));
-  if (own >= 64 - everyday && own < 64 + everyday) return false;
+  if ((own >= 64 - everyday && own < 64 + everyday) || seen_[own]) return false;
   return std::none_of(seen_.begin() + std::max(own - slack, 0),
                       seen_.begin() + std::min(own + slack + 1, 128), std::identity());
 }
@@ -78,24 +78,22 @@ bool are_characters(const Floats& floats) {
 
 void find_outlandish(const Floats& floats, const Magnitudes& usual, Strays& found) {
   constexpr unsigned kEnough = 12;
-  // A float beside a string may be printable too, so a string ends where floats become likely.
-  const auto bounds_text = [&](const Words& words) {
-    return words.high == kBlanks || usual.is_outlandish(words);
+  const auto is_unlikely = [&](std::size_t i) {
+    return floats[i].high == kBlanks || usual.is_outlandish(floats[i]);
   };
   for (std::size_t i = 0; i < floats.size(); ++i) {
-    const Words words = floats[i];
-    if (may_hold_integer(words) && !words.is_text() && usual.is_outlandish(words))
+    if (!is_unlikely(i)) continue;
+    // A float beside a string may be printable too, so a string ends with its last unlikely one.
+    std::size_t end = i;
+    for (std::size_t next = i; next < floats.size() && floats[next].is_text(); ++next) {
+      if (is_unlikely(next)) end = next + 1;
+    }
+    if (end > i && evidence_of_text(floats, i, end) >= kEnough) {
+      found.texts.push_back(span_of(floats, i, end));
+    } else if (may_hold_integer(floats[i])) {
       found.integers.push_back(span_of(floats, i, i + 1));
-    if (!words.is_text() || !bounds_text(words)) continue;
-    const std::size_t first = i;
-    for (std::size_t next = i + 1; next < floats.size() && floats[next].is_text(); ++next) {
-      if (bounds_text(floats[next])) i = next;
     }
-    if (evidence_of_text(floats, first, i + 1) >= kEnough) {
-      found.texts.push_back(span_of(floats, first, i + 1));
-    } else if (may_hold_integer(words)) {
-      found.integers.push_back(span_of(floats, first, first + 1));
-    }
+    i = std::max(i + 1, end) - 1;
   }
 }
 
