@@ -9,6 +9,9 @@ if(OPENBLAS_LIBRARY)
   target_compile_definitions(bench_kernel PRIVATE REPDIFF_HAVE_BLAS)
 endif()
 
+add_executable(bench_library library.cpp)
+target_link_libraries(bench_library PRIVATE repdiff::core)
+
 if(REPDIFF_CUDA)
   add_executable(bench_gpu gpu.cpp)
   target_link_libraries(bench_gpu PRIVATE bench_workloads CUDA::cudart_static)

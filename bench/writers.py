@@ -213,6 +213,18 @@ def npz(count: int, save: Any, joined: bool = False) -> Writer:
     return write
 
 
+def save_safetensors(path: Path, arrays: dict[str, Array], dtype: str) -> None:
+    """All are of one size."""
+    header = {
+        name: {"dtype": dtype, "shape": x.shape, "data_offsets": [i * x.nbytes, (i + 1) * x.nbytes]}
+        for i, (name, x) in enumerate(arrays.items())
+    }
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    with open(path, "wb") as file:
+        file.writelines([len(text).to_bytes(8, "little"), text, *arrays.values()])
+
+
 def safetensors(count: int, dtype: str) -> Writer:
     def write(paths: list[Path], scale: int) -> None:
         for path, arrays in zip(paths, layers(count, scale), strict=True):
@@ -220,14 +232,7 @@ def safetensors(count: int, dtype: str) -> Writer:
                 # A last-bit change rarely reaches the upper half, so the bit is carried there.
                 bits = (array.view("u4") for array in arrays)
                 arrays = [((x >> 16) + (x % 64 == 0)).astype("u2") for x in bits]
-            size = arrays[0].nbytes
-            about = {"dtype": dtype, "shape": arrays[0].shape}
-            places = ([i * size, (i + 1) * size] for i in range(len(arrays)))
-            header = {f"layer{i}": about | {"data_offsets": at} for i, at in enumerate(places)}
-            text = json.dumps(header).encode()
-            text += b" " * (-len(text) % 8)
-            with open(path, "wb") as file:
-                file.writelines([len(text).to_bytes(8, "little"), text, *arrays])
+            save_safetensors(path, {f"layer{i}": each for i, each in enumerate(arrays)}, dtype)
 
     return write
 
