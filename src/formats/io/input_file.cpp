@@ -74,9 +74,10 @@ void InputFile::open_or_copy() {
   if (!standard_input && S_ISREG(opened_.st_mode)) {
     // A deleted file, reached through /dev/fd, has no path.
     std::error_code no_path;
-    path_ = std::filesystem::canonical(name_, no_path);
+    if (!std::filesystem::is_symlink(name_, no_path) ||
+        !std::filesystem::canonical(name_, no_path).empty())
+      return;
   }
-  if (!path_.empty()) return;
   std::vector<std::byte> buffer(std::size_t{1} << 18);
   make_temporary_file([&] {
     const ssize_t got = ::read(descriptor_, buffer.data(), buffer.size());
@@ -107,6 +108,11 @@ void InputFile::release() {
     ::unlink(path_.c_str());
     replace_temporary_path(path_.c_str(), nullptr);
   }
+}
+
+// Only on demand, since it takes a system call for each directory above the file.
+std::string InputFile::path() const {
+  return temporary_ ? path_ : std::filesystem::canonical(name_).string();
 }
 
 void InputFile::read(std::uint64_t offset, std::span<std::byte> into) const {

@@ -27,7 +27,7 @@ class InputFile {
   // As the user gave it.
   const std::string& name() const { return name_; }
   // The absolute path of a regular file with these bytes, for libraries that open files themselves.
-  const std::string& path() const { return path_; }
+  std::string path() const;
   std::uint64_t size() const { return static_cast<std::uint64_t>(opened_.st_size); }
 
   // Fills all of `into`, or throws Error.
@@ -47,7 +47,7 @@ class InputFile {
   void release();
 
   std::string name_;
-  std::string path_;
+  std::string path_;  // of a temporary file
   int descriptor_ = -1;
   bool temporary_ = false;
   struct stat opened_ {};
