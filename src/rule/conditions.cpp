@@ -50,8 +50,9 @@ std::string heavy_tail_reason(const Gauge& gauge, const Summary& summary) {
     // Distances saturate, so the last bucket counts as wide as it may be.
     if (k + 1 < kWidths - 1) far += summary.tail[k + 1];
     const std::uint64_t at_least = far + summary.tail[kWidths - 1];
-    const double by_chance = std::ldexp(static_cast<double>(n) * (gauge.screen.rtol / 4), p - k);
-    if (k <= p && static_cast<double>(at_least) > by_luck + by_chance) {
+    if (k > p || at_least == 0) continue;
+    const double by_chance = static_cast<double>(n) * (gauge.screen.rtol / 4) * power_of_two(p - k);
+    if (static_cast<double>(at_least) > by_luck + by_chance) {
       return values_differ(at_least) + " by 2^" + std::to_string(k) +
              " ULPs or more, too many for rounding noise";
     }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "compare/scope/envelope.h"
+#include "formats/io/gather.h"
 #include "model/text.h"
 #include "rule/judge.h"
 
@@ -60,15 +61,38 @@ void HeldTile::append(const void* elements, std::size_t count) {
 }
 
 const void* HeldTile::slice(std::size_t axis, std::uint64_t index) {
+  const std::size_t each = bytes_.size() / shape_[axis];
+  if (each == strides_[axis]) return &bytes_[index * each];
+  if ((index - first_in_group_) * each >= group_.size()) gather_group(axis, index);
+  return &group_[(index - first_in_group_) * each];
+}
+
+// Slices that share cache lines are taken together, a few rows at a time: the rows are often a
+// power of two apart, and more of them would push each other out of the cache.
+void HeldTile::gather_group(std::size_t axis, std::uint64_t first) {
+  constexpr std::size_t kBytesOfRow = 128;
+  constexpr std::size_t kRows = 8;
   const std::size_t run = strides_[axis];
   const std::size_t period = run * shape_[axis];
-  if (period == bytes_.size()) return &bytes_[index * run];
-  std::byte* const gathered = gathered_.take(bytes_.size() / shape_[axis]).data();
-  std::byte* into = gathered;
-  for (std::size_t from = index * run; from < bytes_.size(); from += period, into += run) {
-    std::memcpy(into, &bytes_[from], run);
-  }
-  return gathered;
+  const std::size_t rows = bytes_.size() / period;
+  const std::size_t slices =
+      std::min<std::uint64_t>(1 + (kBytesOfRow - 1) / run, shape_[axis] - first);
+  first_in_group_ = first;
+  group_ = gathered_.take(slices * rows * run);
+  with_element_size(run, [=, from = &bytes_[first * run], to = group_.data()](auto size) {
+    const auto copy = [=](std::size_t row, auto count) {
+      for (std::size_t slice = 0; slice < slices; ++slice) {
+        for (std::size_t i = 0; i < count; ++i) {
+          std::memcpy(to + (slice * rows + row + i) * size,
+                      from + (row + i) * period + slice * size, size);
+        }
+      }
+    };
+    std::size_t row = 0;
+    for (; row + kRows <= rows; row += kRows)
+      copy(row, std::integral_constant<std::size_t, kRows>());
+    copy(row, rows - row);
+  });
 }
 
 SliceCollector::SliceCollector(const Rule& rule, const Shape& shape, std::size_t axis,
@@ -92,18 +116,18 @@ Gauge SliceCollector::gauge(std::uint64_t index) const {
 }
 
 void SliceCollector::add(std::uint64_t index, const Summary& part) {
-  std::optional<Summary> merged;
+  decltype(unfinished_)::node_type merged;
   if (part.count < elements_each_) {
     const std::lock_guard lock(mutex_);
-    Summary& so_far = unfinished_[index];
-    so_far.merge(part);
-    if (so_far.count < elements_each_) return;
-    merged = std::move(so_far);
-    unfinished_.erase(index);
+    const auto [so_far, is_first] = unfinished_.try_emplace(index, part);
+    if (!is_first) so_far->second.merge(part);
+    if (so_far->second.count < elements_each_) return;
+    merged = unfinished_.extract(so_far);
   }
-  const Judgement judgement = judge(rule_, merged ? *merged : part);
+  const Summary& whole = merged ? merged.mapped() : part;
+  const Judgement judgement = judge(rule_, whole);
   slices_.all[index] = slice_of(judgement.statistics);
-  slices_.all[index].extent = extent_of(rule_, merged ? *merged : part);
+  slices_.all[index].extent = extent_of(rule_, whole);
   if (judgement.passed()) return;
   const std::lock_guard lock(mutex_);
   slices_.first_failing = std::min(index, slices_.first_failing.value_or(index));
