@@ -85,7 +85,8 @@ void write_files(const Arguments& arguments, const RunResult& run) {
   check_outputs(arguments, run.files);
   const Style style{.verbose = arguments.verbose, .full_histograms = arguments.histogram};
   for (const std::string& path : arguments.reports)
-    write_atomically(path, format_for_file(path).write(run, style));
+    write_atomically(path,
+                     [&](const TextSink& out) { format_for_file(path).write(run, style, out); });
   if (arguments.policy_to_write.empty()) return;
   if (run.verdict == Verdict::error)
     throw Error(arguments.policy_to_write +
@@ -131,7 +132,7 @@ Status compare(Arguments arguments, char** argv, Team* team) {
       !doubt.empty())
     run.warnings.push_back(std::move(doubt));
   const bool shows_table = format.name == "table" && !arguments.quiet;
-  if (!arguments.quiet) write_output(format.write(run, style_of(arguments, team)));
+  if (!arguments.quiet) format.write(run, style_of(arguments, team), write_output);
   // Open MPI 5 moves a part of a line to standard error if that is written while it forwards
   // output.
   if (team != nullptr && (run.verdict > Verdict::close || !run.warnings.empty()))

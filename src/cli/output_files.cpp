@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <utility>
 
 #include "model/error.h"
 
@@ -40,19 +41,32 @@ void check_output_path(const std::string& path, const std::vector<std::string>& 
   }
 }
 
-void write_atomically(const std::string& path, std::string_view text) {
+void write_atomically(const std::string& path, const std::function<void(const TextSink&)>& write) {
+  const auto require = [&](bool succeeded) {
+    if (succeeded) return;
+    throw Error(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+  };
   // Through a link, rather than in its place.
   const std::string target = fs::weakly_canonical(path);
   const std::string draft = fmt::format("{}.{}.tmp", target, ::getpid());
   std::FILE* file = std::fopen(draft.c_str(), "wx");
-  if (file == nullptr)
-    throw Error(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
-  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
-                       std::fflush(file) == 0 && ::fsync(::fileno(file)) == 0;
-  if (std::fclose(file) == 0 && written && std::rename(draft.c_str(), target.c_str()) == 0) return;
-  const std::string cause = std::generic_category().message(errno);
-  std::remove(draft.c_str());
-  throw Error(fmt::format("cannot write {}: {}", path, cause));
+  require(file != nullptr);
+  try {
+    write([&](std::string_view text) {
+      require(std::fwrite(text.data(), 1, text.size(), file) == text.size());
+    });
+    require(std::fflush(file) == 0 && ::fsync(::fileno(file)) == 0);
+    require(std::fclose(std::exchange(file, nullptr)) == 0);
+    require(std::rename(draft.c_str(), target.c_str()) == 0);
+  } catch (...) {
+    if (file != nullptr) std::fclose(file);
+    std::remove(draft.c_str());
+    throw;
+  }
+}
+
+void write_atomically(const std::string& path, std::string_view text) {
+  write_atomically(path, [&](const TextSink& out) { out(text); });
 }
 
 }  // namespace repdiff

@@ -16,6 +16,7 @@ const ReportFormat& format_for_file(const std::string& path);
 void check_output_path(const std::string& path, const std::vector<std::string>& inputs);
 
 // Throws Error, leaving whatever was at `path` as it was.
+void write_atomically(const std::string& path, const std::function<void(const TextSink&)>& write);
 void write_atomically(const std::string& path, std::string_view text);
 
 }  // namespace repdiff

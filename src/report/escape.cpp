@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/printable.h"
 
 namespace repdiff {
 namespace {
 
-bool is_one_of(char byte, std::string_view set) { return set.find(byte) != std::string_view::npos; }
+bool is_one_of(char byte, std::string_view set) { return std::ranges::count(set, byte) > 0; }
 
 std::string escaped(std::string_view text, std::string_view special,
                     fmt::format_string<int> escape) {

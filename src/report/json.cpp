@@ -205,8 +205,8 @@ void add_stats(JsonWriter& json, const VariableStats& variable) {
 
 }  // namespace
 
-std::string json_report(const RunResult& run, const Style& /*style*/) {
-  JsonWriter json;
+void json_report(const RunResult& run, const Style& /*style*/, const TextSink& out) {
+  JsonWriter json(out);
   json.object([&] {
     json.field("version", kVersion);
     json.field("verdict", name_of(run.verdict));
@@ -219,7 +219,7 @@ std::string json_report(const RunResult& run, const Style& /*style*/) {
       for (const FileResult& file : run.files) json.object([&] { add_file(json, file); });
     });
   });
-  return json.take();
+  out(json.take());
 }
 
 std::string stats_json(const std::vector<VariableStats>& variables, const Style& /*style*/) {

@@ -1,14 +1,21 @@
 #include "report/json_writer.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace repdiff {
 
 void JsonWriter::new_line() {
-  if (!compact_) text_.append(1, '\n').append(depth_, ' ');
+  constexpr std::size_t kPiece = 1 << 16;
+  if (compact_) return;
+  if (out_ && text_.size() >= kPiece) {
+    out_(text_);
+    text_.clear();
+  }
+  text_.append(1, '\n').append(depth_, ' ');
 }
 
 void JsonWriter::start_item() {
@@ -45,6 +52,13 @@ void JsonWriter::literal(std::string_view json) {
 void JsonWriter::value(std::string_view text) {
   using nlohmann::json;
   start_item();
+  const auto is_plain = [](char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<' && byte != '#';
+  };
+  if (std::ranges::all_of(text, is_plain)) {
+    text_.append(1, '"').append(text) += '"';
+    return;
+  }
   for (const char byte : json(text).dump(-1, ' ', true, json::error_handler_t::replace)) {
     // "</script>" would end a page's data, and "##[" is a command anywhere in a log's line.
     if (byte == '<' || (byte == '#' && text_.back() == '#')) {
@@ -59,7 +73,7 @@ void JsonWriter::value(double number) {
   if (std::isnan(number)) return value("nan");
   if (std::isinf(number)) return value(number > 0 ? "inf" : "-inf");
   fmt::memory_buffer buffer;
-  fmt::format_to(fmt::appender(buffer), "{}", number);
+  fmt::format_to(fmt::appender(buffer), FMT_COMPILE("{}"), number);
   const std::string_view digits(buffer.data(), buffer.size());
   literal(digits);
   // Or a reader would take it for an integer, and -0 for 0.

@@ -9,10 +9,15 @@
 #include <utility>
 #include <vector>
 
+#include "report/report.h"
+
 namespace repdiff {
 
 class JsonWriter {
  public:
+  // With `out`, the text goes there as it grows, and take() gives only the rest.
+  explicit JsonWriter(TextSink out = {}) : out_(std::move(out)) {}
+
   // Each of these calls `body`, which writes what is inside.
   void object(auto body) { enclose('{', body, '}'); }
   void list(auto body) { enclose('[', body, ']'); }
@@ -61,6 +66,7 @@ class JsonWriter {
   void start_item();
   void new_line();
 
+  TextSink out_;
   std::string text_;
   std::size_t depth_ = 0;
   bool compact_ = false;

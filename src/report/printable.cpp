@@ -5,8 +5,30 @@
 #include <algorithm>
 
 namespace repdiff {
+namespace {
+
+// True for most text, the tables' own dots and bars included, and far quicker than Unicode's
+// tables.
+bool needs_no_escape(std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char byte = text[i];
+    if (byte >= ' ' && byte <= '~') {
+      if ((byte == '#' || byte == ':') && i > 0 && text[i - 1] == byte) return false;
+    } else if (text.substr(i, 2) == "·") {
+      ++i;
+    } else if (const auto bar = text.substr(i, 3); bar.size() == 3 && bar >= "▁" && bar <= "█") {
+      i += 2;
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
 
 std::string printable(std::string_view text) {
+  if (needs_no_escape(text)) return std::string(text);
   const std::string quoted = fmt::format("{:?}", text);
   std::string safe;
   for (std::size_t i = 1; i + 1 < quoted.size(); ++i) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,12 +19,15 @@ struct Style {
   bool full_histograms = false;
 };
 
+// Takes a text piece by piece.
+using TextSink = std::function<void(std::string_view)>;
+
 struct ReportFormat {
   // As `--format` takes it.
   std::string_view name;
   // Of the files that `--report` writes in this format, with the dot; may be empty.
   std::string_view extension;
-  std::string (*write)(const RunResult& run, const Style& style);
+  void (*write)(const RunResult& run, const Style& style, const TextSink& out);
   // Whether it shows VariableResult::map, which takes extra reading.
   bool wants_maps = false;
 };
@@ -33,11 +37,12 @@ std::span<const ReportFormat> report_formats();
 
 std::string table_report(const RunResult& run, const Style& style);
 std::string rows_report(const RunResult& run, const Style& style);
-std::string json_report(const RunResult& run, const Style& style);
 std::string csv_report(const RunResult& run, const Style& style);
 std::string markdown_report(const RunResult& run, const Style& style);
 std::string junit_report(const RunResult& run, const Style& style);
 std::string html_report(const RunResult& run, const Style& style);
+// The only one that grows with the number of slices.
+void json_report(const RunResult& run, const Style& style, const TextSink& out);
 
 std::string stats_table(const std::vector<VariableStats>& variables, const Style& style);
 std::string stats_json(const std::vector<VariableStats>& variables, const Style& style);
