@@ -42,6 +42,21 @@ bool is_open(const FileResult& file) {
   return file.presence == Presence::both && file.verdict != Verdict::error;
 }
 
+// Of the item's results, those that were open when it was listed.
+std::vector<FileResult*> open_among(std::vector<FileResult>& results, const Item& item) {
+  std::vector<FileResult*> open;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (is_open(item.results[i])) open.push_back(&results[i]);
+  }
+  return open;
+}
+
+FileSet file_set(const Item& item, std::span<FileResult* const> open) {
+  FileSet names{open.front()->a, {}, item.truth};
+  for (const FileResult* file : open) names.others.push_back(file->b);
+  return names;
+}
+
 std::vector<std::string> names_of(const std::vector<ListedFile>& files, Presence presence) {
   std::vector<std::string> names;
   for (const ListedFile& file : files) {
@@ -63,7 +78,7 @@ class DirectoryRun {
     FileFindings found;
     found.results.resize(items_.size());
     const auto together = [&](std::size_t i) {
-      std::vector<FileResult> results = compare_item(items_[i], 0, team);
+      std::vector<FileResult> results = compare_item(items_[i], team);
       if (team->leads()) found.results[i] = std::move(results);
     };
     spread(team, loads, together, [&](std::span<const std::size_t> batch) {
@@ -72,7 +87,7 @@ class DirectoryRun {
         for (std::size_t n = next++; n < batch.size(); n = next++) {
           // Isolated, or a thread that waits for its tiles would start on other files meanwhile.
           tbb::this_task_arena::isolate(
-              [&] { found.results[batch[n]] = compare_item(items_[batch[n]], 0, nullptr); });
+              [&] { found.results[batch[n]] = compare_item(items_[batch[n]], nullptr); });
           if (progress != nullptr) ++progress->files.done;
         }
       });
@@ -85,7 +100,7 @@ class DirectoryRun {
       usage_.add_marks(other.usage);
     });
     if (!leads(team)) return;
-    if (settings_.wants_maps) add_maps(found.results);
+    if (settings_.wants_maps) map_worst(found.results);
     hand_over(found.results);
   }
 
@@ -126,12 +141,17 @@ class DirectoryRun {
     return unknown ? 0 : size;
   }
 
+  Tree tree_of(const std::string& root) const {
+    return walk_tree(root, settings_.file_selection.exclude, settings_.renamings);
+  }
+
   void list() {
+    const Tree a = tree_of(run_.a);
     std::map<std::string, std::size_t> by_name;
     for (std::size_t run = 0; run < run_.runs.size(); ++run) {
       const std::string& b = run_.runs[run].path;
       std::vector<ListedFile> files =
-          list_files(run_.a, b, settings_.file_selection, settings_.renamings);
+          list_files(a, tree_of(b), settings_.file_selection.only, settings_.renamings);
       const std::string which = run_.runs.size() > 1 ? b : "B";
       std::string hint =
           renaming_hint(names_of(files, Presence::only_in_a), names_of(files, Presence::only_in_b));
@@ -148,7 +168,7 @@ class DirectoryRun {
       }
     }
     std::ranges::stable_sort(items_, natural_less, &Item::name);
-    if (!settings_.truth.empty()) find_truths();
+    if (!settings_.truth.empty()) find_truths(a);
   }
 
   void allow_absent(std::vector<ListedFile>& files, Presence presence, bool Terms::*allowed,
@@ -180,13 +200,12 @@ class DirectoryRun {
 
   // Paired as B's files are, or else by the only spare one that differs in its extension, as x.f64
   // does from x.f32.
-  void find_truths() {
+  void find_truths(const Tree& a) {
     std::map<std::string, std::string> paired;
     std::multimap<std::string, std::string> spare;
     const auto stem = [](const std::string& name) { return fs::path(name).replace_extension(); };
-    for (const ListedFile& file : list_files(
-             run_.a, settings_.truth, {.only = {}, .exclude = settings_.file_selection.exclude},
-             settings_.renamings)) {
+    for (const ListedFile& file :
+         list_files(a, tree_of(settings_.truth), {}, settings_.renamings)) {
       if (file.presence == Presence::only_in_a) continue;
       if (!file.error.empty()) throw Error(file.error);
       if (file.presence == Presence::both) paired.emplace(file.name, file.name_in_b);
@@ -207,21 +226,15 @@ class DirectoryRun {
                               " without true values: " + list_text(lacking, 10));
   }
 
-  std::vector<FileResult> compare_item(const Item& item, std::size_t maps, Team* team) const {
+  std::vector<FileResult> compare_item(const Item& item, Team* team) const {
     std::vector<FileResult> results = item.results;
-    std::vector<FileResult*> open;
-    FileSet names{.a = {}, .others = {}, .truth = item.truth};
-    for (FileResult& file : results) {
-      if (!is_open(file)) continue;
-      open.push_back(&file);
-      names.a = file.a;
-      names.others.push_back(file.b);
-    }
+    const std::vector<FileResult*> open = open_among(results, item);
     if (open.empty()) {
       group_extras(results);
       return results;
     }
-    std::vector<FileResult> compared = compare_files(names, scope_of(item.name), maps, team);
+    std::vector<FileResult> compared =
+        compare_files(file_set(item, open), scope_of(item.name), 0, team);
     for (std::size_t i = 0; i < open.size(); ++i) {
       FileResult& file = compared[i];
       file.name = item.name;
@@ -254,8 +267,8 @@ class DirectoryRun {
       extras[i + 1]->same_as = extras[compared[i].same_as]->run + 1;
   }
 
-  // Which files are worst is known only now, so they are read again.
-  void add_maps(std::vector<std::vector<FileResult>>& results) const {
+  // Which files are worst is known only now, so they are opened again.
+  void map_worst(std::vector<std::vector<FileResult>>& results) const {
     constexpr std::size_t kFiles = 3;
     std::vector<std::pair<std::pair<Verdict, double>, std::size_t>> ranked;
     for (std::size_t i = 0; i < results.size(); ++i) {
@@ -270,10 +283,8 @@ class DirectoryRun {
                              [](const auto& x, const auto& y) { return x.first > y.first; });
     ranked.resize(std::min(ranked.size(), kFiles));
     for (const auto& [priority, i] : ranked) {
-      std::vector<FileResult> again = compare_item(items_[i], kMaps / ranked.size(), nullptr);
-      for (std::size_t n = 0; n < again.size(); ++n) {
-        if (again[n].verdict >= results[i][n].verdict) results[i][n] = std::move(again[n]);
-      }
+      const std::vector<FileResult*> open = open_among(results[i], items_[i]);
+      map_files(file_set(items_[i], open), scope_of(items_[i].name), open, kMaps / ranked.size());
     }
   }
 

@@ -1,7 +1,6 @@
 #include "compare/file_pair.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <iterator>
@@ -155,28 +154,11 @@ void FilePair::note_slices(const std::vector<Series>& series) const {
   if (!scope_.in_directory && std::ranges::any_of(matches_, is_paired)) scope_.usage.check_by();
 }
 
-void FilePair::add_maps(const std::vector<Series>& series, std::size_t maps) {
-  std::vector<VariableResult>& variables = result_.variables;
-  std::vector<std::size_t> chosen;
-  for (std::size_t i = 0; i < variables.size(); ++i) {
-    if (map_priority(variables[i])) chosen.push_back(i);
-  }
-  std::ranges::stable_sort(chosen, std::greater(),
-                           [&](std::size_t i) { return map_priority(variables[i]); });
-  tbb::parallel_for(std::size_t{0}, std::min(chosen.size(), maps), [&](std::size_t n) {
-    VariableResult& variable = variables[chosen[n]];
-    const std::vector<Match>& fields = series[chosen[n]].matches;
-    const std::uint64_t each = element_count(variable.shape) / fields.size();
-    const Match& match = fields[variable.judgement.statistics.worst.value().position / each];
-    variable.map =
-        map_differences({a_.file().name(), *match.a}, {b_.file().name(), *match.b}, variable);
-  });
-}
-
 void FilePair::conclude(const Contender& contender, std::vector<VariableResult> variables,
                         std::size_t maps) {
   result_.variables = std::move(variables);
-  if (maps > 0) add_maps(contender.series, maps);
+  if (maps > 0)
+    add_maps(result_.variables, a_.file().name(), b_.file().name(), contender.series, maps);
   const VariableResult& worst = *std::ranges::max_element(result_.variables, {}, verdict_of);
   result_.verdict = verdict_of(worst);
   if (worst.judgement.passed()) return;

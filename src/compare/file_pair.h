@@ -29,7 +29,6 @@ class FilePair {
                     std::string_view where);
   void add_notes();
   void note_slices(const std::vector<Series>& series) const;
-  void add_maps(const std::vector<Series>& series, std::size_t maps);
 
   FileResult& result_;
   const Input& a_;

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "compare/file_pair.h"
+#include "compare/map.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -26,6 +27,11 @@ void attempt(FileResult& result, const std::function<void()>& action) {
   } catch (const std::exception& error) {
     fail(result, error.what());
   }
+}
+
+// The first runs get one more, if they do not come out even.
+std::size_t share_of(std::size_t maps, std::size_t run, std::size_t runs) {
+  return (maps + runs - 1 - run) / runs;
 }
 
 struct Other {
@@ -48,8 +54,7 @@ void compare_with(const Input& a, std::span<const Other> others, const TrueValue
   }
   auto variables = compare_contenders(a, contenders, truth, scope, team);
   for (std::size_t i = 0; leads(team) && i < pairs.size(); ++i) {
-    // The first runs get one more, if they do not come out even.
-    const std::size_t share = (maps + pairs.size() - 1 - i) / pairs.size();
+    const std::size_t share = share_of(maps, i, pairs.size());
     attempt(*pairs[i].second,
             [&] { pairs[i].first.conclude(contenders[i], std::move(variables[i]), share); });
   }
@@ -114,9 +119,10 @@ void group_identical(const Inputs& inputs, std::vector<FileResult>& results, con
 
   kind_of = as_leader_says(team, kind_of);
   for (std::size_t first = 0; first < results.size(); ++first) {
+    if (kind_of[first] == kSettled || std::ranges::count(kind_of, kind_of[first]) == 1) continue;
     std::vector<FileResult> against_first(results.size());
     std::vector<Other> others;
-    for (std::size_t i = first + 1; kind_of[first] != kSettled && i < results.size(); ++i) {
+    for (std::size_t i = first + 1; i < results.size(); ++i) {
       if (kind_of[i] == kind_of[first])
         others.push_back({&inputs.other(i).input.value(), &against_first[i]});
     }
@@ -179,6 +185,27 @@ std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, 
     for (FileResult& result : results) fail(result, error.what());
   }
   return results;
+}
+
+void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* const> results,
+               std::size_t maps) {
+  Inputs inputs(names, scope, nullptr);
+  const auto has_variables = [](const FileResult* file) { return !file->variables.empty(); };
+  const std::size_t runs = std::ranges::count_if(results, has_variables);
+  for (std::size_t i = 0, run = 0; i < results.size(); ++i) {
+    if (!has_variables(results[i])) continue;
+    const std::size_t share = share_of(maps, run++, runs);
+    attempt(*results[i], [&] {
+      if (const std::string failure = inputs.failure_with(i); !failure.empty())
+        throw Error(failure);
+      const Input& a = inputs.a().input.value();
+      const Input& b = inputs.other(i).input.value();
+      FileResult known_already;
+      if (const auto contender = FilePair(known_already, a, b, scope).prepare(nullptr))
+        add_maps(results[i]->variables, a.file().name(), b.file().name(), contender->series, share);
+    });
+  }
+  inputs.close(nullptr);
 }
 
 }  // namespace repdiff

@@ -17,4 +17,8 @@ constexpr std::size_t kMaps = 6;
 std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, std::size_t maps,
                                       Team* team);
 
+// Adds maps to the results that compare_files gave, and reads only their planes.
+void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* const> results,
+               std::size_t maps);
+
 }  // namespace repdiff

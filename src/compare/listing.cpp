@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <map>
 
+#include "compare/scope/selection.h"
 #include "formats/parts.h"
 
 namespace repdiff {
@@ -15,13 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Entry {
-  std::string path;
-  // Why it cannot be read, or nothing.
-  std::string error{};
-};
-// By the name that they are paired by.
-using Entries = std::map<std::string, Entry>;
+using Nodes = Tree::Nodes;
 
 // By its path, its new name, or the name of the single file that it stands for.
 bool selects(const std::string& pattern, const std::string& path,
@@ -33,8 +27,9 @@ bool selects(const std::string& pattern, const std::string& path,
 
 class Walk {
  public:
-  Walk(const fs::path& root, const Selection& selection, const std::vector<Renaming>& renamings)
-      : root_(root), selection_(selection), renamings_(renamings) {
+  Walk(const fs::path& root, const std::vector<std::string>& exclude,
+       const std::vector<Renaming>& renamings)
+      : root_(root), exclude_(exclude), renamings_(renamings) {
     // A link to what holds the root is a loop too.
     for (fs::path above = fs::canonical(root); above.has_relative_path();) {
       above = above.parent_path();
@@ -42,40 +37,33 @@ class Walk {
       if (::stat(above.c_str(), &status) == 0)
         ancestors_.emplace_back(status.st_dev, status.st_ino);
     }
-    visit("");
+    visit("", false);
   }
-  Entries take() { return std::move(entries_); }
+  Nodes take() { return std::move(nodes_); }
 
  private:
   // Links that lead to one directory in many ways could otherwise multiply without bound.
   static constexpr int kMaxVisits = 1000;
   using Identity = std::pair<dev_t, ino_t>;
 
-  void refuse(const std::string& name, const std::string& cause) {
-    entries_[name] = {name, fmt::format("{}: {}", (root_ / name).string(), cause)};
+  void refuse(const std::string& name, const std::string& cause, bool may_be_directory) {
+    nodes_[name] = {name, fmt::format("{}: {}", (root_ / name).string(), cause), may_be_directory};
   }
 
-  bool is_selected(const std::string& name) const {
-    return selection_.only.empty() ||
-           std::ranges::any_of(selection_.only, [&](const std::string& pattern) {
-             return selects(pattern, name, renamings_);
-           });
-  }
-
-  void visit(const std::string& name) {
+  void visit(const std::string& name, bool is_known_as_file) {
     if (!name.empty() &&
-        (selection_.excludes(name) || selection_.excludes(renamed(renamings_, name))))
+        (any_matches(exclude_, name) || any_matches(exclude_, renamed(renamings_, name))))
       return;
     struct stat status {};
-    if (::stat((root_ / name).c_str(), &status) != 0) {
-      // Even if `only` does not match it, since it may stand for a directory.
-      refuse(name, "cannot follow it: " + std::generic_category().message(errno));
+    if (!is_known_as_file && ::stat((root_ / name).c_str(), &status) != 0) {
+      refuse(name, "cannot follow it: " + std::generic_category().message(errno), true);
+    } else if (is_known_as_file || S_ISREG(status.st_mode)) {
+      nodes_[name] = {name};
     } else if (S_ISDIR(status.st_mode)) {
       visit_directory(name, {status.st_dev, status.st_ino});
-    } else if (is_selected(name)) {
-      entries_.emplace(name, Entry{name});
+    } else {
       // Opening a pipe would wait for a writer.
-      if (!S_ISREG(status.st_mode)) refuse(name, "it is not a regular file");
+      refuse(name, "it is not a regular file", false);
     }
   }
 
@@ -85,34 +73,48 @@ class Walk {
       throw Error(fmt::format("{}: links lead to this directory in more than {} ways",
                               (root_ / name).string(), kMaxVisits));
     }
-    std::vector<std::string> children;
+    std::vector<std::pair<std::string, bool>> children;
     try {
       for (const fs::directory_entry& child : fs::directory_iterator(root_ / name)) {
-        children.push_back(fs::path(name) / child.path().filename());
+        // Most file systems tell this with the name, which spares a call for each file.
+        std::error_code unknown;
+        children.emplace_back(child.path().filename(), child.is_regular_file(unknown));
       }
     } catch (const fs::filesystem_error& error) {
-      return refuse(name, "cannot list it: " + error.code().message());
+      return refuse(name, "cannot list it: " + error.code().message(), true);
     }
     ancestors_.push_back(identity);
-    for (const std::string& child : children) visit(child);
+    for (const auto& [child, is_file] : children)
+      visit(name.empty() ? child : fmt::format("{}/{}", name, child), is_file);
     ancestors_.pop_back();
   }
 
   fs::path root_;
-  const Selection& selection_;
+  const std::vector<std::string>& exclude_;
   const std::vector<Renaming>& renamings_;
   std::vector<Identity> ancestors_;
   std::map<Identity, int> visits_;
-  Entries entries_;
+  Nodes nodes_;
 };
+
+Nodes selected(Nodes nodes, const std::vector<std::string>& only,
+               const std::vector<Renaming>& renamings) {
+  std::erase_if(nodes, [&](const auto& node) {
+    const auto matches = [&](const std::string& pattern) {
+      return selects(pattern, node.first, renamings);
+    };
+    return !only.empty() && !node.second.may_be_directory && std::ranges::none_of(only, matches);
+  });
+  return nodes;
+}
 
 // Lets each file that stands for others take their place, if it has a partner in `other`. Without
 // one, nothing would read them.
-Entries with_parts_joined(const fs::path& root, const Entries& own, const Entries& other) {
-  Entries joined = own;
-  for (const auto& [name, entry] : own) {
+Nodes with_parts_joined(const fs::path& root, const Nodes& own, const Nodes& other) {
+  Nodes joined = own;
+  for (const auto& [name, node] : own) {
     const std::string undivided = undivided_path(name);
-    if (undivided.empty() || !entry.error.empty()) continue;
+    if (undivided.empty() || !node.error.empty()) continue;
     const bool keeps_name = other.contains(name);
     if (!keeps_name && !other.contains(undivided)) continue;
     std::vector<std::string> parts = parts_of(root / name);
@@ -122,49 +124,54 @@ Entries with_parts_joined(const fs::path& root, const Entries& own, const Entrie
     if (!keeps_name && name_is_taken) continue;
     for (const std::string& part : parts) joined.erase(part);
     joined.erase(name);
-    joined[keeps_name ? name : undivided] = entry;
+    joined[keeps_name ? name : undivided] = node;
   }
   return joined;
 }
 
-Entries with_new_names(const Entries& entries, const std::vector<Renaming>& renamings) {
-  Entries by_new_name;
-  for (const auto& [name, entry] : entries) {
-    const auto [other, is_new] = by_new_name.emplace(renamed(renamings, name), entry);
-    if (!is_new) throw name_clash(other->second.path, entry.path, other->first);
+Nodes with_new_names(const Nodes& nodes, const std::vector<Renaming>& renamings) {
+  Nodes by_new_name;
+  for (const auto& [name, node] : nodes) {
+    const auto [other, is_new] = by_new_name.emplace(renamed(renamings, name), node);
+    if (!is_new) throw name_clash(other->second.path, node.path, other->first);
   }
   return by_new_name;
 }
 
 }  // namespace
 
-std::vector<ListedFile> list_files(const std::string& a, const std::string& b,
-                                   const Selection& selection,
+Tree walk_tree(const std::string& root, const std::vector<std::string>& exclude,
+               const std::vector<Renaming>& renamings) {
+  return {root, Walk(root, exclude, renamings).take()};
+}
+
+std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
+                                   const std::vector<std::string>& only,
                                    const std::vector<Renaming>& renamings) {
-  const Entries all_in_b = Walk(b, selection, renamings).take();
-  const Entries all_in_a = Walk(a, selection, renamings).take();
-  for (const std::string& pattern : selection.only) {
-    const auto is_selected = [&](const auto& entry) {
-      return selects(pattern, entry.first, renamings);
+  const Nodes all_in_a = selected(a.nodes, only, renamings);
+  const Nodes all_in_b = selected(b.nodes, only, renamings);
+  for (const std::string& pattern : only) {
+    const auto is_selected = [&](const auto& node) {
+      return selects(pattern, node.first, renamings);
     };
     if (std::ranges::none_of(all_in_a, is_selected) && std::ranges::none_of(all_in_b, is_selected))
-      throw Error(fmt::format("--only-files {} matches no file in {} or {}", pattern, a, b));
+      throw Error(
+          fmt::format("--only-files {} matches no file in {} or {}", pattern, a.root, b.root));
   }
 
-  Entries in_b = with_new_names(with_parts_joined(b, all_in_b, all_in_a), renamings);
+  Nodes in_b = with_new_names(with_parts_joined(b.root, all_in_b, all_in_a), renamings);
   std::vector<ListedFile> files;
-  for (const auto& [name, entry] :
-       with_new_names(with_parts_joined(a, all_in_a, all_in_b), renamings)) {
+  for (const auto& [name, node] :
+       with_new_names(with_parts_joined(a.root, all_in_a, all_in_b), renamings)) {
     if (const auto twin = in_b.extract(name)) {
-      files.push_back({entry.path, Presence::both,
-                       entry.error.empty() ? twin.mapped().error : entry.error,
-                       twin.mapped().path});
+      files.push_back({node.path, Presence::both,
+                       node.error.empty() ? twin.mapped().error : node.error, twin.mapped().path});
     } else {
-      files.push_back({entry.path, Presence::only_in_a, entry.error});
+      files.push_back({node.path, Presence::only_in_a, node.error});
     }
   }
-  for (const auto& [name, entry] : in_b)
-    files.push_back({entry.path, Presence::only_in_b, entry.error});
+  for (const auto& [name, node] : in_b)
+    files.push_back({node.path, Presence::only_in_b, node.error});
   std::ranges::stable_sort(files, natural_less, &ListedFile::name);
   return files;
 }

@@ -1,14 +1,33 @@
 // Pairs the files of two directories by their paths below them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "compare/scope/rename.h"
-#include "compare/scope/selection.h"
 #include "model/result.h"
 
 namespace repdiff {
+
+// All the files below a directory, and what cannot be read there.
+struct Tree {
+  struct Node {
+    std::string path;
+    // Why it cannot be read, or nothing.
+    std::string error{};
+    bool may_be_directory = false;
+  };
+  // By the name that they are paired by.
+  using Nodes = std::map<std::string, Node>;
+
+  std::string root;
+  Nodes nodes;
+};
+
+// Links are followed, except into a directory that holds them.
+Tree walk_tree(const std::string& root, const std::vector<std::string>& exclude,
+               const std::vector<Renaming>& renamings);
 
 struct ListedFile {
   // What reports and policies call it: its path below A, if it is there.
@@ -20,11 +39,11 @@ struct ListedFile {
   std::string name_in_b = name;
 };
 
-// The selected ones, in natural order. Links are followed, except into a directory that holds them.
-// A file that stands for others takes their place, and also pairs with the same data as one file.
-// Throws Error for an `only` pattern that matches none, or two paths that get one name.
-std::vector<ListedFile> list_files(const std::string& a, const std::string& b,
-                                   const Selection& selection,
+// Those that `only` matches, or all if it is empty, in natural order. A file that stands for others
+// takes their place, and also pairs with the same data as one file. Throws Error for a pattern that
+// matches none, or two paths that get one name.
+std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
+                                   const std::vector<std::string>& only,
                                    const std::vector<Renaming>& renamings);
 
 }  // namespace repdiff

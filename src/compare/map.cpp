@@ -1,10 +1,16 @@
 #include "compare/map.h"
 
+#include <tbb/combinable.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "compare/tiles/plan.h"
+#include "compare/tiles/reader.h"
+#include "compare/tiles/share_out.h"
 #include "kernel/element.h"
+#include "kernel/kernel.h"
 #include "kernel/wide.h"
 
 namespace repdiff {
@@ -17,8 +23,8 @@ constexpr double kNoValue = -1;
 constexpr double kMismatch = std::numeric_limits<double>::infinity();
 
 double weight_of(double a, double b) {
-  if (std::isfinite(a) && std::isfinite(b))
-    return std::min(std::fabs(a - b), std::numeric_limits<double>::max());
+  if (const double gap = std::fabs(a - b); gap < kMismatch) return gap;
+  if (std::isfinite(a) && std::isfinite(b)) return std::numeric_limits<double>::max();
   if (is_mismatch(a, b)) return kMismatch;
   return kNoValue;
 }
@@ -38,6 +44,107 @@ void normalise(DifferenceMap& map, const std::vector<double>& weights) {
   }
 }
 
+// With the type as a constant, the loop has no branches on it.
+template <DType kType>
+void decode_all(Encoding encoding, const void* block, std::span<double> values) {
+  encoding.type = kType;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = decode(encoding, stored_bits(encoding, block, i)).value;
+}
+
+void decode_block(const Encoding& encoding, const void* block, std::span<double> values) {
+  if (encoding.type == DType::f32) return decode_all<DType::f32>(encoding, block, values);
+  if (encoding.type == DType::f64) return decode_all<DType::f64>(encoding, block, values);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = sample_of(encoding, block, i).number;
+}
+
+// Raises the weights of the map's cells to those of the tile's points.
+void weigh_tile(std::span<const Operand, 2> sides, Readers& readers, const Box& tile,
+                const DifferenceMap& map, std::span<double> weights) {
+  constexpr std::size_t kBlock = 8192;
+  const PreciseArithmetic precise;
+  std::vector<double> a(kBlock);
+  std::vector<double> b(kBlock);
+  const std::uint64_t end_column = tile.start.back() + tile.count.back();
+  std::uint64_t row = tile.start[tile.start.size() - 2];
+  std::uint64_t column = tile.start.back();
+  readers.load(tile);
+  for (std::uint64_t left = element_count(tile.count); left > 0;) {
+    const std::size_t count = std::min<std::uint64_t>(kBlock, left);
+    const std::span<const void* const> blocks = readers.next(count);
+    decode_block(sides[0].variable.encoding, blocks[0], {a.data(), count});
+    decode_block(sides[1].variable.encoding, blocks[1], {b.data(), count});
+    for (std::size_t i = 0; i < count;) {
+      const std::uint64_t cell = column / map.cell_size;
+      const std::uint64_t in_cell = std::min((cell + 1) * map.cell_size, end_column) - column;
+      const std::size_t length = std::min<std::uint64_t>(in_cell, count - i);
+      double& stored = weights[row / map.cell_size * map.columns + cell];
+      double weight = stored;
+      for (const std::size_t end = i + length; i < end; ++i)
+        weight = std::max(weight, weight_of(a[i], b[i]));
+      stored = weight;
+      column += length;
+      if (column < end_column) continue;
+      column = tile.start.back();
+      ++row;
+    }
+    left -= count;
+  }
+}
+
+// The sides may lack the result's leading axis.
+DifferenceMap map_differences(std::span<const Operand, 2> sides, const VariableResult& result) {
+  DifferenceMap map;
+  map.plane = unravel(result.judgement.statistics.worst.value().position, result.shape);
+  map.plane.resize(map.plane.size() - 2);
+  Shape plane = sides[0].variable.shape;
+  const std::size_t leading = plane.size() - 2;
+  std::fill_n(plane.begin(), leading, 1);
+  const std::uint64_t rows = plane[leading];
+  const std::uint64_t columns = plane.back();
+  map.cell_size = (std::max(rows, columns) - 1) / kMaxCellsAlong + 1;
+  map.rows = (rows - 1) / map.cell_size + 1;
+  map.columns = (columns - 1) / map.cell_size + 1;
+
+  std::vector<Layout> layouts;
+  for (const Operand& side : sides) {
+    const Variable& variable = side.variable;
+    layouts.push_back({variable.grain, size_of(variable.encoding.type), variable.decode_cost});
+  }
+  const Tiling tiling = plan_tiles(plane, layouts, {.elements = 1 << 18, .bytes = 48 << 20});
+  std::vector<double> weights(map.rows * map.columns, kNoValue);
+  tbb::combinable<std::vector<double>> of_threads(
+      [size = weights.size()] { return std::vector(size, kNoValue); });
+  share_out(
+      tiling.count(), [&] { return Readers(sides, false); },
+      [&](Readers& readers, std::uint64_t index) {
+        Box tile = tiling[index];
+        std::copy_n(map.plane.end() - static_cast<std::ptrdiff_t>(leading), leading,
+                    tile.start.begin());
+        weigh_tile(sides, readers, tile, map, of_threads.local());
+        return true;
+      });
+  of_threads.combine_each([&](const std::vector<double>& own) {
+    std::ranges::transform(weights, own, weights.begin(), std::ranges::max);
+  });
+  normalise(map, weights);
+  return map;
+}
+
+// The match that holds the worst value; null if the series is not what gave this result.
+const Match* worst_match(const Series& series, const VariableResult& result) {
+  const Shape shape(result.shape.begin() + (series.labels.empty() ? 0 : 1), result.shape.end());
+  const std::uint64_t index =
+      result.judgement.statistics.worst.value().position / element_count(shape);
+  const auto fits = [&](const Variable* side) {
+    return side != nullptr && side->error.empty() && side->dtype != DType::text &&
+           side->shape == shape;
+  };
+  if (shape.size() < 2 || index >= series.matches.size()) return nullptr;
+  const Match& match = series.matches[index];
+  return fits(match.a) && fits(match.b) ? &match : nullptr;
+}
+
 }  // namespace
 
 std::optional<std::pair<Verdict, double>> map_priority(const VariableResult& variable) {
@@ -53,40 +160,23 @@ std::optional<std::pair<Verdict, double>> map_priority(const VariableResult& var
                    numbers.mismatched > 0 ? kMismatch : numbers.rel_diff);
 }
 
-DifferenceMap map_differences(const Operand& a, const Operand& b, const VariableResult& result) {
-  DifferenceMap map;
-  map.plane = unravel(result.judgement.statistics.worst.value().position, result.shape);
-  map.plane.resize(map.plane.size() - 2);
-  const Shape& shape = a.variable.shape;
-  const std::size_t leading = shape.size() - 2;
-  Box plane = Box::whole(shape);
-  std::copy(map.plane.end() - static_cast<std::ptrdiff_t>(leading), map.plane.end(),
-            plane.start.begin());
-  std::fill_n(plane.count.begin(), leading, 1);
-
-  const std::uint64_t rows = shape[leading];
-  const std::uint64_t columns = shape.back();
-  map.cell_size = (std::max(rows, columns) - 1) / kMaxCellsAlong + 1;
-  map.rows = (rows - 1) / map.cell_size + 1;
-  map.columns = (columns - 1) / map.cell_size + 1;
-  std::vector<double> weights(map.rows * map.columns, kNoValue);
-  Reader reader_a(a);
-  Reader reader_b(b);
-  reader_a.load(plane);
-  reader_b.load(plane);
-  for (std::uint64_t done = 0; done < rows * columns;) {
-    const std::size_t count = std::min<std::uint64_t>(Cursor::kMaxBlock, rows * columns - done);
-    const void* block_a = reader_a.next(count);
-    const void* block_b = reader_b.next(count);
-    for (std::size_t i = 0; i < count; ++i, ++done) {
-      double& cell =
-          weights[done / columns / map.cell_size * map.columns + done % columns / map.cell_size];
-      cell = std::max(cell, weight_of(sample_of(a.variable.encoding, block_a, i).number,
-                                      sample_of(b.variable.encoding, block_b, i).number));
-    }
+void add_maps(std::span<VariableResult> variables, const std::string& a, const std::string& b,
+              std::span<const Series> series, std::size_t maps) {
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    if (map_priority(variables[i])) chosen.push_back(i);
   }
-  normalise(map, weights);
-  return map;
+  std::ranges::stable_sort(chosen, std::greater(),
+                           [&](std::size_t i) { return map_priority(variables[i]); });
+  tbb::parallel_for(std::size_t{0}, std::min(chosen.size(), maps), [&](std::size_t n) {
+    VariableResult& variable = variables[chosen[n]];
+    const Match* match =
+        series.size() == variables.size() ? worst_match(series[chosen[n]], variable) : nullptr;
+    if (match == nullptr)
+      throw Error(fmt::format("{} or {} changed while it was being read", a, b));
+    variable.map =
+        map_differences(std::array{Operand{a, *match->a}, Operand{b, *match->b}}, variable);
+  });
 }
 
 }  // namespace repdiff

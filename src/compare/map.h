@@ -1,7 +1,9 @@
 // Where in a plane the differences lie, for a report to draw.
 #pragma once
 
-#include "compare/tiles/reader.h"
+#include <span>
+
+#include "compare/series.h"
 #include "model/result.h"
 
 namespace repdiff {
@@ -9,7 +11,9 @@ namespace repdiff {
 // How much a variable deserves a map; nothing if it cannot have one.
 std::optional<std::pair<Verdict, double>> map_priority(const VariableResult& variable);
 
-// Reads the plane that holds the result's worst value. The operands may lack its leading axes.
-DifferenceMap map_differences(const Operand& a, const Operand& b, const VariableResult& result);
+// For at most `maps` of the results of these series, reads the plane that holds the worst value.
+// `a` and `b` name the files. Throws Error if the series are no longer those that were compared.
+void add_maps(std::span<VariableResult> variables, const std::string& a, const std::string& b,
+              std::span<const Series> series, std::size_t maps);
 
 }  // namespace repdiff

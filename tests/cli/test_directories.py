@@ -1,6 +1,7 @@
 """Whole runs: two directories."""
 
 import fcntl
+import fnmatch
 import json
 import os
 import resource
@@ -187,3 +188,28 @@ def test_reports_are_written_whole_and_never_over_an_input(repdiff, runs, tmp_pa
     assert (runs[1] / "namelist").read_text() == "dt = 60\n"
     for path in ["report.pdf", "absent/report.json"]:
         assert repdiff(*runs, "--report", tmp_path / path).returncode == 2
+
+
+def test_a_report_of_many_pieces_is_written_whole_or_not_at_all(repdiff, tmp_path):
+    for name, values in {"a": np.arange(3000.0), "b": np.arange(3000.0) + 1}.items():
+        np.save(tmp_path / name, values)
+    arguments = ["a.npy", "b.npy", "--by", 0, "--report", "out.json"]
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    assert repdiff(*arguments, cwd=tmp_path, preexec_fn=limit_file_size).returncode == 2
+    assert not list(tmp_path.glob("out.*"))
+    printed = repdiff(*arguments, "--format", "json", cwd=tmp_path).stdout
+    assert printed == (tmp_path / "out.json").read_text()
+    slices = json.loads(printed)["files"][0]["variables"][0]["slices"]
+    assert [each["worst"]["b"] for each in slices] == list(range(1, 3001))
+
+
+@pytest.mark.parametrize("pattern", ["a*", "*b", "a*b", "?b", "[ab]a", "a[!a]", "*]", "a[", "aa"])
+def test_patterns_match_as_in_a_shell(repdiff, tmp_path, pattern):
+    names = ["a", "b", "aa", "ab", "ba", "aab", "bab", "aba", "a]", "a["]
+    for name in names:
+        (tmp_path / name).touch()
+    files = repdiff.json(tmp_path, tmp_path, "--only-files", pattern)["files"]
+    assert {file["name"] for file in files} == set(fnmatch.filter(names, pattern))

@@ -81,6 +81,15 @@ def test_directories_runs_slices_and_broadcast_all_take_a_truth(repdiff, tmp_pat
     found = [file["variables"][0].get("truth", {}).get("closer") for file in report["files"]]
     assert found == ["b", None, "tie", None]
     assert report["warnings"] == ["1 file without true values: y.f32"]
+    # What is not selected is still no spare file of the truth's.
+    for name in "at":
+        (tmp_path / name / "x.log").write_text("done\n")
+    assert (
+        "truth"
+        in repdiff.json("a", "b", "--truth", "t", "--only-files", "x.f32", cwd=tmp_path)["files"][
+            0
+        ]["variables"][0]
+    )
 
     many = raw(tmp_path, "many.f32", np.tile(ROUNDED, 3))
     arguments = [tmp_path / "a" / "x.f32", many, "--truth", tmp_path / "t" / "x.f64", "--broadcast"]

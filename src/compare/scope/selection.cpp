@@ -18,11 +18,26 @@ std::string_view take_number(std::string_view& text) {
   return digits.substr(std::min(digits.find_first_not_of('0'), length));
 }
 
+// Whether they part before the pattern has anything but plain letters.
+bool clash(auto pattern, auto pattern_end, auto name, auto name_end) {
+  for (; pattern != pattern_end; ++pattern, ++name) {
+    const char letter = *pattern;
+    if (letter == '*' || letter == '?' || (letter >= '[' && letter <= ']')) return false;
+    if (name == name_end || letter != *name) return true;
+  }
+  return name != name_end;
+}
+
 }  // namespace
 
 bool glob_matches(const std::string& pattern, const std::string& name) {
-  if (name.starts_with(pattern) && (name.size() == pattern.size() || name[pattern.size()] == '/'))
+  if (name.size() > pattern.size() ? name[pattern.size()] == '/' && name.starts_with(pattern)
+                                   : name == pattern)
     return true;
+  // Of many patterns, most are ruled out by their first or last letters, and fnmatch is slow.
+  if (clash(pattern.begin(), pattern.end(), name.begin(), name.end()) ||
+      clash(pattern.rbegin(), pattern.rend(), name.rbegin(), name.rend()))
+    return false;
   return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
@@ -34,8 +49,6 @@ bool glob_matches(const std::string& pattern, const Variable& variable) {
 bool Selection::includes(const Variable& variable) const {
   return (only.empty() || any_matches(only, variable)) && !any_matches(exclude, variable);
 }
-
-bool Selection::excludes(const std::string& path) const { return any_matches(exclude, path); }
 
 std::string literal_pattern(std::string_view name) {
   std::string pattern;

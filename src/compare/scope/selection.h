@@ -30,7 +30,6 @@ struct Selection {
   std::vector<std::string> exclude;
 
   bool includes(const Variable& variable) const;
-  bool excludes(const std::string& path) const;
 };
 
 // The pattern that matches this name, whatever is in it.
