@@ -6,23 +6,27 @@
 namespace repdiff {
 namespace {
 
-bool starts_with_steps(const VariableResult& variable) {
+bool has_steps(std::uint64_t length) {
   // Each takes a line of the policy.
   constexpr std::uint64_t kMostSteps = 10'000;
-  if (variable.dimensions.empty() || variable.shape.front() < 2 ||
-      variable.shape.front() > kMostSteps)
-    return false;
-  const std::string name = lower_case(variable.dimensions.front());
-  return name.starts_with("time") || name.ends_with("_time") || name == "step";
+  return length >= 2 && length <= kMostSteps;
 }
 
+// A first dimension that is named like a time, or else any that is named just so.
 std::string first_time_dimension(const RunResult& run) {
+  std::string inner;
   for (const FileResult& file : run.files) {
     for (const VariableResult& variable : file.variables) {
-      if (starts_with_steps(variable)) return variable.dimensions.front();
+      for (std::size_t axis = 0; axis < variable.dimensions.size(); ++axis) {
+        if (!has_steps(variable.shape[axis])) continue;
+        const std::string name = lower_case(variable.dimensions[axis]);
+        if (axis == 0 && (name.starts_with("time") || name.ends_with("_time") || name == "step"))
+          return variable.dimensions[axis];
+        if (name == "time" && inner.empty()) inner = variable.dimensions[axis];
+      }
     }
   }
-  return {};
+  return inner;
 }
 
 }  // namespace

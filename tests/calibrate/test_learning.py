@@ -184,6 +184,13 @@ def test_a_dimension_of_time_needs_no_by(ensemble):
     assert runs.check(runs.run(99), "--only", "hills").returncode == 0
 
 
+def test_nor_does_one_that_comes_last(ensemble):
+    runs = ensemble(lambda seed: {"t": chaotic(seed).T}).calibrate()
+    assert 'by = "time"' in runs.policy.read_text()
+    assert runs.check(runs.run(99)).returncode == 0
+    assert runs.check(runs.changed("t", (5, 1), 1e-6)).returncode == 1
+
+
 def test_unfit_members_are_named_and_nothing_is_written(ensemble):
     runs = ensemble()
     cut = runs.run(30)
