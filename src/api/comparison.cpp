@@ -73,10 +73,12 @@ Judgement Comparison::judge(const Tolerance& tolerance) const {
   require(!rule.gauge.screen.on || gathered.screen.on,
           "the default rule can judge only what compare() gathered with it");
   Summary summary = state_->summary;
-  if (rule.gauge.limits.on && rule.gauge.limits != gathered.limits) {
-    apply_limits(summary, rule.gauge.limits);
-  }
-  return repdiff::judge(rule, summary);
+  const bool by_extremes = rule.gauge.limits.on && rule.gauge.limits != gathered.limits;
+  if (by_extremes) apply_limits(summary, rule.gauge.limits);
+  Judgement judgement = repdiff::judge(rule, summary);
+  if (by_extremes && summary.differing > 1 && judgement.reason.starts_with("1 value "))
+    judgement.reason.insert(0, "at least ");
+  return judgement;
 }
 
 std::ostream& operator<<(std::ostream& out, const Judgement& judgement) {

@@ -236,7 +236,7 @@ TEST_CASE("comparisons of parts merge, and can be judged again and printed") {
         "  at [3]: 4.5 vs 4\n"
         "  would pass with --atol 0.5 or --rtol 0.12 or --ulps 562949953421312");
   CHECK(all.judge({.atol = 0.5}).passed());
-  CHECK_FALSE(all.judge({.rtol = 0.1}).passed());
+  CHECK(all.judge({.rtol = 0.1}).reason == "at least 1 value differs by more than --rtol 0.1");
   CHECK_THROWS_AS(all.judge({.atol = 0.3, .rtol = 0.1}), std::invalid_argument);
   CHECK_THROWS_AS(all.merge(compare(a, b, {.fail_on_nan = true})), std::invalid_argument);
   CHECK_THROWS_AS(compare(a, std::array{1.0}), std::invalid_argument);
