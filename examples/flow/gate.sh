@@ -8,15 +8,14 @@ mkdir "$1"
 cd "$1"
 read -ra libraries <<<"$(pkg-config --cflags --libs netcdf) -leccodes"
 
-build() {
-  "${CXX:-c++}" -std=c++20 -DREAL="${REAL:-float}" "${@:2}" "$source"/*.cpp -o "$1" "${libraries[@]}"
-}
-build old -O2 -ffp-contract=off
-build new -O3 -ffast-math -march=native
+compile() { "${CXX:-c++}" -std=c++20 -DREAL="${REAL:-float}" "$@" "${libraries[@]}"; }
+compile -c "$source/main.cpp"
+compile -o old -O2 -ffp-contract=off "$source/dynamics.cpp" main.o
+compile -o new -O3 -ffast-math -march=native "$source/dynamics.cpp" main.o
 
 ./old ref.nc
 for seed in {1..20}; do ./old "member$seed.nc" seed="$seed"; done
-"$repdiff" calibrate --by time ref.nc member*.nc -o flow.toml
+"$repdiff" calibrate ref.nc member*.nc -o flow.toml
 
 ./new new.nc
 "$repdiff" --policy flow.toml ref.nc new.nc

@@ -1,6 +1,8 @@
 """A quick version of bench/calibration.py, on the real model in examples/flow."""
 
+import os
 import shutil
+import subprocess
 
 import eccodes
 import numpy as np
@@ -46,3 +48,12 @@ def test_the_peer_reads_grib_as_eccodes_does(study, flow):
             assert step == eccodes.codes_get(message, "forecastTime")
             assert np.array_equal(values, eccodes.codes_get_values(message))
             eccodes.codes_release(message)
+
+
+@pytest.mark.skipif(not shutil.which("c++"), reason="there is no c++ to build the model with")
+@pytest.mark.skipif("REPDIFF_SANITIZED" in os.environ, reason="once is enough for a script")
+def test_the_example_passes_new_flags_and_catches_a_viscosity(repdiff, root, tmp_path):
+    command = ["env", f"REPDIFF={repdiff.path}", root / "examples/flow/gate.sh", tmp_path / "gate"]
+    lines = subprocess.check_output(command, text=True).splitlines()
+    verdicts = [line.split(":")[0] for line in lines if "rule: flow.toml" in line]
+    assert verdicts == ["close", "different"]
