@@ -101,7 +101,11 @@ def ensemble(members: int, shape: tuple[int, ...]) -> Callable[[Path], None]:
 
 
 PAIR = "repdiff a.npy b.npy"
-CALIBRATE = ("calibrate", "repdiff calibrate --by 0 ref m* -o out.toml", "repdiff --by 0 --atol 1 ref m*")
+CALIBRATE = (
+    "calibrate",
+    "repdiff calibrate --by 0 ref m* -o out.toml",
+    "repdiff --by 0 --atol 1 ref m*",
+)
 # For each input: a feature, its command, and the yardstick's.
 # fmt: off
 CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
