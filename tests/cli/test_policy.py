@@ -42,6 +42,22 @@ def test_the_first_matching_rule_judges_and_the_command_line_serves_the_rest(jud
     assert judge('exclude = "q"', q=0.5) == set()
 
 
+def test_rules_keep_their_order_whichever_end_has_the_wildcard(judge):
+    def policy(*patterns):
+        """Only the first is loose."""
+        rules = (
+            f"[[rule]]\nvariables = '{p}'\natol = {int(i == 0)}\n" for i, p in enumerate(patterns)
+        )
+        return "".join(rules)
+
+    shifts = {"t": 0.5, "t2": 0.5, "q": 0.5, "odd": 0.5}
+    assert judge(policy("*2", "t*", "*"), **shifts) == {"t", "q", "odd[1]*"}
+    assert judge(policy("t*", "*2", "*q"), **shifts) == {"q", "odd[1]*"}
+    assert judge(policy("*[tq]", "*q"), **shifts) == {"t2", "odd[1]*"}
+    assert judge(policy(r"*\*", "o*"), **shifts) == {"t", "t2", "q"}
+    assert judge("[[rule]]\nfiles = '*/a.nc'\natol = 1", **shifts) == set()
+
+
 def test_a_rule_lifts_no_more_than_it_says(judge):
     assert judge("[[rule]]\nallow-missing = true", "--ulps", 0, q=2e-7) == {"q"}
     assert judge('[[rule]]\nvariables = "t"\natol = 1', t=0.5, peak=0.5) == {"t@peak"}

@@ -21,7 +21,7 @@ class RuleIndex {
                                       std::initializer_list<std::string_view> variables) const;
 
  private:
-  // By the part of a pattern before its first wildcard.
+  // By the part of a pattern before its first wildcard or, if it starts with `*`, after its last.
   template <class Item>
   using ByStart = std::map<std::string, Item, std::less<>>;
 

@@ -31,14 +31,13 @@ bool clash(auto pattern, auto pattern_end, auto name, auto name_end) {
 }  // namespace
 
 bool glob_matches(const std::string& pattern, const std::string& name) {
-  if (name.size() > pattern.size() ? name[pattern.size()] == '/' && name.starts_with(pattern)
-                                   : name == pattern)
+  if (name.size() > pattern.size() && name[pattern.size()] == '/' && name.starts_with(pattern))
     return true;
   // Of many patterns, most are ruled out by their first or last letters, and fnmatch is slow.
   if (clash(pattern.begin(), pattern.end(), name.begin(), name.end()) ||
       clash(pattern.rbegin(), pattern.rend(), name.rbegin(), name.rend()))
     return false;
-  return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  return name == pattern || ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
 bool glob_matches(const std::string& pattern, const Variable& variable) {
