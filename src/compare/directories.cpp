@@ -198,25 +198,12 @@ class DirectoryRun {
     return result;
   }
 
-  // Paired as B's files are, or else by the only spare one that differs in its extension, as x.f64
-  // does from x.f32.
   void find_truths(const Tree& a) {
-    std::map<std::string, std::string> paired;
-    std::multimap<std::string, std::string> spare;
-    const auto stem = [](const std::string& name) { return fs::path(name).replace_extension(); };
-    for (const ListedFile& file :
-         list_files(a, tree_of(settings_.truth), {}, settings_.renamings)) {
-      if (file.presence == Presence::only_in_a) continue;
-      if (!file.error.empty()) throw Error(file.error);
-      if (file.presence == Presence::both) paired.emplace(file.name, file.name_in_b);
-      if (file.presence == Presence::only_in_b) spare.emplace(stem(file.name), file.name);
-    }
+    const auto truths = pair_with_truths(a, tree_of(settings_.truth), settings_.renamings);
     std::vector<std::string> lacking;
     for (Item& item : items_) {
-      if (const auto twin = paired.find(item.name); twin != paired.end()) {
+      if (const auto twin = truths.find(item.name); twin != truths.end()) {
         item.truth = fs::path(settings_.truth) / twin->second;
-      } else if (spare.count(stem(item.name)) == 1) {
-        item.truth = fs::path(settings_.truth) / spare.find(stem(item.name))->second;
       } else if (std::ranges::any_of(item.results, is_open)) {
         lacking.push_back(item.name);
       }

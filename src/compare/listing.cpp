@@ -176,4 +176,24 @@ std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
   return files;
 }
 
+std::map<std::string, std::string> pair_with_truths(const Tree& a, const Tree& truth,
+                                                    const std::vector<Renaming>& renamings) {
+  const auto stem = [](const std::string& name) {
+    return fs::path(name).replace_extension().string();
+  };
+  std::map<std::string, std::string> paired;
+  std::multimap<std::string, std::string> spare;
+  for (const ListedFile& file : list_files(a, truth, {}, renamings)) {
+    if (file.presence == Presence::only_in_a) continue;
+    if (!file.error.empty()) throw Error(file.error);
+    if (file.presence == Presence::both) paired.emplace(file.name, file.name_in_b);
+    if (file.presence == Presence::only_in_b) spare.emplace(stem(file.name), file.name);
+  }
+  for (const auto& [name, node] : a.nodes) {
+    const auto [first, end] = spare.equal_range(stem(name));
+    if (std::distance(first, end) == 1) paired.emplace(name, first->second);
+  }
+  return paired;
+}
+
 }  // namespace repdiff

@@ -46,4 +46,9 @@ std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
                                    const std::vector<std::string>& only,
                                    const std::vector<Renaming>& renamings);
 
+// The path below `truth` for each below `a` that has one: its partner, or else the only spare file
+// that differs in its extension, as x.f64 does from x.f32. Throws Error if one cannot be read.
+std::map<std::string, std::string> pair_with_truths(const Tree& a, const Tree& truth,
+                                                    const std::vector<Renaming>& renamings);
+
 }  // namespace repdiff

@@ -44,12 +44,16 @@ void normalise(DifferenceMap& map, const std::vector<double>& weights) {
   }
 }
 
-// With the type as a constant, the loop has no branches on it.
+// The more of the encoding is a constant, the fewer branches the loop has.
 template <DType kType>
 void decode_all(Encoding encoding, const void* block, std::span<double> values) {
+  const auto loop = [&](const Encoding& known) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = decode(known, stored_bits(known, block, i)).value;
+  };
+  if (encoding == Encoding{.type = kType}) return loop({.type = kType});
   encoding.type = kType;
-  for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = decode(encoding, stored_bits(encoding, block, i)).value;
+  loop(encoding);
 }
 
 void decode_block(const Encoding& encoding, const void* block, std::span<double> values) {
