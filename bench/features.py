@@ -1,4 +1,7 @@
-"""Times each feature beside a yardstick, as whole processes, and prints a Markdown table."""
+"""Times each feature beside a yardstick, as whole processes, and prints a Markdown table.
+
+A yardstick that starts with no program is repdiff itself. library.cpp times the library.
+"""
 
 import argparse
 import os
@@ -28,7 +31,7 @@ def save_variables(path: Path, arrays: w.Array, prefix: str = "") -> None:
 
 
 def large(folder: Path) -> None:
-    """64 fields, also as directories of four such files."""
+    """64 fields, also as one plane and as directories of four such files."""
     fields = np.stack([w.weather(step, (1024, 1024)) for step in range(64)])
     sides = versions(fields, 0)
     sides["one"] = sides["a"][1]
@@ -37,6 +40,7 @@ def large(folder: Path) -> None:
     for name, values in sides.items():
         np.save(folder / name, values)
     for name in "ab":
+        np.save(folder / f"flat_{name}", sides[name].reshape(8192, 8192))
         (folder / name).mkdir()
         for copy in range(4):
             os.link(folder / f"{name}.npy", folder / name / f"{copy}.npy")
@@ -77,7 +81,7 @@ def many(folder: Path) -> None:
         patterns = [pattern.format(i) for i in range(5000)]
         rules = (f'[[rule]]\nvariables = "{each}"\nulps = 4\n' for each in patterns)
         (folder / f"{name}.toml").write_text("".join(rules))
-        (folder / f"only_{name}.toml").write_text(f"only = {patterns[::5]}")
+    (folder / "only.toml").write_text(f"only = {patterns[::5]}")
 
 
 def long(folder: Path) -> None:
@@ -111,12 +115,13 @@ CALIBRATE = (
 CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
     "npy f32, 64 × 1024 × 1024": (large, [
         *((f"`{flag}`", f"{PAIR} {flag}", PAIR) for flag in (
-            "--exact", "--fail-on-nan", "--histogram", "--by 0", "--by 1", "--by 2",
+            "--exact", "--fail-on-nan", "--by 0", "--by 1", "--by 2",
             "--format html", "--truth truth.npy")),
         ("limits for each slice", f"{PAIR} --policy slices.toml", PAIR),
         ("a third run", f"{PAIR} c.npy", PAIR),
         ("a third run, equal to the second", f"{PAIR} twin.npy", PAIR),
         ("`--broadcast`", "repdiff --broadcast one.npy near.npy", "repdiff ones.npy near.npy"),
+        ("as 8192 × 8192, with its map", "repdiff flat_a.npy flat_b.npy --format html", PAIR),
         ("four in a directory, as HTML", "repdiff a b --format html", "repdiff a b"),
         ("`stats`", "repdiff stats a.npy", PAIR),
     ]),
@@ -134,13 +139,12 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
     ]),
     "50,000 variables of 64 values": (many, [
         *((f"`--format {name}`, all failing", f"repdiff a bug --format {name}", "repdiff a bug -q")
-          for name in ("table", "rows", "json", "csv", "markdown", "junit", "html")),
+          for name in ("table", "json", "csv", "junit", "html")),
         ("`-v --histogram`", "repdiff a b -v --histogram", "repdiff a b -q"),
         ("`--rename`", "repdiff a wrapped --rename 'module.*=*'", "repdiff a b"),
         ("5,000 rules by name", "repdiff a b --policy names.toml", "repdiff a b"),
         ("5,000 rules that start with `*`", "repdiff a b --policy globs.toml", "repdiff a b"),
-        ("`only`, 1,000 names", "repdiff a b --policy only_names.toml", "repdiff a b"),
-        ("`only`, 1,000 globs", "repdiff a b --policy only_globs.toml", "repdiff a b"),
+        ("`only`, 1,000 globs", "repdiff a b --policy only.toml", "repdiff a b"),
         ("`--write-policy`", "repdiff a bug --write-policy out.toml", "repdiff a bug"),
         ("`stats`", "repdiff stats a", "repdiff a b"),
     ]),
