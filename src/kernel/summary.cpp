@@ -9,9 +9,15 @@ void ExponentCounts::extend_to(int exponent) {
   if (exponent < least_) {
     counts_.insert(counts_.begin(), least_ - exponent, 0);
     least_ = exponent;
-  } else {
+  } else if (static_cast<std::size_t>(exponent - least_) >= counts_.size()) {
     counts_.resize(exponent - least_ + 1);
   }
+}
+
+std::span<std::uint64_t> ExponentCounts::from(int least, int greatest) {
+  extend_to(least);
+  extend_to(greatest);
+  return std::span(counts_).subspan(least - least_, greatest - least + 1);
 }
 
 void ExponentCounts::merge(const ExponentCounts& other) {

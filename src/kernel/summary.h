@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -68,6 +69,8 @@ class ExponentCounts {
     if (static_cast<std::size_t>(exponent - least_) >= counts_.size()) extend_to(exponent);
     counts_[exponent - least_] += count;
   }
+  // The counts from one exponent to another, both of which the caller must add to.
+  std::span<std::uint64_t> from(int least, int greatest);
   void merge(const ExponentCounts& other);
   std::uint64_t above(int exponent) const;
   std::uint64_t total() const { return above(std::numeric_limits<int>::min()); }

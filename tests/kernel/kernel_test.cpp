@@ -100,6 +100,44 @@ TEST_CASE("so do values on a binary grid, whether or not it is fine enough to be
   CHECK(on_grid < 500);
 }
 
+TEST_CASE("suspects are counted right where single precision cannot tell") {
+  constexpr std::size_t kCount = 8192;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    std::mt19937_64 random(seed);
+    const auto between = [&](double low, double high) {
+      return std::uniform_real_distribution(low, high)(random);
+    };
+    // The first pair holds the records, which lets the later blocks take the quick way.
+    std::vector<float> a(kCount, 1e30F);
+    std::vector<float> b(kCount, -1e30F);
+    for (std::size_t i = 1; i < kCount; ++i) {
+      a[i] = static_cast<float>(std::exp2(between(seed % 2 == 0 ? -5 : -115, 5)));
+      b[i] = static_cast<float>(a[i] * between(0.9, 1));
+      if (random() % 8 == 0) a[i] = b[i] = NAN;
+    }
+    for (int planted = 0; planted < 3; ++planted) {
+      const std::size_t i = 1 + random() % (kCount - 1);
+      if (seed % 4 < 2) {
+        // Rounded to a float, d is on the other side of 1e-4 * 2^k.
+        a[i] = std::ldexp(1e-4F, static_cast<int>(random() % 20));
+        b[i] = static_cast<float>(a[i] * between(-0x1p-24, 0x1p-24));
+      } else {
+        // Nearly 1e-4 apart, on either side.
+        a[i] = static_cast<float>(16'000'000 + random() % 7 - 3);
+        b[i] = a[i] - 1600;
+      }
+    }
+    Case input{"on the edge", {{.type = DType::f32}, {DType::f32}, {}}, {}, kCount, {}};
+    input.b = input.a;
+    input.a.bytes.assign(std::as_bytes(std::span(a)).begin(), std::as_bytes(std::span(a)).end());
+    input.b.bytes.assign(std::as_bytes(std::span(b)).begin(), std::as_bytes(std::span(b)).end());
+    input.rule = choose_rule({}, input.a.quantity, input.b.quantity);
+    const Summary wanted = scalar_summary(input);
+    on_every_target(
+        [&] { REQUIRE(first_difference(summary_of(input, 0, kCount), wanted) == kNone); });
+  }
+}
+
 TEST_CASE("the GPU's threads, run on the host, give the CPU's summary on any grid") {
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     const std::size_t count = awkward_length(~seed) * (seed % 16 == 0 ? 7 : 1);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <limits>
 
@@ -42,7 +43,44 @@ constexpr int kBias = 1 - least_normal_exponent(kDTypeOf<T>);
 template <class T>
 constexpr T kInfinity = std::numeric_limits<T>::infinity();
 
-// Padding, and pairs that were dealt with elsewhere, are (0, 0) and add nothing to any sum.
+// The stored elements that follow a block. Fetching them while it is worked on hides the wait for
+// memory. They may lie past the end of the array, which a prefetch does not mind.
+struct Following {
+  const std::byte* elements = nullptr;
+  std::size_t element_size = 0;
+
+  HWY_INLINE void fetch(std::size_t i) const { __builtin_prefetch(elements + i * element_size); }
+};
+
+// Where the pairs of a block stood before others were taken out.
+template <class T>
+class Origins {
+ public:
+  // Of this vector, these lanes were kept, from index `first` on.
+  HWY_INLINE void note(std::size_t vector, std::size_t first, std::uint64_t lanes) {
+    vectors_[vector] = static_cast<std::uint32_t>(first << 16 | lanes);
+  }
+  void finish(std::size_t vectors, const Origins* earlier) {
+    count_ = vectors;
+    earlier_ = earlier;
+  }
+
+  std::size_t operator[](std::size_t i) const {
+    const auto* vector =
+        std::upper_bound(vectors_.data(), vectors_.data() + count_, i << 16 | 0xffff) - 1;
+    std::uint64_t lanes = *vector & 0xffff;
+    for (std::size_t before = *vector >> 16; before < i; ++before) lanes &= lanes - 1;
+    const std::size_t index = (vector - vectors_.data()) * kLanes<T> + std::countr_zero(lanes);
+    return earlier_ != nullptr ? (*earlier_)[index] : index;
+  }
+
+ private:
+  std::array<std::uint32_t, kBlock / kLanes<T>> vectors_;
+  std::size_t count_ = 0;
+  const Origins* earlier_ = nullptr;
+};
+
+// The pairs past `valid` are (0, 0), and add nothing to any sum.
 template <class T>
 struct Block {
   const T* a;
@@ -50,6 +88,13 @@ struct Block {
   std::size_t padded;
   std::size_t valid;
   std::uint64_t first_position;
+  Following after_a;
+  Following after_b;
+  const Origins<T>* origins = nullptr;
+
+  std::uint64_t position(std::size_t i) const {
+    return first_position + (origins != nullptr ? (*origins)[i] : i);
+  }
 };
 
 HWY_INLINE const void* advanced(const void* elements, DType type, std::size_t count) {
@@ -133,11 +178,19 @@ HWY_INLINE std::size_t find_first(std::size_t padded, MaskAt mask_at) {
   return padded;
 }
 
-template <class T, class Visit>
-HWY_INLINE void for_each_lane(Mask<T> mask, std::size_t first, Visit visit) {
+// A bit for each lane.
+template <class T>
+HWY_INLINE std::uint64_t lanes_of(Mask<T> mask) {
   std::array<std::uint8_t, 8> bytes{};
   hn::StoreMaskBits(Tag<T>(), mask, bytes.data());
-  for (auto lanes = bits_as<std::uint64_t>(bytes); lanes != 0; lanes &= lanes - 1) {
+  // Loading more than was stored would stall.
+  if constexpr (kLanes<T> <= 8) return bytes[0];
+  return bits_as<std::uint64_t>(bytes);
+}
+
+template <class T, class Visit>
+HWY_INLINE void for_each_lane(Mask<T> mask, std::size_t first, Visit visit) {
+  for (std::uint64_t lanes = lanes_of<T>(mask); lanes != 0; lanes &= lanes - 1) {
     visit(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(lanes));
   }
 }
@@ -146,7 +199,7 @@ HWY_INLINE void for_each_lane(Mask<T> mask, std::size_t first, Visit visit) {
 template <class Lane, class T, class MaskAt>
 HWY_INLINE void offer_first(Spot& spot, std::uint64_t key, const Block<T>& block, MaskAt mask_at) {
   if (!spot.yields_to(key, block.first_position)) return;
-  spot.offer(key, block.first_position + find_first<Lane>(block.padded, mask_at));
+  spot.offer(key, block.position(find_first<Lane>(block.padded, mask_at)));
 }
 
 }  // namespace repdiff::simd::HWY_NAMESPACE

@@ -11,55 +11,95 @@ HWY_NOINLINE void examine_few(Summary& summary, const Gauge& gauge, const Block<
                               const BitsOf<T>* distances, double threshold,
                               std::size_t candidates) {
   const RelativeGate<T> gate(threshold);
-  for (std::size_t first = 0; candidates > 0; first += kLanes<T>) {
+  for (std::size_t first = 0; first < block.padded && candidates > 0; first += kLanes<T>) {
     const PairView<T> pair(load(block.a + first), load(block.b + first));
     const auto chosen = gate(pair.abs_diff, pair.large);
     if (hn::AllFalse(Tag<T>(), chosen)) continue;
     for_each_lane<T>(chosen, first, [&](std::size_t i) {
-      scalar::add_records(summary, gauge, block.a[i], block.b[i], distances[i],
-                          block.first_position + i);
+      scalar::add_records(summary, gauge, block.a[i], block.b[i], distances[i], block.position(i));
       --candidates;
     });
   }
 }
 
 // `diffs` holds |d| for the suspects, from `least` to `greatest`, and 0 for the other pairs.
-HWY_NOINLINE void count_suspects(ExponentCounts& suspects, double unit, const double* diffs,
-                                 std::size_t padded, double least, double greatest) {
+template <class T>
+HWY_NOINLINE void count_suspects(ExponentCounts& suspects, T unit, const T* diffs,
+                                 std::size_t padded, T least, T greatest) {
+  using Bits = BitsOf<T>;
   // Bucket k stands for the excusing exponent `below` + k, and bucket 0 for no suspect.
   const int below = excusing_exponent(unit, {least, 0}) - 1;
   const int buckets = excusing_exponent(unit, {greatest, 0}) - below;
-  const std::uint64_t origin =
-      bits_as<std::uint64_t>(unit) + (static_cast<std::uint64_t>(below - 1) << 52) + 1;
+  const Bits origin = bits_as<Bits>(unit) + (static_cast<Bits>(below - 1) << kMantissa<T>)+1;
   const auto bucket_at = [&](std::size_t i) HWY_ATTR {
-    const auto diff = hn::Max(load(diffs + i), splat(bits_as<double>(origin)));
-    return hn::ShiftRight<52>(hn::Sub(bits_of(diff), splat(origin)));
+    const auto diff = hn::Max(load(diffs + i), splat(bits_as<T>(origin)));
+    return hn::ShiftRight<kMantissa<T>>(hn::Sub(bits_of(diff), splat(origin)));
   };
 
   constexpr int kFewBuckets = 80;
   if (buckets <= kFewBuckets) {
     BlockArray<std::int8_t> bytes;
-    gather_bytes<std::uint64_t>(padded, bucket_at, bytes.data());
+    gather_bytes<Bits>(padded, bucket_at, bytes.data());
     count_buckets(
         bytes.data(), padded, buckets, padded, [](int k) { return k; },
         [&](int k, std::size_t count) { suspects.add(below + k, count); });
     return;
   }
-  BlockArray<std::uint64_t> bucket_of;
+  BlockArray<Bits> bucket_of;
 #pragma GCC unroll 2
-  for (std::size_t i = 0; i < padded; i += kLanes<double>) {
-    hn::Store(bucket_at(i), Tag<std::uint64_t>(), &bucket_of[i]);
+  for (std::size_t i = 0; i < padded; i += kLanes<T>) {
+    hn::Store(bucket_at(i), Tag<Bits>(), &bucket_of[i]);
   }
   // Neighbours often share a bucket, and would wait for each other in a single table.
-  constexpr std::size_t kTables = 4;
-  std::array<std::array<std::uint32_t, kTables>, kExcuseCount> counts;
-  std::memset(counts.data(), 0, (buckets + 1) * sizeof counts[0]);
-  for (std::size_t i = 0; i < padded; i += kTables) {
-    for (std::size_t table = 0; table < kTables; ++table) ++counts[bucket_of[i + table]][table];
+  std::array<std::array<std::uint32_t, kExcuseCount>, 2> counts;
+  for (auto& table : counts) std::fill_n(table.begin(), buckets + 1, 0);
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < padded; i += 2) {
+    ++counts[0][bucket_of[i]];
+    ++counts[1][bucket_of[i + 1]];
   }
-  for (int k = 1; k <= buckets; ++k) {
-    suspects.add(below + k, counts[k][0] + counts[k][1] + counts[k][2] + counts[k][3]);
+  const std::span<std::uint64_t> totals = suspects.from(below + 1, below + buckets);
+  for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += counts[0][k + 1] + counts[1][k + 1];
+}
+
+// Counts the suspects without widening or dividing. False, with nothing counted, if a pair may set
+// a record, or is so near a boundary that rounding could put it on the wrong side.
+template <class T>
+HWY_NOINLINE bool screen_roughly(Summary& summary, const Screen& screen, const Block<T> block) {
+  using Bits = BitsOf<T>;
+  const RelativeGate<T> may_be_record(summary.spots[kGreatestRelative].magnitude());
+  const RelativeGate<T> may_be_suspect(screen.rtol);
+  const RelativeGate<T> is_surely_suspect(screen.rtol * (1 + 0x1p-19));
+  const auto unit = static_cast<T>(screen.unit);
+  BlockArray<T> diffs;
+  auto doubts = hn::MaskFromVec(splat(T{0}));
+  auto greatest = splat(T{0});
+  auto least = splat(kInfinity<T>);
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < block.padded; i += kLanes<T>) {
+    const PairView<T> pair(load(block.a + i), load(block.b + i));
+    const auto suspect = may_be_suspect(pair.abs_diff, pair.large);
+    const auto diff = hn::IfThenElseZero(suspect, pair.abs_diff);
+    hn::Store(diff, Tag<T>(), &diffs[i]);
+    greatest = hn::Max(greatest, diff);
+    least = hn::Min(least, hn::Or(diff, hn::IfThenZeroElse(suspect, splat(kInfinity<T>))));
+    doubts = hn::Or(doubts, hn::Or(may_be_record(pair.abs_diff, pair.large),
+                                   hn::Xor(suspect, is_surely_suspect(pair.abs_diff, pair.large))));
+    if constexpr (sizeof(T) == 4) {
+      // Rounding keeps the order of |d| and unit * 2^k, unless it makes them equal.
+      const auto mantissas =
+          hn::ShiftLeft<32 - kMantissa<T>>(hn::Xor(bits_of(diff), bits_of(splat(unit))));
+      doubts = hn::Or(doubts, hn::RebindMask(Tag<T>(), hn::Eq(mantissas, splat(Bits{0}))));
+    }
   }
+  const T most = greatest_lane(greatest);
+  const T fewest = least_lane(least);
+  const auto record = static_cast<T>(summary.spots[kGreatestSuspect].magnitude());
+  if (!hn::AllFalse(Tag<T>(), doubts) || most >= record ||
+      fewest < 8 * std::numeric_limits<T>::min())
+    return false;
+  if (most > 0) count_suspects(summary.suspects, unit, diffs.data(), block.padded, fewest, most);
+  return true;
 }
 
 // is_beyond and is_suspect of element.h, for pairs that are not flushed.
@@ -172,11 +212,17 @@ HWY_NOINLINE void examine_all(Summary& summary, const Gauge& gauge, const Block<
 template <class T>
 void examine(Summary& summary, const Gauge& gauge, const Block<T>& block,
              const BitsOf<T>* distances, const Survey& survey, double threshold,
-             double max_abs_diff) {
+             double max_abs_diff, Backoff& screenings) {
   const Limits& limits = gauge.limits;
   const bool may_be_beyond =
       limits.on && max_abs_diff > limits.atol && survey.max_distance >= limits.least_distance;
-  if ((may_be_beyond && limits.rtol == 0) || survey.candidates > block.padded / 32) {
+  const bool many = survey.candidates > block.padded / 32;
+  if (many && gauge.screen.on && !may_be_beyond && screenings.is_due()) {
+    const bool enough = screen_roughly(summary, gauge.screen, block);
+    screenings.record(enough);
+    if (enough) return;
+  }
+  if (many || (may_be_beyond && limits.rtol == 0)) {
     examine_all(summary, gauge, block, distances, may_be_beyond);
   } else if (survey.candidates > 0) {
     examine_few(summary, gauge, block, distances, threshold, survey.candidates);

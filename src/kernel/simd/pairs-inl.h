@@ -19,7 +19,11 @@ class PairKernel {
   void add(const void* a, const void* b, std::size_t count, std::uint64_t first_position) {
     const Block<T> block{block_values(pairing_.a, masks_occur_, a, count, decoded_a_),
                          block_values(pairing_.b, masks_occur_, b, count, decoded_b_),
-                         hwy::RoundUpTo(count, kPadding), count, first_position};
+                         hwy::RoundUpTo(count, kPadding),
+                         count,
+                         first_position,
+                         following(a, pairing_.a.type, count),
+                         following(b, pairing_.b.type, count)};
     if (block.a == nullptr || block.b == nullptr) {
       scalar::add_elements(summary_, pairing_, a, b, count, first_position);
     } else {
@@ -29,6 +33,10 @@ class PairKernel {
 
  private:
   static bool has_masks(const Encoding& e) { return e.missing_count > 0 || e.nan_is_missing; }
+
+  static Following following(const void* elements, DType type, std::size_t count) {
+    return {static_cast<const std::byte*>(advanced(elements, type, count)), size_of(type)};
+  }
 
   void add_values(const Block<T>& whole) {
     const bool equal = std::memcmp(whole.a, whole.b, whole.valid * sizeof(T)) == 0;
@@ -44,22 +52,22 @@ class PairKernel {
     Survey survey;
     if (!sift_first_) survey = take_survey();
     if (sift_first_ || needs_sifting(survey)) {
-      block = sift_non_finite(summary_, whole, masks_occur_, kept_a_.data(), kept_b_.data());
+      block = sift_non_finite(summary_, whole, masks_occur_, finite_);
       // Masks come in patches, so the next block is likely to be like this one.
       sift_first_ = block.valid < whole.valid;
       if (block.valid == 0) return;
       survey = take_survey();
       if (needs_sifting(survey)) {
-        block.valid -= sift_extreme(summary_, gauge_, block, kept_a_.data(), kept_b_.data());
+        block = sift_extreme(summary_, gauge_, block, ordinary_);
         if (block.valid == 0) return;
         survey = take_survey();
       }
     }
     if (gauge_.ruler.step > 0 && survey.differing > 0 &&
         power_of_two(survey.diffs.top) / gauge_.ruler.step >= Steps<T>::kMaxSteps) {
-      add_one_by_one(whole, block);
+      add_one_by_one(block);
     } else {
-      add_surveyed(whole, block, survey, threshold);
+      add_surveyed(block, survey, threshold);
     }
   }
 
@@ -78,20 +86,12 @@ class PairKernel {
     return !is_ordinary<T>(survey.values) || survey.values.bottom < least_significant_exponent_;
   }
 
-  // Whether pair i of `whole` is still in the sifted `block`, rather than replaced by zeros.
-  static bool is_kept(const Block<T>& whole, const Block<T>& block, std::size_t i) {
-    return whole.a[i] == block.a[i] && whole.b[i] == block.b[i];
+  void add_one_by_one(const Block<T>& block) {
+    for (std::size_t i = 0; i < block.valid; ++i)
+      scalar::add_finite(summary_, gauge_, block.a[i], block.b[i], block.position(i));
   }
 
-  void add_one_by_one(const Block<T>& whole, const Block<T>& block) {
-    for (std::size_t i = 0; i < whole.valid; ++i) {
-      if (!is_kept(whole, block, i)) continue;
-      scalar::add_finite(summary_, gauge_, block.a[i], block.b[i], block.first_position + i);
-    }
-  }
-
-  void add_surveyed(const Block<T>& whole, const Block<T>& block, const Survey& survey,
-                    double threshold) {
+  void add_surveyed(const Block<T>& block, const Survey& survey, double threshold) {
     summary_.compared += block.valid;
     summary_.differing += survey.differing;
     if (gauge_.screen.on) {
@@ -103,13 +103,13 @@ class PairKernel {
     add_extremes(block, survey, diffs);
     offer_first<double>(summary_.spots[kGreatestDiff], magnitude_key({max_abs_diff, 0}), block,
                         [&](std::size_t i) HWY_ATTR {
-                          const Block<T>& source = max_abs_diff == 0 ? whole : block;
-                          return hn::Eq(hn::Abs(diffs_at(source, i)), splat(max_abs_diff));
+                          return hn::Eq(hn::Abs(diffs_at(block, i)), splat(max_abs_diff));
                         });
-    examine(summary_, gauge_, block, distances_.data(), survey, threshold, max_abs_diff);
+    examine(summary_, gauge_, block, distances_.data(), survey, threshold, max_abs_diff,
+            screenings_);
     add_histograms(block, survey);
     if (gauge_.tracks_tail && summary_.whole) summary_.whole = is_whole(block);
-    if (gauge_.tracks_range) add_range(whole, block);
+    if (gauge_.tracks_range) add_range(block);
   }
 
   void add_extremes(const Block<T>& block, const Survey& survey, Extremes diffs) {
@@ -156,23 +156,20 @@ class PairKernel {
            });
   }
 
-  void add_range(const Block<T>& whole, const Block<T>& block) {
-    auto least = splat(kInfinity<T>);
-    auto greatest = splat(-kInfinity<T>);
-    if (block.valid == block.padded) {
-      for (std::size_t i = 0; i < block.padded; i += 4 * kLanes<T>) {
-        const auto at = [&](std::size_t n) HWY_ATTR { return load(block.a + i + n * kLanes<T>); };
-        least = hn::Min(least, hn::Min(hn::Min(at(0), at(1)), hn::Min(at(2), at(3))));
-        greatest = hn::Max(greatest, hn::Max(hn::Max(at(0), at(1)), hn::Max(at(2), at(3))));
-      }
-    } else {
-      for (std::size_t i = 0; i < whole.valid; i += kLanes<T>) {
-        const auto a = load(whole.a + i);
-        const auto real = hn::And(is_finite_pair<T>(a, load(whole.b + i)),
-                                  hn::FirstN(Tag<T>(), std::min(whole.valid - i, kLanes<T>)));
-        least = hn::Min(least, hn::IfThenElse(real, a, splat(kInfinity<T>)));
-        greatest = hn::Max(greatest, hn::IfThenElse(real, a, splat(-kInfinity<T>)));
-      }
+  void add_range(const Block<T>& block) {
+    auto least = splat(block.a[0]);
+    auto greatest = least;
+    std::size_t i = 0;
+    for (; i + 4 * kLanes<T> <= block.valid; i += 4 * kLanes<T>) {
+      const auto at = [&](std::size_t n) HWY_ATTR { return load(block.a + i + n * kLanes<T>); };
+      least = hn::Min(least, hn::Min(hn::Min(at(0), at(1)), hn::Min(at(2), at(3))));
+      greatest = hn::Max(greatest, hn::Max(hn::Max(at(0), at(1)), hn::Max(at(2), at(3))));
+    }
+    for (; i < block.valid; i += kLanes<T>) {
+      const auto a =
+          hn::IfThenElse(hn::FirstN(Tag<T>(), block.valid - i), load(block.a + i), least);
+      least = hn::Min(least, a);
+      greatest = hn::Max(greatest, a);
     }
     summary_.least_a = std::min<double>(summary_.least_a, least_lane(least));
     summary_.greatest_a = std::max<double>(summary_.greatest_a, greatest_lane(greatest));
@@ -180,14 +177,15 @@ class PairKernel {
 
   BlockArray<T> decoded_a_;
   BlockArray<T> decoded_b_;
-  BlockArray<T> kept_a_;
-  BlockArray<T> kept_b_;
+  Sieve<T> finite_;
+  Sieve<T> ordinary_;
   BlockArray<BitsOf<T>> distances_;
   Summary& summary_;
   const Pairing& pairing_;
   const Gauge& gauge_;
   bool masks_occur_;
   Backoff near_tries_;
+  Backoff screenings_;
   bool sift_first_ = false;
   int least_significant_exponent_;
   std::optional<int> grid_;

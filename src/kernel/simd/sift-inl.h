@@ -13,7 +13,9 @@ T least_significant(const Gauge& gauge) {
 
 template <class T>
 HWY_INLINE Mask<T> is_finite_pair(Vec<T> a, Vec<T> b) {
-  return hn::And(hn::Lt(hn::Abs(a), splat(kInfinity<T>)), hn::Lt(hn::Abs(b), splat(kInfinity<T>)));
+  // Zero times anything else is NaN.
+  const auto zero = splat(T{0});
+  return hn::Eq(hn::Mul(a, zero), hn::Mul(b, zero));
 }
 
 template <class T>
@@ -40,35 +42,90 @@ HWY_INLINE Mask<T> is_extreme_pair(Vec<T> a, Vec<T> b, Vec<T> least_significant)
   }
 }
 
-// Copies the block with (0, 0) in place of each pair that is not finite, and counts those.
+// Moves the chosen lanes to the front. Without AVX-512, the Compress of Highway 1.0.3 copies its
+// whole table at each call.
 template <class T>
-HWY_NOINLINE Block<T> sift_non_finite(Summary& summary, const Block<T>& block, bool masks_occur,
-                                      T* HWY_RESTRICT kept_a, T* HWY_RESTRICT kept_b) {
-  const Tag<T> d;
-  const auto [all_a, all_b, padded, valid, first_position] = block;
-  std::size_t finite = 0;
-  std::size_t nan_pairs = 0;
-  std::size_t masked_pairs = 0;
-  for (std::size_t i = 0; i < padded; i += kLanes<T>) {
-    const auto a = load(all_a + i);
-    const auto b = load(all_b + i);
-    const auto keep = is_finite_pair<T>(a, b);
-    hn::Store(hn::IfThenElseZero(keep, a), d, kept_a + i);
-    hn::Store(hn::IfThenElseZero(keep, b), d, kept_b + i);
-    finite += hn::CountTrue(d, keep);
-    if (masks_occur) {
-      masked_pairs += hn::CountTrue(d, is_mask_pattern<T>(hn::And(a, b)));
-    } else {
-      nan_pairs += hn::CountTrue(d, is_nan_pair<T>(a, b));
+HWY_INLINE std::array<Vec<T>, 2> squeeze(Mask<T> chosen, std::uint64_t lanes, Vec<T> a, Vec<T> b) {
+  constexpr std::size_t kWords = kLanes<float>;
+  if constexpr (kWords > 8) {
+    return {hn::Compress(a, chosen), hn::Compress(b, chosen)};
+  } else {
+    alignas(32) static constexpr auto kSources = [] {
+      std::array<std::array<std::int32_t, kWords>, 1 << kLanes<T>> table{};
+      for (std::size_t set = 0; set < table.size(); ++set) {
+        for (std::size_t word = 0, kept = 0; word < kWords; ++word) {
+          if ((set >> (word * 4 / sizeof(T)) & 1) != 0)
+            table[set][kept++] = static_cast<std::int32_t>(word);
+        }
+      }
+      return table;
+    }();
+    const auto sources = hn::SetTableIndices(Tag<float>(), kSources[lanes].data());
+    return {as<T>(hn::TableLookupLanes(as<float>(a), sources)),
+            as<T>(hn::TableLookupLanes(as<float>(b), sources))};
+  }
+}
+
+// Holds what is left of a block, moved together so that the later stages have less to do.
+template <class T>
+class Sieve {
+ public:
+  // keep(i, a, b) must hold for the padding.
+  template <class Keep>
+  HWY_INLINE Block<T> keep_if(Block<T> block, Keep keep) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < block.padded; i += kLanes<T>) {
+      block.after_a.fetch(i);
+      const auto a = load(block.a + i);
+      const auto b = load(block.b + i);
+      const auto chosen = keep(i, a, b);
+      const std::uint64_t lanes = lanes_of<T>(chosen);
+      const auto [kept_a, kept_b] = squeeze<T>(chosen, lanes, a, b);
+      hn::StoreU(kept_a, Tag<T>(), &a_[kept]);
+      hn::StoreU(kept_b, Tag<T>(), &b_[kept]);
+      origins_.note(i / kLanes<T>, kept, lanes);
+      kept += hwy::PopCount(lanes);
     }
+    for (std::size_t i = kept; i < kept + kPadding; i += kLanes<T>) {
+      hn::StoreU(splat(T{0}), Tag<T>(), &a_[i]);
+      hn::StoreU(splat(T{0}), Tag<T>(), &b_[i]);
+    }
+    origins_.finish(block.padded / kLanes<T>, block.origins);
+    block.valid -= block.padded - kept;
+    block.padded = hwy::RoundUpTo(block.valid, kPadding);
+    block.a = a_.data();
+    block.b = b_.data();
+    block.origins = &origins_;
+    return block;
   }
 
-  const std::size_t removed = padded - finite;
+ private:
+  BlockArray<T> a_;
+  BlockArray<T> b_;
+  Origins<T> origins_;
+};
+
+// Takes out the pairs that are not finite, and counts them.
+template <class T>
+HWY_NOINLINE Block<T> sift_non_finite(Summary& summary, const Block<T>& block, bool masks_occur,
+                                      Sieve<T>& sieve) {
+  const Tag<T> d;
+  const std::size_t padded = block.padded;
+  // Masked on both sides or, where there are no masks, NaN on both.
+  auto alike = splat(BitsOf<T>{0});
+  const Block<T> finite = sieve.keep_if(block, [&](std::size_t, Vec<T> a, Vec<T> b) HWY_ATTR {
+    const auto both = masks_occur ? is_mask_pattern<T>(hn::And(a, b)) : is_nan_pair<T>(a, b);
+    alike = hn::Sub(alike, bits_of(hn::VecFromMask(d, both)));
+    return is_finite_pair<T>(a, b);
+  });
+
+  const std::size_t removed = block.valid - finite.valid;
+  const std::size_t masked_pairs = masks_occur ? lane_total(alike) : 0;
   const auto mismatched_at = [&](std::size_t i) HWY_ATTR {
     return is_mismatched_pair<T>(load(block.a + i), load(block.b + i));
   };
   std::size_t mismatched = 0;
-  if (removed > nan_pairs + masked_pairs) {
+  if (removed > lane_total(alike)) {
     for (std::size_t i = 0; i < padded; i += kLanes<T>) {
       mismatched += hn::CountTrue(d, mismatched_at(i));
     }
@@ -86,24 +143,21 @@ HWY_NOINLINE Block<T> sift_non_finite(Summary& summary, const Block<T>& block, b
       return hn::Not(masks_occur ? hn::Or(other, is_mask_pattern<T>(hn::And(a, b))) : other);
     });
   }
-  return {kept_a, kept_b, padded, valid - removed, first_position};
+  return finite;
 }
 
-// Hands extreme pairs to the scalar path, and puts (0, 0) in their place. Returns their number.
+// Takes out the extreme pairs, and hands them to the scalar path.
 template <class T>
-HWY_NOINLINE std::size_t sift_extreme(Summary& summary, const Gauge& gauge, const Block<T>& block,
-                                      T* a, T* b) {
+HWY_NOINLINE Block<T> sift_extreme(Summary& summary, const Gauge& gauge, const Block<T>& block,
+                                   Sieve<T>& sieve) {
   const auto least = splat(least_significant<T>(gauge));
-  std::size_t removed = 0;
-  for (std::size_t first = 0; first < block.padded; first += kLanes<T>) {
-    const auto extreme = is_extreme_pair<T>(load(a + first), load(b + first), least);
+  return sieve.keep_if(block, [&](std::size_t first, Vec<T> a, Vec<T> b) HWY_ATTR {
+    const auto extreme = is_extreme_pair<T>(a, b, least);
     for_each_lane<T>(extreme, first, [&](std::size_t i) {
-      scalar::add_finite(summary, gauge, a[i], b[i], block.first_position + i);
-      a[i] = b[i] = 0;
-      ++removed;
+      scalar::add_finite(summary, gauge, block.a[i], block.b[i], block.position(i));
     });
-  }
-  return removed;
+    return hn::Not(extreme);
+  });
 }
 
 }  // namespace repdiff::simd::HWY_NAMESPACE

@@ -24,11 +24,14 @@ class Split {
   Split(TermRange range, int round)
       : top_(std::max(range.top - 52 * round, -1022)),
         anchor_(1.5 * power_of_two(top_ + 1)),
+        one_(power_of_two(top_) * power_of_two(-top_)),
         total_(splat(std::uint64_t{0})) {}
 
   // Returns the remainders.
   HWY_INLINE Vec<double> take(Vec<double> terms) {
-    const auto anchored = hn::Add(terms, splat(anchor_));
+    // As a product, this goes to the multipliers where they are not the adders.
+    const auto anchored = HWY_NATIVE_FMA ? hn::MulAdd(terms, splat(one_), splat(anchor_))
+                                         : hn::Add(terms, splat(anchor_));
     total_ = hn::Add(total_, bits_of(anchored));
     return hn::Sub(terms, hn::Sub(anchored, splat(anchor_)));
   }
@@ -52,6 +55,7 @@ class Split {
  private:
   int top_;
   double anchor_;
+  double one_;  // that the compiler cannot see through
   Vec<std::uint64_t> total_;
 };
 
@@ -110,19 +114,28 @@ HWY_INLINE void add_in_registers(ExactSum& sum, TermRange range, std::size_t pad
   cascade.add_to(sum, padded);
 }
 
-// Any range: two rounds at a time through memory, until the rest can be done in registers.
-HWY_NOINLINE void add_wide_range(ExactSum& sum, TermRange range, std::size_t padded,
-                                 double* HWY_RESTRICT terms) {
-  for (; range.splits() > 2; range.top -= 2 * 52) {
-    Split first(range, 0);
-    Split second(range, 1);
-    for (std::size_t i = 0; i < padded; i += kLanes<double>) {
-      hn::Store(second.take(first.take(load(terms + i))), Tag<double>(), terms + i);
-    }
-    first.add_to(sum, padded);
-    second.add_to(sum, padded);
+// Takes two rounds off the terms, and leaves the remainders in `rest`.
+template <class TermAt>
+HWY_INLINE void take_two_rounds(ExactSum& sum, TermRange& range, std::size_t padded, TermAt term_at,
+                                double* rest) {
+  Split first(range, 0);
+  Split second(range, 1);
+  for (std::size_t i = 0; i < padded; i += 2 * kLanes<double>) {
+    const auto even = first.take(term_at(i));
+    const auto odd = first.take(term_at(i + kLanes<double>));
+    hn::Store(second.take(even), Tag<double>(), rest + i);
+    hn::Store(second.take(odd), Tag<double>(), rest + i + kLanes<double>);
   }
-  const auto term_at = [&](std::size_t i) HWY_ATTR { return load(terms + i); };
+  first.add_to(sum, padded);
+  second.add_to(sum, padded);
+  range.top -= 2 * 52;
+}
+
+// Any range: through memory, until the rest can be done in registers.
+HWY_NOINLINE void add_stored(ExactSum& sum, TermRange range, std::size_t padded, double* terms) {
+  const auto term_at = [terms](std::size_t i) HWY_ATTR { return load(terms + i); };
+  while (range.splits() > 3) take_two_rounds(sum, range, padded, term_at, terms);
+  if (range.splits() == 3) return add_in_registers<3>(sum, range, padded, term_at);
   if (range.splits() == 2) return add_in_registers<2>(sum, range, padded, term_at);
   add_in_registers<1>(sum, range, padded, term_at);
 }
@@ -131,11 +144,9 @@ template <class TermAt>
 HWY_NOINLINE void add_terms(ExactSum& sum, TermRange range, std::size_t padded, TermAt term_at) {
   if (range.splits() <= 1) return add_in_registers<1>(sum, range, padded, term_at);
   if (range.splits() == 2) return add_in_registers<2>(sum, range, padded, term_at);
-  BlockArray<double> terms;
-  for (std::size_t i = 0; i < padded; i += kLanes<double>) {
-    hn::Store(term_at(i), Tag<double>(), &terms[i]);
-  }
-  add_wide_range(sum, range, padded, terms.data());
+  BlockArray<double> rest;
+  take_two_rounds(sum, range, padded, term_at, rest.data());
+  add_stored(sum, range, padded, rest.data());
 }
 
 // Every value within `bounds`, and so every sum and difference of them, is a multiple of 2^this.
@@ -187,6 +198,7 @@ HWY_NOINLINE Extremes add_together(Summary& summary, const Block<T>& block,
   auto least = splat(kInfinity<double>);
   auto greatest = splat(-kInfinity<double>);
   for (std::size_t i = 0; i < block.padded; i += 2 * kLanes<double>) {
+    block.after_b.fetch(i);
     const auto a0 = load_doubles(block.a + i);
     const auto b0 = load_doubles(block.b + i);
     const auto a1 = load_doubles(block.a + i + kLanes<double>);
@@ -216,6 +228,7 @@ HWY_NOINLINE void add_near(Summary& summary, const Block<T> block, const PairRan
   Cascade<0> diffs(ranges.diffs);
   Cascade<1> products(ranges.squared_sums);
   for (std::size_t i = 0; i < block.padded; i += 2 * kLanes<double>) {
+    block.after_b.fetch(i);
     const auto a0 = load_doubles(block.a + i);
     const auto b0 = load_doubles(block.b + i);
     const auto a1 = load_doubles(block.a + i + kLanes<double>);
@@ -246,26 +259,32 @@ HWY_INLINE Vec<double> diffs_at(const Block<T>& block, std::size_t i) {
 }
 
 template <class T>
-Extremes add_apart(Summary& summary, const Block<T>& block, const PairRanges& ranges) {
+HWY_NOINLINE Extremes add_apart(Summary& summary, const Block<T> block, const PairRanges& ranges) {
   BlockArray<double> diffs;
-  BlockArray<double> squares;
-  auto least = splat(kInfinity<double>);
-  auto greatest = splat(-kInfinity<double>);
-  for (std::size_t i = 0; i < block.padded; i += kLanes<double>) {
-    const auto d = diffs_at(block, i);
-    const auto s = hn::Add(load_doubles(block.a + i), load_doubles(block.b + i));
-    least = hn::Min(least, d);
-    greatest = hn::Max(greatest, d);
-    hn::Store(d, Tag<double>(), &diffs[i]);
-    hn::Store(hn::Mul(s, s), Tag<double>(), &squares[i]);
+  BlockArray<double> sums;
+  std::array least = {splat(kInfinity<double>), splat(kInfinity<double>)};
+  std::array greatest = {splat(-kInfinity<double>), splat(-kInfinity<double>)};
+  for (std::size_t first = 0; first < block.padded; first += 2 * kLanes<double>) {
+    block.after_b.fetch(first);
+    for (const std::size_t k : {0, 1}) {
+      const std::size_t i = first + k * kLanes<double>;
+      const auto a = load_doubles(block.a + i);
+      const auto b = load_doubles(block.b + i);
+      least[k] = hn::Min(least[k], hn::Sub(a, b));
+      greatest[k] = hn::Max(greatest[k], hn::Sub(a, b));
+      hn::Store(hn::Sub(a, b), Tag<double>(), &diffs[i]);
+      hn::Store(hn::Add(a, b), Tag<double>(), &sums[i]);
+    }
   }
-  add_wide_range(summary.sums[kSquaredSums], ranges.squared_sums, block.padded, squares.data());
-  for (std::size_t i = 0; i < block.padded; i += kLanes<double>) {
-    hn::Store(hn::Mul(load(&diffs[i]), load(&diffs[i])), Tag<double>(), &squares[i]);
-  }
-  add_wide_range(summary.sums[kSquaredDiffs], ranges.squared_diffs, block.padded, squares.data());
-  add_wide_range(summary.sums[kDiffs], ranges.diffs, block.padded, diffs.data());
-  return {least_lane(least), greatest_lane(greatest)};
+  const auto squares_of = [](const double* values) {
+    return [values](std::size_t i) HWY_ATTR { return hn::Mul(load(values + i), load(values + i)); };
+  };
+  add_terms(summary.sums[kSquaredSums], ranges.squared_sums, block.padded, squares_of(sums.data()));
+  add_terms(summary.sums[kSquaredDiffs], ranges.squared_diffs, block.padded,
+            squares_of(diffs.data()));
+  add_stored(summary.sums[kDiffs], ranges.diffs, block.padded, diffs.data());
+  return {least_lane(hn::Min(least[0], least[1])),
+          greatest_lane(hn::Max(greatest[0], greatest[1]))};
 }
 
 // Adds a block to the three sums. The extremes of d include the zeros of the padding.

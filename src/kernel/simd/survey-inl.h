@@ -242,6 +242,7 @@ HWY_NOINLINE Survey survey_with(const Measure measure, const Block<T> block, dou
   auto signs = hn::Zero(d);
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < block.padded; i += kLanes<T>) {
+    block.after_a.fetch(i);
     const auto a = load(block.a + i);
     const auto b = load(block.b + i);
     const PairView<T> pair(a, b);
@@ -280,6 +281,7 @@ HWY_NOINLINE std::optional<Survey> survey_near(const Block<T> block, double thre
   auto greatest = splat(-kInfinity<T>);
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < block.padded; i += kLanes<T>) {
+    block.after_a.fetch(i);
     const auto a = load(block.a + i);
     const auto b = load(block.b + i);
     // Compared as integers, since a floating-point maximum may drop a NaN.
