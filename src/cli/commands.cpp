@@ -23,6 +23,7 @@
 #include "compare/run.h"
 #include "compare/stats.h"
 #include "compare/tiles/team.h"
+#include "formats/io/mapping.h"
 #include "formats/io/serial_section.h"
 #include "kernel/kernel.h"
 #include "kernel/simd/simd.h"
@@ -48,6 +49,8 @@ auto run_work(const Arguments& arguments, Team* team, Work work) {
   const int threads =
       arguments.threads > 0 ? arguments.threads : tbb::this_task_arena::max_concurrency();
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  // Each unmapping interrupts all other threads, and many are bound by memory anyway.
+  if (threads <= 8) allow_mapping();
   ProgressBar bar(!arguments.quiet && team == nullptr);
   settings.resources.progress = bar.progress();
   auto result = tbb::task_arena(threads).execute([&] { return work(settings); });

@@ -14,13 +14,16 @@
 
 #include "formats/io/fault.h"
 #include "formats/io/input_file.h"
+#include "formats/io/mapping.h"
 #include "model/error.h"
 #include "report/printable.h"
 
 namespace repdiff {
 namespace {
 
-void on_crash(int /*signal*/) {
+void on_crash(int signal, siginfo_t* about, void* /*context*/) {
+  if (const char* file = signal == SIGBUS ? file_mapped_at(about->si_addr) : nullptr)
+    die_reading(file, "the file shrank while it was being read, or its disk failed");
   die_reading("crashed while reading it; the file is probably damaged");
 }
 
@@ -43,8 +46,8 @@ void guard_process() {
     ::setrlimit(RLIMIT_NOFILE, &files);
   }
   struct sigaction crash {};
-  crash.sa_handler = on_crash;
-  crash.sa_flags = SA_ONSTACK;
+  crash.sa_sigaction = on_crash;
+  crash.sa_flags = SA_ONSTACK | SA_SIGINFO;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP})
     ::sigaction(signal, &crash, nullptr);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {

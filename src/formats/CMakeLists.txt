@@ -1,7 +1,7 @@
 add_library(
   repdiff_io STATIC
   io/elements.cpp io/fault.cpp io/flat_cursor.cpp io/input_file.cpp io/literal.cpp
-  io/memory_variable.cpp io/module.cpp io/number_format.cpp io/serial_section.cpp
+  io/mapping.cpp io/memory_variable.cpp io/module.cpp io/number_format.cpp io/serial_section.cpp
   io/stored_array.cpp io/transposing_cursor.cpp)
 target_link_libraries(repdiff_io PUBLIC repdiff_internals fmt::fmt ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/repdiff)

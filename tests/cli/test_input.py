@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -132,6 +133,26 @@ def test_a_crash_while_reading_is_status_2_with_the_name(repdiff, root, tmp_path
         assert process.wait() == 2
         assert process.stderr.read().startswith(b"repdiff: -: crashed")
     assert not list(tmp_path.iterdir())
+
+
+def is_reading(pid, path):
+    read = int(Path(f"/proc/{pid}/io").read_text().split()[1])
+    return read > 1 << 24 or str(path) in Path(f"/proc/{pid}/maps").read_text()
+
+
+def test_a_large_file_that_shrinks_while_it_is_read_is_status_2_with_the_name(repdiff, tmp_path):
+    paths = [tmp_path / "a.f32", tmp_path / "b.f32"]
+    for path in paths:
+        path.write_bytes(path.name.encode())
+        os.truncate(path, 1 << 36)
+    with subprocess.Popen(
+        [repdiff.path, "-q", *paths], stderr=subprocess.PIPE, text=True
+    ) as process:
+        while process.poll() is None and not is_reading(process.pid, paths[1]):
+            time.sleep(0.001)
+        os.truncate(paths[1], 0)
+        assert process.wait() == 2
+        assert f"{paths[1]}: the file shrank" in process.stderr.read()
 
 
 @pytest.mark.parametrize("other", ["new", "bug"])

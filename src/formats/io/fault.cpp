@@ -47,8 +47,10 @@ void set_last_resort(void (*handler)(const char* file, const char* cause)) {
   last_resort = handler;
 }
 
-void die_reading(const char* cause) {
-  if (last_resort != nullptr && file_being_read != nullptr) last_resort(file_being_read, cause);
+void die_reading(const char* cause) { die_reading(file_being_read, cause); }
+
+void die_reading(const char* file, const char* cause) {
+  if (last_resort != nullptr && file != nullptr) last_resort(file, cause);
   std::array<char, 4096> line{};
   std::size_t length = 0;
   const auto append = [&](const char* text) {
@@ -57,8 +59,8 @@ void die_reading(const char* cause) {
     }
   };
   append("repdiff: ");
-  if (file_being_read != nullptr) {
-    append(file_being_read);
+  if (file != nullptr) {
+    append(file);
     append(": ");
   }
   append(cause);

@@ -21,6 +21,8 @@ class ReadingScope {
 // Prints the file's name and `cause`, and ends the process with status 2 without unwinding, which
 // could leave a library's locks held. Safe in a signal handler.
 [[noreturn]] void die_reading(const char* cause);
+// The same for a file that the caller names.
+[[noreturn]] void die_reading(const char* file, const char* cause);
 
 // Has die_reading call this first, if it knows the file. It must be safe in a signal handler.
 void set_last_resort(void (*handler)(const char* file, const char* cause));

@@ -5,6 +5,7 @@
 
 #include "formats/io/buffer.h"
 #include "formats/io/gather.h"
+#include "formats/io/mapping.h"
 
 namespace repdiff {
 namespace {
@@ -13,12 +14,30 @@ namespace {
 constexpr std::uint64_t kMaxGap = 4096;
 constexpr std::uint64_t kMaxWindow = std::uint64_t{1} << 17;
 
+// Mapping pays only for tiles and pieces of at least these sizes.
+constexpr std::uint64_t kLeastMappedTile = std::uint64_t{1} << 18;
+constexpr std::uint64_t kLeastMappedPiece = std::uint64_t{1} << 14;
+
+struct FileReader {
+  void operator()(std::uint64_t offset, std::span<std::byte> into) const {
+    file->read(offset, into);
+  }
+
+  std::shared_ptr<const InputFile> file;
+};
+
 class FlatCursor final : public Cursor {
  public:
   FlatCursor(ReadBytes read, FlatLayout layout)
       : read_(std::move(read)), layout_(std::move(layout)) {}
 
-  void load(const Box& tile) override { runs_ = RunWalker(tile, layout_.strides); }
+  void load(const Box& tile) override {
+    runs_ = RunWalker(tile, layout_.strides);
+    const auto* plain = read_.target<FileReader>();
+    if (plain != nullptr && !mapped_ &&
+        element_count(tile.count) * layout_.element_size >= kLeastMappedTile)
+      mapped_.emplace(*plain->file);
+  }
 
   const void* next(std::size_t count) override {
     const std::size_t size = layout_.element_size;
@@ -32,6 +51,10 @@ class FlatCursor final : public Cursor {
     while (count > 0) {
       const RunWalker::Run run = runs_.next(std::min<std::uint64_t>(count, longest));
       const std::uint64_t offset = layout_.offset + run.offset;
+      if (mapped_ && step == size && run.count * size == block.size() &&
+          block.size() >= kLeastMappedPiece) {
+        if (const std::byte* in_place = mapped_->view(offset, block.size())) return in_place;
+      }
       queue({offset, offset + (run.count - 1) * step + size, run.count, into});
       into += run.count * size;
       count -= run.count;
@@ -74,6 +97,7 @@ class FlatCursor final : public Cursor {
 
   ReadBytes read_;
   FlatLayout layout_;
+  std::optional<MappedWindow> mapped_;
   RunWalker runs_;
   std::vector<Piece> queued_;
   Buffer block_;
@@ -82,11 +106,7 @@ class FlatCursor final : public Cursor {
 
 }  // namespace
 
-ReadBytes reader_of(std::shared_ptr<const InputFile> file) {
-  return [file = std::move(file)](std::uint64_t offset, std::span<std::byte> into) {
-    file->read(offset, into);
-  };
-}
+ReadBytes reader_of(std::shared_ptr<const InputFile> file) { return FileReader{std::move(file)}; }
 
 std::unique_ptr<Cursor> open_flat(ReadBytes read, FlatLayout layout) {
   return std::make_unique<FlatCursor>(std::move(read), std::move(layout));

@@ -1,5 +1,4 @@
-// A local file, read by position from any thread. It is never mapped: a mapping is slower, and
-// kills the process if the file shrinks.
+// A local file, read by position from any thread.
 #pragma once
 
 #include <sys/stat.h>
@@ -28,6 +27,7 @@ class InputFile {
   const std::string& name() const { return name_; }
   // The absolute path of a regular file with these bytes, for libraries that open files themselves.
   std::string path() const;
+  int descriptor() const { return descriptor_; }
   std::uint64_t size() const { return static_cast<std::uint64_t>(opened_.st_size); }
 
   // Fills all of `into`, or throws Error.

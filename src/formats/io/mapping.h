@@ -1,0 +1,39 @@
+// Large arrays are read where the page cache holds them, so that the kernel can fetch one block
+// while it works on the last. A copy would have it wait.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "formats/io/input_file.h"
+
+namespace repdiff {
+
+// Nothing is mapped until this is called. A mapped file that shrinks raises SIGBUS, which the
+// process must be ready for.
+void allow_mapping();
+
+// The name of the file that is mapped there, or null. Safe in a signal handler.
+const char* file_mapped_at(const void* address);
+
+// A few megabytes of a file, which move with the reader.
+class MappedWindow {
+ public:
+  // The file must outlive it.
+  explicit MappedWindow(const InputFile& file);
+  ~MappedWindow();
+  MappedWindow(const MappedWindow&) = delete;
+  MappedWindow& operator=(const MappedWindow&) = delete;
+
+  // Those bytes, valid until the next call; null if they must be read instead.
+  const std::byte* view(std::uint64_t offset, std::size_t count);
+
+ private:
+  void unmap();
+
+  const InputFile& file_;
+  struct MappedPlace* place_ = nullptr;
+  std::uint64_t start_ = 0;
+};
+
+}  // namespace repdiff
