@@ -16,6 +16,14 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+// No header value equals a text or an expression.
+std::int64_t value_of(std::string_view written) {
+  written = trimmed(written);
+  std::int64_t value = written == "missing()" ? Keys::kMissing : INT64_MIN;
+  std::from_chars(written.data(), written.data() + written.size(), value);
+  return value;
+}
+
 std::uint64_t index_of(std::string_view conditions) {
   std::uint64_t index = 0;
   all_conditions(conditions, [&](std::string_view key, std::int64_t value) {
@@ -25,17 +33,25 @@ std::uint64_t index_of(std::string_view conditions) {
   return index;
 }
 
+// The low byte of an entry's index, without reading its other conditions.
+std::uint8_t group_of(std::string_view entry) {
+  std::size_t key = entry.find("parameterNumber");
+  if (key == kNotFound) key = entry.find("indicatorOfParameter");
+  const std::size_t equals = entry.find('=', key);
+  if (equals == kNotFound) return 0;
+  return static_cast<std::uint8_t>(
+      value_of(entry.substr(equals + 1, entry.find(';', equals) - equals - 1)));
+}
+
 }  // namespace
 
 bool all_conditions(std::string_view text,
                     const std::function<bool(std::string_view, std::int64_t)>& visit) {
   for (std::size_t end = 0; (end = text.find(';')) != kNotFound; text.remove_prefix(end + 1)) {
     const std::size_t equals = std::min(text.find('='), end - 1);
-    const std::string_view written = trimmed(text.substr(equals + 1, end - equals - 1));
-    // No header value equals a text or an expression.
-    std::int64_t value = written == "missing()" ? Keys::kMissing : INT64_MIN;
-    std::from_chars(written.data(), written.data() + written.size(), value);
-    if (!visit(trimmed(text.substr(0, equals)), value)) return false;
+    if (!visit(trimmed(text.substr(0, equals)),
+               value_of(text.substr(equals + 1, end - equals - 1))))
+      return false;
   }
   return true;
 }
@@ -47,53 +63,51 @@ std::uint64_t index_bits(std::string_view key, std::int64_t value) {
   return key == "discipline" ? octet << 16 : 0;
 }
 
-ConceptTable::ConceptTable(std::string text) : text_(std::move(text)) {
-  std::string_view rest = text_;
+ConceptTable::ConceptTable(std::string_view text) : text_(text) {
+  std::string_view rest = text;
   while (!(rest = trimmed(rest)).empty()) {
     const bool is_entry = rest.front() == '\'' || rest.front() == '"';
     const std::size_t end = std::min(rest.find(is_entry ? '}' : '\n'), rest.size() - 1);
-    if (is_entry) add(rest.substr(0, end));
+    if (is_entry)
+      places_.push_back((rest.data() - text.data()) * groups_.size() +
+                        group_of(rest.substr(0, end)));
     rest.remove_prefix(end + 1);
   }
 }
 
-const std::vector<ConceptTable::Entry>& ConceptTable::indexed(Group& group) {
-  std::call_once(group.is_indexed, [&] {
-    group.by_index = group.as_written;
-    for (Entry& entry : group.by_index) entry.index = index_of(entry.conditions);
-    std::ranges::stable_sort(group.by_index, {}, &Entry::index);
+const std::vector<ConceptTable::Entry>& ConceptTable::indexed(std::size_t group) const {
+  std::vector<Entry>& entries = groups_[group].by_index;
+  std::call_once(groups_[group].is_indexed, [&] {
+    for (const std::uint64_t place : places_) {
+      if (place % groups_.size() != group) continue;
+      std::string_view text = text_.substr(place / groups_.size());
+      text = text.substr(0, text.find('}'));
+      const std::size_t closing_quote = text.find(text.front(), 1);
+      const std::size_t brace = text.find('{', closing_quote);
+      if (brace == kNotFound) continue;
+      const std::string_view conditions = text.substr(brace + 1);
+      entries.push_back({index_of(conditions), text.substr(1, closing_quote - 1), conditions});
+    }
+    std::ranges::stable_sort(entries, {}, &Entry::index);
   });
-  return group.by_index;
+  return entries;
 }
 
 std::span<const ConceptTable::Entry> ConceptTable::entries_at(std::uint64_t index) const {
-  const std::vector<Entry>& entries = indexed(groups_[index % groups_.size()]);
+  const std::vector<Entry>& entries = indexed(index % groups_.size());
   return {std::ranges::lower_bound(entries, index, {}, &Entry::index),
           std::ranges::upper_bound(entries, index, {}, &Entry::index)};
 }
 
 const ConceptTable::Entry* ConceptTable::find(std::string_view value) const {
   const Entry* first = nullptr;
-  for (Group& group : groups_) {
+  for (std::size_t group = 0; group < groups_.size(); ++group) {
     const std::vector<Entry>& entries = indexed(group);
     const auto found = std::ranges::find(entries, value, &Entry::value);
     if (found != entries.end() && (first == nullptr || found->index < first->index))
       first = &*found;
   }
   return first;
-}
-
-void ConceptTable::add(std::string_view text) {
-  const std::size_t closing_quote = text.find(text.front(), 1);
-  const std::size_t brace = text.find('{', closing_quote);
-  if (brace == kNotFound) return;
-  const std::string_view conditions = text.substr(brace + 1);
-  std::size_t start = conditions.find("parameterNumber");
-  if (start == kNotFound) start = conditions.find("indicatorOfParameter");
-  const std::string_view rest = conditions.substr(std::min(start, conditions.size()));
-  const std::uint64_t low_byte = index_of(rest.substr(0, rest.find(';') + 1));
-  groups_[low_byte % groups_.size()].as_written.push_back(
-      {0, text.substr(1, closing_quote - 1), conditions});
 }
 
 }  // namespace repdiff::grib

@@ -6,7 +6,6 @@
 #include <functional>
 #include <mutex>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -28,7 +27,8 @@ class ConceptTable {
     std::string_view conditions;
   };
 
-  explicit ConceptTable(std::string text);
+  // The text must outlive it.
+  explicit ConceptTable(std::string_view text);
   ConceptTable(const ConceptTable&) = delete;
   ConceptTable& operator=(const ConceptTable&) = delete;
 
@@ -39,15 +39,15 @@ class ConceptTable {
  private:
   // The entries whose indexes share their low byte.
   struct Group {
-    std::vector<Entry> as_written;
     std::once_flag is_indexed;
     std::vector<Entry> by_index;
   };
 
-  void add(std::string_view text);
-  static const std::vector<Entry>& indexed(Group& group);
+  const std::vector<Entry>& indexed(std::size_t group) const;
 
-  std::string text_;
+  std::string_view text_;
+  // For each entry, where it starts in the text, times 256, plus its group.
+  std::vector<std::uint64_t> places_;
   mutable std::array<Group, 256> groups_;
 };
 

@@ -1,6 +1,7 @@
 #include "formats/grib/concepts.h"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "formats/grib/concept_table.h"
 #include "formats/grib/library.h"
 #include "formats/grib/product.h"
+#include "model/error.h"
 
 namespace repdiff::grib {
 namespace {
@@ -28,14 +30,20 @@ std::string definition_path(std::string_view name) {
   return "";
 }
 
-std::string definition_text(std::string_view name) {
+// Mapped for good, since copying these megabytes takes longer than comparing a small file.
+std::string_view definition_text(std::string_view name) {
   const std::string path = definition_path(name);
-  return path.empty() ? "" : InputFile(path).read_some(0, SIZE_MAX);
+  if (path.empty()) return {};
+  const InputFile file(path);
+  if (file.size() == 0) return {};
+  void* text = ::mmap(nullptr, file.size(), PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (text == MAP_FAILED) throw Error("cannot read ecCodes' table " + path);
+  return {static_cast<const char*>(text), file.size()};
 }
 
 // "ecmf" for 98.
 std::string centre_folder(int centre) {
-  static const std::string centres = definition_text("common/c-11.table");
+  static const std::string_view centres = definition_text("common/c-11.table");
   const std::string start = fmt::format("\n{} ", centre);
   const std::size_t found = centres.find(start);
   if (found == std::string_view::npos) return fmt::format("localConcepts/{}/", centre);
@@ -59,9 +67,9 @@ const ConceptTable& load(int edition, int centre, std::string_view name, Variant
 
   const std::string stem =
       fmt::format("grib{}/{}{}", edition, centre == kWmo ? "" : centre_folder(centre), name);
-  std::string text = definition_text(stem + kSuffixes.at(static_cast<std::size_t>(variant)));
+  std::string_view text = definition_text(stem + kSuffixes.at(static_cast<std::size_t>(variant)));
   if (text.empty() && variant == Variant::up_to_33) text = definition_text(stem + ".def");
-  return tables.try_emplace(key, std::move(text)).first->second;
+  return tables.try_emplace(key, text).first->second;
 }
 
 }  // namespace
