@@ -3,6 +3,7 @@ project(repdiff VERSION 0.1.0 LANGUAGES C CXX)
 
 option(REPDIFF_KERNEL_ONLY "Build only repdiff::core, which needs no file library" OFF)
 option(REPDIFF_MPI "Also build repdiff-mpi, if MPI is found" ON)
+option(REPDIFF_STATIC_HDF5 "Link HDF5 into the program, if its archive is found" OFF)
 option(REPDIFF_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(REPDIFF_FUZZ "Build the fuzzers; needs Clang" OFF)
 option(REPDIFF_WERROR "Treat compiler warnings as errors" OFF)

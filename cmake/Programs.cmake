@@ -5,6 +5,9 @@ add_custom_target(repdiff_modules)
 # Those that users run.
 add_custom_target(repdiff_programs)
 
+# Otherwise CMake pads a built file's search path with an empty entry, which is the current folder.
+set(repdiff_search_path INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+
 # repdiff_module_library(TARGET SOURCES...) makes a static library that a module can link.
 function(repdiff_module_library target)
   add_library(${target} STATIC ${ARGN})
@@ -23,7 +26,7 @@ function(repdiff_module name library)
   target_link_options(${target} PRIVATE LINKER:--as-needed,-Bsymbolic-functions,-z,now)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME repdiff-${name}-${PROJECT_VERSION}
-    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} INSTALL_RPATH_USE_LINK_PATH ON)
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${repdiff_search_path})
   add_dependencies(repdiff_modules ${target})
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/repdiff)
 endfunction()
@@ -34,6 +37,6 @@ function(repdiff_program target)
   add_executable(${target} ${ARGN} $<TARGET_OBJECTS:repdiff_core> $<TARGET_OBJECTS:repdiff_io>)
   target_link_libraries(${target} PRIVATE repdiff_io)
   target_link_options(${target} PRIVATE LINKER:--as-needed,--export-dynamic)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(${target} PROPERTIES ${repdiff_search_path})
   add_dependencies(${target} repdiff_modules)
 endfunction()

@@ -24,10 +24,7 @@ def libraries_loaded(repdiff, path):
     return set(re.findall(r"file=lib(eccodes|hdf5|netcdf)[_.]", result.stderr))
 
 
-@pytest.mark.parametrize(
-    ("name", "needed"),
-    [("old.f32", set()), ("old.grib", {"eccodes"}), ("old.h5", {"hdf5"})],
-)
+@pytest.mark.parametrize(("name", "needed"), [("old.f32", set()), ("old.grib", {"eccodes"})])
 def test_a_file_loads_only_its_own_library(repdiff, root, name, needed):
     assert libraries_loaded(repdiff, root / "testdata" / name) == needed
 
@@ -35,10 +32,28 @@ def test_a_file_loads_only_its_own_library(repdiff, root, name, needed):
 def test_only_old_netcdf4_files_need_the_netcdf_library(repdiff, tmp_path):
     assert libraries_loaded(repdiff, write_netcdf(tmp_path / "3.nc", "NETCDF3_CLASSIC")) == set()
     path = write_netcdf(tmp_path / "4.nc", "NETCDF4")
-    assert libraries_loaded(repdiff, path) == {"hdf5"}
+    # HDF5 may be linked into the program.
+    assert libraries_loaded(repdiff, path) <= {"hdf5"}
     with h5py.File(path, "r+") as file:
         del file["t"].attrs["_Netcdf4Coordinates"]
     assert libraries_loaded(repdiff, path) == {"hdf5", "netcdf"}
+
+
+def test_a_filter_plugin_is_loaded(repdiff, tmp_path):
+    bzip2 = 307
+    if not h5py.h5z.filter_avail(bzip2):
+        pytest.skip("the bzip2 plugin is not installed")
+    for name, compression in [("a.h5", None), ("b.h5", bzip2)]:
+        with h5py.File(tmp_path / name, "w") as file:
+            stored = file.create_dataset("t", data=range(5000), compression=compression)
+            assert (stored.id.get_storage_size() < stored.nbytes) == bool(compression)
+    assert repdiff.json(tmp_path / "a.h5", tmp_path / "b.h5")["verdict"] == "identical"
+
+
+def test_libraries_are_not_taken_from_the_current_folder(repdiff, root, tmp_path):
+    for name in ["libstdc++.so.6", "libz.so.1", "libcurl.so.4"]:
+        (tmp_path / name).write_text("not a library" * 100)
+    assert repdiff(*[root / "testdata" / "old.h5"] * 2, cwd=tmp_path).returncode == 0
 
 
 def test_a_link_to_the_program_works_and_a_lone_copy_says_what_is_missing(repdiff, root, tmp_path):

@@ -17,8 +17,12 @@ bool is_hdf5(const InputFile& file) {
 }
 
 hdf5::Tree walk_hdf5(const std::shared_ptr<const InputFile>& file) {
+#ifdef REPDIFF_STATIC_HDF5
+  return hdf5::walk(file);
+#else
   static const auto walk = module_entry<decltype(hdf5::walk)>("hdf5");
   return walk(file);
+#endif
 }
 
 Contents read_hdf5(const std::shared_ptr<const InputFile>& file) {
