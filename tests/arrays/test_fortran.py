@@ -141,6 +141,20 @@ def test_names_and_dates_among_floats(repdiff, tmp_path, dtype, at_end, stray, c
     assert repdiff(*a, record("b", stray, 2 * field), "--norm-tol", 0.1).returncode == 1
 
 
+def test_names_in_folded_records(repdiff, tmp_path):
+    steps = np.zeros(66_000, "i4,S8,f8,S8,i4")
+    steps[:] = 24, b"pressure", 0.3, b"hPa     ", 24
+    steps.tofile(tmp_path / "a")
+    steps["f3"][65_900] = b"kPa     "
+    steps.tofile(tmp_path / "b")
+    found = repdiff.variables("--dtype", "f64", tmp_path / "a", tmp_path / "b")
+    assert found["record1+1n@text"]["worst"] == {
+        "index": [65_900],
+        "a": "pressurehPa     ",
+        "b": "pressurekPa     ",
+    }
+
+
 def test_a_name_has_no_byte_order(repdiff, tmp_path):
     a, b = (mixed(tmp_path / m, [b"pressure        ", FIELDS[2]], m) for m in ("<i", ">i"))
     assert repdiff("--dtype", "f64", "--exact", a, b).returncode == 0

@@ -157,25 +157,25 @@ class Lister {
     if (const std::string_view remark = remark_on(reading.look); !remark.empty())
       remarks_[fmt::format("{} {}", remark, name_of(given_.dtype))].push_back(name);
 
-    const auto add_apart = [&](const std::string& part, const ReadBytes& bytes, StoredArray row) {
-      Variable& variable = contents_.variables.emplace_back(
-          variable_of(name + "@" + part, bytes, rows, std::move(row)));
-      variable.owner = name;
-      variable.is_attribute = true;
-    };
     if (reading.has_integers()) {
       const Element word = Element::number(DType::i32, given_.big_endian);
-      add_apart("integers", fortran::only_integers(read, rows, reading),
-                {word, {rows.size / word.size}});
-      remarks_["integers stand among the floats, and are compared apart"].push_back(name);
+      add_apart(name, "integers",
+                variable_of(name + "@integers", fortran::only_integers(read, rows, reading), rows,
+                            {word, {rows.size / word.size}}));
     }
-    std::size_t texts = 0;
-    for (const fortran::Span& text : reading.strays.texts) {
-      add_apart(++texts == 1 ? "text" : fmt::format("text{}", texts), read,
-                {{Element::Kind::characters, text.size}, {}, text.offset});
+    if (const std::vector<fortran::Span>& texts = reading.strays.texts; !texts.empty()) {
+      const std::uint64_t size = fortran::total_size(texts);
+      add_apart(name, "characters",
+                variable_of(name + "@text", fortran::joined(read, rows, texts),
+                            {0, size, size, rows.count}, {{Element::Kind::characters, size}, {}}));
     }
-    if (texts > 0)
-      remarks_["characters stand among the floats, and are compared apart"].push_back(name);
+  }
+
+  void add_apart(const std::string& record, const std::string& what, Variable variable) {
+    variable.owner = record;
+    variable.is_attribute = true;
+    contents_.variables.push_back(std::move(variable));
+    remarks_[what + " stand among the floats, and are compared apart"].push_back(record);
   }
 
   // To be followed by the type that was given.

@@ -68,4 +68,24 @@ ReadBytes only_integers(ReadBytes read, const Rows& rows, const Reading& reading
   };
 }
 
+ReadBytes joined(ReadBytes read, const Rows& rows, const std::vector<Span>& spans) {
+  return [read = std::move(read), rows, spans, size = total_size(spans)](
+             std::uint64_t offset, std::span<std::byte> into) {
+    std::vector<std::byte> bytes;
+    for (std::uint64_t row = offset / size; row * size < offset + into.size(); ++row) {
+      for (const Span& span : spans) {
+        bytes.resize(bytes.size() + span.size);
+        read(rows.first + row * rows.stride + span.offset, std::span(bytes).last(span.size));
+      }
+    }
+    std::memcpy(into.data(), &bytes[offset % size], into.size());
+  };
+}
+
+std::uint64_t total_size(const std::vector<Span>& spans) {
+  std::uint64_t size = 0;
+  for (const Span& span : spans) size += span.size;
+  return size;
+}
+
 }  // namespace repdiff::fortran

@@ -19,4 +19,8 @@ ReadBytes without_strays(ReadBytes read, const Rows& rows, const Strays& strays)
 // The same bytes, with zeros in place of all but the integers. For whole i32s.
 ReadBytes only_integers(ReadBytes read, const Rows& rows, const Reading& reading);
 
+// Just these spans of each row, end to end.
+ReadBytes joined(ReadBytes read, const Rows& rows, const std::vector<Span>& spans);
+std::uint64_t total_size(const std::vector<Span>& spans);
+
 }  // namespace repdiff::fortran

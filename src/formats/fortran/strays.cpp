@@ -81,8 +81,11 @@ void find_outlandish(const Floats& floats, const Magnitudes& usual, Strays& foun
   const auto is_unlikely = [&](std::size_t i) {
     return floats[i].high == kBlanks || usual.is_outlandish(floats[i]);
   };
+  // They are held for each of thousands of records.
+  const std::size_t most = found.texts.size() + found.integers.size() + 64;
   for (std::size_t i = 0; i < floats.size(); ++i) {
     if (!is_unlikely(i)) continue;
+    if (found.texts.size() + found.integers.size() == most) return;
     // A float beside a string may be printable too, so a string ends with its last unlikely one.
     std::size_t end = i;
     for (std::size_t next = i; next < floats.size() && floats[next].is_text(); ++next) {
