@@ -29,13 +29,16 @@ def test_a_file_loads_only_its_own_library(repdiff, root, name, needed):
     assert libraries_loaded(repdiff, root / "testdata" / name) == needed
 
 
-def test_only_old_netcdf4_files_need_the_netcdf_library(repdiff, tmp_path):
+def test_only_unusual_netcdf4_files_need_the_netcdf_library(repdiff, tmp_path):
     assert libraries_loaded(repdiff, write_netcdf(tmp_path / "3.nc", "NETCDF3_CLASSIC")) == set()
     path = write_netcdf(tmp_path / "4.nc", "NETCDF4")
     # HDF5 may be linked into the program.
     assert libraries_loaded(repdiff, path) <= {"hdf5"}
     with h5py.File(path, "r+") as file:
         del file["t"].attrs["_Netcdf4Coordinates"]
+    assert libraries_loaded(repdiff, path) <= {"hdf5"}
+    with h5py.File(path, "r+") as file:
+        file["without_dimensions"] = [1, 2]
     assert libraries_loaded(repdiff, path) == {"hdf5", "netcdf"}
 
 

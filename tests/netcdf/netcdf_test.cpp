@@ -321,13 +321,15 @@ TEST_CASE("dimensions are NetCDF-C's, whether or not the file records their iden
     writer.put(writer.variable("long", NC_INT, {time, inner}), {4, 3}, Values(12, 3));
     writer.file = root;
   }
-  const bool recorded = GENERATE(true, false);
-  if (!recorded) {
+  // References to the scales serve instead, unless their lengths differ from the variable's.
+  const std::string stripped = GENERATE("", "square", "g/long");
+  if (!stripped.empty()) {
     const hdf5::Id file(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "open");
-    hdf5::check(H5Adelete_by_name(file, "square", "_Netcdf4Coordinates", H5P_DEFAULT), "delete");
+    hdf5::check(H5Adelete_by_name(file, stripped.c_str(), "_Netcdf4Coordinates", H5P_DEFAULT),
+                "delete");
   }
   CHECK(netcdf::recorded_declarations(hdf5::walk(std::make_shared<InputFile>(path)).objects)
-            .has_value() == recorded);
+            .has_value() == (stripped != "g/long"));
   CHECK_THAT(disagreement_with_library(path), Catch::Matchers::Equals(""));
 }
 

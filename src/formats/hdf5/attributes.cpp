@@ -75,10 +75,14 @@ std::vector<Attribute> read_attributes(const File& file, hid_t object) {
   }
   std::sort(attributes.begin(), attributes.end(),
             [](const Attribute& a, const Attribute& b) { return a.name < b.name; });
+  // Of the bookkeeping, only what names NetCDF's dimensions is of use, and the older list is slow.
+  const bool has_identifiers =
+      std::ranges::count(attributes, "_Netcdf4Coordinates", &Attribute::name) > 0;
   for (Attribute& attribute : attributes) {
     try {
-      // Of the bookkeeping, only NetCDF's identifiers of dimensions are of use.
-      const bool needed = !is_bookkeeping(attribute.name) || attribute.name.starts_with("_Netcdf4");
+      const bool needed = !is_bookkeeping(attribute.name) ||
+                          attribute.name.starts_with("_Netcdf4") ||
+                          (attribute.name == "DIMENSION_LIST" && !has_identifiers);
       if (needed) read_values(file, object, attribute);
     } catch (const Error& error) {
       attribute.values = {unreadable("", error.what())};

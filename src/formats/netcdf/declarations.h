@@ -1,6 +1,5 @@
-// The names and dimensions of a NetCDF-4 file's variables, from the identifiers that recent
-// versions of NetCDF-C record in it. Opening the file with NetCDF-C takes three times as long as
-// all the rest of listing it.
+// The names and dimensions of a NetCDF-4 file's variables, from what NetCDF-C records in it.
+// Opening the file with NetCDF-C takes three times as long as all the rest of listing it.
 #pragma once
 
 #include <optional>
