@@ -188,11 +188,9 @@ HWY_INLINE std::uint64_t lanes_of(Mask<T> mask) {
   return bits_as<std::uint64_t>(bytes);
 }
 
-template <class T, class Visit>
-HWY_INLINE void for_each_lane(Mask<T> mask, std::size_t first, Visit visit) {
-  for (std::uint64_t lanes = lanes_of<T>(mask); lanes != 0; lanes &= lanes - 1) {
-    visit(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(lanes));
-  }
+template <class Visit>
+HWY_INLINE void for_each_bit(std::uint64_t bits, std::size_t first, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(first + std::countr_zero(bits));
 }
 
 // Positions are looked for only when a block sets a record, which soon becomes rare.

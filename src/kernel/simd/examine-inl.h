@@ -11,11 +11,14 @@ HWY_NOINLINE void examine_few(Summary& summary, const Gauge& gauge, const Block<
                               const BitsOf<T>* distances, double threshold,
                               std::size_t candidates) {
   const RelativeGate<T> gate(threshold);
-  for (std::size_t first = 0; first < block.padded && candidates > 0; first += kLanes<T>) {
-    const PairView<T> pair(load(block.a + first), load(block.b + first));
-    const auto chosen = gate(pair.abs_diff, pair.large);
-    if (hn::AllFalse(Tag<T>(), chosen)) continue;
-    for_each_lane<T>(chosen, first, [&](std::size_t i) {
+  for (std::size_t first = 0; first < block.padded && candidates > 0; first += kPadding) {
+    std::uint64_t chosen = 0;
+#pragma GCC unroll 16
+    for (std::size_t k = 0; k < kPadding; k += kLanes<T>) {
+      const PairView<T> pair(load(block.a + first + k), load(block.b + first + k));
+      chosen |= lanes_of<T>(gate(pair.abs_diff, pair.large)) << k;
+    }
+    for_each_bit(chosen, first, [&](std::size_t i) {
       scalar::add_records(summary, gauge, block.a[i], block.b[i], distances[i], block.position(i));
       --candidates;
     });

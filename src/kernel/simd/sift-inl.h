@@ -153,7 +153,7 @@ HWY_NOINLINE Block<T> sift_extreme(Summary& summary, const Gauge& gauge, const B
   const auto least = splat(least_significant<T>(gauge));
   return sieve.keep_if(block, [&](std::size_t first, Vec<T> a, Vec<T> b) HWY_ATTR {
     const auto extreme = is_extreme_pair<T>(a, b, least);
-    for_each_lane<T>(extreme, first, [&](std::size_t i) {
+    for_each_bit(lanes_of<T>(extreme), first, [&](std::size_t i) {
       scalar::add_finite(summary, gauge, block.a[i], block.b[i], block.position(i));
     });
     return hn::Not(extreme);
