@@ -183,8 +183,7 @@ bool Reading::has_scattered_integers() const {
 
 Reading Surveyor::reading_of(const ReadBytes& record, std::uint64_t size) {
   const bool is_whole = size % given_.size == 0;
-  const Reading bytes{Look::bytes, {}};
-  const Reading plain = is_whole ? Reading{Look::values, given_} : bytes;
+  Reading plain = is_whole ? Reading{Look::values, given_} : Reading{Look::bytes, {}};
   if (!is_float(given_.dtype) || given_.size < kWord || size % kWord != 0) return plain;
 
   const Ends ends(record, size);
@@ -203,7 +202,7 @@ Reading Surveyor::reading_of(const ReadBytes& record, std::uint64_t size) {
   const bool doubles = reading.element.dtype == DType::f64;
   if (doubles) {
     const std::optional<std::uint64_t> lead = lead_of(ends, given_);
-    if (!lead) return bytes;
+    if (!lead) return {Look::bytes, {}};
     reading.lead = *lead;
     if (*lead > 0 || !is_whole)
       reading.seen =
