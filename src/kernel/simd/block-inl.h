@@ -181,11 +181,10 @@ HWY_INLINE std::size_t find_first(std::size_t padded, MaskAt mask_at) {
 // A bit for each lane.
 template <class T>
 HWY_INLINE std::uint64_t lanes_of(Mask<T> mask) {
-  std::array<std::uint8_t, 8> bytes{};
-  hn::StoreMaskBits(Tag<T>(), mask, bytes.data());
   // Loading more than was stored would stall.
-  if constexpr (kLanes<T> <= 8) return bytes[0];
-  return bits_as<std::uint64_t>(bytes);
+  hwy::UnsignedFromSize<(kLanes<T> + 7) / 8> lanes = 0;
+  hn::StoreMaskBits(Tag<T>(), mask, reinterpret_cast<std::uint8_t*>(&lanes));
+  return lanes;
 }
 
 template <class Visit>

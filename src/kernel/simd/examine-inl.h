@@ -220,7 +220,7 @@ void examine(Summary& summary, const Gauge& gauge, const Block<T>& block,
   const bool may_be_beyond =
       limits.on && max_abs_diff > limits.atol && survey.max_distance >= limits.least_distance;
   const bool many = survey.candidates > block.padded / 32;
-  if (many && gauge.screen.on && !may_be_beyond && screenings.is_due()) {
+  if (many && threshold > 0 && gauge.screen.on && !may_be_beyond && screenings.is_due()) {
     const bool enough = screen_roughly(summary, gauge.screen, block);
     screenings.record(enough);
     if (enough) return;

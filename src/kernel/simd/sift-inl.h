@@ -42,15 +42,15 @@ HWY_INLINE Mask<T> is_extreme_pair(Vec<T> a, Vec<T> b, Vec<T> least_significant)
   }
 }
 
-// Moves the chosen lanes to the front. Without AVX-512, the Compress of Highway 1.0.3 copies its
-// whole table at each call.
+// Moves the chosen lanes to the front. For up to eight lanes, the Compress of Highway 1.0.3 copies
+// a whole table at each call.
 template <class T>
 HWY_INLINE std::array<Vec<T>, 2> squeeze(Mask<T> chosen, std::uint64_t lanes, Vec<T> a, Vec<T> b) {
   constexpr std::size_t kWords = kLanes<float>;
-  if constexpr (kWords > 8) {
+  if constexpr (kLanes < T >> 8) {
     return {hn::Compress(a, chosen), hn::Compress(b, chosen)};
   } else {
-    alignas(32) static constexpr auto kSources = [] {
+    alignas(64) static constexpr auto kSources = [] {
       std::array<std::array<std::int32_t, kWords>, 1 << kLanes<T>> table{};
       for (std::size_t set = 0; set < table.size(); ++set) {
         for (std::size_t word = 0, kept = 0; word < kWords; ++word) {
