@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <span>
 
 namespace repdiff {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 __extension__ using Uint128 = unsigned __int128;
 
 // Leaves every limb but the last, which keeps the sign, in [0, 2^32).
-void propagate_carries(ExactSum::Limbs& limbs) {
+void propagate_carries(std::span<std::int64_t> limbs) {
   std::int64_t carry = 0;
   for (std::size_t i = 0; i + 1 < limbs.size(); ++i) {
     carry += limbs[i];
@@ -21,14 +22,22 @@ void propagate_carries(ExactSum::Limbs& limbs) {
 }
 
 // Rounds limbs / divisor to 53 bits, ties to even, keeping no bit below 2^least_exponent.
-Scaled rounded(ExactSum::Limbs limbs, std::uint64_t divisor, int least_exponent) {
+Scaled rounded(const ExactSum::Limbs& all, std::uint64_t divisor, int least_exponent) {
+  // Few limbs are in use, and carries go no further than two above them.
+  const auto in_use = [](std::int64_t limb) { return limb != 0; };
+  const auto* first = std::ranges::find_if(all, in_use);
+  if (first == all.end()) return {0, 0};
+  const auto* last = std::find_if(all.rbegin(), all.rend(), in_use).base();
+  last += std::min<std::ptrdiff_t>(2, all.end() - last);
+  ExactSum::Limbs copy;
+  const std::span<std::int64_t> limbs(copy.begin(), std::copy(first, last, copy.begin()));
   propagate_carries(limbs);
   const bool negative = limbs.back() < 0;
   if (negative) {
     for (std::int64_t& limb : limbs) limb = -limb;
     propagate_carries(limbs);
   }
-  int limb = Digits::kLimbs;
+  auto limb = static_cast<int>(limbs.size());
   while (limb > 0 && limbs[limb - 1] == 0) --limb;
   if (limb == 0) return {0, 0};
 
@@ -45,7 +54,7 @@ Scaled rounded(ExactSum::Limbs limbs, std::uint64_t divisor, int least_exponent)
       remainder != 0 || std::any_of(limbs.begin(), limbs.begin() + std::max(limb, 0),
                                     [](std::int64_t digit) { return digit != 0; });
 
-  const int exponent = 32 * limb + Digits::kLeastExponent;
+  const int exponent = 32 * (limb + static_cast<int>(first - all.begin())) + Digits::kLeastExponent;
   const int width =
       64 + static_cast<int>(std::bit_width(static_cast<std::uint64_t>(quotient >> 64)));
   const int dropped = std::max(width - 53, least_exponent - exponent);

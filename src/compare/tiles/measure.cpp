@@ -88,8 +88,9 @@ class Measurement {
         team_, tiling.count(), [&] { return Readers(operands_, is_worth_a_thread_each(tiling)); },
         [&](Readers& readers, std::uint64_t index) {
           const Box tile = tiling[index];
-          std::vector<Measured> parts =
-              axis_ ? run_tile_by_slice(readers, tile, *axis_) : run_tile(readers, tile);
+          std::vector<Measured> parts = axis_ && tile.count[*axis_] > 1
+                                            ? run_tile_by_slice(readers, tile, *axis_)
+                                            : run_tile(readers, tile);
           for (std::size_t p = 0; p < parts.size(); ++p) {
             if (may_hold_first_difference(p, parts[p].summary, tile))
               parts[p].first_difference = first_difference(readers, tile, p);
@@ -154,26 +155,38 @@ class Measurement {
     }
   }
 
+  // Here and in finish(), `box` lies within one slice, if there are any.
+  Pairing pairing_in(std::size_t p, const Box& box) const {
+    Pairing pairing = pairings_[p];
+    if (const SliceCollector* slices = probes_[p].slices)
+      pairing.gauge = slices->gauge(box.start[slices->axis()]);
+    return pairing;
+  }
+
   // Of an accumulator that was given the pairs of `box`.
-  Summary finish(Accumulator& accumulator, const Box& box) const {
+  Summary finish(std::size_t p, Accumulator& accumulator, const Box& box) const {
     Summary summary = accumulator.finish();
     summary.relocate([&](std::uint64_t nth) { return box.position_in(shape_, nth); });
+    if (SliceCollector* slices = probes_[p].slices) slices->add(box.start[slices->axis()], summary);
     return summary;
   }
 
   std::vector<Measured> run_tile(Readers& readers, const Box& tile) const {
-    std::vector<Measured> parts;
-    std::vector<std::unique_ptr<Accumulator>> accumulators;
-    parts.reserve(pairings_.size());
-    accumulators.reserve(pairings_.size());
-    for (const Pairing& pairing : pairings_)
-      accumulators.push_back(accumulator_for(resources_.device, pairing));
+    // An accumulator refers to its pairing.
+    std::deque<Pairing> pairings;
+    std::vector<std::unique_ptr<Accumulator>> accumulators(probes_.size());
+    for (std::size_t p = 0; p < probes_.size(); ++p)
+      accumulators[p] =
+          accumulator_for(resources_.device, pairings.emplace_back(pairing_in(p, tile)));
     read_tile(readers, tile, [&](std::span<const void* const> blocks, std::size_t count) {
       for (std::size_t p = 0; p < probes_.size(); ++p)
         accumulators[p]->add(blocks[probes_[p].a], blocks[probes_[p].b], count);
       return true;
     });
-    for (const auto& accumulator : accumulators) parts.push_back({finish(*accumulator, tile)});
+    std::vector<Measured> parts;
+    parts.reserve(probes_.size());
+    for (std::size_t p = 0; p < probes_.size(); ++p)
+      parts.push_back({finish(p, *accumulators[p], tile)});
     return parts;
   }
 
@@ -194,13 +207,10 @@ class Measurement {
       for (std::size_t i = 0; i < held.size(); ++i) elements[i] = held[i].slice(axis, index);
       for (std::size_t p = 0; p < probes_.size(); ++p) {
         const Probe& probe = probes_[p];
-        Pairing pairing = pairings_[p];
-        if (probe.slices != nullptr) pairing.gauge = probe.slices->gauge(slice.start[axis]);
+        const Pairing pairing = pairing_in(p, slice);
         const auto accumulator = accumulator_for(resources_.device, pairing);
         accumulator->add(elements[probe.a], elements[probe.b], element_count(slice.count));
-        const Summary part = finish(*accumulator, slice);
-        if (probe.slices != nullptr) probe.slices->add(slice.start[axis], part);
-        parts[p].summary.merge(part);
+        parts[p].summary.merge(finish(p, *accumulator, slice));
       }
     }
     return parts;
