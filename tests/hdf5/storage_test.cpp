@@ -1,5 +1,6 @@
 // Layouts, chunk indexes and filters, against H5Dread.
 #include <zstd.h>
+#include <cfenv>
 
 #include <atomic>
 #include <cstring>
@@ -159,6 +160,17 @@ TEST_CASE("large chunks are read from several threads at once") {
   CHECK(agreed == 4);
   const bool finds_chunks_alone = options.user_block == 0 && !options.latest_format;
   CHECK((SerialSection::time_held() == locked_before) == finds_chunks_alone);
+}
+
+TEST_CASE("a library's change to the arithmetic ends with the call") {
+  {
+    const SerialSection section;
+    std::fesetround(FE_UPWARD);
+  }
+  volatile double tiny = 0x1p-60;
+  const volatile double sum = 1 + tiny;
+  std::fesetround(FE_TONEAREST);
+  CHECK(sum == 1);
 }
 
 TEST_CASE("zstd and LZF need no plugin") {

@@ -31,6 +31,8 @@ constexpr std::array<Plugin, 7> kPlugins = {{
 }};
 
 void require_filter(int id, std::string_view stored_name) {
+  // This loads every plugin, while the outer lock is held for long after.
+  const SerialSection restores_arithmetic;
   if (H5Zfilter_avail(id) > 0) return;
   const auto* known = std::find_if(kPlugins.begin(), kPlugins.end(),
                                    [&](const Plugin& plugin) { return plugin.id == id; });

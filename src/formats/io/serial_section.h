@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "kernel/kernel.h"
+
 namespace repdiff {
 
 // Held around every call into HDF5 or NetCDF-C, since neither need be thread-safe, and one calls
@@ -15,6 +17,10 @@ class SerialSection {
 
   // How long threads have been in one, in all.
   static std::chrono::nanoseconds time_held();
+
+ private:
+  // Some filter plugins turn on flushing to zero as they load.
+  PreciseArithmetic restores_mode_;
 };
 
 }  // namespace repdiff
