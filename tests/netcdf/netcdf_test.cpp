@@ -150,7 +150,13 @@ TEST_CASE("a classic file that is cut anywhere is refused") {
 
   const std::size_t count_size = format == NC_64BIT_DATA ? 8 : 4;
   bytes[3 + count_size] = 1;
-  CHECK_THAT(read_file(scratch.write("stale.nc", bytes)).notes.at(0), mentions("2 more records"));
+  const Contents stale = read_file(scratch.write("stale.nc", bytes));
+  CHECK_THAT(stale.notes.at(0), mentions("2 records more"));
+  const Values uncounted = read_values(variable_named(stale, "(uncounted records)"));
+  REQUIRE(uncounted.size() == 16);
+  CHECK(uncounted[9] == 3);
+  const std::string padded = file_bytes(scratch.path("a.nc")) + std::string(100, '\0');
+  CHECK(read_file(scratch.write("padded.nc", padded)).variables.size() == 2);
   bytes.replace(4, count_size, count_size, '\xff');
   CHECK_THROWS_WITH(read_file(scratch.write("open.nc", bytes)), mentions("never closed"));
 }

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "formats/io/memory_variable.h"
+#include "formats/io/stored_array.h"
 #include "formats/netcdf/classic_header.h"
+#include "model/text.h"
 
 namespace repdiff::netcdf {
 namespace {
@@ -29,6 +31,16 @@ std::vector<hdf5::Attribute> attributes_of(const std::vector<ClassicAttribute>& 
   return attributes;
 }
 
+bool is_all_zero(const InputFile& file, std::uint64_t from, std::uint64_t to) {
+  constexpr std::uint64_t kStep = 1 << 16;
+  for (; from < to; from += kStep) {
+    if (file.read_some(from, std::min(kStep, to - from)).find_first_not_of('\0') !=
+        std::string::npos)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& file) {
@@ -38,10 +50,15 @@ std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& f
 
   std::vector<hdf5::Object> objects(1);
   objects[0].attributes = attributes_of(header.attributes);
-  if (header.uncounted_records > 0) {
-    objects[0].note = fmt::format(
-        "there is room for {} more records than the header counts; was the file closed?",
-        header.uncounted_records);
+  if (const auto [records, size, offset] = header.uncounted;
+      !is_all_zero(*file, offset, offset + records * size)) {
+    objects[0].note = fmt::format("it holds {} more than its header counts; was the file closed?",
+                                  count_text(records, "record"));
+    // They may be results, so they must not pass unread.
+    hdf5::Object& rest = objects.emplace_back();
+    rest.path = "(uncounted records)";
+    rest.variables = {
+        variable_in(file, rest.path, {Element::number(DType::u8), {records, size}, offset})};
   }
   for (const ClassicVariable& declared : header.variables) {
     hdf5::Object& object = objects.emplace_back();

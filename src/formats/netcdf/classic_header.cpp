@@ -166,7 +166,8 @@ class Parser {
       header_.variables[index].layout.strides[0] = record_size;
     }
     const std::uint64_t present = record_size == 0 ? 0 : (file_size_ - first_offset) / record_size;
-    if (present > records_) header_.uncounted_records = present - records_;
+    if (present <= records_) return;
+    header_.uncounted = {present - records_, record_size, first_offset + records_ * record_size};
   }
 
   void check_extent(const ClassicVariable& variable) const {

@@ -40,7 +40,11 @@ struct ClassicHeader {
   std::vector<ClassicAttribute> attributes;
   std::vector<ClassicVariable> variables;
   // Whole records that follow those which the header counts.
-  std::uint64_t uncounted_records = 0;
+  struct {
+    std::uint64_t records = 0;
+    std::uint64_t record_size = 0;
+    std::uint64_t offset = 0;
+  } uncounted;
 };
 
 // Gives up to `count` bytes from `offset`, fewer at the end of the file.
