@@ -49,12 +49,13 @@ HWY_INLINE std::size_t count_buckets(const std::int8_t* bytes, std::size_t padde
   const Tag<std::int8_t> d;
   std::size_t counted = 0;
   for (; top > 0 && counted < expected; top -= kAtOnce) {
-    std::array<Vec<std::int8_t>, kAtOnce> below;
-    std::array<Vec<std::int8_t>, kAtOnce> counts;
-    for (int k = 0; k < kAtOnce; ++k) {
-      below[k] = splat(static_cast<std::int8_t>(least_of(std::max(top - k, 1)) - 1));
-      counts[k] = hn::Zero(d);
-    }
+    const auto limit = [&](int k) HWY_ATTR {
+      return splat(static_cast<std::int8_t>(least_of(std::max(top - k, 1)) - 1));
+    };
+    // Each is given, since GCC cannot default-construct an array of NEON vectors.
+    const std::array<Vec<std::int8_t>, kAtOnce> below = {limit(0), limit(1), limit(2), limit(3)};
+    std::array<Vec<std::int8_t>, kAtOnce> counts = {hn::Zero(d), hn::Zero(d), hn::Zero(d),
+                                                    hn::Zero(d)};
     for (std::size_t i = 0; i < padded; i += kLanes<std::int8_t>) {
       for (int k = 0; k < kAtOnce; ++k) {
         counts[k] = hn::Sub(counts[k], hn::VecFromMask(d, hn::Gt(load(bytes + i), below[k])));
