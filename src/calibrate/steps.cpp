@@ -7,8 +7,7 @@
 namespace repdiff {
 namespace {
 
-// `numbers` are a Slice or Statistics.
-void add_member(Step& step, const auto& numbers) {
+void add_member(Step& step, const Statistics& numbers) {
   constexpr double kLargest = std::numeric_limits<double>::max();
   const bool differs = numbers.differing > 0 && numbers.worst;
   step.members.push_back({std::min(std::max({0.0, -numbers.min_diff, numbers.max_diff}), kLargest),

@@ -115,8 +115,7 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
     for (std::optional<Place>* place : {&own.statistics.worst, &own.evidence}) {
       if (*place) (*place)->position += i * count;
     }
-    slices.all.push_back(slice_of(own.statistics));
-    slices.all.back().extent = fields[i].extent;
+    slices.all.push_back(slice_of(own.statistics, fields[i].extent));
     for (const Checkpoint& point : fields[i].checkpoints)
       joined.checkpoints.emplace_back(point).slice = i;
     numbers.failing += own.statistics.failing;

@@ -98,6 +98,8 @@ struct Variable {
   // Its one grain is a stream, which takes no memory if read in order. Other tiles work too, but
   // then it is unpacked first.
   bool is_stream = false;
+  // Variables that share grains are best read in this order.
+  std::uint64_t turn = 0;
 
   // Two variables of one shape, encoding and storage key hold the same values if their stored
   // pieces are equal, so that nothing needs decoding. Empty where decoding is as cheap as reading.
@@ -119,9 +121,6 @@ struct Contents {
   std::vector<Variable> variables;
   // Variables with nothing to tell, which are compared only if the other file lists their like.
   std::vector<Variable> implied;
-  // Set once its arrays have been cut into planes, to meet a file of fields: their coordinates and
-  // attributes, which are compared only with those of another such file.
-  std::optional<std::vector<Variable>> auxiliary;
   // Whether reports keep this order, or sort by name.
   bool keep_order = false;
   // A bare array has no name or metadata of its own, and pairs with the other file's only variable.

@@ -14,26 +14,9 @@ namespace repdiff {
 
 enum class Presence : std::uint8_t { both, only_in_a, only_in_b };
 
-// The numbers of one index along a dimension, as if it were a variable of its own. There may be
-// millions, so this is smaller than Statistics.
-struct Slice {
-  std::uint64_t count = 0;
-  std::uint64_t compared = 0;
-  std::uint64_t differing = 0;
-  std::uint64_t mismatched = 0;
-  std::uint64_t failing = 0;
-  double min_diff = 0;
-  double max_diff = 0;
-  double mean_diff = 0;
-  double rms_diff = 0;
-  double norm_diff = 0;
-  double norm_sum = 0;
-  double rel_diff = 0;
-  double max_rel = 0;
-  std::uint64_t max_ulp = 0;
-  std::vector<std::uint64_t> ulp_histogram;
-  // Null if nothing differs. Its position is in the whole variable.
-  std::shared_ptr<const Place> worst;
+// The numbers of one index along a dimension, as if it were a variable of its own. It has a worst
+// position only if something differs, and that lies in the whole variable.
+struct Slice : Statistics {
   Extent extent{};
 };
 
@@ -162,6 +145,8 @@ std::optional<unsigned> digits_of_agreement(const Statistics& numbers);
 
 // One variable of `repdiff stats`.
 struct VariableStats {
+  // Empty if there is only one.
+  std::string file{};
   std::string name;
   // If set, nothing else is.
   std::string error;

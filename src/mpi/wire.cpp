@@ -53,9 +53,11 @@ REPDIFF_SEND(Extent, values, step, dtype, role)
 REPDIFF_SEND(Bounds, at, atol, norm_tol, tested, members, reference)
 REPDIFF_SEND(Checkpoint, slice, bounds, rel_diff, margin, has_other_reference)
 
-REPDIFF_SEND(Slice, count, compared, differing, mismatched, failing, min_diff, max_diff, mean_diff,
-             rms_diff, norm_diff, norm_sum, rel_diff, max_rel, max_ulp, ulp_histogram, worst,
-             extent)
+template <class Archive>
+void serialize(Archive& archive, Slice& slice) {
+  static_assert(sizeof slice == sizeof(Statistics) + sizeof slice.extent);
+  archive(static_cast<Statistics&>(slice), slice.extent);
+}
 REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing)
 REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)

@@ -40,11 +40,11 @@ void add_presence(JsonWriter& json, Presence presence) {
 }
 
 // `numbers` are those of the variable, or of one of its slices.
-void add_numbers(JsonWriter& json, const auto& numbers, const VariableResult& variable) {
+void add_numbers(JsonWriter& json, const Statistics& numbers, const VariableResult& variable) {
   const auto add = [&](std::string_view name, auto number) { json.field(name, number); };
   for_each_count(numbers, add);
   if (variable.dtype != DType::text) {
-    if constexpr (requires { numbers.excused; }) add("excused", numbers.excused);
+    add("excused", numbers.excused);
     for_each_measure(numbers, add);
     json.field("ulp_histogram", numbers.ulp_histogram);
   }

@@ -1,11 +1,13 @@
 // The numbers of a variable or a slice, under the names that JSON and CSV give them.
 #pragma once
 
+#include "repdiff/verdict.h"
+
 namespace repdiff {
 
-// Each calls visit(name, number). `numbers` is a Statistics or a Slice.
+// Each calls visit(name, number).
 
-void for_each_count(const auto& numbers, auto visit) {
+void for_each_count(const Statistics& numbers, auto visit) {
   visit("compared", numbers.compared);
   visit("differing", numbers.differing);
   visit("mismatched", numbers.mismatched);
@@ -13,7 +15,7 @@ void for_each_count(const auto& numbers, auto visit) {
 }
 
 // Text has none of these.
-void for_each_measure(const auto& numbers, auto visit) {
+void for_each_measure(const Statistics& numbers, auto visit) {
   visit("min_diff", numbers.min_diff);
   visit("max_diff", numbers.max_diff);
   visit("mean_diff", numbers.mean_diff);

@@ -84,6 +84,7 @@ void excuse_slices(Slices& slices, const Slices& excused) {
   for (std::size_t i = 0; i < slices.all.size(); ++i) {
     Slice& slice = slices.all[i];
     slice.failing = excused.all[i].failing - excused.all[i].mismatched + slice.mismatched;
+    slice.excused = excused.all[i].excused;
   }
 }
 

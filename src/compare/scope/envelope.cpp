@@ -17,10 +17,9 @@ double room(double limit, double seen) {
   return seen > limit ? std::min(limit / seen, std::nextafter(1.0, 0.0)) : limit / seen;
 }
 
-// `numbers` are a Slice or Statistics.
-double greatest_of(const auto& numbers) { return std::max(-numbers.min_diff, numbers.max_diff); }
+double greatest_of(const Statistics& numbers) { return std::max(-numbers.min_diff, numbers.max_diff); }
 
-std::string excess_text(const Bounds& bounds, const auto& numbers) {
+std::string excess_text(const Bounds& bounds, const Statistics& numbers) {
   const bool by_greatest = greatest_of(numbers) > bounds.atol;
   const double seen = by_greatest ? greatest_of(numbers) : numbers.rel_diff;
   const double limit = by_greatest ? bounds.atol : bounds.norm_tol.value_or(0);
@@ -31,7 +30,7 @@ std::string excess_text(const Bounds& bounds, const auto& numbers) {
                      number_text(seen, digits), exact_text(limit));
 }
 
-Checkpoint checkpoint_of(const Bounds& bounds, const auto& numbers, const Extent& extent) {
+Checkpoint checkpoint_of(const Bounds& bounds, const Statistics& numbers, const Extent& extent) {
   Checkpoint point{0, bounds, numbers.rel_diff, room(bounds.atol, greatest_of(numbers))};
   if (bounds.norm_tol)
     point.margin = std::min(point.margin, room(*bounds.norm_tol, numbers.rel_diff));
@@ -75,7 +74,7 @@ void hold_slices_to(std::span<const Bounds> envelope, VariableResult& variable, 
   fail(variable.judgement,
        fmt::format("at {} {}, {}", slices.dimension, first->slice,
                    excess_text(first->bounds, slice)),
-       slice.worst ? std::optional(*slice.worst) : std::nullopt);
+       slice.worst);
 }
 
 }  // namespace

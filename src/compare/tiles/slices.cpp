@@ -23,24 +23,10 @@ std::optional<std::size_t> axis_named(const std::string& by, const Variable& var
   return std::nullopt;
 }
 
-Slice slice_of(const Statistics& s) {
-  const bool unlike = s.differing + s.mismatched + s.failing > 0;
-  return {s.count,
-          s.compared,
-          s.differing,
-          s.mismatched,
-          s.failing,
-          s.min_diff,
-          s.max_diff,
-          s.mean_diff,
-          s.rms_diff,
-          s.norm_diff,
-          s.norm_sum,
-          s.rel_diff,
-          s.max_rel,
-          s.max_ulp,
-          {s.ulp_histogram.begin(), s.ulp_histogram.end()},
-          unlike && s.worst ? std::make_shared<const Place>(*s.worst) : nullptr};
+Slice slice_of(Statistics numbers, const Extent& extent) {
+  if (numbers.differing + numbers.mismatched + numbers.failing == 0) numbers.worst.reset();
+  numbers.ulp_histogram.shrink_to_fit();
+  return {std::move(numbers), extent};
 }
 
 void find_first_differing(Slices& slices) {
@@ -126,8 +112,7 @@ void SliceCollector::add(std::uint64_t index, const Summary& part) {
   }
   const Summary& whole = merged ? merged.mapped() : part;
   const Judgement judgement = judge(rule_, whole);
-  slices_.all[index] = slice_of(judgement.statistics);
-  slices_.all[index].extent = extent_of(rule_, whole);
+  slices_.all[index] = slice_of(judgement.statistics, extent_of(rule_, whole));
   if (judgement.passed()) return;
   const std::lock_guard lock(mutex_);
   slices_.first_failing = std::min(index, slices_.first_failing.value_or(index));

@@ -18,7 +18,7 @@ namespace repdiff {
 // The axis that `--by` means for this variable, if it has one.
 std::optional<std::size_t> axis_named(const std::string& by, const Variable& variable);
 
-Slice slice_of(const Statistics& statistics);
+Slice slice_of(Statistics numbers, const Extent& extent);
 
 // Sets Slices::first_differing.
 void find_first_differing(Slices& slices);
