@@ -10,8 +10,8 @@ _repdiff() {
 
   local formats="table json"
   local options="--help --version --only --exclude --dtype --shape --offset --verbose
-    --threads --simd --device --memory --profile --ignore-lines"
-  local runs="--only-files --exclude-files --rename --by --quiet"
+    --threads --simd --device --memory --profile --ignore-lines --only-files --exclude-files"
+  local runs="--rename --by --quiet"
   if [[ ${COMP_WORDS[1]} == stats ]]; then
     options+=" --format"
   elif [[ ${COMP_WORDS[1]} == calibrate ]]; then

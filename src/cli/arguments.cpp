@@ -12,6 +12,8 @@
 #include "cli/paths.h"
 #include "cli/values.h"
 #include "cli/words.h"
+#include "compare/run.h"
+#include "formats/input.h"
 #include "kernel/simd/simd.h"
 #include "report/report.h"
 
@@ -81,11 +83,11 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
   Settings& settings = arguments.settings;
   add_repeatable(app, "--only", "GLOB", settings.selection.only, "Take only these variables");
   add_repeatable(app, "--exclude", "GLOB", settings.selection.exclude, "Leave out these variables");
+  add_repeatable(app, "--only-files", "GLOB", settings.file_selection.only,
+                 "In directories, take only these paths");
+  add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
+                 "In directories, leave out these paths");
   if (arguments.command != Command::stats) {
-    add_repeatable(app, "--only-files", "GLOB", settings.file_selection.only,
-                   "In directories, take only these paths");
-    add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
-                   "In directories, leave out these paths");
     add_repeatable(app, "--rename", "FROM=TO", settings.renamings, parse_renaming,
                    "Pair other names, as with 'module.*=*'");
   }
@@ -171,6 +173,20 @@ void add_resource_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--profile", arguments.profile, "Print the time spent, and the share under a lock");
 }
 
+// A type that every file's name overrules would be ignored.
+void check_type(std::string_view option, const std::optional<Element>& given,
+                const std::vector<std::string>& files) {
+  const auto overrules = [&](const std::string& file) {
+    const std::optional<Element> named = type_by_name(file, given);
+    return named && raw_type_name(*named) != raw_type_name(*given) && !is_directory(file);
+  };
+  if (!given || !std::ranges::all_of(files, overrules)) return;
+  throw Error(fmt::format(
+      "{0} {1} is for files whose names give no type, but {2} gives its own; to read it as {1}, "
+      "rename it or give it as <(cat {2})",
+      option, raw_type_name(*given), files.front()));
+}
+
 void check_files(const Arguments& arguments) {
   const std::vector<std::string>& files = arguments.files;
   if (std::ranges::count(files, "") > 0) throw Error("a path is empty; is a shell variable unset?");
@@ -180,21 +196,19 @@ void check_files(const Arguments& arguments) {
       files.size() < (arguments.command == Command::calibrate ? 1 + kFewestMembers : 2))
     throw Error(pattern);
   if (arguments.command == Command::stats) {
-    if (files.size() != 1)
-      throw Error(fmt::format("`repdiff stats FILE` takes one file, not {}", files.size()));
+    if (files.empty()) throw Error("`repdiff stats` needs a file or a directory");
   } else if (arguments.command == Command::calibrate) {
     check_ensemble_size(std::max<std::size_t>(files.size(), 1) - 1);
     if (arguments.policy_to_write.empty()) throw Error("`repdiff calibrate` needs -o POLICY.toml");
-    if (std::ranges::count(files, "-") > 1) throw Error("only one run can be standard input");
   } else if (files.empty()) {
     throw Error("two files or directories are needed: repdiff [options] A B; see --help");
   } else if (files.size() == 1) {
     throw Error(fmt::format(
         "{} is the only path; give two, as in `repdiff A B`, or describe one with `repdiff stats`",
         files.front()));
-  } else if (std::ranges::count(files, "-") + (arguments.settings.truth == "-" ? 1 : 0) > 1) {
-    throw Error("only one of the files can be standard input");
   }
+  if (std::ranges::count(files, "-") + (arguments.settings.truth == "-" ? 1 : 0) > 1)
+    throw Error("only one of the files can be standard input");
 }
 
 class HelpLayout : public CLI::Formatter {
@@ -202,7 +216,7 @@ class HelpLayout : public CLI::Formatter {
   std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
     return "\nUsage: repdiff [options] A B [C...]  compare files or directories with the reference "
            "A\n"
-           "       repdiff stats [options] FILE  list a file's variables, with min, max and norm\n"
+           "       repdiff stats [options] PATH  list the variables, with min, max and norm\n"
            "       repdiff calibrate [options] REF MEMBER... -o POLICY.toml\n"
            "                                     learn from good runs how fast noise grows\n";
   }
@@ -267,6 +281,8 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
   }
   if (arguments.message.empty()) {
     check_files(arguments);
+    check_type("--dtype", arguments.settings.reading.raw.type, arguments.files);
+    check_type("--truth-dtype", arguments.settings.truth_type, {arguments.settings.truth});
     check_line_patterns(arguments.settings.reading.ignore_lines);
   } else {
     arguments.command = Command::print;

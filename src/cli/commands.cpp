@@ -163,8 +163,7 @@ Status calibrate(Arguments arguments, char** argv, Team* team) {
 Status stats(const Arguments& arguments, Team* team) {
   const std::vector<VariableStats> variables =
       run_work(arguments, team, [&](const Settings& settings) {
-        return leads(team) ? file_stats(arguments.files[0], settings)
-                           : std::vector<VariableStats>();
+        return leads(team) ? path_stats(arguments.files, settings) : std::vector<VariableStats>();
       });
   if (!leads(team)) return kWithinTolerance;
   write_output((arguments.format == "json" ? stats_json : stats_table)(variables,
@@ -172,7 +171,7 @@ Status stats(const Arguments& arguments, Team* team) {
   Status status = kWithinTolerance;
   for (const VariableStats& variable : variables) {
     if (variable.error.empty()) continue;
-    write_complaint(variable.name + ": " + variable.error);
+    write_complaint((variable.name.empty() ? "" : variable.name + ": ") + variable.error);
     status = kNotCompared;
   }
   return status;

@@ -62,6 +62,10 @@ class Contest {
       }
     }
     found_.results.resize(number);
+    std::ranges::stable_sort(bundles_, {}, [](const Bundle& bundle) {
+      const Match& match = bundle.pairs.front().match;
+      return std::max(match.named->turn, match.b != nullptr ? match.b->turn : 0);
+    });
   }
 
   std::vector<std::vector<VariableResult>> run(Team* team) {

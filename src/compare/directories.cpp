@@ -242,11 +242,7 @@ class DirectoryRun {
     if (extras.size() < 2) return;
     FileSet names{extras.front()->b, {}};
     for (const FileResult* file : std::span(extras).subspan(1)) names.others.push_back(file->b);
-    Settings plainly;
-    plainly.reading = settings_.reading;
-    plainly.selection = settings_.selection;
-    plainly.unreadable = settings_.unreadable;
-    plainly.resources = settings_.resources;
+    const Settings plainly = for_identity(settings_);
     Usage usage(plainly);
     const std::vector<FileResult> compared =
         compare_files(names, {plainly, usage, extras.front()->name, true}, 0, nullptr);

@@ -71,9 +71,8 @@ void FilePair::compare_bytes(Team* team) {
   const std::vector<Match> matches = chosen_matches(a->contents(), b->contents());
   if (matches.empty()) return;
 
-  Settings plainly;
-  plainly.resources = settings_.resources;
-  const Reference exactly{*a, nullptr, {{.tolerance = {.exact = true}}}};
+  const Settings plainly = for_identity(settings_);
+  const Reference exactly{*a, nullptr, {plainly.terms}};
   VariableResult bytes =
       std::move(compare_variable(exactly, std::array{Pair{matches.front(), &*b}}, plainly, team)
                     .front()

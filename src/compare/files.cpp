@@ -67,7 +67,7 @@ Selection selection_among(const Input& x, const Input& y, const Selection& selec
 
 // Adds a note of what has no true values.
 TrueValues match_truth(const Input& a, const Input& truth, const Scope& scope,
-                       std::vector<FileResult>& results) {
+                       std::span<const Other> others) {
   if (a.is_untyped() && scope.in_directory) return {};
   if (a.is_untyped()) throw unknown_format(a);
   if (truth.is_untyped()) {
@@ -85,7 +85,7 @@ TrueValues match_truth(const Input& a, const Input& truth, const Scope& scope,
   excuse(
       values.matches, [](const Match& match) { return match.b == nullptr; },
       [](const Match& match) { return match.a->name; }, "variable", "without true values", notes);
-  for (FileResult& result : results) result.notes = notes;
+  for (const Other& other : others) other.result->notes = notes;
   if (!values.matches.empty()) scope.usage.note_truth();
   if (!scope.in_directory) scope.usage.check_truth();
   return values;
@@ -103,8 +103,8 @@ std::string fingerprint(const FileResult& file) {
 }
 
 // Sets FileResult::same_as. Runs that differ from A in the same way are compared with each other.
-void group_identical(const Inputs& inputs, std::vector<FileResult>& results, const Scope& scope,
-                     Team* team) {
+void group_identical(std::span<const Input* const> inputs, std::vector<FileResult>& results,
+                     const Scope& scope, Team* team) {
   constexpr std::uint64_t kSettled = ~std::uint64_t{0};
   std::map<std::string, std::uint64_t> kinds;
   std::vector<std::uint64_t> kind_of;
@@ -123,15 +123,12 @@ void group_identical(const Inputs& inputs, std::vector<FileResult>& results, con
     std::vector<FileResult> against_first(results.size());
     std::vector<Other> others;
     for (std::size_t i = first + 1; i < results.size(); ++i) {
-      if (kind_of[i] == kind_of[first])
-        others.push_back({&inputs.other(i).input.value(), &against_first[i]});
+      if (kind_of[i] == kind_of[first]) others.push_back({inputs[i], &against_first[i]});
     }
     if (others.empty()) continue;
-    const Input& reference = inputs.other(first).input.value();
-    Settings exactly;
-    exactly.terms.tolerance.exact = true;
-    exactly.selection = selection_among(reference, *others.front().input, scope.settings.selection);
-    exactly.resources = scope.settings.resources;
+    const Input& reference = *inputs[first];
+    Settings exactly = for_identity(scope.settings);
+    exactly.selection = selection_among(reference, *others.front().input, exactly.selection);
     Usage usage(exactly);
     compare_with(reference, others, {}, {exactly, usage, scope.file, true}, 0, team);
     for (const Other& other : others) {
@@ -144,23 +141,33 @@ void group_identical(const Inputs& inputs, std::vector<FileResult>& results, con
   }
 }
 
-void compare_opened(const Inputs& inputs, std::vector<FileResult>& results, const Scope& scope,
-                    std::size_t maps, Team* team) {
+// Fails the pairs that cannot be compared, and returns the rest.
+std::vector<Other> readable_in(const Party& party, std::vector<FileResult>& results) {
   std::vector<Other> others;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    if (const std::string failure = inputs.failure_with(i); !failure.empty()) {
-      fail(results[i], failure);
-    } else {
-      others.push_back({&inputs.other(i).input.value(), &results[i]});
+  for (const Party::Other& other : party.others) {
+    if (const std::string failure = party.failure_with(other); !failure.empty()) {
+      fail(results[other.run], failure);
+    } else if (other.input) {
+      others.push_back({&*other.input, &results[other.run]});
     }
   }
-  if (!others.empty()) {
-    const Input& a = inputs.a().input.value();
-    const std::optional<Input>& truth = inputs.truth().input;
-    compare_with(a, others, truth ? match_truth(a, *truth, scope, results) : TrueValues(), scope,
-                 maps, team);
+  return others;
+}
+
+void compare_opened(const Inputs& inputs, std::vector<FileResult>& results, const Scope& scope,
+                    std::size_t maps, Team* team) {
+  std::vector<const Input*> of_runs(results.size());
+  for (const Party& party : inputs.parties()) {
+    const std::vector<Other> others = readable_in(party, results);
+    if (others.empty()) continue;
+    for (const Other& other : others) of_runs[other.result - results.data()] = other.input;
+    const Input& a = party.a.input.value();
+    const std::optional<Input>& truth = party.truth.input;
+    const std::size_t share = (maps * party.others.size() + results.size() - 1) / results.size();
+    compare_with(a, others, truth ? match_truth(a, *truth, scope, others) : TrueValues(), scope,
+                 share, team);
   }
-  group_identical(inputs, results, scope, team);
+  group_identical(of_runs, results, scope, team);
 }
 
 }  // namespace
@@ -177,10 +184,7 @@ std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, 
     Inputs inputs(names, scope, team);
     compare_opened(inputs, results, scope, maps, team);
     inputs.close(team);
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      if (const std::string failure = inputs.failure_with(i); !failure.empty())
-        fail(results[i], failure);
-    }
+    for (const Party& party : inputs.parties()) readable_in(party, results);
   } catch (const std::exception& error) {
     for (FileResult& result : results) fail(result, error.what());
   }

@@ -11,11 +11,21 @@
 #include "compare/match/metadata.h"
 #include "compare/tiles/slices.h"
 #include "compare/truth.h"
+#include "formats/planes.h"
 #include "rule/judge.h"
 #include "rule/statistics.h"
 
 namespace repdiff {
 namespace {
+
+// By time, fields of any date and step make one series, in the order in which they are valid.
+Properties facets_by(const Variable& field, const std::string& by) {
+  Properties facets = field.facets();
+  if (by != "time") return facets;
+  std::erase_if(facets, [](const Property& f) { return f.name == "date" || f.name == "step"; });
+  facets.push_back({by, field.site()->time_text});
+  return facets;
+}
 
 // Labels in several units, as "45m" and "1h" are, stay in the file's order.
 void sort_by_label(Series& series) {
@@ -75,7 +85,7 @@ std::vector<Series> group_into_series(const std::vector<Match>& matches, const s
     const bool comparable = !by.empty() && match.a != nullptr && match.b != nullptr &&
                             match.a->facets && match.a->error.empty() && match.b->error.empty() &&
                             match.a->shape == match.b->shape;
-    const Properties facets = comparable ? match.a->facets() : Properties();
+    const Properties facets = comparable ? facets_by(*match.a, by) : Properties();
     const auto varying = std::ranges::find(facets, by, &Property::name);
     if (varying == facets.end() || property_text(*varying).empty()) {
       all.push_back({{match}, {}});

@@ -3,7 +3,10 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <filesystem>
 
+#include "compare/listing.h"
+#include "compare/run.h"
 #include "compare/scope/scope.h"
 #include "compare/tiles/measure.h"
 #include "formats/input.h"
@@ -33,14 +36,14 @@ VariableStats stats_of(const Operand& operand, const Resources& resources) {
           .norm = Scaled{doubled.value, doubled.exponent - 1}.to_double()};
 }
 
-}  // namespace
-
-std::vector<VariableStats> file_stats(const std::string& name, const Settings& settings) {
-  const Input input = naming_file(name, [&] { return Input(name, settings.reading); });
-  if (input.is_untyped()) throw unknown_format(input);
-  Usage usage(settings);
-  usage.note_variables(input.contents());
-  usage.check_only();
+std::vector<VariableStats> file_stats(const Scope& scope) {
+  const Settings& settings = scope.settings;
+  const std::string& name = scope.file;
+  Input input =
+      naming_file(name, [&] { return Input(name, settings.reading, scope.in_directory); });
+  if (input.is_untyped() && !scope.in_directory) throw unknown_format(input);
+  if (input.is_untyped()) input.contents().variables.front().name = "bytes";
+  scope.usage.note_variables(input.contents());
   std::vector<const Variable*> chosen;
   for (const Variable& variable : input.contents().variables) {
     if (!settings.selection.includes(variable)) continue;
@@ -49,8 +52,6 @@ std::vector<VariableStats> file_stats(const std::string& name, const Settings& s
     if (progress != nullptr && variable.error.empty())
       progress->elements.total += element_count(variable.shape);
   }
-  if (chosen.empty() && !input.contents().variables.empty())
-    throw Error(name + ": no variable is selected");
   if (!input.contents().keep_order) std::ranges::stable_sort(chosen, natural_less, &Variable::name);
 
   std::vector<VariableStats> all(chosen.size());
@@ -63,6 +64,40 @@ std::vector<VariableStats> file_stats(const std::string& name, const Settings& s
     }
   });
   naming_file(name, [&] { input.check_unchanged(); });
+  return all;
+}
+
+void add_file_stats(const Scope& scope, std::string error, std::vector<VariableStats>& all) {
+  try {
+    for (VariableStats& variable : error.empty() ? file_stats(scope) : std::vector<VariableStats>())
+      all.emplace_back(std::move(variable)).file = scope.file;
+  } catch (const Error& thrown) {
+    error = thrown.what();
+  }
+  if (!error.empty()) all.push_back({.file = scope.file, .name = {}, .error = error, .shape = {}});
+}
+
+}  // namespace
+
+std::vector<VariableStats> path_stats(const std::vector<std::string>& paths,
+                                      const Settings& settings) {
+  Usage usage(settings);
+  std::vector<VariableStats> all;
+  for (const std::string& path : paths) {
+    if (is_directory(path)) {
+      for (const ListedFile& file : list_files(path, path, settings.file_selection, {}))
+        add_file_stats({settings, usage, std::filesystem::path(path) / file.name, true}, file.error,
+                       all);
+    } else if (paths.size() > 1) {
+      add_file_stats({settings, usage, path}, {}, all);
+    } else {
+      all = file_stats({settings, usage, path});
+    }
+  }
+  // What a pattern was meant for may lie in a file that could not be listed.
+  if (std::ranges::none_of(all, &std::string::empty, &VariableStats::name)) usage.check_only();
+  if (all.empty() && (!settings.selection.exclude.empty() || is_directory(paths.front())))
+    throw Error(paths.front() + ": it holds no variable that is selected");
   return all;
 }
 

@@ -1,4 +1,4 @@
-// Describes the variables of one file.
+// Describes the variables of files.
 #pragma once
 
 #include <string>
@@ -9,7 +9,9 @@
 
 namespace repdiff {
 
-// Throws Error, naming the file, if it cannot be listed.
-std::vector<VariableStats> file_stats(const std::string& name, const Settings& settings);
+// Of files and directories. Throws Error if the only path is a file that cannot be listed; among
+// several, that gets an entry with an error and no name.
+std::vector<VariableStats> path_stats(const std::vector<std::string>& paths,
+                                      const Settings& settings);
 
 }  // namespace repdiff

@@ -8,12 +8,12 @@
 
 namespace repdiff {
 
-void check_truth(const Operand& truth, const Variable& variable) {
+void check_truth(const Operand& truth, const Variable& variable, std::string_view hint) {
   const Variable& exact = truth.variable;
   std::string cause = exact.error.empty() ? exact.unreachable : exact.error;
   if (cause.empty()) {
     cause = structure_difference(variable, exact, "the truth");
-    if (!cause.empty()) cause = "it cannot be the truth, since " + cause;
+    if (!cause.empty()) cause = fmt::format("it cannot be the truth, since {}{}", cause, hint);
   }
   if (!cause.empty()) throw Error(fmt::format("{}: {}", truth.file_name, cause));
 }

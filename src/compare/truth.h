@@ -8,8 +8,8 @@
 
 namespace repdiff {
 
-// Throws Error unless the truth can stand beside this variable.
-void check_truth(const Operand& truth, const Variable& variable);
+// Throws Error unless the truth can stand beside this variable, with the hint if its shape differs.
+void check_truth(const Operand& truth, const Variable& variable, std::string_view hint);
 
 Gauge truth_gauge(const Variable& side, const Variable& truth);
 

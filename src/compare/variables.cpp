@@ -113,6 +113,7 @@ class VariableComparison {
     if (std::string difference = structure_difference(a.variable, b.variable);
         !difference.empty()) {
       if (!pair.in_series) difference += broadcast_hint(a.variable, b.variable, *pair.b);
+      if (pair.b->contents().format == "raw") difference += offset_hint();
       result.judgement = failure(Verdict::different, std::move(difference));
       try {
         explain_printed_structure(result, a, b);
@@ -156,6 +157,10 @@ class VariableComparison {
   }
 
   // For two variables whose shapes differ.
+  std::string_view offset_hint() const {
+    return settings_.reading.raw.offset > 0 ? " (--offset applies to every raw file)" : "";
+  }
+
   std::string_view broadcast_hint(const Variable& a, const Variable& b, const Input& of_b) const {
     if (!settings_.broadcast) {
       return a.shape.size() < b.shape.size() && repeated_like(a, b)
@@ -234,7 +239,7 @@ class VariableComparison {
       if (std::optional<Variable> repeated = repeated_like(*truth, reading.a.variable))
         truth = &repeated_.emplace_back(std::move(*repeated));
     }
-    check_truth({reference_.truth->file_name, *truth}, reading.a.variable);
+    check_truth({reference_.truth->file_name, *truth}, reading.a.variable, offset_hint());
     return *truth;
   }
 

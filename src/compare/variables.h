@@ -1,4 +1,4 @@
-// Step 4: the verdicts on one variable of A. What cannot be read gets the verdict `error`.
+// The verdicts on one variable of A. What cannot be read gets the verdict `error`.
 #pragma once
 
 #include <memory>

@@ -59,14 +59,24 @@ std::string_view stand_in(const InputFile& file) {
                           instead.empty() ? "something else, or its start is damaged" : instead));
 }
 
+std::string extension_of(const std::string& name) {
+  return lower_case(std::filesystem::path(name).extension()).erase(0, 1);
+}
+
 }  // namespace
+
+std::optional<Element> type_by_name(const std::string& name, const std::optional<Element>& given) {
+  const std::string extension = extension_of(name);
+  if (given && raw_type_name(*given) == extension + "be") return given;
+  return raw_type_named(extension);
+}
 
 Input::Input(const std::string& name, const ReadOptions& options, bool in_directory)
     : raw_(options.raw) {
   file_ = std::make_shared<InputFile>(name);
-  const std::string extension = lower_case(std::filesystem::path(name).extension()).erase(0, 1);
-  const std::optional<Element> named_type = raw_type_named(extension);
-  if (named_type && (in_directory || !raw_.type)) raw_.type = named_type;
+  const std::string extension = extension_of(name);
+  const std::optional<Element> named_type = type_by_name(name, raw_.type);
+  if (named_type) raw_.type = named_type;
   for (const Format& format : kFormats) {
     // A raw array may hold any bytes, even a format's signature.
     if (named_type || file_->size() == 0 || !format.recognises(*file_)) continue;
@@ -129,11 +139,10 @@ bool Input::read_text(const ReadOptions& options, bool in_directory) {
   return true;
 }
 
-bool Input::read_like(const Input& reference) {
-  if (!text_ || !reference.text_) return false;
-  std::optional<Contents> again = text_->read_like(*reference.text_);
-  if (again) contents_ = std::move(*again);
-  return again.has_value();
+void Input::read_like(const Input& reference) {
+  if (!text_ || !reference.text_) return;
+  if (std::optional<Contents> again = text_->read_like(*reference.text_))
+    contents_ = std::move(*again);
 }
 
 void Input::forget_type() {
@@ -149,8 +158,8 @@ std::optional<Input> Input::as_bytes() const {
 }
 
 void Input::suggest_shape(const Shape& shape) {
-  if (contents_.format != "raw" || untyped_ || raw_.shape) return;
-  if (element_count(shape) != element_count(contents_.variables.front().shape)) return;
+  if (!lacks_shape() || element_count(shape) != element_count(contents_.variables.front().shape))
+    return;
   raw_.shape = shape;
   contents_.variables.front() = read_raw(file_, raw_).variables.front();
 }
@@ -159,8 +168,7 @@ std::string Input::why_untyped() const {
   if (!why_not_text_.empty()) return "it is not read as a table or log, since " + why_not_text_;
   if (is_fortran(*file_)) return "it holds Fortran records; give their type, as with --dtype f64";
   return "it is not GRIB, NetCDF, HDF5, NumPy, safetensors or text; for a raw array, give its "
-         "type, "
-         "as with --dtype f32";
+         "type, as with --dtype f32";
 }
 
 Error unknown_format(const Input& input) {

@@ -16,8 +16,7 @@ class TextFile;
 class Input {
  public:
   // Recognises the format by content; the raw layout applies if there is none. Throws Error with
-  // the cause. In a directory, which holds files of all sorts, an extension's type wins over that
-  // layout, and an empty file whose name promises nothing is no error.
+  // the cause. In a directory, an empty file whose name promises nothing is no error.
   Input(const std::string& name, const ReadOptions& options, bool in_directory = false);
 
   const InputFile& file() const { return *file_; }
@@ -36,11 +35,15 @@ class Input {
 
   // What a file does not say of itself, the one that it is compared with may.
 
-  // Reads it again, if it was not read the way the reference was. Says whether it did.
-  bool read_like(const Input& reference);
+  // Reads it again, if it was not read the way the reference was.
+  void read_like(const Input& reference);
   // Throws Error if the other file shows that this one is not what it was taken for.
   void check_beside(const Input& other) const;
-  // Takes this shape, if neither the file nor the user gave one and the count agrees.
+  // Whether it is an array to which neither the file nor the user gave a shape.
+  bool lacks_shape() const {
+    return contents_.format == "raw" && contents_.bare && !untyped_ && !raw_.shape;
+  }
+  // Takes this shape, if it lacks one and the count agrees.
   void suggest_shape(const Shape& shape);
 
  private:
@@ -54,6 +57,10 @@ class Input {
   std::shared_ptr<TextFile> text_;
   std::string why_not_text_;
 };
+
+// The type that an extension such as ".f32" gives. It wins over the type that the user has `given`,
+// which may only add the byte order.
+std::optional<Element> type_by_name(const std::string& name, const std::optional<Element>& given);
 
 // For an untyped input that needs a type.
 Error unknown_format(const Input& input);

@@ -28,7 +28,7 @@ struct Position {
   std::optional<double> valid_time;
   std::optional<double> reference_time;
   std::optional<double> lead_time;
-  // Its start and end, and "avg", "accum", "max" or "min".
+  // Its start and end, and "avg", "accum", "max" or "min"; "point" if it is said to be none.
   std::optional<std::array<double, 2>> period;
   std::string statistic;
   std::optional<double> member;
@@ -45,14 +45,16 @@ struct Points {
 
 // Of a field.
 struct Site {
-  // What an array of this quantity may be called, the field's own name for it first.
+  // What an array of this quantity may be called, the field's own name for it first. The last is
+  // the parameter's number, which stands for its units too.
   std::vector<std::string> names;
   std::string units;
   Position position;
   // Where the quantity is defined to lie, if the field itself may say less.
   Level implied_level;
-  // The position in words.
+  // The position in words, and its valid time alone, as "2024-01-01T06".
   std::string text;
+  std::string time_text;
   // The same for all fields whose `meaning` is. Slow, and throws Error.
   std::function<Points()> points;
 };
@@ -80,10 +82,14 @@ struct Stack {
   // In place of the longitudes, on a reduced grid whose rows each go round the earth from 0
   // degrees. There is then one latitude for each row.
   const Variable* row_lengths = nullptr;
+  // Whether it holds spherical harmonics, in a field's order.
+  bool is_spectral = false;
   // Of hybrid levels: all A, then all B.
   std::vector<double> coefficients;
   // The variables that all this was read from, and others that only restate the grid.
   std::vector<const Variable*> sources;
+  // Coordinates that say where planes lie, but not in terms that are understood.
+  std::vector<const Variable*> unread;
 };
 
 // Reads a file's arrays by the CF conventions, and those of the usual converters.

@@ -192,6 +192,7 @@ void add_runs(JsonWriter& json, const RunResult& run) {
 }
 
 void add_stats(JsonWriter& json, const VariableStats& variable) {
+  if (!variable.file.empty()) json.field("file", variable.file);
   json.field("name", variable.name);
   if (!variable.error.empty()) return json.field("error", variable.error);
   add_description(json, variable.dtype, variable.shape);

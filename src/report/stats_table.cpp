@@ -7,7 +7,9 @@ namespace repdiff {
 std::string stats_table(const std::vector<VariableStats>& variables, const Style& style) {
   std::vector<std::vector<Cell>> rows;
   for (const VariableStats& variable : variables) {
-    std::vector<Cell>& cells = rows.emplace_back(1, Cell{variable.name});
+    const bool has_both = !variable.file.empty() && !variable.name.empty();
+    std::vector<Cell>& cells =
+        rows.emplace_back(1, Cell{variable.file + (has_both ? ": " : "") + variable.name});
     if (!variable.error.empty()) {
       cells.push_back({"ERROR", Ink::bad});
       continue;

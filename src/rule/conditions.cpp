@@ -82,7 +82,9 @@ std::string not_rounding_reason(const Rule& rule, const Summary& summary,
   const double step = rule.a.step;
   const auto in_steps = [&](double x) { return number_text(x / step) + " packing steps"; };
   const double span = summary.greatest_a - summary.least_a;
-  if (rule.b.step > 2 * step) {
+  // A step that is too coarse earns B nothing, but B may still be as close as if it had none.
+  const double greatest_diff = std::max(-statistics.min_diff, statistics.max_diff);
+  if (rule.b.step > 2 * step && (greatest_diff > step || statistics.rms_diff > step / 2)) {
     return "B's packing is " + number_text(rule.b.step / step) + " times as coarse as A's";
   }
   if (std::rint(span / step) < 16) {

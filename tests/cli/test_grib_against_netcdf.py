@@ -123,6 +123,8 @@ FAITHFUL = {
     "proleptic": {"time": times("days since 0001-01-01", "proleptic_gregorian")},
     "360 days": {"time": times("minutes since 1950-03-01T12:30:00Z", "360_day")},
     "all leap": {"time": times("seconds since 2030-01-01", "all_leap")},
+    "spelt dates": {"time": ([20240228.75, 20240229], {"units": "day as %Y%m%d.%f"})},
+    "a point in time": {"attributes": {"units": "m/s", "cell_methods": "time: point"}},
     "time zone": {"time": times("hours since 2024-01-01 00:00:00 -06:30")},
     "south first": {"values": VALUES[..., ::-1, :], "lat": (LATITUDES[::-1], {})},
     "and from -180": {
@@ -162,6 +164,7 @@ UNFAITHFUL = {
     "times seconds": ({"attributes": {"units": "m s"}}, 1, "'*@units'"),
     "no units": ({"attributes": {}}, 1, "'*@units'"),
     "a mean": ({"attributes": {"units": "m/s", "cell_methods": "time: mean"}}, 1, "(avg)"),
+    "cfgrib's mean": ({"attributes": {"units": "m/s", "GRIB_stepType": "avg"}}, 1, "(avg)"),
     "name": ({"name": "wind"}, 1, "--rename 'wind=u'"),
     "unknown coordinate": ({"wavelength": (5, {})}, 1, "wavelength"),
     "no members": ({"number": None}, 2, "do not tell which plane"),
@@ -219,13 +222,76 @@ def test_as_cfgrib_writes_it(repdiff, tmp_path, nc, edition):
         assert both_ways(repdiff, two, nc, "--only", name)[0] == 1
 
 
-def test_one_field_against_one_variable(repdiff, tmp_path, nc):
-    one = write_grib(tmp_path / "one.grib", [({"shortName": "t"}, VALUES[0, 0, 0])])
-    plain = {"name": "field", "attributes": {}, "lat": None, "lon": None}
-    status, output = both_ways(repdiff, one, write_netcdf(nc, VALUES[0, 0, 0], **plain))
+def test_arrays_without_coordinates_need_only_their_names(repdiff, tmp_path):
+    fields = [({"shortName": name}, VALUES[0, 0, k]) for k, name in enumerate("uv")]
+    two, one = (
+        write_grib(tmp_path / "two.grib", fields),
+        write_grib(tmp_path / "u.grib", fields[:1]),
+    )
+    np.savez(arrays := tmp_path / "b.npz", u=VALUES[0, 0, 0], v=VALUES[0, 0, 1].ravel())
+    status, output = both_ways(repdiff, two, arrays)
     assert status == 0 and "no grid is given" in output
-    assert both_ways(repdiff, one, write_netcdf(nc, VALUES[0, 0, 1], **plain))[0] == 1
-    assert both_ways(repdiff, one, write_netcdf(nc, VALUES[0, 0, 0]))[0] == 1
+    np.savez(arrays, v=VALUES[0, 0, 0])
+    status, output = both_ways(repdiff, one, arrays)
+    assert status == 1 and "--rename 'v=u'" in output
+
+
+def test_a_coordinate_that_is_not_understood_may_be_the_level(repdiff, tmp_path, nc):
+    one = write_grib(tmp_path / "one.grib", [({"shortName": "u", "level": 500}, VALUES[0, 0, 0])])
+    write_netcdf(nc, VALUES[0, 0, 0], time=(0, times("hours since 2024-02-28 18:00")[1]), p=(7, {}))
+    status, output = both_ways(repdiff, one, nc, "--only", "u")
+    assert status == 2 and "no level that is understood" in output and "--exclude p" in output
+    assert both_ways(repdiff, one, nc, "--exclude", "p")[0] == 0
+
+
+def test_a_mean_is_no_point_in_time(repdiff, tmp_path, nc):
+    keys = {"shortName": "u", "stepType": "avg", "stepRange": "0-6"}
+    mean = write_grib(tmp_path / "mean.grib", [(keys, VALUES[0, 0, 0])])
+    for method, status in ("mean", 0), ("point", 1):
+        attributes = {"units": "m/s", "cell_methods": f"time: {method}"}
+        write_netcdf(nc, VALUES[0, 0, 0], attributes=attributes)
+        assert both_ways(repdiff, mean, nc)[0] == status
+
+
+def test_cdo_numbers_grib_1_parameters_by_table(repdiff, tmp_path, nc):
+    fields = [({"shortName": "2t"}, VALUES[0, 0, 0])]
+    source = write_grib(tmp_path / "a.grib", fields, "regular_ll_sfc_grib1")
+    for table, status in (128, 0), (228, 1):
+        write_netcdf(nc, VALUES[0, 0, 0], "var167", {"table": np.int32(table)})
+        assert both_ways(repdiff, source, nc)[0] == status
+
+
+def test_spherical_harmonics_as_cdo_writes_them(repdiff, tmp_path, nc):
+    message = eccodes.codes_grib_new_from_samples("sh_pl_grib2")
+    (source := tmp_path / "a.grib").write_bytes(eccodes.codes_get_message(message))
+    values = eccodes.codes_get_values(message)
+    eccodes.codes_release(message)
+    pairs = {"lat": None, "lon": None, "level": (1000, {"units": "hPa"})}
+    spectral = {"units": "K", "CDI_grid_type": "spectral"}
+    write_netcdf(nc, values.reshape(-1, 2), "t", spectral, **pairs)
+    assert both_ways(repdiff, source, nc)[0] == 0
+    write_netcdf(nc, values.reshape(-1, 2)[::-1], "t", spectral, **pairs)
+    assert both_ways(repdiff, source, nc)[0] == 1
+    write_netcdf(nc, values.reshape(-1, 2), "t", {"units": "K"}, **pairs)
+    status, output = both_ways(repdiff, source, nc)
+    assert status == 2 and "spherical harmonics" in output
+    assert both_ways(repdiff, source, nc, "--exclude", "*@grid")[0] == 0
+    status, output = both_ways(repdiff, source, write_netcdf(nc, VALUES[0, 0, 0], "t"))
+    assert status == 1 and "the shape is 4160 in A and 6x8 in B" in output
+
+
+def test_a_coarse_field_is_held_to_the_step_of_a_finer_reference(repdiff, tmp_path, nc):
+    values = np.arange(48.0).reshape(6, 8)
+    keys = {"shortName": "u", "bitsPerValue": 6}
+    source = write_grib(tmp_path / "a.grib", [(keys, values)])
+    step = 47 / 4999
+    for spoilt, status in (0, 0), (2, 1):
+        write_netcdf(nc, values, "spare")
+        with netCDF4.Dataset(nc, "a") as file:
+            packed = file.createVariable("u", "i2", ["lat", "lon"])
+            packed[:] = np.rint(values / step) + spoilt * (values == 1)
+            packed.setncatts({"units": "m/s", "scale_factor": step})
+        assert repdiff(nc, source, "--only", "u").returncode == status
 
 
 @pytest.mark.parametrize(
@@ -256,9 +322,11 @@ def test_slices_truth_and_many_runs(repdiff, grib, nc, tmp_path):
     write_netcdf(nc, VALUES + np.array([0, 1]).reshape(2, 1, 1, 1, 1))
     exact = write_netcdf(tmp_path / "exact.nc")
     for files in (grib, nc), (nc, grib):
-        for series in repdiff.variables(*files, "--by", "step").values():
-            assert [each["differing"] for each in series["slices"]] == [0, 48]
-    for a, b, truth in (grib, nc, exact), (exact, nc, grib):
+        for by, labels in ("step", ["0h", "6h"]), ("time", ["2024-02-28T18", "2024-02-29T00"]):
+            found = repdiff.variables(*files, "--by", by).values()
+            slices = [[(each["label"], each["differing"]) for each in v["slices"]] for v in found]
+            assert slices == [list(zip(labels, [0, 48], strict=True))] * 4
+    for a, b, truth in (grib, nc, exact), (grib, nc, grib):
         found = repdiff.variables(a, b, "--truth", truth)
         closer = [v["truth"]["closer"] for name, v in found.items() if name.startswith("u/")]
         assert sorted(closer) == ["a"] * 4 + ["tie"] * 4
@@ -267,11 +335,32 @@ def test_slices_truth_and_many_runs(repdiff, grib, nc, tmp_path):
         assert verdicts == ["different", "close"]
 
 
-def test_netcdf_files_still_meet_in_full_beside_grib(repdiff, grib, nc, tmp_path):
-    write_netcdf(nc, attributes={"units": "m/s", "standard_name": "eastward_wind"})
-    other = write_netcdf(tmp_path / "c.nc", attributes={"units": "m/s", "standard_name": "x_wind"})
-    verdicts = [file["verdict"] for file in repdiff.json(nc, grib, other)["files"]]
-    assert verdicts == ["close", "different"]
+def test_no_pair_depends_on_the_other_runs(repdiff, grib, nc, tmp_path):
+    write_netcdf(nc, attributes={"units": "knots"})
+    paths = [grib, nc, write_netcdf(tmp_path / "c.nc", VALUES + 1), grib]
+    for a, *others in paths, paths[1:]:
+        together = repdiff.json(a, *others)["files"]
+        alone = [repdiff.json(a, other)["files"][0] for other in others]
+        assert [file["variables"] for file in together] == [file["variables"] for file in alone]
+
+
+def test_fields_as_the_truth_of_two_netcdf_files(repdiff, grib, nc, tmp_path):
+    layout = FAITHFUL["and from -180"] | {"lon": (LONGITUDES - 135, {})}
+    values = np.roll(VALUES, 3, axis=-1)[..., ::-1, :]
+    a = write_netcdf(tmp_path / "a.nc", **layout | {"values": values})
+    write_netcdf(nc, **layout | {"values": values + 1})
+    found = repdiff.variables(a, nc, "--truth", grib)
+    truth = found["u"].pop("truth")
+    assert found == repdiff.variables(a, nc)
+    assert truth["a"]["compared"] == VALUES.size and truth["a"]["differing"] == 0
+    assert truth["b"]["min_diff"] == truth["b"]["max_diff"] == 1
+
+
+def test_memory_changes_neither_numbers_nor_order(repdiff, grib, nc):
+    write_netcdf(nc, VALUES + np.arange(8).reshape(2, 2, 2, 1, 1), chunks=(2, 2, 2, 4, 3))
+    expected = repdiff.json(grib, nc)
+    for memory in 1, 800, 1600:
+        assert repdiff.json(grib, nc, "--threads", 1, "--memory", memory) == expected
 
 
 def test_directories_with_a_policy(repdiff, grib, tmp_path):

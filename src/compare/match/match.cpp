@@ -22,13 +22,6 @@ Variables all_of(const Contents& contents) {
   return all;
 }
 
-Variables listed_beside(const Contents& contents, const Contents& other) {
-  Variables all = all_of(contents);
-  if (!contents.auxiliary || !other.auxiliary) return all;
-  for (const Variable& variable : *contents.auxiliary) all.push_back(&variable);
-  return all;
-}
-
 // Gives each match that lacks a B the first of `unused` with an equal key, and takes that out.
 template <class KeyOf>
 void pair_by(std::vector<Match>& matches, Variables& unused, KeyOf key_of) {
@@ -63,20 +56,29 @@ void pair_across_schemes(std::vector<Match>& matches, Variables& unused) {
   }
 }
 
-const Variable* only_variable(const Contents& contents, const Selection& selection) {
+const Variable* only_variable(const Contents& contents, const Shape& bare,
+                              const Selection& selection) {
   const Variables chosen = candidates_for_bare(contents, selection);
   if (chosen.size() > 1) {
     const auto data = std::ranges::find(chosen, Role::data, &Variable::role);
+    const Variable& example = *(data != chosen.end() ? *data : chosen.front());
+    const char* quote = example.name.find(' ') == std::string::npos ? "" : "'";
+    const std::string as_table =
+        is_printed(contents) && example.key.empty()
+            ? fmt::format(" (as a table it is {}x{}, and the array is {})",
+                          element_count(example.shape), chosen.size(), shape_text(bare))
+            : "";
     throw Error(fmt::format(
-        "a raw array pairs with one variable, but the {} file has {}; choose one, as with --only "
-        "{}",
-        contents.format, chosen.size(), (data != chosen.end() ? *data : chosen.front())->name));
+        "an array without a name pairs with one variable, but the {} file has {}{}; choose one, as "
+        "with --only {}{}{}",
+        contents.format, chosen.size(), as_table, quote, example.name, quote));
   }
   return chosen.empty() ? nullptr : chosen.front();
 }
 
 std::vector<Match> match_bare(const Contents& a, const Contents& b, const Selection& selection) {
-  const Variable* named = only_variable(a.bare ? b : a, selection);
+  const Variable* named =
+      only_variable(a.bare ? b : a, (a.bare ? a : b).variables.front().shape, selection);
   if (named == nullptr) return {};
   return {{a.bare ? &a.variables.front() : named, a.bare ? named : &b.variables.front(), named}};
 }
@@ -145,10 +147,9 @@ std::vector<Match> match_variables(const Contents& a, const Contents& b,
                                    const Selection& selection) {
   if (a.bare || b.bare) return match_bare(a, b, selection);
   std::vector<Match> matches;
-  for (const Variable* variable : listed_beside(a, b))
-    matches.push_back({variable, nullptr, variable});
-  Variables unused = listed_beside(b, a);
-  const bool by_key = a.format == b.format || a.auxiliary || b.auxiliary;
+  for (const Variable* variable : all_of(a)) matches.push_back({variable, nullptr, variable});
+  Variables unused = all_of(b);
+  const bool by_key = is_printed(a) == is_printed(b);
   pair_by(matches, unused, [&](const Variable& variable, bool /*in_a*/) {
     return by_key && !variable.key.empty() ? static_cast<char>(variable.key_scheme) + variable.key
                                            : variable.name;
@@ -161,10 +162,6 @@ std::vector<Match> match_variables(const Contents& a, const Contents& b,
   });
   for (const Variable* extra : unused) matches.push_back({nullptr, extra, extra});
   if (by_key) add_implied(matches, a, b);
-  for (Match& match : matches) {
-    // A plane has its field's name, and answers to its array's as well.
-    if (b.auxiliary && !a.auxiliary && match.b != nullptr) match.named = match.b;
-  }
 
   std::erase_if(matches, [&](const Match& match) { return !selection.includes(*match.named); });
   drop_orphaned_attributes(matches);

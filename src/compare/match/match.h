@@ -1,4 +1,4 @@
-// Step 1: pairs the variables of two files.
+// Pairs the variables of two files.
 #pragma once
 
 #include <string>
@@ -16,6 +16,10 @@ struct Match {
   // The one that names the pair.
   const Variable* named = nullptr;
 };
+
+inline bool is_printed(const Contents& contents) {
+  return !contents.variables.empty() && contents.variables.front().open_printed;
+}
 
 // The selected variables, in the order of the report. Throws Error if it is unclear what a bare
 // array should be compared with.

@@ -74,7 +74,46 @@ class RepeatingCursor final : public Cursor {
   Buffer block_;
 };
 
+class SectionCursor final : public Cursor {
+ public:
+  SectionCursor(std::unique_ptr<Cursor> array, Box section, std::size_t first)
+      : array_(std::move(array)), section_(std::move(section)), first_(first) {}
+
+  void load(const Box& tile) override {
+    Box box = section_;
+    for (std::size_t axis = 0; axis < tile.start.size(); ++axis) {
+      box.start[first_ + axis] += tile.start[axis];
+      box.count[first_ + axis] = tile.count[axis];
+    }
+    array_->load(box);
+  }
+  const void* next(std::size_t count) override { return array_->next(count); }
+
+ private:
+  std::unique_ptr<Cursor> array_;
+  Box section_;
+  std::size_t first_;
+};
+
 }  // namespace
+
+Variable section_of(std::shared_ptr<const Variable> array, const Box& box, std::size_t first,
+                    std::size_t rank) {
+  Variable section = *array;
+  const auto narrow = [&](auto& axes) {
+    if (!axes.empty()) axes = std::vector(&axes[first], &axes[first] + rank);
+  };
+  section.shape = box.count;
+  narrow(section.shape);
+  narrow(section.grain);
+  narrow(section.dimensions);
+  section.storage_key.clear();
+  section.is_stream = false;
+  section.open = [array = std::move(array), box, first] {
+    return std::make_unique<SectionCursor>(array->open(), box, first);
+  };
+  return section;
+}
 
 std::optional<Variable> repeated_like(const Variable& one, const Variable& many) {
   if (many.shape.empty() || many.shape.front() == 0 || one.shape == many.shape) return std::nullopt;

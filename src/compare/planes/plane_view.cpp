@@ -7,8 +7,11 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <utility>
 
+#include "compare/match/views.h"
 #include "formats/io/buffer.h"
+#include "formats/io/memory_variable.h"
 
 namespace repdiff {
 
@@ -38,32 +41,50 @@ class Slab {
 
 namespace {
 
-class DirectCursor final : public Cursor {
+// By default, the most that a slab of several planes takes, and the least that a cache holds.
+constexpr std::uint64_t kSlabBytes = std::uint64_t{64} << 20;
+
+class StackCursor final : public Cursor {
  public:
-  DirectCursor(std::unique_ptr<Cursor> array, Box plane)
-      : array_(std::move(array)), box_(std::move(plane)) {}
+  StackCursor(std::shared_ptr<const std::vector<Variable>> planes, Shape shape)
+      : planes_(std::move(planes)), shape_(std::move(shape)) {}
 
   void load(const Box& tile) override {
-    std::ranges::copy_backward(tile.start, box_.start.end());
-    std::ranges::copy_backward(tile.count, box_.count.end());
-    array_->load(box_);
+    const Shape& each = planes_->front().shape;
+    Box whole_planes = Box::whole(shape_);
+    Box within = tile;
+    for (std::size_t axis = 0; axis < shape_.size() - each.size(); ++axis) {
+      whole_planes.start[axis] = std::exchange(within.start[axis], 0);
+      whole_planes.count[axis] = tile.count[axis];
+    }
+    std::vector<std::byte> held;
+    const std::uint64_t points = element_count(each);
+    for (std::uint64_t at = 0; at < element_count(whole_planes.count); at += points) {
+      const std::vector<double> values =
+          all_numbers((*planes_)[whole_planes.position_in(shape_, at) / points]);
+      const auto bytes = std::as_bytes(std::span(values));
+      held.insert(held.end(), bytes.begin(), bytes.end());
+    }
+    held_ = numbers_in_memory("", DType::f64, whole_planes.count, std::move(held)).open();
+    held_->load(within);
   }
-  const void* next(std::size_t count) override { return array_->next(count); }
+  const void* next(std::size_t count) override { return held_->next(count); }
 
  private:
-  std::unique_ptr<Cursor> array_;
-  Box box_;
+  std::shared_ptr<const std::vector<Variable>> planes_;
+  Shape shape_;
+  std::unique_ptr<Cursor> held_;
 };
 
 class SlabCursor final : public Cursor {
  public:
-  SlabCursor(std::shared_ptr<Slab> slab, const std::byte* plane, const Shape& shape,
-             std::size_t size, const Alignment& alignment)
+  SlabCursor(std::shared_ptr<Slab> slab, const std::byte* plane, const Shape& stored,
+             const Shape& shape, std::size_t size, const Alignment& alignment)
       : slab_(std::move(slab)),
         plane_(plane),
         size_(size),
-        rows_(shape.size() == 1 ? 1 : shape.front()),
-        columns_(shape.back()),
+        rows_(element_count(stored) / stored.back()),
+        columns_(stored.back()),
         strides_(dense_strides(shape)),
         alignment_(alignment) {}
 
@@ -109,6 +130,10 @@ class SlabCursor final : public Cursor {
 
 class SlabCache {
  public:
+  explicit SlabCache(std::uint64_t memory) : memory_(memory) {}
+
+  std::uint64_t slab_bytes() const { return memory_ > 0 ? memory_ / least_slabs() : kSlabBytes; }
+
   std::shared_ptr<Slab> at(const Variable& array, const Box& box) {
     const std::uint64_t bytes = element_count(box.count) * size_of(array.encoding.type);
     const std::lock_guard lock(mutex_);
@@ -117,9 +142,8 @@ class SlabCache {
     entry->second = std::make_shared<Slab>();
     by_age_.emplace_back(entry, bytes);
     bytes_ += bytes;
-    // Each thread may be at work on a slab of its own.
-    const std::size_t threads = tbb::this_task_arena::max_concurrency();
-    for (; bytes_ > kSlabBytes && by_age_.size() > threads + 1; by_age_.pop_front()) {
+    const std::uint64_t limit = memory_ > 0 ? memory_ : kSlabBytes;
+    for (; bytes_ > limit && by_age_.size() > least_slabs(); by_age_.pop_front()) {
       slabs_.erase(by_age_.front().first);
       bytes_ -= by_age_.front().second;
     }
@@ -129,33 +153,34 @@ class SlabCache {
  private:
   using Slabs = std::map<std::pair<const Variable*, Shape>, std::shared_ptr<Slab>>;
 
+  // Each thread may be at work on a slab of its own.
+  static std::size_t least_slabs() { return tbb::this_task_arena::max_concurrency() + 1; }
+
+  std::uint64_t memory_;
   std::mutex mutex_;
   Slabs slabs_;
   std::deque<std::pair<Slabs::iterator, std::uint64_t>> by_age_;
   std::uint64_t bytes_ = 0;
 };
 
-std::shared_ptr<SlabCache> make_slab_cache() { return std::make_shared<SlabCache>(); }
+std::shared_ptr<SlabCache> make_slab_cache(std::uint64_t memory) {
+  return std::make_shared<SlabCache>(memory);
+}
 
 PlaneViews::PlaneViews(const Variable& array, std::size_t rank, std::shared_ptr<SlabCache> cache)
     : array_(std::make_shared<Variable>(array)),
       cache_(std::move(cache)),
+      shape_(array.shape.end() - static_cast<std::ptrdiff_t>(rank), array.shape.end()),
       outer_(array.shape),
-      slab_(array.grain),
-      plane_(array) {
-  const std::size_t outer_rank = array.shape.size() - rank;
-  outer_.resize(outer_rank);
-  slab_.resize(outer_rank, 1);
-  const auto drop_outer = [&](auto& axes) {
-    if (!axes.empty()) axes.erase(axes.begin(), axes.end() - static_cast<std::ptrdiff_t>(rank));
-  };
-  drop_outer(plane_.shape);
-  drop_outer(plane_.grain);
-  drop_outer(plane_.dimensions);
-  plane_.storage_key.clear();
-  plane_.is_stream = false;
+      chunk_(array.grain) {
+  outer_.resize(array.shape.size() - rank);
+  chunk_.resize(outer_.size(), 1);
+  const std::uint64_t plane_bytes = size_of(array.encoding.type) * element_count(shape_);
+  // Not by the memory at hand, since the processes of a team must agree on a plane's grain.
+  is_shared_ = element_count(chunk_) > 1 && 2 * plane_bytes <= kSlabBytes;
 
-  const std::uint64_t fit = kSlabBytes / size_of(array.encoding.type) / element_count(plane_.shape);
+  const std::uint64_t fit = is_shared_ ? cache_->slab_bytes() / plane_bytes : 1;
+  slab_ = chunk_;
   for (std::uint64_t& extent : slab_) {
     const std::uint64_t most = std::max<std::uint64_t>(fit / (element_count(slab_) / extent), 1);
     const std::uint64_t parts = (extent + most - 1) / most;
@@ -168,47 +193,54 @@ Box PlaneViews::slab_around(std::uint64_t number) const {
   const Shape index = unravel(number, outer_);
   for (std::size_t axis = 0; axis < outer_.size(); ++axis) {
     // Slabs start anew with each chunk.
-    const std::uint64_t grain = array_->grain.empty() ? 1 : array_->grain[axis];
-    const std::uint64_t start = box.start[axis] = index[axis] - index[axis] % grain % slab_[axis];
-    box.count[axis] = std::min({slab_[axis], grain - start % grain, outer_[axis] - start});
+    const std::uint64_t chunk = chunk_[axis];
+    const std::uint64_t start = box.start[axis] = index[axis] - index[axis] % chunk % slab_[axis];
+    box.count[axis] = std::min({slab_[axis], chunk - start % chunk, outer_[axis] - start});
   }
   return box;
 }
 
-std::uint64_t PlaneViews::slab_of(std::uint64_t number) const {
-  return slab_around(number).position_in(array_->shape, 0) / element_count(plane_.shape);
+std::optional<std::uint64_t> PlaneViews::chunk_of(std::uint64_t number) const {
+  if (!is_shared_) return std::nullopt;
+  Box chunk{unravel(number, outer_), chunk_};
+  for (std::size_t axis = 0; axis < outer_.size(); ++axis)
+    chunk.start[axis] -= chunk.start[axis] % chunk_[axis];
+  return chunk.position_in(outer_, 0);
 }
 
-std::uint64_t PlaneViews::shared_bytes() const {
-  if (element_count(slab_) == 1) return 0;
-  return element_count(array_->shape) * size_of(array_->encoding.type);
-}
-
-Variable PlaneViews::plane(std::uint64_t number, const Alignment& alignment) const {
-  Variable plane = plane_;
+Variable PlaneViews::plane(std::uint64_t number, const Alignment& alignment,
+                           const Shape& shape) const {
   const Box box = slab_around(number);
-  const bool is_shared = element_count(slab_) > 1;
-  if (!is_shared && alignment.is_plain()) {
-    plane.open = [array = array_, box] {
-      return std::make_unique<DirectCursor>(array->open(), box);
-    };
-    return plane;
-  }
+  Variable plane = section_of(array_, box, outer_.size(), shape_.size());
+  if (!is_shared_ && alignment.is_plain() && shape == shape_) return plane;
+
   const Shape index = unravel(number, outer_);
   const std::size_t size = size_of(plane.encoding.type);
   const Shape strides = dense_strides(box.count, size);
   std::uint64_t offset = 0;
   for (std::size_t axis = 0; axis < index.size(); ++axis)
     offset += (index[axis] - box.start[axis]) * strides[axis];
+  if (shape != shape_) plane.dimensions.clear();
   // One tile, or each thread would read a plane that is not shared for itself.
-  plane.grain = plane.shape;
-  plane.open = [=, array = array_, cache = cache_, shape = plane.shape] {
-    const std::shared_ptr<Slab> slab =
-        is_shared ? cache->at(*array, box) : std::make_shared<Slab>();
-    return std::make_unique<SlabCursor>(slab, slab->elements(*array, box) + offset, shape, size,
-                                        alignment);
+  plane.shape = plane.grain = shape;
+  plane.open = [=, array = array_, cache = is_shared_ ? cache_ : nullptr, stored = shape_] {
+    const std::shared_ptr<Slab> slab = cache ? cache->at(*array, box) : std::make_shared<Slab>();
+    return std::make_unique<SlabCursor>(slab, slab->elements(*array, box) + offset, stored, shape,
+                                        size, alignment);
   };
   return plane;
+}
+
+Variable stacked(const Variable& like, std::vector<Variable> planes) {
+  Variable stack;
+  stack.name = like.name;
+  stack.shape = like.shape;
+  stack.grain = planes.front().shape;
+  stack.grain.insert(stack.grain.begin(), like.shape.size() - stack.grain.size(), 1);
+  stack.decode_cost = planes.front().decode_cost;
+  stack.open = [all = std::make_shared<const std::vector<Variable>>(std::move(planes)),
+                shape = like.shape] { return std::make_unique<StackCursor>(all, shape); };
+  return stack;
 }
 
 }  // namespace repdiff

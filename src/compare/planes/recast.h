@@ -1,23 +1,21 @@
-// Lets a file of arrays meet a file of fields: each array of a field's quantity is cut into planes,
-// and a plane that lies where a field does takes that field's name, key and meaning.
+// Lets a file of arrays meet a file of fields. Both come before any renaming.
 #pragma once
 
-#include <cstddef>
-#include <map>
-#include <string>
-
-#include "compare/planes/fields.h"
+#include "compare/scope/settings.h"
+#include "formats/variable.h"
 
 namespace repdiff {
 
-// By the name of a field, when to compare it so that no chunk is decoded again and again. Empty
-// where any order will do.
-using Schedule = std::map<std::string, std::size_t>;
+inline bool holds_fields(const Contents& contents) {
+  return !contents.variables.empty() && contents.variables.front().site;
+}
 
-// Comes before any renaming. What cannot be placed or checked becomes a variable with an error.
-Schedule recast_as_fields(Contents& contents, const Fields& fields, const Settings& settings);
+// Cuts each array of a field's quantity into planes. A plane that lies where a field does takes
+// that field's name, key and meaning, and both answer to the array's name as well. What cannot be
+// placed or checked becomes a variable with an error.
+void cut_into_planes(Contents& arrays, Contents& fields, const Settings& settings);
 
-// Puts the variables in that order.
-void follow(const Schedule& schedule, Contents& contents);
+// Replaces the fields by arrays like those for which they have every plane.
+void join_into_arrays(Contents& fields, const Contents& arrays, const Settings& settings);
 
 }  // namespace repdiff

@@ -43,13 +43,16 @@ bool states_time(const Position& plane) {
   return plane.valid_time || (plane.reference_time && plane.lead_time);
 }
 
-bool has_same_time(const Position& field, const Position& plane) {
+bool has_same_statistic(const std::string& field, const std::string& plane) {
+  if (plane.empty() || plane == field) return true;
+  // What has accumulated since the start is often written as the state at a point in time.
+  if (field.empty() || field == "accum") return plane == "point";
   // GRIB can say that there is a statistic without saying which.
-  const bool is_named = field.statistic == "avg" || field.statistic == "accum" ||
-                        field.statistic == "max" || field.statistic == "min";
-  if (!plane.statistic.empty() && plane.statistic != field.statistic &&
-      (is_named || field.statistic.empty()))
-    return false;
+  return field != "avg" && field != "max" && field != "min";
+}
+
+bool has_same_time(const Position& field, const Position& plane) {
+  if (!has_same_statistic(field.statistic, plane.statistic)) return false;
   if (plane.reference_time && plane.reference_time != field.reference_time) return false;
   if (plane.lead_time && plane.lead_time != field.lead_time) return false;
   // A period is labelled by its start, its middle or its end.
@@ -70,7 +73,7 @@ Doubt doubt_between(const Site& site, const PlaneSeat& seat) {
 
 // The best fit that one side has seen.
 struct Choice {
-  using Cost = std::tuple<int, bool, std::size_t>;
+  using Cost = std::tuple<int, bool, bool>;
   Cost cost;
   std::size_t other = 0;
   std::size_t ties = 0;
@@ -125,7 +128,7 @@ void seat(std::span<FieldSeat> fields, std::span<PlaneSeat> planes) {
       for (const std::size_t f : shortlists.of(planes[p])) {
         const Doubt doubt = fields[f].plane ? Doubt() : doubt_between(*fields[f].site, planes[p]);
         if (!doubt) continue;
-        const Choice::Cost cost{*doubt, planes[p].is_excluded, fields[f].reluctance};
+        const Choice::Cost cost{*doubt, planes[p].is_excluded, fields[f].is_excluded};
         of_field[f].offer(cost, p);
         of_plane[p].offer(cost, f);
       }

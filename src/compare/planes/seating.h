@@ -13,8 +13,8 @@ namespace repdiff {
 
 struct FieldSeat {
   const Site* site;
-  // Among those that fit equally well, the least is taken.
-  std::size_t reluctance = 0;
+  // Among those that fit equally well, one that is selected is taken.
+  bool is_excluded = false;
 
   std::optional<std::size_t> plane{};
   // Planes fit it, but none better than another, or than it fits another field.

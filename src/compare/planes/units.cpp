@@ -6,9 +6,8 @@
 #include <map>
 #include <string_view>
 
-#include "model/text.h"
-
 #include "model/numeral.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {

@@ -17,7 +17,9 @@ double room(double limit, double seen) {
   return seen > limit ? std::min(limit / seen, std::nextafter(1.0, 0.0)) : limit / seen;
 }
 
-double greatest_of(const Statistics& numbers) { return std::max(-numbers.min_diff, numbers.max_diff); }
+double greatest_of(const Statistics& numbers) {
+  return std::max(-numbers.min_diff, numbers.max_diff);
+}
 
 std::string excess_text(const Bounds& bounds, const Statistics& numbers) {
   const bool by_greatest = greatest_of(numbers) > bounds.atol;

@@ -62,6 +62,17 @@ Ruling ruling_by(const PolicyRule& rule, const Scope& scope) {
 
 }  // namespace
 
+Settings for_identity(const Settings& settings) {
+  Settings plain;
+  plain.terms.tolerance.exact = true;
+  plain.selection = settings.selection;
+  plain.renamings = settings.renamings;
+  plain.reading = settings.reading;
+  plain.unreadable = settings.unreadable;
+  plain.resources = settings.resources;
+  return plain;
+}
+
 void Usage::note_variables(const Contents& contents) {
   for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
     const auto matches = [&](const Variable& v) {
@@ -89,8 +100,9 @@ void Usage::check_truth() const {
 void Usage::check_only() const {
   for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
     if (marks_[mark_of_pattern(i)]) continue;
-    throw Error(fmt::format("--only {} matches no variable; `repdiff stats FILE` lists them",
-                            settings_.selection.only[i]));
+    throw Error(fmt::format("--only {} matches no variable{}; `repdiff stats FILE` lists them",
+                            settings_.selection.only[i],
+                            settings_.renamings.empty() ? "" : " after --rename"));
   }
 }
 
@@ -98,7 +110,7 @@ void Usage::check_by() const {
   if (settings_.by.empty() || marks_[kBy]) return;
   throw Error(
       fmt::format("--by {} fits no variable; give a dimension's name, an axis's number from 0, or "
-                  "for GRIB step, level or member",
+                  "for GRIB time, step, level or member",
                   settings_.by));
 }
 

@@ -51,6 +51,9 @@ class Usage {
   std::vector<std::atomic<bool>> marks_;
 };
 
+// For asking only whether what is selected is identical.
+Settings for_identity(const Settings& settings);
+
 struct Ruling {
   Terms terms;
   // The policy's rule that gave them, if one did.

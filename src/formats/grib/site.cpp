@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 
 #include "formats/grib/library.h"
@@ -48,10 +49,25 @@ Position position_of(const Identity& identity, const Identity& spelt_out) {
   return position;
 }
 
-// What CDO calls a parameter that has no name.
+std::string time_text(std::int64_t seconds) {
+  const std::chrono::sys_seconds time{std::chrono::seconds(seconds)};
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date(day);
+  const auto clock = static_cast<int>((time - day).count());
+  return Date{int{date.year()},
+              static_cast<int>(unsigned{date.month()}),
+              static_cast<int>(unsigned{date.day()}),
+              clock / 3600,
+              clock / 60 % 60,
+              clock % 60}
+      .text();
+}
+
+// What CDO calls a parameter that has no name; in GRIB 1, with its table.
 std::string numbered_name(const Identity& identity) {
   const auto key = [&](const char* name) { return identity.keys.find(name).value_or(0); };
-  if (identity.edition == 1) return fmt::format("var{}", key("indicatorOfParameter"));
+  if (identity.edition == 1)
+    return fmt::format("var{}.{}", key("indicatorOfParameter"), key("table2Version"));
   return fmt::format("param{}.{}.{}", key("parameterNumber"), key("parameterCategory"),
                      key("discipline"));
 }
@@ -69,6 +85,10 @@ Site site_of(const std::shared_ptr<const Source>& source) {
   site.position = position_of(identity, spelt_out);
   site.implied_level = level_of(spelt_out);
   site.text = fmt::format("date {}, step {}", identity.date, spelt_out.step);
+  if (spelt_out.end) {
+    site.time_text = time_text(identity.reference_time + *spelt_out.end);
+    site.text += ", valid at " + site.time_text;
+  }
   if (!spelt_out.statistic.empty()) site.text += ", " + spelt_out.statistic;
   if (site.position.member) site.text += fmt::format(", member {}", *site.position.member);
   site.points = [source] {

@@ -53,6 +53,15 @@ Day day_at(std::int64_t number, int year_length) {
   return day;
 }
 
+// Of a number such as 20240228.75; NaN if that is no date.
+double spelt_seconds(double number, int year_length) {
+  if (!(number >= 0 && number < 1e8)) return NAN;
+  const auto digits = static_cast<int>(number);
+  const Day day{digits / 10000, digits / 100 % 100, digits % 100};
+  if (day.month < 1 || day.month > 12 || day.day < 1 || day.day > 31) return NAN;
+  return (static_cast<double>(number_of(day, year_length)) + (number - digits)) * kDay;
+}
+
 // How many days later a Julian date falls than the Gregorian one of its name.
 int julian_lag(const Day& day) {
   const int centuries = (day.month <= 2 ? day.year - 1 : day.year) / 100;
@@ -112,6 +121,8 @@ TimeAxis::TimeAxis(const std::string& units, const std::string& calendar) {
   if (year_length_ == 0 && !is_mixed && kind != "proleptic_gregorian")
     throw Error(fmt::format("the calendar \"{}\" is not known", calendar));
 
+  if (units == "day as %Y%m%d.%f") return;
+
   std::istringstream in(lower_case(units));
   std::string unit;
   std::string since;
@@ -136,7 +147,7 @@ TimeAxis::TimeAxis(const std::string& units, const std::string& calendar) {
 
 TimeAxis::Time TimeAxis::at(double number) const {
   constexpr double kLatest = 9e11;  // within the years that <chrono> has
-  const double exact = epoch_ + number * unit_;
+  const double exact = unit_ > 0 ? epoch_ + number * unit_ : spelt_seconds(number, year_length_);
   if (!(std::abs(exact) < kLatest)) throw Error(fmt::format("{} is not a time", number));
   const std::int64_t days = floor_divide(std::llround(exact), kDay);
   const std::int64_t clock = std::llround(exact) - days * kDay;

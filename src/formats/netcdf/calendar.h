@@ -26,6 +26,7 @@ class TimeAxis {
   Time at(double number) const;
 
  private:
+  // In seconds; 0 where the digits spell a date, as CDO's may.
   double unit_ = 0;
   // In days, in a calendar whose years are all alike; else 0.
   int year_length_ = 0;

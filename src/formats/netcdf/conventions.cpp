@@ -137,10 +137,10 @@ void apply_packing(Object& object, Variable& variable) {
   if (scale == 1 && offset == 0) return;
   variable.encoding.packed = true;
   variable.encoding.packing = {.scale = scale, .offset = offset};
-  if (is_integer(variable.dtype) && scale != 1) {
-    variable.step = std::abs(scale);
-    variable.dtype = DType::f64;
-  }
+  if (!is_integer(variable.dtype)) return;
+  if (scale != 1) variable.step = std::abs(scale);
+  // Shifted by a whole number, they are still integers.
+  if (scale != 1 || offset != std::trunc(offset)) variable.dtype = DType::f64;
 }
 
 }  // namespace

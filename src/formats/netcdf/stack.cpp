@@ -52,7 +52,7 @@ std::string statistic_in(const std::string& cell_methods) {
   if (method == "mean") return "avg";
   if (method == "sum") return "accum";
   if (method == "maximum" || method == "minimum") return method.substr(0, 3);
-  return method == "point" ? "" : method;
+  return method;
 }
 
 class StackReader {
@@ -68,6 +68,10 @@ class StackReader {
     if (element_count(outer_) > kMaxPlanes) throw Error("it has more than 2^20 planes");
     Stack::Plane common;
     common.position.statistic = statistic_in(index_.text(array_, "cell_methods"));
+    // cfgrib's "instant" says nothing, since it is all that some GRIB 1 accumulations say too.
+    if (const std::string kind = index_.text(array_, "GRIB_stepType");
+        is_one_of(kind, {"avg", "accum", "max", "min"}))
+      common.position.statistic = kind;
     common.position.level.type = level_type(stated_type_);
     if (const Variable* member = index_.attribute(array_, "realization"))
       common.position.member = all_numbers(*member).at(0);
@@ -83,14 +87,23 @@ class StackReader {
         throw Error(fmt::format("its coordinate {}: {}", coordinate.variable->name, error.what()));
       }
     }
-    use(named_by(array_, "grid_mapping"));
+    if (const Variable* mapping = named_by(array_, "grid_mapping")) {
+      // CDO leaves a rotated grid's axes behind when it adds latitudes and longitudes.
+      for (const auto* axis : {mapping, index_.find(array_, "rlat"), index_.find(array_, "rlon")})
+        use(axis);
+    }
+    stack_.is_spectral = index_.text(array_, "CDI_grid_type") == "spectral";
     read_reduced_grid();
     make_labels_unique();
     return std::move(stack_);
   }
 
  private:
+  // cfgrib lists the levels of all of a dataset's variables for each of them.
+  bool names_its_levels() const { return index_.find(array_, stated_type_) != nullptr; }
+
   Axis axis_of(const Variable& variable) const {
+    if (variable.dtype == DType::text) return Axis::other;
     const std::string name(hdf5::last_component(variable.name));
     const std::string standard = index_.text(variable, "standard_name");
     const std::string units = lower_case(index_.text(variable, "units"));
@@ -109,9 +122,7 @@ class StackReader {
       return Axis::time;
     if (standard == "realization" || is_one_of(name, {"number", "member", "realization"}))
       return Axis::member;
-    // cfgrib lists the levels of all of a dataset's variables for each of them.
-    if (!stated_type_.empty() && index_.find(array_, stated_type_) != nullptr)
-      return name == stated_type_ ? Axis::level : Axis::other;
+    if (names_its_levels()) return name == stated_type_ ? Axis::level : Axis::other;
     const bool is_level = index_.text(variable, "axis") == "Z" ||
                           !index_.text(variable, "positive").empty() ||
                           level_units(units).first == "Pa" ||
@@ -122,7 +133,7 @@ class StackReader {
   // Takes up a coordinate, if it is the first of its kind.
   void consider(const std::string& name) {
     const Variable* variable = index_.find(array_, name);
-    if (variable == nullptr || variable == &array_ || variable->dtype == DType::text) return;
+    if (variable == nullptr || variable == &array_) return;
     if (variable->dimensions.size() != variable->shape.size()) return;
     Coordinate coordinate{variable, Shape(array_.shape.size(), 0)};
     const Shape strides = dense_strides(variable->shape);
@@ -145,7 +156,9 @@ class StackReader {
     }
     if (axis != Axis::other) {
       coordinates_.emplace(axis, std::move(coordinate));
-    } else if (within_planes > 0 && variable->dimensions == std::vector{name}) {
+    } else if (within_planes == 0) {
+      if (!names_its_levels()) stack_.unread.push_back(variable);
+    } else if (variable->dimensions == std::vector{name}) {
       use(variable);  // a projection's x or y
     }
   }
@@ -302,6 +315,12 @@ std::vector<std::string> Conventions::names_of(const Variable& array) const {
   const std::size_t end = name.find_last_not_of("0123456789");
   if (index_->is_from_cdo() && end < name.size() - 1 && name[end] == '_')
     names.push_back(name.substr(0, end));
+  // Its var167 of GRIB 1 is another parameter in each table.
+  if (const Variable* table = index_->attribute(array, "table");
+      table != nullptr && table->error.empty() && is_integer(table->dtype)) {
+    for (const double number : all_numbers(*table))
+      names.push_back(fmt::format("{}.{}", name.substr(0, name.find('_')), number));
+  }
   return names;
 }
 
