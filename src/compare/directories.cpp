@@ -9,9 +9,9 @@
 #include <filesystem>
 #include <map>
 
-#include "compare/files.h"
+#include "compare/files/files.h"
+#include "compare/files/map.h"
 #include "compare/listing.h"
-#include "compare/map.h"
 #include "compare/match/renaming_hint.h"
 #include "model/text.h"
 

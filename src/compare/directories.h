@@ -1,7 +1,7 @@
 // Compares the files of one directory with those of others.
 #pragma once
 
-#include "compare/inputs.h"
+#include "compare/files/inputs.h"
 #include "model/result.h"
 
 namespace repdiff {

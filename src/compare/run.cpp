@@ -7,7 +7,7 @@
 #include <map>
 
 #include "compare/directories.h"
-#include "compare/files.h"
+#include "compare/files/files.h"
 #include "compare/scope/envelope.h"
 
 namespace repdiff {

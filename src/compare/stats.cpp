@@ -85,7 +85,8 @@ std::vector<VariableStats> path_stats(const std::vector<std::string>& paths,
   std::vector<VariableStats> all;
   for (const std::string& path : paths) {
     if (is_directory(path)) {
-      for (const ListedFile& file : list_files(path, path, settings.file_selection, {}))
+      const Tree tree = walk_tree(path, settings.file_selection.exclude, {});
+      for (const ListedFile& file : list_files(tree, tree, settings.file_selection.only, {}))
         add_file_stats({settings, usage, std::filesystem::path(path) / file.name, true}, file.error,
                        all);
     } else if (paths.size() > 1) {

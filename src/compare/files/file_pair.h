@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "compare/contest.h"
+#include "compare/variables/contest.h"
 #include "model/result.h"
 
 namespace repdiff {

@@ -1,16 +1,16 @@
-#include "compare/file_pair.h"
+#include "compare/files/file_pair.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
 
-#include "compare/map.h"
+#include "compare/files/map.h"
 #include "compare/match/metadata.h"
 #include "compare/match/renaming_hint.h"
 #include "compare/printed/printed_words.h"
 #include "compare/tiles/slices.h"
-#include "compare/variables.h"
+#include "compare/variables/variables.h"
 #include "model/text.h"
 
 namespace repdiff {

@@ -1,4 +1,4 @@
-#include "compare/party.h"
+#include "compare/files/party.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "compare/inputs.h"
+#include "compare/files/inputs.h"
 #include "model/result.h"
 
 namespace repdiff {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/party.h"
+#include "compare/files/party.h"
 #include "compare/scope/scope.h"
 #include "compare/tiles/team.h"
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "compare/scope/scope.h"
-#include "compare/series.h"
 #include "compare/tiles/team.h"
+#include "compare/variables/series.h"
 #include "formats/input.h"
 
 namespace repdiff {

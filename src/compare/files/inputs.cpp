@@ -1,4 +1,4 @@
-#include "compare/inputs.h"
+#include "compare/files/inputs.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

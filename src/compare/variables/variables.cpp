@@ -1,4 +1,4 @@
-#include "compare/variables.h"
+#include "compare/variables/variables.h"
 
 #include <algorithm>
 #include <deque>
@@ -10,7 +10,7 @@
 #include "compare/printed/printed_cells.h"
 #include "compare/scope/envelope.h"
 #include "compare/tiles/measure.h"
-#include "compare/truth.h"
+#include "compare/variables/truth.h"
 #include "model/text.h"
 #include "rule/judge.h"
 

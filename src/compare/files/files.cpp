@@ -1,4 +1,4 @@
-#include "compare/files.h"
+#include "compare/files/files.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <functional>
 #include <map>
 
-#include "compare/file_pair.h"
-#include "compare/map.h"
+#include "compare/files/file_pair.h"
+#include "compare/files/map.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -196,18 +196,22 @@ void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* c
   Inputs inputs(names, scope, nullptr);
   const auto has_variables = [](const FileResult* file) { return !file->variables.empty(); };
   const std::size_t runs = std::ranges::count_if(results, has_variables);
-  for (std::size_t i = 0, run = 0; i < results.size(); ++i) {
-    if (!has_variables(results[i])) continue;
-    const std::size_t share = share_of(maps, run++, runs);
-    attempt(*results[i], [&] {
-      if (const std::string failure = inputs.failure_with(i); !failure.empty())
-        throw Error(failure);
-      const Input& a = inputs.a().input.value();
-      const Input& b = inputs.other(i).input.value();
-      FileResult known_already;
-      if (const auto contender = FilePair(known_already, a, b, scope).prepare(nullptr))
-        add_maps(results[i]->variables, a.file().name(), b.file().name(), contender->series, share);
-    });
+  for (const Party& party : inputs.parties()) {
+    for (const Party::Other& other : party.others) {
+      FileResult& result = *results[other.run];
+      if (!has_variables(&result)) continue;
+      const std::size_t run = std::ranges::count_if(results.first(other.run), has_variables);
+      attempt(result, [&] {
+        if (const std::string failure = party.failure_with(other); !failure.empty())
+          throw Error(failure);
+        const Input& a = party.a.input.value();
+        FileResult known_already;
+        if (const auto found =
+                FilePair(known_already, a, other.input.value(), scope).prepare(nullptr))
+          add_maps(result.variables, party.a.name, other.name, found->series,
+                   share_of(maps, run, runs));
+      });
+    }
   }
   inputs.close(nullptr);
 }

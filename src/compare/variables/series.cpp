@@ -1,4 +1,4 @@
-#include "compare/series.h"
+#include "compare/variables/series.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 
 #include "compare/match/metadata.h"
 #include "compare/tiles/slices.h"
-#include "compare/truth.h"
+#include "compare/variables/truth.h"
 #include "formats/planes.h"
 #include "rule/judge.h"
 #include "rule/statistics.h"

@@ -1,4 +1,4 @@
-#include "compare/contest.h"
+#include "compare/variables/contest.h"
 
 #include <tbb/parallel_for.h>
 
@@ -6,7 +6,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "compare/variables.h"
+#include "compare/variables/variables.h"
 
 namespace repdiff {
 namespace {

@@ -1,4 +1,4 @@
-#include "compare/truth.h"
+#include "compare/variables/truth.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compare/series.h"
+#include "compare/variables/series.h"
 #include "model/result.h"
 
 namespace repdiff {

@@ -1,4 +1,4 @@
-#include "compare/map.h"
+#include "compare/files/map.h"
 
 #include <tbb/combinable.h>
 
