@@ -82,7 +82,7 @@ def test_a_table_or_a_shaped_array_as_the_truth(run):
     np.save("b.npy", MATRIX)
     for b, truth in ("b.npy", "truth.txt"), ("a.f64", "truth.txt"), ("a.f64", "truth.npy"):
         found = run.variables("a.f64", b, "--truth", truth)["data"]["truth"]["a"]
-        assert (found["differing"], found["worst"]["index"]) == (1, [3, 1])
+        assert (found["compared"], found["differing"], found["max_diff"]) == (15, 1, 0.5)
 
 
 def test_messages_name_the_option_that_is_in_the_way(run):
