@@ -354,6 +354,8 @@ def test_fields_as_the_truth_of_two_netcdf_files(repdiff, grib, nc, tmp_path):
     assert found == repdiff.variables(a, nc)
     assert truth["a"]["compared"] == VALUES.size and truth["a"]["differing"] == 0
     assert truth["b"]["min_diff"] == truth["b"]["max_diff"] == 1
+    in_tiles = repdiff.variables(a, nc, "--truth", grib, "--memory", 100, "--by", "lon")
+    assert in_tiles["u"]["truth"] == truth
 
 
 def test_memory_changes_neither_numbers_nor_order(repdiff, grib, nc):

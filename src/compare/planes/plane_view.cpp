@@ -11,7 +11,6 @@
 
 #include "compare/match/views.h"
 #include "formats/io/buffer.h"
-#include "formats/io/memory_variable.h"
 
 namespace repdiff {
 
@@ -51,29 +50,34 @@ class StackCursor final : public Cursor {
 
   void load(const Box& tile) override {
     const Shape& each = planes_->front().shape;
-    Box whole_planes = Box::whole(shape_);
-    Box within = tile;
-    for (std::size_t axis = 0; axis < shape_.size() - each.size(); ++axis) {
-      whole_planes.start[axis] = std::exchange(within.start[axis], 0);
-      whole_planes.count[axis] = tile.count[axis];
+    const auto last = [&](const Shape& axes) {
+      return Shape(axes.end() - std::ssize(each), axes.end());
+    };
+    const Box within{last(tile.start), last(tile.count)};
+    const std::uint64_t points = element_count(within.count);
+    held_.clear();
+    held_.reserve(element_count(tile.count));
+    taken_ = 0;
+    while (held_.size() < element_count(tile.count)) {
+      const std::vector<double> plane =
+          all_numbers((*planes_)[tile.position_in(shape_, held_.size()) / element_count(each)]);
+      RunWalker runs(within, dense_strides(each));
+      for (std::uint64_t left = points; left > 0;) {
+        const RunWalker::Run run = runs.next(runs.step() == 1 ? left : 1);
+        held_.insert(held_.end(), &plane[run.offset], &plane[run.offset] + run.count);
+        left -= run.count;
+      }
     }
-    std::vector<std::byte> held;
-    const std::uint64_t points = element_count(each);
-    for (std::uint64_t at = 0; at < element_count(whole_planes.count); at += points) {
-      const std::vector<double> values =
-          all_numbers((*planes_)[whole_planes.position_in(shape_, at) / points]);
-      const auto bytes = std::as_bytes(std::span(values));
-      held.insert(held.end(), bytes.begin(), bytes.end());
-    }
-    held_ = numbers_in_memory("", DType::f64, whole_planes.count, std::move(held)).open();
-    held_->load(within);
   }
-  const void* next(std::size_t count) override { return held_->next(count); }
+  const void* next(std::size_t count) override {
+    return &held_[std::exchange(taken_, taken_ + count)];
+  }
 
  private:
   std::shared_ptr<const std::vector<Variable>> planes_;
   Shape shape_;
-  std::unique_ptr<Cursor> held_;
+  std::vector<double> held_;
+  std::size_t taken_ = 0;
 };
 
 class SlabCursor final : public Cursor {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "compare/match/match.h"
 #include "compare/match/views.h"
-#include "formats/io/memory_variable.h"
 
 namespace repdiff {
 namespace {
@@ -13,26 +13,27 @@ namespace {
 class MatrixCursor final : public Cursor {
  public:
   explicit MatrixCursor(std::shared_ptr<const std::vector<Variable>> columns)
-      : columns_(std::move(columns)) {}
+      : columns_(std::move(columns)), size_(size_of(columns_->front().encoding.type)) {}
 
   void load(const Box& tile) override {
-    const DType type = columns_->front().encoding.type;
-    const std::size_t size = size_of(type);
-    std::vector<std::byte> held(element_count(tile.count) * size);
+    held_.resize(element_count(tile.count) * size_);
+    taken_ = 0;
     for (std::uint64_t j = 0; j < tile.count[1]; ++j) {
       const std::unique_ptr<Cursor> column = (*columns_)[tile.start[1] + j].open();
       column->load({{tile.start[0]}, {tile.count[0]}});
       for (std::uint64_t i = 0; i < tile.count[0]; ++i)
-        std::memcpy(&held[(i * tile.count[1] + j) * size], column->next(1), size);
+        std::memcpy(&held_[(i * tile.count[1] + j) * size_], column->next(1), size_);
     }
-    held_ = numbers_in_memory("", type, tile.count, std::move(held)).open();
-    held_->load(Box::whole(tile.count));
   }
-  const void* next(std::size_t count) override { return held_->next(count); }
+  const void* next(std::size_t count) override {
+    return &held_[std::exchange(taken_, taken_ + count * size_)];
+  }
 
  private:
   std::shared_ptr<const std::vector<Variable>> columns_;
-  std::unique_ptr<Cursor> held_;
+  std::size_t size_;
+  std::vector<std::byte> held_;
+  std::size_t taken_ = 0;
 };
 
 }  // namespace
