@@ -173,18 +173,13 @@ void add_resource_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--profile", arguments.profile, "Print the time spent, and the share under a lock");
 }
 
-// A type that every file's name overrules would be ignored.
-void check_type(std::string_view option, const std::optional<Element>& given,
-                const std::vector<std::string>& files) {
-  const auto overrules = [&](const std::string& file) {
-    const std::optional<Element> named = type_by_name(file, given);
-    return named && raw_type_name(*named) != raw_type_name(*given) && !is_directory(file);
-  };
-  if (!given || !std::ranges::all_of(files, overrules)) return;
-  throw Error(fmt::format(
-      "{0} {1} is for files whose names give no type, but {2} gives its own; to read it as {1}, "
-      "rename it or give it as <(cat {2})",
-      option, raw_type_name(*given), files.front()));
+// A type that no file needs can only be meant to overrule their extensions.
+bool is_meant_to_overrule(const std::optional<Element>& given,
+                          const std::vector<std::string>& files) {
+  return given && std::ranges::all_of(files, [&](const std::string& file) {
+           const std::optional<Element> named = type_by_name(file, given);
+           return named && named->dtype != given->dtype && !is_directory(file);
+         });
 }
 
 void check_files(const Arguments& arguments) {
@@ -281,8 +276,8 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
   }
   if (arguments.message.empty()) {
     check_files(arguments);
-    check_type("--dtype", arguments.settings.reading.raw.type, arguments.files);
-    check_type("--truth-dtype", arguments.settings.truth_type, {arguments.settings.truth});
+    RawLayout& raw = arguments.settings.reading.raw;
+    raw.overrules_extensions = is_meant_to_overrule(raw.type, arguments.files);
     check_line_patterns(arguments.settings.reading.ignore_lines);
   } else {
     arguments.command = Command::print;

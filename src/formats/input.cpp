@@ -76,7 +76,9 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
   file_ = std::make_shared<InputFile>(name);
   const std::string extension = extension_of(name);
   const std::optional<Element> named_type = type_by_name(name, raw_.type);
-  if (named_type) raw_.type = named_type;
+  // "f32" does not say that x.f32be is little-endian.
+  if (named_type && !(raw_.overrules_extensions && raw_.type.value().dtype != named_type->dtype))
+    raw_.type = named_type;
   for (const Format& format : kFormats) {
     // A raw array may hold any bytes, even a format's signature.
     if (named_type || file_->size() == 0 || !format.recognises(*file_)) continue;

@@ -58,8 +58,8 @@ class Input {
   std::string why_not_text_;
 };
 
-// The type that an extension such as ".f32" gives. It wins over the type that the user has `given`,
-// which may only add the byte order.
+// The type that an extension such as ".f32" gives. The type that the user has `given` may add the
+// byte order.
 std::optional<Element> type_by_name(const std::string& name, const std::optional<Element>& given);
 
 // For an untyped input that needs a type.

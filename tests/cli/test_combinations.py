@@ -23,8 +23,10 @@ def test_a_name_gives_the_type_and_dtype_serves_the_rest(run, tmp_path):
     for path in "a", "a/x.f32":
         (found,) = run.json("stats", path, "--dtype", "f32be")["variables"]
         assert found["max"] == MATRIX.astype("f4").max()
-    result = run("a/x.f32", "b/x.f32", "--dtype", "i32")
-    assert result.returncode == 2 and "<(cat a/x.f32)" in result.stderr
+    assert run.variables("a/x.f32", "b/x.f32", "--dtype", "i32")["data"]["dtype"] == "i32"
+    np.array([1.5], ">f4").tofile(tmp_path / "x.f32be")
+    listed = run.json("stats", tmp_path / "x.f32be", "--dtype", "f32")
+    assert listed["variables"][0]["max"] == 1.5
 
 
 @pytest.mark.parametrize("header", ["", "x y z", "made by hand"])

@@ -55,7 +55,8 @@ def test_the_reference_is_read_once(repdiff, tmp_path):
         (values + shift).tofile(path)
     # A shell's counts include those of the children that it has waited for.
     script = '"$@" >/dev/null; grep rchar /proc/$$/io'
-    command = ["sh", "-c", script, "sh", repdiff.path, *files]
+    # With so many threads, nothing is mapped.
+    command = ["sh", "-c", script, "sh", repdiff.path, "--threads=9", *files]
     counted = subprocess.run(command, capture_output=True, text=True, check=False)
     if not counted.stdout:
         pytest.skip("this kernel does not count the bytes that a process reads")

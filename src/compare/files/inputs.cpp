@@ -28,6 +28,7 @@ Inputs::Inputs(const FileSet& names, const Scope& scope, Team* team) {
   if (settings.broadcast) of_others.raw.shape.reset();
   ReadOptions of_truth = settings.reading;
   of_truth.raw.type = settings.truth_type;
+  of_truth.raw.overrules_extensions = settings.truth_type && !scope.in_directory;
   of_truth.keeps_digits = true;
 
   // All at once, since listing can take as long as comparing.

@@ -16,6 +16,8 @@ struct RawLayout {
   std::optional<Element> type{};
   std::optional<Shape> shape{};
   std::uint64_t offset = 0;
+  // Whether `type` holds even for a file whose extension gives another.
+  bool overrules_extensions = false;
 };
 
 // From a name such as "f32" or "i16be".
