@@ -1,5 +1,6 @@
 #include "rule/statistics.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernel/decode.h"
@@ -30,8 +31,9 @@ Statistics statistics_of(const Summary& summary) {
   }
   out.max_rel = summary.spots[kGreatestRelative].magnitude();
   out.max_ulp = summary.max_distance;
-  out.ulp_histogram.assign(summary.histogram.begin(), summary.histogram.end());
-  while (out.ulp_histogram.back() == 0) out.ulp_histogram.pop_back();
+  const auto last = std::find_if(summary.histogram.rbegin(), summary.histogram.rend(),
+                                 [](std::uint64_t count) { return count > 0; });
+  out.ulp_histogram.assign(summary.histogram.begin(), last.base());
   return out;
 }
 
