@@ -42,6 +42,17 @@ def test_only_unusual_netcdf4_files_need_the_netcdf_library(repdiff, tmp_path):
     assert libraries_loaded(repdiff, path) == {"hdf5", "netcdf"}
 
 
+def test_the_netcdf_library_is_silent_on_every_thread(repdiff, tmp_path):
+    path = write_netcdf(tmp_path / "0.nc", "NETCDF4")
+    with h5py.File(path, "r+") as file:
+        file["without_dimensions"] = [1, 2]
+    for number in range(1, 20):
+        shutil.copy(path, tmp_path / f"{number}.nc")
+    result = repdiff(tmp_path, tmp_path, "--threads", "4")
+    assert result.returncode == 0
+    assert result.stderr.count("HDF5-DIAG") == 0
+
+
 def test_a_filter_plugin_is_loaded(repdiff, tmp_path):
     bzip2 = 307
     if not h5py.h5z.filter_avail(bzip2):

@@ -7,5 +7,6 @@ target_link_libraries(repdiff_netcdf PUBLIC repdiff_hdf5)
 target_include_directories(repdiff_netcdf SYSTEM PRIVATE ${netcdf_INCLUDE_DIRS})
 
 repdiff_module_library(repdiff_netcdf_library library.cpp)
-target_link_libraries(repdiff_netcdf_library PUBLIC repdiff_hdf5_objects PkgConfig::netcdf)
+target_link_libraries(repdiff_netcdf_library PUBLIC repdiff_hdf5_objects PkgConfig::netcdf
+                                                    ${CMAKE_DL_LIBS})
 repdiff_module(netcdf repdiff_netcdf_library)

@@ -1,9 +1,11 @@
 #include "formats/netcdf/library.h"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <netcdf.h>
 
 #include <array>
+#include <cstdint>
 #include <map>
 
 #include "formats/hdf5/watchdog.h"
@@ -29,6 +31,14 @@ std::vector<int> identifiers(int (*get)(int, int*, int*), int group_id) {
   return all;
 }
 
+// HDF5 prints each failed look-up, and NetCDF-C turns that off for one thread only. Its HDF5 need
+// not be the one that the program was linked with.
+void silence_hdf5() {
+  using SetPrinter = int (*)(std::int64_t stack, void* printer, void* data);
+  if (void* set_printer = ::dlsym(RTLD_DEFAULT, "H5Eset_auto2"))
+    reinterpret_cast<SetPrinter>(set_printer)(0, nullptr, nullptr);
+}
+
 class Library {
  public:
   explicit Library(const InputFile& file) : file_(file) {
@@ -36,6 +46,7 @@ class Library {
     if (file.path().find('\\') != std::string::npos) {
       throw Error("the NetCDF library cannot open a path with a backslash in it");
     }
+    silence_hdf5();
     check(nc_open(file.path().c_str(), NC_NOWRITE, &id_));
   }
   ~Library() { nc_close(id_); }
