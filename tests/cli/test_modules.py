@@ -91,3 +91,16 @@ def test_classic_variables_that_overlap_are_damage(repdiff, tmp_path):
     result = repdiff(path, path)
     assert result.returncode == 2
     assert "two variables overlaps" in result.stderr
+
+
+def test_no_limit_excuses_uncounted_records(repdiff, tmp_path):
+    for name, last in [("a.nc", 3), ("b.nc", 12)]:
+        with netCDF4.Dataset(path := tmp_path / name, "w", format="NETCDF3_CLASSIC") as file:
+            file.createDimension("time", None)
+            file.createVariable("t", "f4", ("time",))[:] = [1, 2, last]
+        data = bytearray(path.read_bytes())
+        data[7] = 2
+        path.write_bytes(data)
+    assert repdiff(tmp_path / "a.nc", tmp_path / "a.nc").returncode == 0
+    for limit in ("--atol", "1"), ("--rtol", "0.05"), ("--ulps", "4"):
+        assert repdiff(tmp_path / "a.nc", tmp_path / "b.nc", *limit).returncode == 1

@@ -152,9 +152,7 @@ TEST_CASE("a classic file that is cut anywhere is refused") {
   bytes[3 + count_size] = 1;
   const Contents stale = read_file(scratch.write("stale.nc", bytes));
   CHECK_THAT(stale.notes.at(0), mentions("2 records more"));
-  const Values uncounted = read_values(variable_named(stale, "(uncounted records)"));
-  REQUIRE(uncounted.size() == 16);
-  CHECK(uncounted[9] == 3);
+  CHECK(variable_named(stale, "(uncounted records)").shape == Shape{2, 8});
   const std::string padded = file_bytes(scratch.path("a.nc")) + std::string(100, '\0');
   CHECK(read_file(scratch.write("padded.nc", padded)).variables.size() == 2);
   bytes.replace(4, count_size, count_size, '\xff');

@@ -54,11 +54,10 @@ std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& f
       !is_all_zero(*file, offset, offset + records * size)) {
     objects[0].note = fmt::format("it holds {} more than its header counts; was the file closed?",
                                   count_text(records, "record"));
-    // They may be results, so they must not pass unread.
+    // They may be results, so they must not pass unread. As bytes, no limit applies to them.
     hdf5::Object& rest = objects.emplace_back();
     rest.path = "(uncounted records)";
-    rest.variables = {
-        variable_in(file, rest.path, {Element::number(DType::u8), {records, size}, offset})};
+    rest.variables = {variable_in(file, rest.path, {Element(), {records, size}, offset})};
   }
   for (const ClassicVariable& declared : header.variables) {
     hdf5::Object& object = objects.emplace_back();
