@@ -307,6 +307,12 @@ def test_units_move_with_their_columns(repdiff, write, verdict):
     assert found["t"]["reason"] == 'units is "s" in A and "m" in B'
 
 
+def test_units_above_an_empty_column_are_compared(verdict):
+    table = "t,x,\ns,m,{}\nmean,max,\n1,2.5,\n"
+    assert verdict(table.format("valid"), table.format("void")) == "different"
+    assert verdict(table.format(""), table.format("").replace(",\n", "\n")) == "identical"
+
+
 @pytest.mark.parametrize("delimiter", ",\t")
 def test_a_row_of_empty_cells_keeps_its_place(repdiff, write, delimiter):
     def files(*orders):

@@ -79,8 +79,10 @@ class Lister {
   void add_table(Column column) {
     for (; column.index < layout_.width; ++column.index) {
       const std::string name = layout_.names.empty() ? "" : layout_.names[column.index];
+      const bool has_units = !layout_.units.empty() &&
+                             layout_.units[column.index].find_first_not_of(", ") != name.npos;
       // As a delimiter at the end of each line makes one.
-      if (name.empty() && column.series->traits[column.index] == kEmpty) continue;
+      if (name.empty() && !has_units && column.series->traits[column.index] == kEmpty) continue;
       Variable variable = variable_of(column, keeps_digits_);
       if (!layout_.units.empty())
         variable.meaning =
