@@ -252,9 +252,10 @@ std::optional<Precision> precision_of(const Numeral& numeral) {
 double last_place(const Numeral& numeral, const Precision& format) {
   constexpr long kFewestDigits = 5;
   const std::optional<Precision> own = precision_of(numeral);
-  if (!own || own->digits < kFewestDigits) return 0;
+  if (!own || own->digits == 0) return 0;
   const long zeros =
       std::max(0L, std::min(format.digits - own->digits, format.decimals - own->decimals));
+  if (own->digits + zeros < kFewestDigits) return 0;
   // Not by pow, whose last bit depends on the library.
   const std::string unit = "1e" + std::to_string(-own->decimals - zeros);
   return to_f64(scan_numeral(unit)).value_or(0);

@@ -362,6 +362,19 @@ def test_zeros_that_were_left_out_count_as_printed(verdict, spec, changed, expec
     assert verdict(f"{rows}1234.5\n", f"{rows}{changed}\n") == expected
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("0.25", "0.249999", "close"),
+        ("0.25", "0.250002", "different"),
+        ("0.0", "1e-7", "different"),
+    ],
+)
+def test_zeros_that_were_left_out_count_towards_five_digits(verdict, a, b, expected):
+    rows = "".join(f"{n / 7:g}\n" for n in range(1, 7))
+    assert verdict(f"{rows}{a}\n", f"{rows}{b}\n") == expected
+
+
 @pytest.mark.parametrize(("cell", "status"), [("*****", 1), ("failed", 1), ("NA", 0), ('""', 0)])
 def test_what_matches_nan_in_an_array(repdiff, write, tmp_path, cell, status):
     np.savez(archive := tmp_path / "v.npz", n=[1, 2, 3], v=[1.5, np.nan, 2.5])
