@@ -151,8 +151,10 @@ TEST_CASE("a classic file that is cut anywhere is refused") {
   const std::size_t count_size = format == NC_64BIT_DATA ? 8 : 4;
   bytes[3 + count_size] = 1;
   const Contents stale = read_file(scratch.write("stale.nc", bytes));
-  CHECK_THAT(stale.notes.at(0), mentions("2 records more"));
-  CHECK(variable_named(stale, "(uncounted records)").shape == Shape{2, 8});
+  CHECK_THAT(stale.notes.at(0), mentions("16 bytes follow"));
+  CHECK(read_file(scratch.write("part.nc", bytes.substr(0, bytes.size() - 12))).variables.size() ==
+        3);
+  CHECK(variable_named(stale, "(uncounted records)").shape == Shape{16});
   const std::string padded = file_bytes(scratch.path("a.nc")) + std::string(100, '\0');
   CHECK(read_file(scratch.write("padded.nc", padded)).variables.size() == 2);
   bytes.replace(4, count_size, count_size, '\xff');

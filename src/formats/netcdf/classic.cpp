@@ -50,14 +50,15 @@ std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& f
 
   std::vector<hdf5::Object> objects(1);
   objects[0].attributes = attributes_of(header.attributes);
-  if (const auto [records, size, offset] = header.uncounted;
-      !is_all_zero(*file, offset, offset + records * size)) {
-    objects[0].note = fmt::format("it holds {} more than its header counts; was the file closed?",
-                                  count_text(records, "record"));
+  if (const std::uint64_t end = file->size() - header.uncounted_bytes;
+      !is_all_zero(*file, end, file->size())) {
+    objects[0].note =
+        fmt::format("{} follow the records that its header counts; was the file closed?",
+                    count_text(header.uncounted_bytes, "byte"));
     // They may be results, so they must not pass unread. As bytes, no limit applies to them.
     hdf5::Object& rest = objects.emplace_back();
     rest.path = "(uncounted records)";
-    rest.variables = {variable_in(file, rest.path, {Element(), {records, size}, offset})};
+    rest.variables = {variable_in(file, rest.path, {Element(), {header.uncounted_bytes}, end})};
   }
   for (const ClassicVariable& declared : header.variables) {
     hdf5::Object& object = objects.emplace_back();

@@ -165,9 +165,10 @@ class Parser {
       header_.variables[index].shape[0] = records_;
       header_.variables[index].layout.strides[0] = record_size;
     }
-    const std::uint64_t present = record_size == 0 ? 0 : (file_size_ - first_offset) / record_size;
-    if (present <= records_) return;
-    header_.uncounted = {present - records_, record_size, first_offset + records_ * record_size};
+    if (record_size == 0 || records_ > (file_size_ - first_offset) / record_size) return;
+    const std::uint64_t rest = file_size_ - first_offset - records_ * record_size;
+    // Less may be padding to a whole word.
+    if (rest >= std::min<std::uint64_t>(record_size, 4)) header_.uncounted_bytes = rest;
   }
 
   void check_extent(const ClassicVariable& variable) const {

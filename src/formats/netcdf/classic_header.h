@@ -39,12 +39,8 @@ struct ClassicVariable {
 struct ClassicHeader {
   std::vector<ClassicAttribute> attributes;
   std::vector<ClassicVariable> variables;
-  // Whole records that follow those which the header counts.
-  struct {
-    std::uint64_t records = 0;
-    std::uint64_t record_size = 0;
-    std::uint64_t offset = 0;
-  } uncounted;
+  // At the end of the file, after the records that the header counts.
+  std::uint64_t uncounted_bytes = 0;
 };
 
 // Gives up to `count` bytes from `offset`, fewer at the end of the file.
