@@ -330,6 +330,16 @@ def test_a_row_of_empty_cells_keeps_its_place(repdiff, write, delimiter):
         assert repdiff(*files(*pair), "--ignore-lines", r"^\W*$").returncode == 0
 
 
+@pytest.mark.parametrize("header", ["", "v\n"])
+def test_a_blank_line_is_an_empty_cell_of_a_csv_with_one_column(repdiff, write, header):
+    def status(a, b, suffix="csv"):
+        return repdiff(*write(header + a, header + b, suffix=suffix)).returncode
+
+    assert status("1.5\n\n2.5\n3.5\n", "1.5\n2.5\n\n3.5\n") == 1
+    assert status("1.5\n\n2.5\n3.5\n", "1.5\n\n2.5\n3.5\n\n") == 0
+    assert status("1.5\n\n2.5\n3.5\n", "1.5\n2.5\n\n3.5\n", "txt") == 0
+
+
 def test_rows_of_empty_cells_that_fill_a_piece(repdiff, write):
     rows, gap = "t,x\n" + "1,2\n" * 600, ",\n" * (1 << 19)
     assert repdiff(*write(rows + gap, rows)).returncode == 0

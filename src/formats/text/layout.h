@@ -29,6 +29,8 @@ struct Layout {
   std::string ambiguous_cell{};
   // Whether a cell among the first rows has a line break in it.
   bool has_broken_rows = false;
+  // A spreadsheet writes an empty cell of its only column as a blank line.
+  bool blank_lines_are_rows = false;
   // Only what is printed can be a table.
   Syntax syntax = Syntax::printed;
 };

@@ -29,7 +29,11 @@ class PieceParser {
   void add(std::string_view line, std::uint32_t number, bool in_first_piece) {
     number_ = number;
     const char delimiter = layout_.dialect.delimiter;
-    if (is_blank_line(line) && (delimiter != '\t' || line.find('\t') == line.npos)) return;
+    if (is_blank_line(line) && (delimiter != '\t' || line.find('\t') == line.npos)) {
+      if (layout_.blank_lines_are_rows && !(in_first_piece && number < layout_.header_line))
+        add_words(kEmptyRowMark);
+      return;
+    }
     if (layout_.width == 0 && delimiter == ' ') return add_to_log(line);
     if (in_first_piece) {
       if (number == 1 && names_delimiter(line)) return;

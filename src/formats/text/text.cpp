@@ -154,9 +154,10 @@ Contents TextFile::read_as(const TextFile* model) {
   Source source(file_);
   const LineFilter filter(options_.ignore_lines);
   const std::string start = source.piece(0);
-  layout_ =
-      std::make_shared<const Layout>(model != nullptr ? layout_like(*model->layout_, start, filter)
-                                                      : own_layout(*file_, start, filter));
+  Layout layout = model != nullptr ? layout_like(*model->layout_, start, filter)
+                                   : own_layout(*file_, start, filter);
+  layout.blank_lines_are_rows = layout.width == 1 && lower_case(file_->name()).ends_with(".csv");
+  layout_ = std::make_shared<const Layout>(std::move(layout));
   if (layout_->width > kMostFields) source.enlarge_pieces();
   if (layout_->has_broken_rows) source.join_pieces();
   const auto store = std::make_shared<Store>(std::move(source));
