@@ -11,7 +11,7 @@ std::string backwards(std::string_view text) {
   return '\0' + std::string(text.rbegin(), text.rend());
 }
 
-std::vector<std::string> starts_of(const std::vector<std::string>& patterns, bool are_names) {
+std::vector<std::string> keys_of(const std::vector<std::string>& patterns, bool are_names) {
   if (patterns.empty()) return {""};
   std::vector<std::string> starts;
   for (const std::string& pattern : patterns) {
@@ -57,8 +57,8 @@ void for_each_start(const auto& by_start, const std::vector<std::string>& names,
 RuleIndex::RuleIndex(const std::vector<PolicyRule>& rules) {
   for (std::size_t number = 0; number < rules.size(); ++number) {
     const PolicyRule& rule = rules[number];
-    for (const std::string& file : starts_of(rule.files, rule.is_learnt())) {
-      for (const std::string& variable : starts_of(rule.variables, rule.is_learnt()))
+    for (const std::string& file : keys_of(rule.files, rule.is_learnt())) {
+      for (const std::string& variable : keys_of(rule.variables, rule.is_learnt()))
         rules_[file][variable].push_back(number);
     }
   }

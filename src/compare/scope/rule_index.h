@@ -23,9 +23,9 @@ class RuleIndex {
  private:
   // By the part of a pattern before its first wildcard or, if it starts with `*`, after its last.
   template <class Item>
-  using ByStart = std::map<std::string, Item, std::less<>>;
+  using ByKey = std::map<std::string, Item, std::less<>>;
 
-  ByStart<ByStart<std::vector<std::size_t>>> rules_;
+  ByKey<ByKey<std::vector<std::size_t>>> rules_;
 };
 
 }  // namespace repdiff

@@ -55,6 +55,8 @@ struct Following {
 // Where the pairs of a block stood before others were taken out.
 template <class T>
 class Origins {
+  static_assert(kLanes<T> <= 16);
+
  public:
   // Of this vector, these lanes were kept, from index `first` on.
   HWY_INLINE void note(std::size_t vector, std::size_t first, std::uint64_t lanes) {

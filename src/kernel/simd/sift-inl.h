@@ -47,7 +47,7 @@ HWY_INLINE Mask<T> is_extreme_pair(Vec<T> a, Vec<T> b, Vec<T> least_significant)
 template <class T>
 HWY_INLINE std::array<Vec<T>, 2> squeeze(Mask<T> chosen, std::uint64_t lanes, Vec<T> a, Vec<T> b) {
   constexpr std::size_t kWords = kLanes<float>;
-  if constexpr (kLanes < T >> 8) {
+  if constexpr (8 < kLanes<T>) {
     return {hn::Compress(a, chosen), hn::Compress(b, chosen)};
   } else {
     alignas(64) static constexpr auto kSources = [] {
