@@ -27,6 +27,8 @@ function(repdiff_test name)
   # Catch2's macros take the optimiser several times longer than the tests take to run.
   target_compile_options(${name}_test PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name}_test)
+  # Which HDF5 plugins the machine has must not matter: some leak, or turn on flushing to zero.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT HDF5_PLUGIN_PRELOAD=::)
 endfunction()
 
 add_subdirectory(kernel)

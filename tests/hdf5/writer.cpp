@@ -4,9 +4,6 @@
 
 namespace repdiff::test {
 
-// What plugins the machine has must not matter.
-[[maybe_unused]] static const herr_t loads_no_plugins = H5PLset_loading_state(0);
-
 Id create_file(const std::string& path, FileOptions options) {
   const Id creation = own(H5Pcreate(H5P_FILE_CREATE));
   const Id access = own(H5Pcreate(H5P_FILE_ACCESS));
