@@ -29,11 +29,9 @@ class PieceParser {
   void add(std::string_view line, std::uint32_t number, bool in_first_piece) {
     number_ = number;
     const char delimiter = layout_.dialect.delimiter;
-    if (is_blank_line(line) && (delimiter != '\t' || line.find('\t') == line.npos)) {
-      if (layout_.blank_lines_are_rows && !(in_first_piece && number < layout_.header_line))
-        add_words(kEmptyRowMark);
-      return;
-    }
+    const bool above_header = in_first_piece && number < layout_.header_line;
+    if (is_blank_line(line) && (delimiter != '\t' || line.find('\t') == line.npos))
+      return add_empty_row_if(layout_.blank_lines_are_rows && !above_header);
     if (layout_.width == 0 && delimiter == ' ') return add_to_log(line);
     if (in_first_piece) {
       if (number == 1 && names_delimiter(line)) return;
@@ -44,11 +42,9 @@ class PieceParser {
     if (is_comment(line) || !cells_.split(line, layout_.dialect)) return add_to_log(line);
 
     const bool has_width = cells_.all().size() == layout_.width;
-    if (cells_.are_empty() && cells_.all().size() > 1) {
-      // A spreadsheet's blank row, or the way pandas writes one of missing values.
-      if (has_width && !(in_first_piece && number < layout_.header_line)) add_words(kEmptyRowMark);
-      return;
-    }
+    // A spreadsheet's blank row, or the way pandas writes one of missing values.
+    if (cells_.are_empty() && cells_.all().size() > 1)
+      return add_empty_row_if(has_width && !above_header);
     const bool in_heading = in_first_piece && number <= layout_.heading_lines;
     if (!in_heading && (has_width || delimiter != ' ')) cells_.respell_numbers(layout_.dialect);
     if (!in_heading && has_width) {
@@ -65,6 +61,10 @@ class PieceParser {
   std::size_t empty_rows() const { return empty_rows_; }
 
  private:
+  void add_empty_row_if(bool is_in_table) {
+    if (is_in_table) add_words(kEmptyRowMark);
+  }
+
   void add_to_log(std::string_view line) {
     tokens_.split(line, layout_.syntax);
     if (tokens_.pattern.empty()) return;
