@@ -249,7 +249,7 @@ def main() -> None:
     parser.add_argument(
         "--scale", type=int, default=1, help="make the files this many times longer"
     )
-    parser.add_argument("--runs", type=int, default=3, help="the best of this many counts")
+    parser.add_argument("--runs", type=int, default=5, help="the best of this many counts")
     parser.add_argument(
         "--cold", action="store_true", help="drop the files from the cache each time"
     )
