@@ -43,7 +43,7 @@ std::vector<VariableStats> file_stats(const Scope& scope) {
       naming_file(name, [&] { return Input(name, settings.reading, scope.in_directory); });
   if (input.is_untyped() && !scope.in_directory) throw unknown_format(input);
   if (input.is_untyped()) input.contents().variables.front().name = "bytes";
-  scope.usage.note_variables(input.contents());
+  scope.usage.note_variables(input.contents().variables);
   std::vector<const Variable*> chosen;
   for (const Variable& variable : input.contents().variables) {
     if (!settings.selection.includes(variable)) continue;

@@ -111,7 +111,4 @@ class Conventions {
   std::unique_ptr<const Index> index_;
 };
 
-// The physical values of a small variable, NaN where masked. Throws Error.
-std::vector<double> all_numbers(const Variable& variable);
-
 }  // namespace repdiff

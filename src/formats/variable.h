@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,6 +53,16 @@ struct Property {
   double resolution = 0;
 };
 using Properties = std::vector<Property>;
+
+// An attribute that is listed only where the files differ in it, or the user names it.
+struct TextAttribute {
+  // As a variable's: "t@history" and "t".
+  std::string name;
+  std::string owner;
+  std::string text;
+  // If so, a difference earns only a note.
+  bool is_provenance = false;
+};
 
 struct Variable {
   // Unique in its file.
@@ -113,6 +124,14 @@ struct Variable {
   std::function<std::unique_ptr<Cursor>()> open_printed;
   // Where a person finds the value at a position, such as "line 17". May be null.
   std::function<std::string(std::uint64_t)> locate;
+
+  // The text of one property of its meaning; empty if there is none.
+  std::string meaning_of(std::string_view property) const {
+    for (std::size_t i = 0; meaning && i < meaning->size(); ++i) {
+      if ((*meaning)[i].name == property) return (*meaning)[i].text;
+    }
+    return {};
+  }
 };
 
 struct Contents {
@@ -125,8 +144,9 @@ struct Contents {
   bool keep_order = false;
   // A bare array has no name or metadata of its own, and pairs with the other file's only variable.
   bool bare = false;
-  // Where the file came from, by unique name ("@history"). A difference here earns only a note.
-  Properties provenance;
+  std::vector<TextAttribute> attributes;
+  // The names of all dimensions.
+  std::set<std::string> dimensions;
   // What a person should know about this file, such as data that was never written.
   std::vector<std::string> notes;
   // Other files that hold its data, as shards do for their index.

@@ -116,7 +116,7 @@ Finding check_packed(const Rule& rule, const Summary& summary, const Statistics&
 
 Finding check_coordinate(const Rule& rule, const Summary& summary) {
   if (summary.differing == 0) return {};
-  const DType type = rule.a.dtype;
+  const DType type = rule.gauge.tail_type;
   const double largest = std::max(-summary.least_a, summary.greatest_a);
   const int ulps_log2 = coordinate_ulps_log2(type);
   // Nothing real is this large. It is an undeclared fill value, and would excuse any shift.

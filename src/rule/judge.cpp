@@ -67,11 +67,12 @@ Judgement judge(const Rule& rule, const Summary& summary) {
                .worst = kFirstNonFinite};
   } else if (finding.reason.empty()) {
     if (rule.tolerance.exact && !identical) finding.reason = inexact_reason(rule);
-  } else if (!automatic.reason.empty() && is_coordinate(rule)) {
+  } else if (!automatic.reason.empty() && is_strict(rule)) {
     if (!rule.tolerance.exact)
       finding.reason += "; only a policy rule that names it can loosen that";
   } else {
     judgement.would_pass = smallest_passing(rule.tolerance, statistics);
+    if (counts_steps_of_b(rule)) judgement.would_pass.ulps.reset();
   }
 
   statistics.worst = place_of(rule, summary.spots[finding.worst]);

@@ -21,9 +21,9 @@ AutoRule auto_rule_for(const Rule& rule) {
   const bool continuous = is_float(a.dtype) && !is_8_bit_float(a.dtype) && a.step == 0;
   if (tolerance.exact) return AutoRule::equal;
   if (is_coordinate(rule)) return continuous ? AutoRule::coordinate : AutoRule::equal;
-  if (!tolerance.is_auto()) return AutoRule::none;
   if (a.role == Role::category || rule.b.role == Role::category) return AutoRule::equal;
-  if (a.step > 0) return AutoRule::packed;
+  if (!tolerance.is_auto() && !is_strict(rule)) return AutoRule::none;
+  if (a.step > 0) return tolerance.is_auto() ? AutoRule::packed : AutoRule::equal;
   return continuous ? AutoRule::floats : AutoRule::equal;
 }
 
@@ -42,9 +42,18 @@ Screen noise_screen(DType type) {
   }
 }
 
-Limits limits_of(const Tolerance& tolerance) {
+Limits limits_of(const Rule& rule) {
+  const Tolerance& tolerance = rule.tolerance;
   if (!tolerance.limits_values()) return {};
   Limits limits{true, tolerance.atol.value_or(0), tolerance.rtol.value_or(0), 0};
+  if (tolerance.ulps && counts_steps_of_b(rule)) {
+    // B's packing must not loosen the limit, so this is the least that A's own ULPs can be.
+    const auto ulps = static_cast<double>(*tolerance.ulps);
+    const bool floats = is_float(rule.a.dtype);
+    double& limit = floats ? limits.rtol : limits.atol;
+    limit = std::max(limit, floats ? ulps * power_of_two(-mantissa_bits(rule.a.dtype) - 1) : ulps);
+    return limits;
+  }
   // Distances saturate, so the greatest stands for all that are greater still.
   if (tolerance.ulps) limits.least_distance = std::min(*tolerance.ulps, kMaxDistance - 1) + 1;
   return limits;
@@ -57,12 +66,15 @@ Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& 
   rule.automatic = auto_rule_for(rule);
   Gauge& gauge = rule.gauge;
   gauge.ruler = ruler_for(a, b);
-  gauge.limits = limits_of(tolerance);
+  gauge.limits = limits_of(rule);
+  // A run in single precision, which the user's limits allow for, has its grid in that too.
+  const bool b_is_single = !tolerance.is_auto() && gauge.ruler.type == DType::f32;
+  const DType type = b_is_single ? DType::f32 : a.dtype;
   switch (rule.automatic) {
     case AutoRule::floats:
-      gauge.screen = noise_screen(a.dtype);
+      gauge.screen = noise_screen(type);
       gauge.tracks_tail = true;
-      gauge.tail_type = a.dtype;
+      gauge.tail_type = type;
       break;
     case AutoRule::packed:
       gauge.screen = noise_screen(DType::f32);
@@ -73,7 +85,7 @@ Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& 
     case AutoRule::coordinate:
       gauge.screen = {true, 0, 1, 0};
       gauge.tracks_tail = true;
-      gauge.tail_type = a.dtype;
+      gauge.tail_type = type;
       gauge.tracks_range = true;
       break;
     case AutoRule::none:

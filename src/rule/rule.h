@@ -39,6 +39,13 @@ inline bool is_coordinate(const Rule& rule) {
          (rule.b.role == Role::coordinate && !rule.tolerance.is_auto());
 }
 
+// Whether the default rule holds beside any limits.
+inline bool is_strict(const Rule& rule) {
+  return rule.a.role != Role::data || rule.b.role != Role::data;
+}
+
+inline bool counts_steps_of_b(const Rule& rule) { return rule.a.step == 0 && rule.b.step > 0; }
+
 // How many ULPs of their largest magnitude two coordinates may be apart, as a power of two.
 constexpr int coordinate_ulps_log2(DType type) { return mantissa_bits(type) >= 52 ? 12 : 2; }
 

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "compare/files/map.h"
+#include "compare/match/epochs.h"
 #include "compare/match/metadata.h"
 #include "compare/match/renaming_hint.h"
 #include "compare/printed/printed_words.h"
@@ -19,7 +20,8 @@ namespace {
 bool is_paired(const Match& match) { return match.a != nullptr && match.b != nullptr; }
 
 bool is_data(const Match& match) {
-  return !match.named->is_attribute && match.named->role != Role::coordinate;
+  return !match.named->is_attribute && match.named->role != Role::coordinate &&
+         match.named->role != Role::definition;
 }
 
 Verdict verdict_of(const VariableResult& variable) { return variable.judgement.verdict; }
@@ -29,7 +31,8 @@ std::vector<std::string> names_lacking(const std::vector<Match>& matches,
                                        const Variable* Match::*side) {
   std::vector<std::string> names;
   for (const Match& match : matches) {
-    if (match.*side == nullptr && match.named->key.empty()) names.push_back(match.named->name);
+    if (match.*side == nullptr && match.named->key.empty() && !match.named->is_attribute)
+      names.push_back(match.named->name);
   }
   return names;
 }
@@ -43,12 +46,15 @@ std::optional<Contender> FilePair::prepare(Team* team) {
     compare_bytes(team);
     return std::nullopt;
   }
+  if (!a_.contents().bare && !b_.contents().bare)
+    attributes_ = choose_attributes(a_.contents(), b_.contents(), scope_);
   matches_ = chosen_matches(a_.contents(), b_.contents());
   if (matches_.empty()) return std::nullopt;
   for (const auto& [own, other] : {std::pair(&a_, &b_), std::pair(&b_, &a_)}) {
     if (other->contents().bare)
       check_words_beside_array(own->file().name(), own->contents(), settings_.selection);
   }
+  aligned_times_ = align_epochs(matches_, a_.contents(), b_.contents());
   add_notes();
   Contender contender{&b_, group_into_series(matches_, settings_.by)};
   note_slices(contender.series);
@@ -91,10 +97,12 @@ void FilePair::compare_bytes(Team* team) {
 
 std::vector<Match> FilePair::chosen_matches(const Contents& a, const Contents& b) {
   // A bare array goes by the other side's name.
-  if (!a.bare || b.bare) scope_.usage.note_variables(a);
-  if (!b.bare) scope_.usage.note_variables(b);
+  if (!a.bare || b.bare) scope_.usage.note_variables(a.variables);
+  if (!b.bare) scope_.usage.note_variables(b.variables);
+  scope_.usage.note_variables(attributes_.a);
+  scope_.usage.note_variables(attributes_.b);
   if (!scope_.in_directory) scope_.usage.check_only();
-  std::vector<Match> matches = match_variables(a, b, settings_.selection);
+  std::vector<Match> matches = match_variables(a, b, settings_.selection, attributes_);
   const bool any_selected = !matches.empty();
   const bool had_data = std::ranges::any_of(matches, is_data);
   allow_absent(matches, &Match::b, &Terms::allow_missing, "missing from B, as allowed");
@@ -134,8 +142,7 @@ void FilePair::add_notes() {
   std::string hint =
       renaming_hint(names_lacking(matches_, &Match::b), names_lacking(matches_, &Match::a));
   if (!hint.empty()) result_.notes.push_back(std::move(hint));
-  std::ranges::move(provenance_notes(a.provenance, b.provenance),
-                    std::back_inserter(result_.notes));
+  std::ranges::move(attributes_.notes, std::back_inserter(result_.notes));
 }
 
 void FilePair::note_slices(const std::vector<Series>& series) const {

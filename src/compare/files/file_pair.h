@@ -36,6 +36,9 @@ class FilePair {
   const Scope& scope_;
   const Settings& settings_;
   std::vector<Match> matches_;
+  // What matches point to, besides the files' own variables.
+  ChosenAttributes attributes_;
+  std::vector<std::unique_ptr<Variable>> aligned_times_;
 };
 
 }  // namespace repdiff

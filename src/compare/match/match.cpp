@@ -16,9 +16,11 @@ namespace {
 
 using Variables = std::vector<const Variable*>;
 
-Variables all_of(const Contents& contents) {
+Variables all_of(std::initializer_list<std::span<const Variable>> lists) {
   Variables all;
-  for (const Variable& variable : contents.variables) all.push_back(&variable);
+  for (const std::span<const Variable> list : lists) {
+    for (const Variable& variable : list) all.push_back(&variable);
+  }
   return all;
 }
 
@@ -137,18 +139,19 @@ bool match_without(const std::vector<Properties>& a, const std::vector<Propertie
 
 std::vector<const Variable*> candidates_for_bare(const Contents& contents,
                                                  const Selection& selection) {
-  Variables chosen = all_of(contents);
+  Variables chosen = all_of({contents.variables});
   std::erase_if(chosen,
                 [&](const Variable* v) { return v->is_attribute || !selection.includes(*v); });
   return chosen;
 }
 
-std::vector<Match> match_variables(const Contents& a, const Contents& b,
-                                   const Selection& selection) {
+std::vector<Match> match_variables(const Contents& a, const Contents& b, const Selection& selection,
+                                   const ChosenAttributes& attributes) {
   if (a.bare || b.bare) return match_bare(a, b, selection);
   std::vector<Match> matches;
-  for (const Variable* variable : all_of(a)) matches.push_back({variable, nullptr, variable});
-  Variables unused = all_of(b);
+  for (const Variable* variable : all_of({a.variables, attributes.a}))
+    matches.push_back({variable, nullptr, variable});
+  Variables unused = all_of({b.variables, attributes.b});
   const bool by_key = is_printed(a) == is_printed(b);
   pair_by(matches, unused, [&](const Variable& variable, bool /*in_a*/) {
     return by_key && !variable.key.empty() ? static_cast<char>(variable.key_scheme) + variable.key

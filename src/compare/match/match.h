@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compare/match/attributes.h"
 #include "compare/scope/selection.h"
 #include "formats/variable.h"
 
@@ -23,8 +24,8 @@ inline bool is_printed(const Contents& contents) {
 
 // The selected variables, in the order of the report. Throws Error if it is unclear what a bare
 // array should be compared with.
-std::vector<Match> match_variables(const Contents& a, const Contents& b,
-                                   const Selection& selection);
+std::vector<Match> match_variables(const Contents& a, const Contents& b, const Selection& selection,
+                                   const ChosenAttributes& attributes = {});
 
 // Those that a bare array could be compared with.
 std::vector<const Variable*> candidates_for_bare(const Contents& contents,

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
+#include <map>
 
+#include "compare/match/spelling.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -31,8 +32,12 @@ struct Contrast {
   }
 
   bool is_equal() const {
-    return a != nullptr && b != nullptr && a->text == b->text &&
-           a->numbers.size() == b->numbers.size() && first_unlike_number() == a->numbers.size();
+    if (a == nullptr || b == nullptr) {
+      return (name() == "units" || name() == "calendar") &&
+             same_attribute(name(), (a != nullptr ? a : b)->text, "");
+    }
+    return same_attribute(name(), a->text, b->text) && a->numbers.size() == b->numbers.size() &&
+           first_unlike_number() == a->numbers.size();
   }
 
   std::string text() const {
@@ -60,38 +65,17 @@ struct Contrast {
 };
 
 std::vector<Contrast> differences(const Properties& a, const Properties& b) {
-  std::unordered_map<std::string_view, const Property*> in_b;
+  // A name may stand twice, as a grid's definition does, and its entries then pair in order.
+  std::multimap<std::string_view, const Property*> in_b;
   for (const Property& property : b) in_b.emplace(property.name, &property);
   std::vector<Contrast> found;
-  std::vector<bool> paired(b.size());
   for (const Property& property : a) {
-    const auto twin = in_b.find(property.name);
-    const Contrast contrast{&property, twin != in_b.end() ? twin->second : nullptr};
-    if (contrast.b != nullptr) paired[contrast.b - b.data()] = true;
-    if (!contrast.is_equal()) found.push_back(contrast);
+    const auto [twin, end] = in_b.equal_range(property.name);
+    found.push_back({&property, twin != end ? in_b.extract(twin).mapped() : nullptr});
   }
-  for (std::size_t i = 0; i < b.size(); ++i) {
-    if (paired[i]) continue;
-    // A name may stand twice, as `units` and `Units` do.
-    const auto twin = [&](const Property& property) {
-      return property.name == b[i].name && Contrast{&property, &b[i]}.is_equal();
-    };
-    if (in_b.at(b[i].name) == &b[i] || std::ranges::none_of(a, twin))
-      found.push_back({nullptr, &b[i]});
-  }
+  for (const auto& [name, property] : in_b) found.push_back({nullptr, property});
+  std::erase_if(found, [](const Contrast& contrast) { return contrast.is_equal(); });
   return found;
-}
-
-// Renamed dimensions are harmless, but a name that has moved to another axis is not.
-bool dimensions_moved(const std::vector<std::string>& a, const std::vector<std::string>& b) {
-  if (a.size() != b.size()) return false;
-  const auto has = [](const auto& names, const std::string& name) {
-    return std::ranges::find(names, name) != names.end();
-  };
-  for (std::size_t axis = 0; axis < a.size(); ++axis) {
-    if (a[axis] != b[axis] && !a[axis].empty() && has(b, a[axis])) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -110,11 +94,20 @@ std::string facets_key(const Properties& facets, const std::set<std::string>& ig
   return key;
 }
 
+std::string dimension_difference(const Variable& a, const std::set<std::string>& all_in_a,
+                                 const Variable& b, const std::set<std::string>& all_in_b,
+                                 std::string_view name_of_b) {
+  const auto fits = [&](const std::string& x, const std::string& y) {
+    return x == y || x.empty() || y.empty() || (!all_in_b.contains(x) && !all_in_a.contains(y));
+  };
+  if (a.dimensions.size() != b.dimensions.size() ||
+      std::ranges::equal(a.dimensions, b.dimensions, fits))
+    return {};
+  return fmt::format("the dimensions are ({}) in A and ({}) in {}", fmt::join(a.dimensions, ", "),
+                     fmt::join(b.dimensions, ", "), name_of_b);
+}
+
 std::string structure_difference(const Variable& a, const Variable& b, std::string_view name_of_b) {
-  if (dimensions_moved(a.dimensions, b.dimensions)) {
-    return fmt::format("the dimensions are ({}) in A and ({}) in {}", fmt::join(a.dimensions, ", "),
-                       fmt::join(b.dimensions, ", "), name_of_b);
-  }
   if (a.shape != b.shape) {
     return fmt::format("the shape is {} in A and {} in {}", shape_text(a.shape),
                        shape_text(b.shape), name_of_b);
@@ -130,18 +123,21 @@ std::string meaning_difference(const Variable& a, const Variable& b, const Selec
   if (a.meaning == b.meaning) return {};
   static const Properties kNone;
   auto found = differences(a.meaning ? *a.meaning : kNone, b.meaning ? *b.meaning : kNone);
-  // Only a pattern that ends in the attribute's name, so that '*@*' lets no other unit or grid
-  // through.
+  // By name only, so that '*@*' lets no other unit or grid through.
   std::erase_if(found, [&](const Contrast& contrast) {
-    const std::string attribute = "@" + contrast.name();
-    return std::ranges::any_of(selection.exclude, [&](const std::string& pattern) {
-      return pattern.ends_with(attribute) && glob_matches(pattern, a.name + attribute);
-    });
+    return any_names(selection.exclude, a.name + "@" + contrast.name());
   });
   if (found.empty()) return {};
-  if (found.size() == 1) return found.front().text();
-  return fmt::format("{} (and {})", found.front().text(),
-                     count_text(found.size() - 1, "more difference"));
+  std::vector<std::string> names;
+  for (const Contrast& contrast : found) {
+    // The others, such as "scanning mode", are no attributes, and none is harmless.
+    if (contrast.name().find(' ') == std::string::npos)
+      names.push_back(a.name + "@" + contrast.name());
+  }
+  return found.front().text() +
+         (found.size() > 1 ? " (and " + count_text(found.size() - 1, "more difference") + ")"
+                           : "") +
+         (names.size() == found.size() ? exclusion_hint(names) : "");
 }
 
 std::vector<std::string> provenance_notes(const Properties& a, const Properties& b) {

@@ -15,6 +15,12 @@ std::string property_text(const Property& property);
 // Equal for equal facets, leaving out those that are `ignored`.
 std::string facets_key(const Properties& facets, const std::set<std::string>& ignored = {});
 
+// A dimension may be renamed, but not exchanged for one that the other file has too. Empty if none
+// is.
+std::string dimension_difference(const Variable& a, const std::set<std::string>& all_in_a,
+                                 const Variable& b, const std::set<std::string>& all_in_b,
+                                 std::string_view name_of_b = "B");
+
 // Why the values cannot even be set side by side; empty if they can.
 std::string structure_difference(const Variable& a, const Variable& b,
                                  std::string_view name_of_b = "B");

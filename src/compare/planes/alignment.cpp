@@ -5,6 +5,8 @@
 
 #include <cmath>
 
+#include "formats/io/memory_variable.h"
+
 namespace repdiff {
 namespace {
 

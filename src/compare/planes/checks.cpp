@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compare/match/spelling.h"
 #include "compare/planes/seating.h"
-#include "compare/planes/units.h"
 
 namespace repdiff {
 namespace {
@@ -15,6 +15,15 @@ const Property* property_of(const Variable& variable, std::string_view name) {
   if (!variable.meaning) return nullptr;
   const auto found = std::ranges::find(*variable.meaning, name, &Property::name);
   return found == variable.meaning->end() ? nullptr : &*found;
+}
+
+// The parameter tables have words of their own for some units.
+std::string in_cf_terms(const std::string& units) {
+  const std::string name = "|" + lower_case(units) + "|";
+  const auto is_among = [&](std::string_view all) { return all.find(name) != all.npos; };
+  if (is_among("|~|(0 - 1)|proportion|fraction|numeric|unknown|")) return "1";
+  if (is_among("|gpm|m of water equivalent|")) return "m";
+  return is_among("|degree true|") ? "degree" : units;
 }
 
 // As in a NumPy archive. Like a raw array, it is compared for its values alone.
@@ -39,7 +48,9 @@ PlaneCheck PlaneChecks::check(const PlaneArray& array, std::size_t plane, const 
   if (!field.error.empty() || element_count(array.views.shape()) != element_count(field.shape))
     return found;
   try {
-    const GridCheck grid = excludes_grid(field) ? GridCheck() : checked_grid(array, field, site);
+    const GridCheck grid = any_names(selection_.exclude, field.name + "@grid")
+                               ? GridCheck()
+                               : checked_grid(array, field, site);
     if (!grid.difference.empty()) {
       found.of_plane.push_back({"grid", grid.difference});
     } else if (!grid.alignment.is_plain()) {
@@ -56,12 +67,6 @@ PlaneCheck PlaneChecks::check(const PlaneArray& array, std::size_t plane, const 
   check_coefficients(array.stack, field, found);
   check_unstated(array, unstated(site, array.stack.planes[plane].position), found);
   return found;
-}
-
-bool PlaneChecks::excludes_grid(const Variable& field) const {
-  return std::ranges::any_of(selection_.exclude, [&](const std::string& pattern) {
-    return pattern.ends_with("@grid") && glob_matches(pattern, field.name + "@grid");
-  });
 }
 
 GridCheck PlaneChecks::checked_grid(const PlaneArray& array, const Variable& field,
@@ -102,7 +107,7 @@ GridCheck PlaneChecks::checked_grid(const PlaneArray& array, const Variable& fie
 
 void PlaneChecks::check_units(const PlaneArray& array, const Site& site, PlaneCheck& found) {
   const Property* units = property_of(*array.variable, "units");
-  if (same_units(units != nullptr ? units->text : "", site.units)) return;
+  if (same_units(in_cf_terms(units != nullptr ? units->text : ""), in_cf_terms(site.units))) return;
   if (units == nullptr && array.is_numbered) return;
   if (units == nullptr && has_no_coordinates(array.stack))
     return note(array, "no unit is given, so that was not checked");

@@ -41,7 +41,6 @@ class PlaneChecks {
   std::vector<std::string> notes() const;
 
  private:
-  bool excludes_grid(const Variable& field) const;
   GridCheck checked_grid(const PlaneArray& array, const Variable& field, const Site& site);
   void check_units(const PlaneArray& array, const Site& site, PlaneCheck& found);
   void check_unstated(const PlaneArray& array, const std::vector<std::string>& facts,

@@ -11,6 +11,7 @@
 
 #include "compare/match/views.h"
 #include "formats/io/buffer.h"
+#include "formats/io/memory_variable.h"
 
 namespace repdiff {
 

@@ -294,8 +294,8 @@ class Recaster {
 
 void cut_into_planes(Contents& arrays, Contents& fields, const Settings& settings) {
   Recaster(arrays, fields, settings).cut(arrays);
-  // The two kinds of file have none in common, and each would earn a note.
-  arrays.provenance = fields.provenance;
+  // The two kinds of file have none in common, and what they say of the planes has been checked.
+  arrays.attributes = fields.attributes;
 }
 
 void join_into_arrays(Contents& fields, const Contents& arrays, const Settings& settings) {

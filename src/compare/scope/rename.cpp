@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
+#include "compare/match/spelling.h"
 #include "model/error.h"
+#include "model/line_pattern.h"
 
 namespace repdiff {
 namespace {
@@ -64,17 +67,25 @@ Error name_clash(std::string_view one, std::string_view other, std::string_view 
 
 void rename_variables(Contents& contents, const std::vector<Renaming>& renamings) {
   std::unordered_map<std::string, std::string> former_names;
-  for (Variable& variable : contents.variables) {
-    const std::string former = variable.name;
-    const std::string owner = renamed(renamings, variable.owner);
-    if (!variable.owner.empty() && owner != variable.owner && former.starts_with(variable.owner)) {
-      variable.name.replace(0, variable.owner.size(), owner);
-      variable.owner = owner;
+  const auto rename = [&](auto& named) {
+    const std::string former = named.name;
+    const std::string owner = renamed(renamings, named.owner);
+    if (!named.owner.empty() && owner != named.owner && former.starts_with(named.owner)) {
+      named.name.replace(0, named.owner.size(), owner);
+      named.owner = owner;
     } else {
-      variable.name = renamed(renamings, former);
+      named.name = renamed(renamings, former);
     }
-    const auto [other, is_new] = former_names.emplace(variable.name, former);
-    if (!is_new) throw name_clash(other->second, former, variable.name);
+    const auto [other, is_new] = former_names.emplace(named.name, former);
+    if (!is_new) throw name_clash(other->second, former, named.name);
+  };
+  std::ranges::for_each(contents.variables, rename);
+  for (TextAttribute& attribute : contents.attributes) {
+    rename(attribute);
+    if (!lists_variables(attribute.name.substr(attribute.name.rfind('@') + 1))) continue;
+    const std::string names = std::exchange(attribute.text, "");
+    for (const std::string_view name : text::words_of(names))
+      attribute.text += renamed(renamings, std::string(name)) + ' ';
   }
 }
 

@@ -73,12 +73,12 @@ Settings for_identity(const Settings& settings) {
   return plain;
 }
 
-void Usage::note_variables(const Contents& contents) {
+void Usage::note_variables(std::span<const Variable> variables) {
   for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
     const auto matches = [&](const Variable& v) {
       return glob_matches(settings_.selection.only[i], v);
     };
-    if (!marks_[mark_of_pattern(i)] && std::ranges::any_of(contents.variables, matches))
+    if (!marks_[mark_of_pattern(i)] && std::ranges::any_of(variables, matches))
       marks_[mark_of_pattern(i)] = true;
   }
 }
@@ -146,12 +146,22 @@ Ruling Scope::ruling_for(const Variable& variable, const SeriesPlace& place) con
     Ruling ruling = ruling_by(rule, *this);
     ruling.envelope = envelope;
     if (envelope.size() == 1) ruling.terms.tolerance.atol = envelope.front().atol;
-    ruling.names_it =
-        !rule.terms.tolerance.is_auto() &&
-        std::ranges::find(rule.variables, literal_pattern(variable.name)) != rule.variables.end();
+    ruling.names_it = rule.is_learnt() || (!rule.terms.tolerance.is_auto() &&
+                                           lists(rule.variables, literal_pattern(variable.name)));
     return ruling;
   }
   return {settings.terms};
+}
+
+bool Scope::names(const TextAttribute& attribute) const {
+  const auto names_it = [&](std::size_t number) {
+    const PolicyRule& rule = settings.rules[number];
+    return any_names(rule.variables, attribute.name) && covers_file(rule, *this);
+  };
+  return any_names(settings.selection.only, attribute.name) ||
+         (!settings.rules.empty() &&
+          std::ranges::any_of(usage.rules().candidates({file, short_name(*this)}, {attribute.name}),
+                              names_it));
 }
 
 Ruling Scope::ruling_for_file() const {

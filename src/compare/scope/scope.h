@@ -24,7 +24,7 @@ class Usage {
   void note_rule(const PolicyRule& rule) {
     marks_[kFirstRule + (&rule - settings_.rules.data())] = true;
   }
-  void note_variables(const Contents& contents);
+  void note_variables(std::span<const Variable> variables);
   void note_slices() { marks_[kBy] = true; }
   void note_truth() { marks_[kTruth] = true; }
 
@@ -58,8 +58,8 @@ struct Ruling {
   Terms terms;
   // The policy's rule that gave them, if one did.
   std::string label{};
-  // Whether that rule has limits, and names the variable without a wildcard. Only then is a
-  // coordinate's own rule lifted.
+  // Whether that rule has limits, and names the variable without a wildcard. Only then is the
+  // rule of its Role lifted.
   bool names_it = false;
   // The rule's, or for a field of a series the part that is its own.
   std::span<const Bounds> envelope{};
@@ -82,6 +82,8 @@ struct Scope {
 
   // By the first rule that matches.
   Ruling ruling_for(const Variable& variable, const SeriesPlace& place = {}) const;
+  // Whether --only or a rule asks for this attribute by name.
+  bool names(const TextAttribute& attribute) const;
   // For a file that one side lacks, or whose bytes are all there is.
   Ruling ruling_for_file() const;
 };

@@ -45,6 +45,25 @@ bool glob_matches(const std::string& pattern, const Variable& variable) {
          (!variable.owner.empty() && glob_matches(pattern, variable.owner));
 }
 
+bool any_names(const std::vector<std::string>& patterns, const std::string& attribute) {
+  const std::size_t at = attribute.rfind('@');
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return glob_matches(pattern, attribute) &&
+           pattern.ends_with(literal_pattern(attribute.substr(at == attribute.npos ? 0 : at)));
+  });
+}
+
+std::string exclusion_hint(const std::vector<std::string>& names) {
+  std::string hint = "; if that is harmless, add";
+  for (const std::string& name : names) {
+    hint += " --exclude '";
+    for (const char letter : literal_pattern(name))
+      hint += letter == '\'' ? "'\\''" : std::string(1, letter);
+    hint += '\'';
+  }
+  return hint;
+}
+
 bool Selection::includes(const Variable& variable) const {
   return (only.empty() || any_matches(only, variable)) && !any_matches(exclude, variable);
 }

@@ -25,6 +25,13 @@ bool any_matches(const std::vector<std::string>& patterns, const Named& named) {
       patterns, [&](const std::string& pattern) { return glob_matches(pattern, named); });
 }
 
+// Whether a pattern matches, and spells out the attribute's own name, as '*@units' does and '*@*'
+// does not.
+bool any_names(const std::vector<std::string>& patterns, const std::string& attribute);
+
+// "; if that is harmless, add --exclude 't@units'", quoted for a shell.
+std::string exclusion_hint(const std::vector<std::string>& names);
+
 struct Selection {
   std::vector<std::string> only;
   std::vector<std::string> exclude;

@@ -119,6 +119,7 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
   Slices& slices = joined.slices.emplace(Slices{by, {}, series.labels, {}, {}});
 
   bool limit_helps = true;
+  bool ulps_help = true;
   std::size_t worst = 0;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     Judgement own = fields[i].judgement;
@@ -137,6 +138,7 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
     judgement.verdict = std::max(judgement.verdict, own.verdict);
     if (own.passed()) continue;
     limit_helps = limit_helps && !own.would_pass.is_auto() && !own.would_pass.norm_tol;
+    ulps_help = ulps_help && own.would_pass.ulps;
     if (slices.first_failing) continue;
     slices.first_failing = i;
     judgement.reason = fmt::format("at {} {}, {}", by, series.labels[i], own.reason);
@@ -148,6 +150,7 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
       std::ranges::all_of(fields, [](const auto& field) { return field.truth != nullptr; });
   joined.truth = has_truth ? weigh_against_truth(total.a_to_truth, total.b_to_truth) : nullptr;
   if (!judgement.passed() && limit_helps) judgement.would_pass = smallest_passing({}, numbers);
+  if (!ulps_help) judgement.would_pass.ulps.reset();
   return joined;
 }
 

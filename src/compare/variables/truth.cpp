@@ -12,7 +12,11 @@ void check_truth(const Operand& truth, const Variable& variable, std::string_vie
   const Variable& exact = truth.variable;
   std::string cause = exact.error.empty() ? exact.unreachable : exact.error;
   if (cause.empty()) {
-    cause = structure_difference(variable, exact, "the truth");
+    const auto names = [](const Variable& v) {
+      return std::set(v.dimensions.begin(), v.dimensions.end());
+    };
+    cause = dimension_difference(variable, names(variable), exact, names(exact), "the truth");
+    if (cause.empty()) cause = structure_difference(variable, exact, "the truth");
     if (!cause.empty()) cause = fmt::format("it cannot be the truth, since {}{}", cause, hint);
   }
   if (!cause.empty()) throw Error(fmt::format("{}: {}", truth.file_name, cause));

@@ -10,6 +10,7 @@
 #include "compare/printed/printed_cells.h"
 #include "compare/scope/envelope.h"
 #include "compare/tiles/measure.h"
+#include "compare/variables/spacing.h"
 #include "compare/variables/truth.h"
 #include "model/text.h"
 #include "rule/judge.h"
@@ -110,8 +111,10 @@ class VariableComparison {
     VariableResult& result = outcome.result;
     const Operand b{pair.b->file().name(), *pair.match.b};
     const Operand a{reference_.a.file().name(), facing(*pair.match.a, b.variable, result)};
-    if (std::string difference = structure_difference(a.variable, b.variable);
-        !difference.empty()) {
+    std::string difference = dimension_difference(a.variable, reference_.a.contents().dimensions,
+                                                  b.variable, pair.b->contents().dimensions);
+    if (difference.empty()) difference = structure_difference(a.variable, b.variable);
+    if (!difference.empty()) {
       if (!pair.in_series) difference += broadcast_hint(a.variable, b.variable, *pair.b);
       if (pair.b->contents().format == "raw") difference += offset_hint();
       result.judgement = failure(Verdict::different, std::move(difference));
@@ -144,8 +147,10 @@ class VariableComparison {
       return;
     }
     const auto quantity = [&](const Variable& v) {
-      return Quantity{v.dtype, v.step,
-                      ruling.names_it && v.role == Role::coordinate ? Role::data : v.role};
+      // Calibration learns rules that name their variables, for all but coordinates.
+      const bool is_lifted =
+          ruling.names_it || (settings_.wants_extents && v.role != Role::coordinate);
+      return Quantity{v.dtype, v.step, is_lifted ? Role::data : v.role};
     };
     Rule rule = choose_rule(ruling.terms.tolerance, quantity(a.variable), quantity(b.variable));
     rule.gauge.tracks_range |= needs_extents();
@@ -251,11 +256,12 @@ class VariableComparison {
     result.measured = true;
     if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
     review_printed(result, reading.a, reading.b, reading.rule, reading.axis, settings_.resources);
+    result.extent = extent_of(reading.rule, measured.summary);
+    if (reading.rule.automatic == AutoRule::coordinate) check_spacing(result, reading.a, reading.b);
     if (result.slices && result.judgement.passed()) result.slices->first_failing.reset();
     if (measured.first_difference)
       result.first_difference =
           std::make_shared<Place>(place_at(reading.a, reading.b, *measured.first_difference));
-    result.extent = extent_of(reading.rule, measured.summary);
     hold_to(reference_.ruling.envelope, result);
     if (const auto& evidence = result.judgement.evidence; evidence && !result.checkpoints.empty())
       result.location = location_of(reading.a.variable, reading.b.variable, evidence->position);
@@ -263,6 +269,9 @@ class VariableComparison {
 
   void check_meaning(const Pair& pair, VariableResult& result) const {
     Judgement& judgement = result.judgement;
+    const Variable& named = *pair.match.named;
+    if (judgement.verdict == Verdict::different && named.is_attribute && !named.open_printed)
+      judgement.reason += exclusion_hint({named.name});
     if (!judgement.passed() && !result.measured) return;
     if (reference_.a.contents().bare || pair.b->contents().bare) return;
     std::string difference = meaning_difference(*pair.match.a, *pair.match.b, settings_.selection);

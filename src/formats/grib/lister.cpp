@@ -72,7 +72,7 @@ class Lister {
     for (std::size_t i = 0; i < names.size(); ++i)
       contents_.variables[i].name = std::move(names[i]);
     for (const auto& [name, values] : provenance_) {
-      contents_.provenance.push_back({std::string(name), summary_of(values)});
+      contents_.attributes.push_back({std::string(name), "", summary_of(values), true});
     }
     return std::move(contents_);
   }

@@ -34,7 +34,7 @@ class StringCursor final : public Cursor {
     strings_.resize(count);
     for (std::size_t i = 0; i < count; ++i) {
       const std::string_view row = std::string_view(text_).substr(i * length, length);
-      strings_[i] = row.substr(0, row.find_last_not_of('\0') + 1);
+      strings_[i] = row.substr(0, row.find_last_not_of(std::string_view("\0 ", 2)) + 1);
     }
     return strings_.data();
   }

@@ -12,6 +12,7 @@
 #include "formats/hdf5/characters.h"
 #include "formats/hdf5/limits.h"
 #include "formats/io/memory_variable.h"
+#include "formats/io/vocabulary.h"
 #include "model/text.h"
 
 namespace repdiff::hdf5 {
@@ -21,41 +22,26 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-// The name under which a text attribute must match, if it must.
-std::optional<std::string> meaning_name(const Object& object, const std::string& name) {
-  if (lower_case(name) == "units") return object.attribute("units") == nullptr ? "units" : name;
-  // A scale or an offset in text is not applied, so it has to be the same.
-  if (is_one_of(name,
-                {"calendar", "calendar_type", "positive", "standard_name", "cell_methods",
-                 "flag_meanings", "grid_mapping_name", "stagger", "scale_factor", "add_offset"})) {
-    return name;
-  }
-  return std::nullopt;
+Term term_of(const Object& object, const Attribute& attribute) {
+  return look_up_term((object.path.empty() ? "@" : "") + attribute.name,
+                      attribute.text ? Named::text_attribute : Named::numeric_attribute);
 }
 
-// Masks and packing are not here: the NetCDF reader removes those that it applies.
-bool is_dropped(const Object& object, std::string_view name) {
-  if (is_bookkeeping(name)) return true;
-  if (is_dimension_scale(object) && is_one_of(name, {"CLASS", "NAME"})) return true;
-  return !object.variables.empty() &&
-         (is_one_of(name, {"valid_range", "valid_min", "valid_max", "actual_range", "_ChunkSizes",
-                           "least_significant_digit"}) ||
-          name.starts_with("_Quantize"));
-}
-
-// The paths that `coordinates` and `bounds` attributes name. As in the CF conventions, a name is
-// looked for in the group of the attribute's owner and then in the groups above.
-std::unordered_set<std::string> named_coordinates(const std::vector<Object>& objects) {
+// The paths that these attributes name. As in the CF conventions, a name is looked for in the group
+// of the attribute's owner and then in the groups above.
+std::unordered_set<std::string> named_by(const std::vector<Object>& objects,
+                                         std::initializer_list<std::string_view> attributes) {
   std::unordered_set<std::string_view> paths;
   std::unordered_set<std::string> named;
   for (const Object& object : objects) {
-    for (const std::string_view attribute : {"coordinates", "bounds", "climatology"}) {
+    for (const std::string_view attribute : attributes) {
       if (object.text_of(attribute).empty()) continue;
       if (paths.empty()) {
         for (const Object& other : objects) paths.insert(other.path);
       }
       std::istringstream names{std::string(object.text_of(attribute))};
       for (std::string name; names >> name;) {
+        if (name.ends_with(':')) name.pop_back();
         std::string group = object.variables.empty() ? object.path : parent_of(object.path);
         const auto resolved = [&] {
           return (std::filesystem::path("/" + group) / name).lexically_normal().string().substr(1);
@@ -68,11 +54,9 @@ std::unordered_set<std::string> named_coordinates(const std::vector<Object>& obj
   return named;
 }
 
-bool is_time(const Properties& meaning) {
-  return std::any_of(meaning.begin(), meaning.end(), [](const Property& property) {
-    return property.name == "units" &&
-           lower_case(property.text).find(" since") != std::string::npos;
-  });
+bool has_in_units(const Properties& meaning, std::string_view part) {
+  const auto units = std::ranges::find(meaning, "units", &Property::name);
+  return units != meaning.end() && lower_case(units->text).find(part) != std::string::npos;
 }
 
 bool is_flags(const Object& object) {
@@ -82,14 +66,9 @@ bool is_flags(const Object& object) {
       });
 }
 
-// CESM records in these variables when each step was written.
-bool is_time_stamp(const Variable& variable) {
-  return variable.error.empty() && variable.dtype == DType::text &&
-         is_one_of(last_component(variable.name), {"date_written", "time_written"}) &&
-         element_count(variable.shape) <= kMiB;
-}
-
 std::string all_text(const Variable& variable) {
+  if (variable.dtype != DType::text)
+    return fmt::format("{}", fmt::join(all_numbers(variable), ", "));
   std::string text;
   const std::uint64_t count = element_count(variable.shape);
   if (count == 0) return text;
@@ -116,8 +95,12 @@ void make_names_unique(std::vector<Named>& items) {
 
 class Assembler {
  public:
-  Assembler(const std::vector<Object>& objects, std::uint64_t file_size)
-      : coordinates_(named_coordinates(objects)), allowance_(unwritten_allowance(file_size)) {
+  Assembler(std::string format, const std::vector<Object>& objects, std::uint64_t file_size)
+      : coordinates_(named_by(objects, {"coordinates", "bounds", "climatology"})),
+        projections_(named_by(objects, {"grid_mapping"})),
+        formula_terms_(named_by(objects, {"formula_terms"})),
+        allowance_(unwritten_allowance(file_size)) {
+    contents_.format = std::move(format);
     contents_.variables.reserve(objects.size());
   }
 
@@ -136,27 +119,36 @@ class Assembler {
       }
       add_variable(std::move(variable), object.holds_characters);
     }
+    const bool locates = role == Role::coordinate || projections_.contains(object.path) ||
+                         object.attribute("grid_mapping_name") != nullptr;
     for (Attribute& attribute : object.attributes) {
-      if (!is_dropped(object, attribute.name)) add_attribute(object, attribute);
+      if (!is_structure(object, attribute.name)) add_attribute(object, attribute, locates);
     }
   }
 
-  Contents finish(std::string format) {
+  Contents finish() {
     note_unwritten("never written", never_written_);
     note_unwritten("only partly written", partly_written_);
     make_names_unique(contents_.variables);
-    make_names_unique(contents_.provenance);
-    contents_.format = std::move(format);
+    make_names_unique(contents_.attributes);
     return std::move(contents_);
   }
 
  private:
+  // NetCDF's dimensions are compared as those of its variables. In plain HDF5 it is the scales
+  // that a dataset lists.
+  bool is_structure(const Object& object, std::string_view name) const {
+    if (contents_.format == "HDF5") return name == "REFERENCE_LIST";
+    return is_bookkeeping(name) ||
+           (is_dimension_scale(object) && is_one_of(name, {"CLASS", "NAME"}));
+  }
+
   static Properties meaning_of(const Object& object) {
     Properties meaning;
     for (const Attribute& attribute : object.attributes) {
-      if (!attribute.text) continue;
-      if (const auto name = meaning_name(object, attribute.name))
-        meaning.push_back({*name, *attribute.text});
+      if (!attribute.text || term_of(object, attribute) != Term::meaning) continue;
+      const std::string lower = lower_case(attribute.name);
+      meaning.push_back({object.attribute(lower) ? attribute.name : lower, *attribute.text});
     }
     std::stable_sort(meaning.begin(), meaning.end(),
                      [](const Property& a, const Property& b) { return a.name < b.name; });
@@ -169,11 +161,17 @@ class Assembler {
     const std::vector<std::string>& dimensions = object.variables[0].dimensions;
     const bool names_its_dimension =
         dimensions.size() == 1 && dimensions[0] == last_component(object.path);
-    if (names_its_dimension || is_dimension_scale(object) || is_time(meaning) ||
+    if (names_its_dimension || is_dimension_scale(object) || has_in_units(meaning, " since") ||
         coordinates_.contains(object.path)) {
       return Role::coordinate;
     }
-    return is_flags(object) ? Role::category : Role::data;
+    if (is_flags(object)) return Role::category;
+    // A formula's other terms, such as the surface pressure, are results.
+    const bool defines =
+        (formula_terms_.contains(object.path) && object.variables[0].shape.size() <= 1) ||
+        has_in_units(meaning, "yyyy") || has_in_units(meaning, "%y") ||
+        look_up_term(last_component(object.path), Named::variable) == Term::definition;
+    return defines ? Role::definition : Role::data;
   }
 
   void account_for_unwritten(Object& object, Properties& meaning) {
@@ -197,8 +195,11 @@ class Assembler {
   void add_variable(Variable variable, bool holds_characters) {
     try {
       if (holds_characters && variable.error.empty()) join_characters(variable);
-      if (is_time_stamp(variable)) {
-        contents_.provenance.push_back({variable.name, all_text(variable)});
+      contents_.dimensions.insert(variable.dimensions.begin(), variable.dimensions.end());
+      if (variable.error.empty() && variable.dtype == DType::text &&
+          element_count(variable.shape) <= kMiB &&
+          look_up_term(last_component(variable.name), Named::variable) == Term::provenance) {
+        contents_.attributes.push_back({variable.name, "", all_text(variable), true});
         return;
       }
     } catch (const Error& error) {
@@ -207,35 +208,42 @@ class Assembler {
     contents_.variables.push_back(std::move(variable));
   }
 
-  void add_attribute(const Object& object, Attribute& attribute) {
-    std::string name = attribute.name;
-    if (attribute.text) {
-      const std::optional<std::string> meaning = meaning_name(object, name);
-      if (!meaning) {
-        contents_.provenance.push_back({object.path + "@" + name, *attribute.text});
-      } else if (object.variables.empty()) {
-        name = *meaning;
-        attribute.values = {texts_in_memory("", {}, {*attribute.text})};
-      }
-    }
+  void add_attribute(const Object& object, Attribute& attribute, bool locates) {
+    const Term term = term_of(object, attribute);
+    if (term == Term::encoding || (term == Term::meaning && !object.variables.empty())) return;
+    const std::string name = object.path + "@" + attribute.name;
+    const auto add_text = [&](const std::string& suffix, const std::string& text) {
+      // POP says so in its start_time.
+      const bool is_provenance =
+          term == Term::provenance || text.starts_with("This dataset was created on");
+      contents_.attributes.push_back({name + suffix, object.path, text, is_provenance});
+    };
+    if (attribute.text) add_text("", *attribute.text);
     for (Variable& variable : attribute.values) {
-      variable.name = fmt::format("{}@{}{}", object.path, name, variable.name);
+      if ((term == Term::provenance || attribute.name == "DIMENSION_LIST") &&
+          variable.error.empty() && variable.dtype != DType::f128) {
+        add_text(variable.name, all_text(variable));
+        continue;
+      }
+      variable.name.insert(0, name);
       variable.owner = object.path;
       variable.is_attribute = true;
+      // Integers are dates, sizes and switches.
+      if (variable.role == Role::data &&
+          (locates || term == Term::definition || is_integer(variable.dtype)))
+        variable.role = Role::definition;
       contents_.variables.push_back(std::move(variable));
     }
   }
 
   void note_unwritten(std::string_view what, const std::vector<std::string>& paths) {
     if (paths.empty()) return;
-    const std::span<const std::string> shown =
-        std::span(paths).first(std::min<std::size_t>(paths.size(), 5));
-    const std::size_t more = paths.size() - shown.size();
-    contents_.notes.push_back(fmt::format("{}: {}{}", what, fmt::join(shown, ", "),
-                                          more > 0 ? fmt::format(" and {} more", more) : ""));
+    contents_.notes.push_back(fmt::format("{}: {}", what, list_text(paths, 5)));
   }
 
   std::unordered_set<std::string> coordinates_;
+  std::unordered_set<std::string> projections_;
+  std::unordered_set<std::string> formula_terms_;
   double allowance_;
   std::vector<std::string> never_written_;
   std::vector<std::string> partly_written_;
@@ -254,9 +262,9 @@ bool is_dimension_scale(const Object& object) {
 }
 
 Contents assemble(std::string format, std::vector<Object> objects, std::uint64_t file_size) {
-  Assembler assembler(objects, file_size);
+  Assembler assembler(std::move(format), objects, file_size);
   for (Object& object : objects) assembler.add(object);
-  return assembler.finish(std::move(format));
+  return assembler.finish();
 }
 
 }  // namespace repdiff::hdf5

@@ -1,72 +1,64 @@
 #include "formats/io/memory_variable.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
 #include <string_view>
 #include <utility>
 
-#include "formats/io/buffer.h"
+#include "formats/io/stored_array.h"
+#include "kernel/decode.h"
 
 namespace repdiff {
 namespace {
 
-struct Array {
-  Shape shape;
-  std::size_t element_size;
+struct Held {
   std::vector<std::byte> elements;
   std::vector<std::string> texts;  // what the elements view, if they are text
 };
 
-class MemoryCursor final : public Cursor {
- public:
-  explicit MemoryCursor(std::shared_ptr<const Array> array) : array_(std::move(array)) {}
-
-  void load(const Box& tile) override { runs_ = RunWalker(tile, dense_strides(array_->shape)); }
-
-  const void* next(std::size_t count) override {
-    const std::size_t size = array_->element_size;
-    std::byte* block = block_.take(count * size).data();
-    for (std::size_t done = 0; done < count;) {
-      const RunWalker::Run run = runs_.next(runs_.step() == 1 ? count - done : 1);
-      std::memcpy(block + done * size, &array_->elements[run.offset * size], run.count * size);
-      done += run.count;
-    }
-    return block;
-  }
-
- private:
-  std::shared_ptr<const Array> array_;
-  RunWalker runs_;
-  Buffer block_;
-};
-
-Variable describe(std::string name, DType type, std::shared_ptr<const Array> array) {
-  if (array->elements.size() / size_of(type) != element_count(array->shape)) {
+Variable describe(std::string name, DType type, Shape shape, std::shared_ptr<const Held> held) {
+  if (held->elements.size() / size_of(type) != element_count(shape))
     throw Error("the number of values does not fit the shape");
-  }
-  Variable variable;
-  variable.name = std::move(name);
-  variable.dtype = variable.encoding.type = type;
-  variable.shape = array->shape;
-  variable.open = [array = std::move(array)] { return std::make_unique<MemoryCursor>(array); };
-  return variable;
+  const ReadBytes read = [held = std::move(held)](std::uint64_t offset, std::span<std::byte> into) {
+    std::memcpy(into.data(), &held->elements[offset], into.size());
+  };
+  return variable_for(std::move(name), {Element::number(type), std::move(shape)},
+                      [read] { return read; });
 }
 
 }  // namespace
 
 Variable numbers_in_memory(std::string name, DType type, Shape shape,
                            std::vector<std::byte> elements) {
-  return describe(
-      std::move(name), type,
-      std::make_shared<Array>(Array{std::move(shape), size_of(type), std::move(elements), {}}));
+  return describe(std::move(name), type, std::move(shape),
+                  std::make_shared<Held>(Held{std::move(elements), {}}));
 }
 
 Variable texts_in_memory(std::string name, Shape shape, std::vector<std::string> texts) {
-  auto array =
-      std::make_shared<Array>(Array{std::move(shape), size_of(DType::text), {}, std::move(texts)});
-  const std::vector<std::string_view> views(array->texts.begin(), array->texts.end());
+  auto held = std::make_shared<Held>(Held{{}, std::move(texts)});
+  const std::vector<std::string_view> views(held->texts.begin(), held->texts.end());
   const auto bytes = std::as_bytes(std::span(views));
-  array->elements.assign(bytes.begin(), bytes.end());
-  return describe(std::move(name), DType::text, std::move(array));
+  held->elements.assign(bytes.begin(), bytes.end());
+  return describe(std::move(name), DType::text, std::move(shape), std::move(held));
+}
+
+std::vector<double> all_numbers(const Variable& variable) {
+  if (!variable.error.empty()) throw Error(variable.error);
+  if (!variable.unreachable.empty()) throw Error(variable.unreachable);
+  if (variable.dtype == DType::text || variable.dtype == DType::f128)
+    throw Error(fmt::format("its type is {}", name_of(variable.dtype)));
+  std::vector<double> numbers(element_count(variable.shape));
+  if (numbers.empty()) return numbers;
+  const std::unique_ptr<Cursor> cursor = variable.open();
+  cursor->load(Box::whole(variable.shape));
+  for (std::size_t done = 0; done < numbers.size();) {
+    const std::size_t count = std::min(numbers.size() - done, Cursor::kMaxBlock);
+    const void* block = cursor->next(count);
+    for (std::size_t i = 0; i < count; ++i)
+      numbers[done++] = decode(variable.encoding, stored_bits(variable.encoding, block, i)).value;
+  }
+  return numbers;
 }
 
 }  // namespace repdiff

@@ -14,4 +14,7 @@ Variable numbers_in_memory(std::string name, DType type, Shape shape,
 
 Variable texts_in_memory(std::string name, Shape shape, std::vector<std::string> texts);
 
+// The physical values of a small variable, NaN where masked. Throws Error.
+std::vector<double> all_numbers(const Variable& variable);
+
 }  // namespace repdiff

@@ -83,8 +83,9 @@ double read_clock(std::istream& in) {
 
 // The seconds from midnight UTC, given what follows a date; nothing if that is not understood.
 std::optional<double> time_of_day(std::string text) {
-  for (const char* zone : {"utc", "gmt", "z"}) {
-    if (const std::size_t at = text.rfind(zone); at != std::string::npos) text.erase(at);
+  text.resize(text.find_last_not_of(' ') + 1);
+  for (const std::string_view zone : {"utc", "gmt", "z"}) {
+    if (text.ends_with(zone)) text.resize(text.size() - zone.size());
   }
   if (text.starts_with('t')) text.front() = ' ';
   std::istringstream in(text);
@@ -143,6 +144,13 @@ TimeAxis::TimeAxis(const std::string& units, const std::string& calendar) {
   std::int64_t number = number_of(day, year_length_);
   if (is_mixed && number < Day{1582, 10, 15}.number()) number += julian_lag(day);
   epoch_ = static_cast<double>(number * kDay) + *clock;
+}
+
+double TimeAxis::converted(double number, const TimeAxis& other) const {
+  if (unit_ == 0 || other.unit_ == 0 || year_length_ != other.year_length_ ||
+      std::abs(number * other.unit_) > 0x1p53)
+    throw Error("the times cannot be converted");
+  return (number * other.unit_ + (other.epoch_ - epoch_)) / unit_;
 }
 
 TimeAxis::Time TimeAxis::at(double number) const {

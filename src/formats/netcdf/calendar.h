@@ -24,6 +24,10 @@ class TimeAxis {
 
   // To the nearest second. Throws Error.
   Time at(double number) const;
+  // What a time on the other axis is on this one. Throws Error unless that is certain.
+  double converted(double number, const TimeAxis& other) const;
+
+  bool operator==(const TimeAxis&) const = default;
 
  private:
   // In seconds; 0 where the digits spell a date, as CDO's may.

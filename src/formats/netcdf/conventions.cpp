@@ -111,7 +111,9 @@ void apply_masks(Object& object, Variable& variable) {
   }
   remove_attribute(object, "_Unsigned");
 
-  if (numbers_of(object, "_FillValue").empty() && size_of(declared) > 1) {
+  // Read as unsigned, the default fill value lies in the middle of the data.
+  if (numbers_of(object, "_FillValue").empty() && size_of(declared) > 1 &&
+      variable.encoding.type == declared) {
     if (const auto fill = default_fill(declared)) variable.encoding.mask(*fill);
   }
   for (const std::string_view name : {"_FillValue", "missing_value"}) {

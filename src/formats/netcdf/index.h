@@ -15,16 +15,13 @@ class Conventions::Index {
  public:
   explicit Index(const Contents& contents) {
     for (const Variable& variable : contents.variables) variables_[variable.name] = &variable;
-    for (const Property& property : contents.provenance) texts_[property.name] = property.text;
+    for (const TextAttribute& each : contents.attributes) texts_[each.name] = each.text;
   }
 
   // A text attribute; empty if there is none.
   std::string text(const Variable& owner, const std::string& name) const {
-    for (std::size_t i = 0; owner.meaning && i < owner.meaning->size(); ++i) {
-      if ((*owner.meaning)[i].name == name) return (*owner.meaning)[i].text;
-    }
     const auto found = texts_.find(owner.name + "@" + name);
-    return std::string(found == texts_.end() ? "" : found->second);
+    return found == texts_.end() ? owner.meaning_of(name) : std::string(found->second);
   }
 
   // A numeric attribute; null if there is none.

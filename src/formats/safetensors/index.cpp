@@ -94,20 +94,23 @@ Contents read_shards(const std::shared_ptr<const InputFile>& index) {
   Contents contents;
   contents.format = "safetensors";
   const fs::path folder = (fs::path(".") / index->name()).parent_path();
-  std::map<std::string, Names> provenance;
+  std::map<std::pair<std::string, bool>, Names> metadata;
   for (const auto& [name, tensors] : tensors_by_shard(*index)) {
     try {
       Contents shard = read_safetensors(contents.parts.emplace_back(open_shard(folder / name)));
       require_tensors(shard, tensors);
       std::ranges::move(shard.variables, std::back_inserter(contents.variables));
-      for (const Property& fact : shard.provenance) provenance[fact.name].insert(fact.text);
+      for (const TextAttribute& item : shard.attributes)
+        metadata[{item.name, item.is_provenance}].insert(item.text);
     } catch (const Error& error) {
       throw Error(fmt::format("shard {}: {}", name, error.what()));
     }
   }
   require_unique_names(contents.variables);
-  for (const auto& [name, texts] : provenance)
-    contents.provenance.push_back({name, fmt::format("{}", fmt::join(texts, ", "))});
+  for (const auto& [key, texts] : metadata) {
+    contents.attributes.push_back(
+        {key.first, "", fmt::format("{}", fmt::join(texts, ", ")), key.second});
+  }
   return contents;
 }
 

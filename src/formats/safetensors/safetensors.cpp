@@ -6,7 +6,9 @@
 #include <array>
 
 #include "formats/io/stored_array.h"
+#include "formats/io/vocabulary.h"
 #include "formats/safetensors/json.h"
+#include "model/numeral.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -60,7 +62,7 @@ Tensor tensor_of(const Literal& entry) {
   }
 }
 
-std::vector<Tensor> parse_header(std::string_view text, Properties& provenance) {
+std::vector<Tensor> parse_header(std::string_view text, std::vector<TextAttribute>& metadata) {
   try {
     const Literal header = safetensors::parse_json(text);
     std::vector<Tensor> tensors;
@@ -69,8 +71,13 @@ std::vector<Tensor> parse_header(std::string_view text, Properties& provenance) 
         tensors.push_back(tensor_of(entry));
       } else if (entry.text != "null") {
         for (const Literal& item : entry.as(Kind::dictionary).items)
-          provenance.push_back({"@" + item.key, item.as(Kind::string).text});
+          metadata.push_back({"@" + item.key, "", item.as(Kind::string).text});
       }
+    }
+    for (TextAttribute& item : metadata) {
+      // A tensor that shares another's memory is stored as just that one's name.
+      item.is_provenance = look_up_term(item.name, Named::text_attribute) == Term::provenance &&
+                           std::ranges::count(tensors, item.text, &Tensor::name) == 0;
     }
     return tensors;
   } catch (const Error& error) {
@@ -135,9 +142,9 @@ void add_variables(const std::shared_ptr<const InputFile>& file, std::uint64_t d
 }  // namespace
 
 bool is_safetensors(const InputFile& file) {
-  const std::string start = file.read_some(kLengthBytes, 2);
-  return start.size() == 2 && start[0] == '{' &&
-         std::string_view("\"} \t\r\n").find(start[1]) != std::string_view::npos &&
+  std::string start = file.read_some(kLengthBytes, 256);
+  std::erase_if(start, text::is_blank);
+  return (start.starts_with("{\"") || start.starts_with("{}") || start == "{") &&
          header_length(file) >= 2 && header_length(file) <= safetensors::kMaxJsonBytes;
 }
 
@@ -150,7 +157,7 @@ Contents read_safetensors(const std::shared_ptr<const InputFile>& file) {
   Contents contents;
   contents.format = "safetensors";
   std::vector<Tensor> tensors =
-      parse_header(file->read_some(kLengthBytes, length), contents.provenance);
+      parse_header(file->read_some(kLengthBytes, length), contents.attributes);
   require_no_gaps(tensors, file->size() - data_start);
   for (const Tensor& tensor : tensors) add_variables(file, data_start, tensor, contents.variables);
   require_unique_names(contents.variables);

@@ -1,0 +1,22 @@
+// The names that repdiff knows, in all formats. What has none of them is compared as a result.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace repdiff {
+
+enum class Term : std::uint8_t {
+  unknown,
+  encoding,    // ignored
+  provenance,  // or description: a difference earns a note
+  meaning,     // part of its variable, which is different if this is
+  definition,  // see Role::definition
+};
+
+enum class Named : std::uint8_t { text_attribute, numeric_attribute, variable };
+
+// A global attribute's name starts with "@".
+Term look_up_term(std::string_view name, Named named);
+
+}  // namespace repdiff
