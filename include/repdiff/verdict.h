@@ -77,7 +77,7 @@ struct Statistics {
 };
 
 struct Judgement {
-  Verdict verdict = Verdict::identical;
+  Verdict verdict = Verdict::error;
   Statistics statistics{};
   // For `different`: which condition failed, where that shows best, and the smallest limits that
   // would pass, each sufficient alone. There are none if no limit can help.

@@ -212,6 +212,7 @@ int run_command(char** argv, Team* team) {
   Status status = kNotCompared;
   std::string failure;
   try {
+    if (leads(team)) remove_older_reports(words);
     status = run(parse_arguments(words), argv, team);
   } catch (const std::exception& error) {
     failure = error.what();

@@ -4,16 +4,45 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <utility>
 
+#include "compare/listing.h"
+#include "compare/run.h"
+#include "formats/io/input_file.h"
 #include "model/error.h"
 
 namespace repdiff {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool holds_report(const std::string& path) {
+  constexpr std::uint64_t kEnd = 1024;
+  const InputFile file(path);
+  return (file.read_some(0, kEnd) + file.read_some(file.size() - std::min(kEnd, file.size()), kEnd))
+             .find(format_for_file(path).signature) != std::string::npos;
+}
+
+std::vector<std::string> with_their_files(const std::vector<std::string>& words) {
+  std::vector<std::string> paths = words;
+  std::vector<std::string> excluded;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (words[i - 1] == "--exclude-files") excluded.push_back(words[i]);
+  }
+  for (const std::string& word : words) {
+    if (!is_directory(word)) continue;
+    for (const auto& [name, node] : walk_tree(word, excluded, {}).nodes)
+      paths.push_back(fs::path(word) / name);
+  }
+  return paths;
+}
+
+}  // namespace
 
 const ReportFormat& format_for_file(const std::string& path) {
   std::vector<std::string_view> extensions;
@@ -37,6 +66,27 @@ void check_output_path(const std::string& path, const std::vector<std::string>& 
   for (const std::string& input : inputs) {
     if (fs::equivalent(path, input == "-" ? "/dev/stdin" : input, absent)) {
       throw Error(fmt::format("will not write {}, because it is the input {}", path, input));
+    }
+  }
+}
+
+void remove_older_reports(const std::vector<std::string>& words) {
+  std::vector<std::string> reports;
+  std::vector<std::string> others;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const bool is_joined = words[i].starts_with("--") && words[i].find('=') != std::string::npos;
+    const bool is_report =
+        words[i].starts_with("--report=") || (i > 0 && words[i - 1] == "--report");
+    (is_report ? reports : others)
+        .push_back(words[i].substr(is_joined ? words[i].find('=') + 1 : 0));
+  }
+  for (const std::string& path : reports) {
+    try {
+      if (!fs::is_regular_file(path) || !holds_report(path)) continue;
+      check_output_path(path, with_their_files(others));
+      fs::remove(fs::canonical(path));
+    } catch (const std::exception&) {
+      // What is wrong with the path is said when the report is to be written.
     }
   }
 }

@@ -21,12 +21,6 @@ std::string unmatched_pattern(const std::vector<std::string>& paths) {
 }
 
 std::string doubt_about(const std::vector<std::string>& paths, bool passed) {
-  std::error_code unknown;
-  if (paths.size() == 2 && paths[0] != paths[1] && fs::equivalent(paths[0], paths[1], unknown) &&
-      (fs::is_symlink(fs::path(paths[0] + "/").parent_path(), unknown) ||
-       fs::is_symlink(fs::path(paths[1] + "/").parent_path(), unknown))) {
-    return fmt::format("{} and {} are one and the same, through a link", paths[0], paths[1]);
-  }
   // As from `old/*.nc new/*.nc`.
   std::map<fs::path, std::set<fs::path>> folders;
   for (const fs::path path : paths) folders[path.parent_path()].insert(path.filename());

@@ -13,6 +13,7 @@
 #include "compare/files/map.h"
 #include "compare/listing.h"
 #include "compare/match/renaming_hint.h"
+#include "formats/input.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -39,7 +40,7 @@ struct Item {
 };
 
 bool is_open(const FileResult& file) {
-  return file.presence == Presence::both && file.verdict != Verdict::error;
+  return file.presence == Presence::both && file.reason.empty();
 }
 
 // Of the item's results, those that were open when it was listed.
@@ -150,17 +151,21 @@ class DirectoryRun {
     std::map<std::string, std::size_t> by_name;
     for (std::size_t run = 0; run < run_.runs.size(); ++run) {
       const std::string& b = run_.runs[run].path;
-      std::vector<ListedFile> files =
-          list_files(a, tree_of(b), settings_.file_selection.only, settings_.renamings);
+      const Tree tree = tree_of(b);
+      const std::vector<std::string>& only = settings_.file_selection.only;
+      std::vector<ListedFile> files = list_files(a, tree, only, settings_.renamings);
+      run_.files_left_out += count_unselected(a, tree, only, settings_.renamings);
+      const std::vector<std::string> missing = names_of(files, Presence::only_in_a);
       const std::string which = run_.runs.size() > 1 ? b : "B";
-      std::string hint =
-          renaming_hint(names_of(files, Presence::only_in_a), names_of(files, Presence::only_in_b));
+      std::string hint = renaming_hint(missing, names_of(files, Presence::only_in_b));
       if (!hint.empty() && std::ranges::count(run_.warnings, hint) == 0)
         run_.warnings.push_back(std::move(hint));
       allow_absent(files, Presence::only_in_a, &Terms::allow_missing,
                    "missing from " + which + ", as allowed");
       allow_absent(files, Presence::only_in_b, &Terms::allow_extra,
                    "only in " + which + ", as allowed");
+      if (!missing.empty() && names_of(files, Presence::only_in_a).empty())
+        require_results(missing, names_of(files, Presence::both), b);
       for (const ListedFile& file : files) {
         const auto [found, is_new] = by_name.emplace(file.name, items_.size());
         if (is_new) items_.push_back({file.name});
@@ -177,7 +182,26 @@ class DirectoryRun {
       return file.presence == presence && file.error.empty() &&
              scope_of(file.name).ruling_for_file().terms.*allowed;
     };
-    excuse(files, excused, &ListedFile::name, "file", where, run_.warnings);
+    run_.files_left_out += excuse(files, excused, &ListedFile::name, "file", where, run_.warnings);
+  }
+
+  // A model that wrote nothing still leaves its settings and logs, or a .gitkeep.
+  void require_results(const std::vector<std::string>& missing,
+                       const std::vector<std::string>& present, const std::string& b) const {
+    const auto is_filled = [&](const std::string& name) {
+      return !fs::path(name).filename().string().starts_with('.') &&
+             size_of_file(fs::path(run_.a) / name) > 0;
+    };
+    const auto is_binary = [&](const std::string& name) {
+      return is_filled(name) && !holds_text(fs::path(run_.a) / name);
+    };
+    if (std::ranges::any_of(present, is_binary) ||
+        (std::ranges::any_of(present, is_filled) && std::ranges::none_of(missing, is_binary)))
+      return;
+    throw Error(fmt::format(
+        "nothing to compare: {} lacks all the results, such as {}; if its text files are those, "
+        "choose them with --only-files",
+        b, missing.front()));
   }
 
   FileResult first_look(const ListedFile& file, std::size_t run) const {
@@ -189,7 +213,6 @@ class DirectoryRun {
     result.a = fs::path(run_.a) / file.name;
     result.b = fs::path(run_.runs[run].path) / file.name_in_b;
     if (!file.error.empty()) {
-      result.verdict = Verdict::error;
       result.reason = file.error;
     } else if (file.presence != Presence::both) {
       result.verdict = Verdict::different;
@@ -279,8 +302,9 @@ class DirectoryRun {
     const auto is_idle = [](const FileResult& file) {
       return file.verdict <= Verdict::close && file.variables.empty();
     };
-    excuse(files, is_idle, run_.runs.size() > 1 ? &FileResult::b : &FileResult::name, "file",
-           "with no selected variable", run_.warnings);
+    run_.files_left_out +=
+        excuse(files, is_idle, run_.runs.size() > 1 ? &FileResult::b : &FileResult::name, "file",
+               "with no selected variable", run_.warnings);
   }
 
   RunResult& run_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <set>
 
 #include "compare/scope/selection.h"
 #include "formats/parts.h"
@@ -39,7 +40,7 @@ class Walk {
     }
     visit("", false);
   }
-  Nodes take() { return std::move(nodes_); }
+  Tree take() { return {root_, std::move(nodes_), std::move(excluded_)}; }
 
  private:
   // Links that lead to one directory in many ways could otherwise multiply without bound.
@@ -53,7 +54,7 @@ class Walk {
   void visit(const std::string& name, bool is_known_as_file) {
     if (!name.empty() &&
         (any_matches(exclude_, name) || any_matches(exclude_, renamed(renamings_, name))))
-      return;
+      return excluded_.push_back(name);
     struct stat status {};
     if (!is_known_as_file && ::stat((root_ / name).c_str(), &status) != 0) {
       refuse(name, "cannot follow it: " + std::generic_category().message(errno), true);
@@ -95,16 +96,19 @@ class Walk {
   std::vector<Identity> ancestors_;
   std::map<Identity, int> visits_;
   Nodes nodes_;
+  std::vector<std::string> excluded_;
 };
+
+bool is_selected(const Tree::Node& node, const std::vector<std::string>& only,
+                 const std::vector<Renaming>& renamings) {
+  const auto matches = [&](const auto& pattern) { return selects(pattern, node.path, renamings); };
+  return only.empty() || node.may_be_directory || std::ranges::any_of(only, matches);
+}
 
 Nodes selected(Nodes nodes, const std::vector<std::string>& only,
                const std::vector<Renaming>& renamings) {
-  std::erase_if(nodes, [&](const auto& node) {
-    const auto matches = [&](const std::string& pattern) {
-      return selects(pattern, node.first, renamings);
-    };
-    return !only.empty() && !node.second.may_be_directory && std::ranges::none_of(only, matches);
-  });
+  std::erase_if(nodes,
+                [&](const auto& node) { return !is_selected(node.second, only, renamings); });
   return nodes;
 }
 
@@ -142,7 +146,7 @@ Nodes with_new_names(const Nodes& nodes, const std::vector<Renaming>& renamings)
 
 Tree walk_tree(const std::string& root, const std::vector<std::string>& exclude,
                const std::vector<Renaming>& renamings) {
-  return {root, Walk(root, exclude, renamings).take()};
+  return Walk(root, exclude, renamings).take();
 }
 
 std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
@@ -151,10 +155,8 @@ std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
   const Nodes all_in_a = selected(a.nodes, only, renamings);
   const Nodes all_in_b = selected(b.nodes, only, renamings);
   for (const std::string& pattern : only) {
-    const auto is_selected = [&](const auto& node) {
-      return selects(pattern, node.first, renamings);
-    };
-    if (std::ranges::none_of(all_in_a, is_selected) && std::ranges::none_of(all_in_b, is_selected))
+    const auto matches = [&](const auto& node) { return selects(pattern, node.first, renamings); };
+    if (std::ranges::none_of(all_in_a, matches) && std::ranges::none_of(all_in_b, matches))
       throw Error(
           fmt::format("--only-files {} matches no file in {} or {}", pattern, a.root, b.root));
   }
@@ -174,6 +176,18 @@ std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
     files.push_back({node.path, Presence::only_in_b, node.error});
   std::ranges::stable_sort(files, natural_less, &ListedFile::name);
   return files;
+}
+
+std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<std::string>& only,
+                             const std::vector<Renaming>& renamings) {
+  std::set<std::string> paths;
+  for (const Tree* tree : {&a, &b}) {
+    paths.insert(tree->excluded.begin(), tree->excluded.end());
+    for (const auto& [path, node] : tree->nodes) {
+      if (!is_selected(node, only, renamings)) paths.insert(path);
+    }
+  }
+  return paths.size();
 }
 
 std::map<std::string, std::string> pair_with_truths(const Tree& a, const Tree& truth,

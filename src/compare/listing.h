@@ -23,6 +23,7 @@ struct Tree {
 
   std::string root;
   Nodes nodes;
+  std::vector<std::string> excluded;
 };
 
 // Links are followed, except into a directory that holds them.
@@ -45,6 +46,10 @@ struct ListedFile {
 std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
                                    const std::vector<std::string>& only,
                                    const std::vector<Renaming>& renamings);
+
+// The paths below either directory that were excluded, or that `only` does not match.
+std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<std::string>& only,
+                             const std::vector<Renaming>& renamings);
 
 // The path below `truth` for each below `a` that has one: its partner, or else the only spare file
 // that differs in its extension, as x.f64 does from x.f32. Throws Error if one cannot be read.

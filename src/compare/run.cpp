@@ -36,9 +36,10 @@ const Run* run_without_files(const RunResult& result) {
 // Runs are identical if each of their files is. One without files was not compared.
 void sum_up_runs(RunResult& result) {
   std::vector<std::string> signatures(result.runs.size());
+  result.verdict = Verdict::identical;
   for (const FileResult& file : result.files) {
     Run& run = result.runs[file.run];
-    run.verdict = std::max(run.verdict, file.verdict);
+    run.verdict = signatures[file.run].empty() ? file.verdict : std::max(run.verdict, file.verdict);
     result.verdict = std::max(result.verdict, file.verdict);
     signatures[file.run] +=
         file.name + '\0' +
@@ -47,7 +48,6 @@ void sum_up_runs(RunResult& result) {
   std::map<std::string, std::size_t> firsts;
   for (std::size_t i = 0; i < result.runs.size(); ++i) {
     Run& run = result.runs[i];
-    if (signatures[i].empty()) run.verdict = Verdict::error;
     run.same_as = run.verdict == Verdict::error ? i + 1 : 0;
     if (run.verdict == Verdict::close || run.verdict == Verdict::different)
       run.same_as = firsts.emplace(signatures[i], i + 1).first->second;

@@ -16,7 +16,7 @@ add_subdirectory(numpy)
 add_subdirectory(safetensors)
 add_subdirectory(text)
 
-add_library(repdiff_formats STATIC input.cpp parts.cpp raw/raw.cpp)
+add_library(repdiff_formats STATIC input.cpp parts.cpp unsupported.cpp raw/raw.cpp)
 target_link_libraries(repdiff_formats PUBLIC repdiff_io repdiff_grib repdiff_hdf5 repdiff_netcdf
                                              repdiff_fortran repdiff_numpy repdiff_safetensors
                                              repdiff_text)

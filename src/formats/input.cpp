@@ -13,6 +13,7 @@
 #include "formats/safetensors/index.h"
 #include "formats/safetensors/safetensors.h"
 #include "formats/text/text.h"
+#include "formats/unsupported.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -51,10 +52,10 @@ std::string_view stand_in(const InputFile& file) {
   return {};
 }
 
-[[noreturn]] void refuse_as(const Format& promised, const InputFile& file) {
+[[noreturn]] void refuse_as(const Format& promised, const InputFile& file,
+                            std::string_view instead) {
   if (file.size() == 0) throw Error("the file is empty");
-  std::string_view instead = stand_in(file);
-  if (file.read_some(0, 3) == "\x1f\x8b\x08") instead = "compressed with gzip (try <(zcat FILE))";
+  if (instead.empty()) instead = stand_in(file);
   throw Error(fmt::format("its name promises {}, but it is {}", promised.name,
                           instead.empty() ? "something else, or its start is damaged" : instead));
 }
@@ -79,20 +80,29 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
   // "f32" does not say that x.f32be is little-endian.
   if (named_type && !(raw_.overrules_extensions && raw_.type.value().dtype != named_type->dtype))
     raw_.type = named_type;
+  // A raw array may hold any bytes, even a format's signature.
+  const bool may_have_format = !named_type && file_->size() > 0;
+  // First, since an archive may hold another format where that is looked for.
+  const std::string_view unsupported =
+      may_have_format && !is_npz(*file_) ? unsupported_format(*file_, extension) : "";
   for (const Format& format : kFormats) {
-    // A raw array may hold any bytes, even a format's signature.
-    if (named_type || file_->size() == 0 || !format.recognises(*file_)) continue;
+    if (!may_have_format || !unsupported.empty() || !format.recognises(*file_)) continue;
     contents_ = format.read(file_, raw_.type);
     return;
   }
   for (const Format& format : kFormats) {
     if (format.extensions.find(" " + extension + " ") != std::string_view::npos)
-      refuse_as(format, *file_);
+      refuse_as(format, *file_, unsupported);
   }
   if (file_->size() == 0 && (!in_directory || raw_.type)) throw Error("the file is empty");
   if (const std::string_view instead = stand_in(*file_);
       !instead.empty() && !extension.starts_with("htm")) {
     throw Error(fmt::format("it holds no results, but is {}", instead));
+  }
+  if (!unsupported.empty() && !raw_.shape && raw_.offset == 0) {
+    why_untyped_ = fmt::format("repdiff cannot read it, since it is {}", unsupported);
+    forget_type();
+    return;
   }
   if (!named_type && looks_like_text(*file_, extension, raw_) && read_text(options, in_directory))
     return;
@@ -116,6 +126,12 @@ void Input::check_unchanged() const {
 }
 
 void Input::check_beside(const Input& other) const {
+  if (file_->is_alias_of(*other.file_)) {
+    throw Error(fmt::format(
+        "a link makes it the same file as {}, {}, so it would meet only itself; if that is an "
+        "input of both runs, leave it out with --exclude-files",
+        other.file_->name(), file_->path()));
+  }
   if (contents_.format == "raw" && !untyped_ && other.contents_.format == kFortranFormat &&
       starts_like_records(*file_, *other.file_)) {
     throw Error(
@@ -131,7 +147,7 @@ bool Input::read_text(const ReadOptions& options, bool in_directory) {
     contents_ = text_->read();
   } catch (const NotText& cause) {
     text_.reset();
-    why_not_text_ = cause.what();
+    why_untyped_ = fmt::format("it is not read as a table or log, since {}", cause.what());
     // As a raw array, a changed digit could pass for rounding noise.
     raw_.type.reset();
     return false;
@@ -167,10 +183,18 @@ void Input::suggest_shape(const Shape& shape) {
 }
 
 std::string Input::why_untyped() const {
-  if (!why_not_text_.empty()) return "it is not read as a table or log, since " + why_not_text_;
+  if (!why_untyped_.empty()) return why_untyped_;
   if (is_fortran(*file_)) return "it holds Fortran records; give their type, as with --dtype f64";
   return "it is not GRIB, NetCDF, HDF5, NumPy, safetensors or text; for a raw array, give its "
          "type, as with --dtype f32";
+}
+
+bool holds_text(const std::string& path) {
+  try {
+    return looks_like_text(InputFile(path), extension_of(path), {});
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 Error unknown_format(const Input& input) {

@@ -55,12 +55,15 @@ class Input {
   Contents contents_;
   bool untyped_ = false;
   std::shared_ptr<TextFile> text_;
-  std::string why_not_text_;
+  std::string why_untyped_;
 };
 
 // The type that an extension such as ".f32" gives. The type that the user has `given` may add the
 // byte order.
 std::optional<Element> type_by_name(const std::string& name, const std::optional<Element>& given);
+
+// By its start.
+bool holds_text(const std::string& path);
 
 // For an untyped input that needs a type.
 Error unknown_format(const Input& input);

@@ -14,6 +14,7 @@
 
 #include "model/box.h"
 #include "model/encoding.h"
+#include "model/left_out.h"
 #include "model/role.h"
 
 namespace repdiff {
@@ -62,6 +63,15 @@ struct TextAttribute {
   std::string text;
   // If so, a difference earns only a note.
   bool is_provenance = false;
+  // If so, the same holds where one file lacks it.
+  bool is_optional = false;
+};
+
+// How a variable came by its type.
+enum class Typing : std::uint8_t {
+  stated,   // by its file, or by the user for this very array
+  assumed,  // from a --dtype for all
+  header,   // likewise, but it is a short record beside long ones
 };
 
 struct Variable {
@@ -77,6 +87,11 @@ struct Variable {
   // If set, the variable only names data that is out of reach, such as a link's missing target. It
   // can be listed, but comparing it is an error, and this says why.
   std::string unreachable;
+
+  // Other files than its own that hold its values, by their real paths.
+  std::vector<std::string> sources;
+  // Other names under which --only finds it: that of its twin, or of the heading that it is under.
+  std::vector<std::string> aliases;
 
   // Where names do not say everything, variables are matched by key instead, equal keys in order.
   std::string key;
@@ -94,6 +109,7 @@ struct Variable {
   // The distance between neighbouring packed values; 0 if there is none.
   double step = 0;
   Role role = Role::data;
+  Typing typing = Typing::stated;
 
   Shape shape;
   // One per axis, or none.
@@ -149,6 +165,8 @@ struct Contents {
   std::set<std::string> dimensions;
   // What a person should know about this file, such as data that was never written.
   std::vector<std::string> notes;
+  // The lines and bytes that the user had skipped.
+  LeftOut left_out;
   // Other files that hold its data, as shards do for their index.
   std::vector<std::shared_ptr<const InputFile>> parts;
 };

@@ -8,6 +8,7 @@
 
 #include "model/box.h"
 #include "model/envelope.h"
+#include "model/left_out.h"
 #include "repdiff/verdict.h"
 
 namespace repdiff {
@@ -68,6 +69,8 @@ struct VariableResult {
   // Whether the judgement's statistics were gathered.
   bool measured = false;
   Judgement judgement;
+  // The positions that match by holding NaN or infinity on both sides.
+  std::uint64_t non_finite = 0;
   // Which rule of the policy judged it, such as "rule 2 (line 9)"; empty for none.
   std::string policy_rule;
   // Where a person finds the judgement's evidence in A, such as "line 17"; empty if its index says.
@@ -99,25 +102,26 @@ struct FileResult {
   std::size_t same_as = 0;
   // Whether both are arrays without names, such as one layer each.
   bool bare = false;
-  Verdict verdict = Verdict::identical;
+  Verdict verdict = Verdict::error;
   // For `different` and `error`.
   std::string reason;
   // Whether the reason also accounts for all the variables that are on one side only.
   bool explains_unmatched = false;
   std::vector<std::string> notes;
+  LeftOut left_out;
   std::vector<VariableResult> variables;
 };
 
 // A file or a directory that is compared with A.
 struct Run {
   std::string path;
-  Verdict verdict = Verdict::identical;
+  Verdict verdict = Verdict::error;
   // The first run that it is identical to, which may be itself: 0 for A, 1 for the first other.
   std::size_t same_as = 0;
 };
 
 struct RunResult {
-  Verdict verdict = Verdict::identical;
+  Verdict verdict = Verdict::error;
   // As given.
   std::string a;
   std::vector<Run> runs;
@@ -132,6 +136,8 @@ struct RunResult {
   std::string policy;
   // About the run as a whole, such as a rule that matched nothing.
   std::vector<std::string> warnings;
+  // A directory that was excluded counts as one.
+  std::uint64_t files_left_out = 0;
   // Run by run, in natural order.
   std::vector<FileResult> files;
 };

@@ -153,6 +153,7 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
     if (variable.step > 0) json.field("step", variable.step);
     add_numbers(json, judgement.statistics, variable);
     add_digits(json, judgement.statistics);
+    if (variable.non_finite > 0) json.field("non_finite", variable.non_finite);
   }
   if (variable.broadcast) json.key("broadcast").object([&] { add_broadcast(json, variable); });
   if (variable.truth) json.key("truth").object([&] { add_truth(json, *variable.truth); });
@@ -173,6 +174,11 @@ void add_file(JsonWriter& json, const FileResult& file) {
   if (const VariableResult* first = first_beyond_tolerance(file))
     json.field("first_failing", first->name);
   json.field("notes", file.notes);
+  for (const auto& [key, count] : {std::pair("variables_left_out", file.left_out.variables),
+                                   {"lines_left_out", file.left_out.lines},
+                                   {"bytes_left_out", file.left_out.bytes}}) {
+    if (count > 0) json.field(key, count);
+  }
   json.key("variables").list([&] {
     for (const VariableResult& variable : file.variables)
       json.object([&] { add_variable(json, variable); });
@@ -214,6 +220,7 @@ void json_report(const RunResult& run, const Style& /*style*/, const TextSink& o
     if (!run.error.empty()) json.field("reason", run.error);
     if (!run.policy.empty()) json.field("policy", run.policy);
     if (!run.warnings.empty()) json.field("warnings", run.warnings);
+    if (run.files_left_out > 0) json.field("files_left_out", run.files_left_out);
     if (!run.truth.empty()) json.field("truth", run.truth);
     if (run.runs.size() > 1) add_runs(json, run);
     json.key("files").list([&] {

@@ -23,7 +23,8 @@ std::optional<FileResult> layers_as_file(const RunResult& run, std::span<const F
   joined.b = run.runs.at(files.front().run).path;
   for (const FileResult& file : files) {
     if (!is_layer(file)) continue;
-    joined.verdict = std::max(joined.verdict, file.verdict);
+    joined.verdict =
+        joined.variables.empty() ? file.verdict : std::max(joined.verdict, file.verdict);
     joined.variables.push_back(file.variables.front());
     joined.variables.back().name = file.name;
     extensions.insert(extension_of(file.name));

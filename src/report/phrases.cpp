@@ -57,6 +57,31 @@ std::string runs_tally(const RunResult& run) {
                  "distinct result"));
 }
 
+// "; left out: 1 file, 2 variables; NaN or infinity on both sides: 30 values"
+std::string omissions_text(const RunResult& run) {
+  LeftOut sum;
+  std::uint64_t non_finite = 0;
+  bool has_undecoded = false;
+  for (const FileResult& file : run.files) {
+    sum = {sum.variables + file.left_out.variables, sum.lines + file.left_out.lines,
+           sum.bytes + file.left_out.bytes};
+    for (const VariableResult& variable : file.variables) {
+      non_finite += variable.non_finite;
+      has_undecoded |= !variable.measured && variable.judgement.passed();
+    }
+  }
+  std::string text;
+  for (const auto& [count, noun] : {std::pair(run.files_left_out, "file"),
+                                    {sum.variables, "variable"},
+                                    {sum.lines, "line"},
+                                    {sum.bytes, "byte"}}) {
+    if (count > 0) text += (text.empty() ? "; left out: " : ", ") + count_text(count, noun);
+  }
+  if (non_finite == 0) return text;
+  return fmt::format("{}; NaN or infinity on both sides: {}{}", text,
+                     has_undecoded ? "at least " : "", count_text(non_finite, "value"));
+}
+
 std::string rule_text(const RunResult& run) {
   const Tolerance& tolerance = run.tolerance;
   return fmt::format("{}{}{}", run.policy.empty() ? "" : run.policy + ", else ",
@@ -211,8 +236,8 @@ std::string tally_text(const RunResult& run) {
       run.directories ? counts_text(files, "file") + ", " + count_text(total(variables), "variable")
                       : counts_text(variables, "variable");
   const std::string truth = truth_tally(run);
-  return (run.runs.size() > 1 ? runs_tally(run) : counted) + "; rule: " + rule_text(run) +
-         (truth.empty() ? "" : "; " + truth);
+  return (run.runs.size() > 1 ? runs_tally(run) : counted) + omissions_text(run) +
+         "; rule: " + rule_text(run) + (truth.empty() ? "" : "; " + truth);
 }
 
 std::string reason_text(const RunResult& run) {

@@ -29,6 +29,8 @@ struct ReportFormat {
   std::string_view extension;
   void (*write)(const RunResult& run, const Style& style, const TextSink& out);
   // Whether it shows VariableResult::map, which takes extra reading.
+  // What every such report holds near its start or its end.
+  std::string_view signature;
   bool wants_maps = false;
 };
 

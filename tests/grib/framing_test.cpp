@@ -13,11 +13,12 @@ TEST_CASE("headings, padding and record markers between messages are passed over
   const std::string one = Message1().bytes();
   const std::string two = Message2().bytes();
   const std::string heading = "****0000177770****\nYGUB00 KWBN 292156\r\r\n";
-  const std::string bytes = heading + one + std::string(5000, '\0') + two + "\r\r\n\3\1\r\r\n" +
-                            heading + one + octets(204, 4) + two + octets(204, 4);
+  const std::string bytes = octets(204, 4) + one + octets(204, 4) + one + heading + one +
+                            std::string(5000, '\0') + two + "\r\r\n\3\1\r\r\n" + heading + one +
+                            octets(204, 4) + two + octets(204, 4);
   CHECK(is_grib_bytes(bytes));
   const Contents contents = read_bytes(bytes);
-  REQUIRE(contents.variables.size() == 4);
+  REQUIRE(contents.variables.size() == 6);
   CHECK(contents.notes.empty());
   for (const Variable& variable : contents.variables) CHECK(read_values(variable)[11] == 11);
 }

@@ -159,7 +159,11 @@ TEST_CASE("spelling and provenance are no part of the key") {
   const Contents a = read_bytes(plain.bytes());
   const Contents b = read_bytes(other.bytes());
   CHECK(a.variables[0].key == b.variables[0].key);
-  CHECK(differences(a.provenance, b.provenance) == Names{"generating process", "local keys"});
+  const auto process = [](const Contents& contents) {
+    return *std::ranges::find(contents.attributes, "generating process", &TextAttribute::name);
+  };
+  CHECK((process(b).is_provenance && process(b).text == "77" && process(a).text != "77"));
+  CHECK(differences(*a.variables[0].meaning, *b.variables[0].meaning) == Names{"localSection"});
 }
 
 TEST_CASE("facets name what differs") {
@@ -235,17 +239,6 @@ TEST_CASE("every octet that shapes a grid is part of its meaning") {
   other_earth.grid.set(15, 1, 0);
   CHECK(grid_differences(Message2().bytes(), other_earth.bytes()) ==
         Names{"earth's equatorial radius", "earth's polar radius"});
-}
-
-TEST_CASE("stray bytes must be the same where both files have some") {
-  const std::string good = Message2().bytes();
-  const std::string leftover = "\x99\x94\xc4\xd5\xde!\x8fx 7777";
-  CHECK(grid_differences(good + leftover, good + leftover).empty());
-  CHECK(grid_differences(good + leftover, good).empty());
-  CHECK(grid_differences(good + leftover, good + "\x98" + leftover.substr(1)).size() == 1);
-  CHECK(
-      grid_differences(good + std::string(20, '\x91') + good, good + std::string(20, '\x92') + good)
-          .size() == 1);
 }
 
 TEST_CASE("the shape follows the stored order") {

@@ -236,10 +236,8 @@ TEST_CASE("attributes are meaning, variables, encoding or provenance") {
     add_values(group, "x@z.r");
   }
   const Contents contents = read_back(scratch.path("a.h5"));
-  CHECK(names_in(contents) == Texts{"@calendar", "g/when", "g/x", "g/x@_FillValue",
-                                    "g/x@scale_factor", "g/x@z.i", "g/x@z.r", "g/x@z.r (2)",
-                                    "lat"});
-  CHECK(read_texts(variable_named(contents, "@calendar")) == Texts{"noleap"});
+  CHECK(names_in(contents) == Texts{"g/when", "g/x", "g/x@_FillValue", "g/x@scale_factor",
+                                    "g/x@valid_range", "g/x@z.i", "g/x@z.r", "g/x@z.r (2)", "lat"});
   const Variable& x = variable_named(contents, "g/x");
   CHECK(meaning_text(x) == "units=K");
   CHECK(read_values(x) == kValues);
@@ -251,9 +249,12 @@ TEST_CASE("attributes are meaning, variables, encoding or provenance") {
   CHECK((fill.is_attribute && fill.owner == "g/x" && fill.shape.empty()));
   CHECK(read_values(variable_named(contents, "g/x@scale_factor")) == Values{2});
   CHECK(read_values(variable_named(contents, "g/x@z.i")) == Values{2, 4});
-  REQUIRE(contents.provenance.size() == 2);
-  CHECK(contents.provenance[0].name + contents.provenance[0].text == "@historymade today");
-  CHECK(contents.provenance[1].name == "g/x@coordinates");
+  CHECK(variable_named(contents, "g/x@scale_factor").role == Role::definition);
+  Texts texts;
+  for (const TextAttribute& each : contents.attributes)
+    texts.push_back(each.name + (each.is_provenance ? " notes " : " is ") + each.text);
+  CHECK(texts ==
+        Texts{"@calendar is noleap", "@history notes made today", "g/x@coordinates is lat"});
 }
 
 TEST_CASE("an endless loop ends with status 2 and the file's name") {

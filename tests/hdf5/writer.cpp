@@ -1,6 +1,7 @@
 #include "hdf5/writer.h"
 
 #include "formats/hdf5/hdf5.h"
+#include "formats/hdf5/metadata.h"
 
 namespace repdiff::test {
 
@@ -66,7 +67,10 @@ void write_box(hid_t dataset, const Sizes& start, const Sizes& count,
   ok(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, space(count), in_file, H5P_DEFAULT, values.data()));
 }
 
-Contents read_back(const std::string& path) { return read_hdf5(std::make_shared<InputFile>(path)); }
+Contents read_back(const std::string& path) {
+  const auto file = std::make_shared<InputFile>(path);
+  return hdf5::assemble("HDF5", walk_hdf5(file).objects, file->size());
+}
 
 std::vector<double> library_values(const std::string& path, const std::string& name) {
   const Id file = own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));

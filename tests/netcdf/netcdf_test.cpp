@@ -151,7 +151,7 @@ TEST_CASE("a classic file that is cut anywhere is refused") {
   const std::size_t count_size = format == NC_64BIT_DATA ? 8 : 4;
   bytes[3 + count_size] = 1;
   const Contents stale = read_file(scratch.write("stale.nc", bytes));
-  CHECK_THAT(stale.notes.at(0), mentions("16 bytes follow"));
+  CHECK_THAT(stale.notes.at(0), mentions("16 bytes from byte"));
   CHECK(read_file(scratch.write("part.nc", bytes.substr(0, bytes.size() - 12))).variables.size() ==
         3);
   CHECK(variable_named(stale, "(uncounted records)").shape == Shape{16});
@@ -243,7 +243,7 @@ TEST_CASE("structure and metadata are the same in every container") {
   CHECK(read_texts(variable_named(contents, "names")) == Texts{"ab", "cdef"});
   CHECK(variable_named(contents, "names").dimensions == Texts{"time"});
   Texts provenance;
-  for (const Property& property : contents.provenance)
+  for (const TextAttribute& property : contents.attributes)
     provenance.push_back(property.name + "=" + property.text);
   std::sort(provenance.begin(), provenance.end());
   CHECK(provenance == Texts{"date_written=1/1 2/1", "time@bounds=edges"});

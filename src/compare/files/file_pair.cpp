@@ -104,9 +104,19 @@ std::vector<Match> FilePair::chosen_matches(const Contents& a, const Contents& b
   if (!scope_.in_directory) scope_.usage.check_only();
   std::vector<Match> matches = match_variables(a, b, settings_.selection, attributes_);
   const bool any_selected = !matches.empty();
+  const std::size_t selected = matches.size();
   const bool had_data = std::ranges::any_of(matches, is_data);
   allow_absent(matches, &Match::b, &Terms::allow_missing, "missing from B, as allowed");
   allow_absent(matches, &Match::a, &Terms::allow_extra, "only in B, as allowed");
+  const auto unselected = [&](const Contents& own, const Contents& other) -> std::uint64_t {
+    if (own.bare) return 0;
+    return std::ranges::count_if(own.variables, [&](const Variable& variable) {
+      return !settings_.selection.includes(variable) && !(other.bare && variable.is_attribute);
+    });
+  };
+  result_.left_out = {std::max(unselected(a, b), unselected(b, a)) + selected - matches.size(),
+                      std::max(a.left_out.lines, b.left_out.lines),
+                      std::max(a.left_out.bytes, b.left_out.bytes)};
   // Coordinates and attributes alone are no result.
   if (had_data ? std::ranges::any_of(matches, is_data) : !matches.empty()) return matches;
 
@@ -117,7 +127,11 @@ std::vector<Match> FilePair::chosen_matches(const Contents& a, const Contents& b
   if (a_is_empty || b_is_empty)
     throw Error("nothing to compare: " + (a_is_empty ? a_ : b_).file().name() +
                 " holds no variables");
-  if (scope_.in_directory && !any_selected) return {};
+  if (scope_.in_directory && !any_selected) {
+    // Having no variables, it is then left out of the run.
+    result_.verdict = Verdict::identical;
+    return {};
+  }
   throw Error("nothing to compare: no data variable of " + both +
               " is both selected and in both files");
 }

@@ -28,7 +28,8 @@ ChosenAttributes choose_attributes(const Contents& a, const Contents& b, const S
   for (const auto& [name, pair] : pairs) {
     const auto [x, y] = pair;
     const bool same = x && y && same_attribute(name.substr(name.rfind('@') + 1), x->text, y->text);
-    const bool counts = (x && !x->is_provenance) || (y && !y->is_provenance);
+    const bool counts = ((x && !x->is_provenance) || (y && !y->is_provenance)) &&
+                        ((x && y) || !(x ? x : y)->is_optional);
     if ((counts && !same) || scope.names(x ? *x : *y)) {
       add_variable(x, chosen.a);
       add_variable(same ? x : y, chosen.b);

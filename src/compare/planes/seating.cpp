@@ -48,7 +48,14 @@ bool has_same_statistic(const std::string& field, const std::string& plane) {
   // What has accumulated since the start is often written as the state at a point in time.
   if (field.empty() || field == "accum") return plane == "point";
   // GRIB can say that there is a statistic without saying which.
-  return field != "avg" && field != "max" && field != "min";
+  if (field == "period" || field == "unspecified" || field == "255") return true;
+  // GRIB 1 has its averages over several forecasts among these.
+  if (field.starts_with("timeRange")) {
+    return plane == "avg" &&
+           std::ranges::any_of(std::array{"e51x", "e113x", "e115x", "e117x", "e123x"},
+                               [&](auto code) { return field.find(code) != field.npos; });
+  }
+  return field.starts_with(plane + "-");
 }
 
 bool has_same_time(const Position& field, const Position& plane) {

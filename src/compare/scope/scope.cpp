@@ -76,7 +76,7 @@ Settings for_identity(const Settings& settings) {
 void Usage::note_variables(std::span<const Variable> variables) {
   for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
     const auto matches = [&](const Variable& v) {
-      return glob_matches(settings_.selection.only[i], v);
+      return only_matches(settings_.selection.only[i], v);
     };
     if (!marks_[mark_of_pattern(i)] && std::ranges::any_of(variables, matches))
       marks_[mark_of_pattern(i)] = true;

@@ -64,8 +64,16 @@ std::string exclusion_hint(const std::vector<std::string>& names) {
   return hint;
 }
 
+bool only_matches(const std::string& pattern, const Variable& variable) {
+  return glob_matches(pattern, variable) ||
+         std::ranges::any_of(variable.aliases, [&](const std::string& alias) {
+           return glob_matches(pattern, alias);
+         });
+}
+
 bool Selection::includes(const Variable& variable) const {
-  return (only.empty() || any_matches(only, variable)) && !any_matches(exclude, variable);
+  const auto matches = [&](const std::string& pattern) { return only_matches(pattern, variable); };
+  return (only.empty() || std::ranges::any_of(only, matches)) && !any_matches(exclude, variable);
 }
 
 std::string literal_pattern(std::string_view name) {

@@ -32,6 +32,9 @@ bool any_names(const std::vector<std::string>& patterns, const std::string& attr
 // "; if that is harmless, add --exclude 't@units'", quoted for a shell.
 std::string exclusion_hint(const std::vector<std::string>& names);
 
+// The same, or by one of its aliases. Taking in too much is safe, as leaving out too much is not.
+bool only_matches(const std::string& pattern, const Variable& variable);
+
 struct Selection {
   std::vector<std::string> only;
   std::vector<std::string> exclude;
@@ -43,10 +46,10 @@ struct Selection {
 std::string literal_pattern(std::string_view name);
 
 // Takes out the items that are `excused`, and lists them in a note: "2 files only in B, as allowed:
-// ...".
+// ...". Returns their number.
 template <class Item, class Excused, class NameOf>
-void excuse(std::vector<Item>& items, Excused excused, NameOf name_of, std::string_view noun,
-            std::string_view what, std::vector<std::string>& notes) {
+std::size_t excuse(std::vector<Item>& items, Excused excused, NameOf name_of, std::string_view noun,
+                   std::string_view what, std::vector<std::string>& notes) {
   std::vector<std::string> names;
   std::erase_if(items, [&](const Item& item) {
     const bool taken_out = excused(item);
@@ -56,6 +59,7 @@ void excuse(std::vector<Item>& items, Excused excused, NameOf name_of, std::stri
   if (!names.empty())
     notes.push_back(count_text(names.size(), noun) + " " + std::string(what) + ": " +
                     list_text(names, 10));
+  return names.size();
 }
 
 // "layer2" comes before "layer10".

@@ -110,11 +110,13 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
   VariableResult joined = fields.front();
   const std::uint64_t count = element_count(joined.shape);
   joined.name = series.name;
+  joined.non_finite = total.pair.non_finite;
   joined.checkpoints.clear();
   joined.dimensions.resize(joined.shape.size());
   joined.dimensions.insert(joined.dimensions.begin(), by);
   joined.shape.insert(joined.shape.begin(), fields.size());
-  Judgement& judgement = joined.judgement = {.statistics = statistics_of(total.pair)};
+  Judgement& judgement = joined.judgement = {.verdict = joined.judgement.verdict,
+                                             .statistics = statistics_of(total.pair)};
   Statistics& numbers = judgement.statistics;
   Slices& slices = joined.slices.emplace(Slices{by, {}, series.labels, {}, {}});
 

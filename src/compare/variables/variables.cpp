@@ -27,12 +27,11 @@ Place place_at(const Operand& a, const Operand& b, std::uint64_t position) {
 }
 
 Judgement judge_texts(const Operand& a, const Operand& b, const Summary& summary) {
-  Judgement judgement;
+  Judgement judgement{summary.differing == 0 ? Verdict::identical : Verdict::different};
   Statistics& statistics = judgement.statistics;
   statistics.count = statistics.compared = summary.count;
   statistics.differing = statistics.failing = summary.differing;
   if (summary.differing == 0) return judgement;
-  judgement.verdict = Verdict::different;
   judgement.reason = "the text differs at " + count_text(summary.differing, "position");
   judgement.evidence = statistics.worst = place_at(a, b, summary.spots[kGreatestDiff].position);
   return judgement;
@@ -44,7 +43,21 @@ void describe(VariableResult& result, const Variable& variable) {
   result.shape = variable.shape;
 }
 
-// The result as far as it is known without reading. It has failed unless there are values to read.
+// As when a copy of a run still links to the files of the next. Empty if there is none.
+std::string shared_source(const Input& a, const Variable& x, const Input& b, const Variable& y) {
+  if ((x.sources.empty() && y.sources.empty()) || a.file().path() == b.file().path()) return {};
+  for (const auto& [own, other, file] : {std::tuple(&x, &y, &b.file()), {&y, &x, &a.file()}}) {
+    for (const std::string& source : own->sources) {
+      if ((source == file->path() || std::ranges::count(other->sources, source) > 0) &&
+          !is_named_by_content(source))
+        return source;
+    }
+  }
+  return {};
+}
+
+// The result as far as it is known without reading. It has a reason unless there are values to
+// read.
 VariableResult first_look(const Reference& reference, const Pair& pair) {
   const Match& match = pair.match;
   VariableResult result;
@@ -67,6 +80,11 @@ VariableResult first_look(const Reference& reference, const Pair& pair) {
     result.presence = match.a != nullptr ? Presence::only_in_a : Presence::only_in_b;
     result.judgement =
         failure(Verdict::different, match.a != nullptr ? "missing from B" : "only in B");
+  } else if (const std::string shared = shared_source(reference.a, *match.a, *pair.b, *match.b);
+             !shared.empty()) {
+    result.judgement = failure(Verdict::error, "both files take it from " + shared +
+                                                   ", so it would meet only itself" +
+                                                   exclusion_hint({result.name}));
   }
   return result;
 }
@@ -89,7 +107,7 @@ class VariableComparison {
     std::vector<Outcome> outcomes(pairs.size());
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       outcomes[i].result = first_look(reference_, pairs[i]);
-      if (outcomes[i].result.judgement.passed()) plan(pairs[i], outcomes[i]);
+      if (outcomes[i].result.judgement.reason.empty()) plan(pairs[i], outcomes[i]);
     }
     for (const auto& [kind, readings] : passes_) read_or_fail(readings);
     for (std::size_t i = 0; i < pairs.size(); ++i) check_meaning(pairs[i], outcomes[i].result);
@@ -142,6 +160,7 @@ class VariableComparison {
     const bool needs_values = needs_extents() || ruling.terms.tolerance.fail_on_nan || axis ||
                               pair.in_series || reference_.truth != nullptr;
     if (!needs_values && stored_alike(a, b, team_)) {
+      result.judgement.verdict = Verdict::identical;
       if (Progress* progress = settings_.resources.progress)
         progress->elements.done += element_count(result.shape);
       return;
@@ -254,6 +273,7 @@ class VariableComparison {
                            ? judge_texts(reading.a, reading.b, measured.summary)
                            : judge(reading.rule, measured.summary);
     result.measured = true;
+    result.non_finite = measured.summary.non_finite;
     if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
     review_printed(result, reading.a, reading.b, reading.rule, reading.axis, settings_.resources);
     result.extent = extent_of(reading.rule, measured.summary);

@@ -20,9 +20,13 @@ class Framer {
       : file_(file, {0, file.size()}, Window::kForHeaders), visit_(visit) {}
 
   StrayBytes run() {
+    // In a Fortran sequential file, a length of 4 or 8 bytes stands before and after each message.
+    std::uint64_t markers = 0;
     for (std::uint64_t end = 0;; end = field_.message.end()) {
       const std::uint64_t start = find_message(file_, end);
-      if (const Extent gap{end, start - end}; !is_harmless_gap(file_, gap)) add_stray(gap);
+      const Extent gap{end, start - end};
+      if (end == 0 && (gap.size == 4 || gap.size == 8)) markers = 16;
+      if (!is_harmless_gap(file_, gap) && gap.size > markers) add_stray(gap);
       if (start == file_.size()) break;
       frame_message(start);
     }
@@ -35,7 +39,7 @@ class Framer {
     stray_.count += gap.size;
     for (std::uint64_t at = gap.offset; at < gap.end(); at += Window::kForHeaders) {
       const std::size_t size = std::min<std::uint64_t>(Window::kForHeaders, gap.end() - at);
-      stray_.checksum = checksum(file_.view(at, size), stray_.checksum.value_or(kEmptyChecksum));
+      stray_.checksum = checksum(file_.view(at, size), stray_.checksum);
     }
   }
 

@@ -3,17 +3,16 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 
 #include "formats/grib/field.h"
+#include "formats/grib/octets.h"
 
 namespace repdiff::grib {
 
 // The bytes outside messages that are neither padding nor headings.
 struct StrayBytes {
   std::uint64_t count = 0;
-  // Of those bytes, if there are any.
-  std::optional<std::uint64_t> checksum;
+  std::uint64_t checksum = kEmptyChecksum;
 };
 
 // Visits the fields in file order. Damage throws Error; so may `visit`, and the message's place is

@@ -14,8 +14,6 @@ constexpr std::string_view kStart = "GRIB";
 constexpr std::string_view kEnd = "7777";
 constexpr std::size_t kChunk = 1024;
 constexpr std::size_t kMaxHeading = 256;
-// Two 8-byte length markers of a Fortran sequential file.
-constexpr std::size_t kMaxRecordMarkers = 16;
 constexpr std::size_t kMaxLeftover = std::size_t{1} << 20;
 
 // Where `word` first lies within `range`, or the end of the range.
@@ -100,7 +98,7 @@ bool is_harmless_gap(Window& file, Extent gap) {
   const bool is_tail = gap.end() == file.size();
   if (is_tail) check_not_cut(file, gap);
   if (gap.size <= kMaxHeading && is_heading(file.view(gap.offset, gap.size))) return !is_tail;
-  if (find(file, gap, kEnd) == gap.end()) return gap.size <= kMaxRecordMarkers;
+  if (find(file, gap, kEnd) == gap.end()) return false;
   if (is_tail && is_leftover(file, gap)) return false;
   throw Error(fmt::format("the {} bytes from byte {} hold a message whose start is damaged",
                           gap.size, gap.offset));

@@ -53,6 +53,7 @@ struct Identity {
   int edition = 0;
   int centre = 0;
   int subcentre = 0;
+  int production_status = 0;
   // By its numbers: "0.1.8", or with the table's in GRIB 1, "128.130".
   std::string parameter;
   Surface first;
@@ -70,6 +71,8 @@ struct Identity {
   Facets details;
 
   Keys keys;
+  // What must match in two fields that pair.
+  Facets meaning;
   Facets provenance;
 
   std::string level_type() const;

@@ -41,18 +41,6 @@ std::string summary_of(const std::set<std::string>& values) {
   return fmt::format("{} values, {}", values.size(), digest(all));
 }
 
-// Stray bytes may be all that is left of a field, so two files that have some must have the same.
-// A file without any agrees with every checksum: it has lost nothing, or else its field is
-// unmatched.
-Property stray_property(const StrayBytes& stray) {
-  constexpr std::size_t kExactInDouble = 48;
-  const auto number = static_cast<double>(stray.checksum.value_or(0) & all_ones(kExactInDouble));
-  return {"checksum of the bytes that belong to no message",
-          "",
-          {number},
-          stray.checksum ? 0 : HUGE_VAL};
-}
-
 class Lister {
  public:
   explicit Lister(std::shared_ptr<const InputFile> file)
@@ -63,10 +51,11 @@ class Lister {
     contents_.keep_order = true;
     const StrayBytes stray = for_each_field(*file_, [&](const Field& field) { add(field); });
     if (stray.count > 0) {
+      // They may be all that is left of a field.
+      const std::string text =
+          fmt::format("{} bytes, with the checksum {:x}", stray.count, stray.checksum);
+      contents_.attributes.push_back({"@strayBytes", "", text});
       contents_.notes.push_back(fmt::format("{} bytes belong to no GRIB message", stray.count));
-    }
-    for (const auto& [signature, grid] : grids_) {
-      if (grid) grid->meaning.push_back(stray_property(stray));
     }
     std::vector<std::string> names = namer_.names();
     for (std::size_t i = 0; i < names.size(); ++i)
@@ -85,7 +74,7 @@ class Lister {
     source->field = field;
 
     Variable& variable = contents_.variables.emplace_back();
-    describe(headers, variable);
+    Facets meaning = describe(headers, variable);
     variable.facets = [source] {
       const Identity identity = identify(HeaderReader(*source->file).read(source->field));
       return Parameter(*source->file, source->field, identity).common_facets();
@@ -94,8 +83,11 @@ class Lister {
     try {
       const std::shared_ptr<Grid>& grid = grid_of(headers);
       variable.shape = source->shape = grid->shape;
-      variable.meaning = {grid, &grid->meaning};
       source->storage = plan_storage(headers, element_count(grid->shape));
+      // ecCodes ignores it, and the WMO's formula does not, so the field has two readings.
+      if (const std::int64_t scale = source->storage.unapplied_scale; scale != 0)
+        meaning.push_back({"decimal scale of a constant field", std::to_string(scale)});
+      variable.meaning = meaning_of(grid, meaning);
     } catch (const Error& error) {
       variable.error = field.locate(error.what());
       return;
@@ -103,16 +95,32 @@ class Lister {
     attach_values(headers, source, variable);
   }
 
-  void describe(const Headers& headers, Variable& variable) {
+  // Returns what must match besides the grid.
+  Facets describe(const Headers& headers, Variable& variable) {
     Identity identity = identify(headers);
     const Facets facets = identity.facets();
     const Parameter parameter(*file_, headers.field, identity);
     std::string short_name = parameter.short_name();
     variable.key = key_of(facets);
+    // The first three tables of GRIB 1 are versions of the WMO's, unless a centre redefines one.
+    if (const auto number = identity.keys.find("indicatorOfParameter");
+        number && number < 128 && identity.keys.find("table2Version") <= 3)
+      variable.key.replace(0, variable.key.find(';'), fmt::format("{} {}", *number, short_name));
     variable.key_scheme = identity.edition;
     variable.role = parameter.is_category() ? Role::category : Role::data;
     namer_.add(std::move(short_name), facets);
     for (Facet& facet : identity.provenance) provenance_[facet.name].insert(std::move(facet.text));
+    return std::move(identity.meaning);
+  }
+
+  std::shared_ptr<const Properties> meaning_of(const std::shared_ptr<Grid>& grid,
+                                               const Facets& own) {
+    if (own.empty()) return {grid, &grid->meaning};
+    std::shared_ptr<Properties>& all = meanings_[{grid.get(), key_of(own)}];
+    if (all) return all;
+    all = std::make_shared<Properties>(grid->meaning);
+    for (const Facet& facet : own) all->push_back({std::string(facet.name), facet.text});
+    return all;
   }
 
   void attach_values(const Headers& headers, const std::shared_ptr<const Source>& source,
@@ -125,6 +133,7 @@ class Lister {
     }
     variable.dtype = storage.step > 0 ? DType::f64 : DType::f32;
     variable.step = storage.step;
+    if (storage.holds_integers) variable.role = Role::category;
     variable.encoding = storage.encoding;
     if (storage.is_sequential()) variable.grain = variable.shape;
     variable.decode_cost = storage.decode_cost();
@@ -146,6 +155,7 @@ class Lister {
   std::shared_ptr<const InputFile> file_;
   HeaderReader header_reader_;
   std::unordered_map<std::string, std::shared_ptr<Grid>> grids_;
+  std::map<std::pair<const Grid*, std::string>, std::shared_ptr<Properties>> meanings_;
   std::map<std::string_view, std::set<std::string>> provenance_;
   Namer namer_;
   std::uint64_t points_ = 0;

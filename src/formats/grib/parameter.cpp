@@ -10,6 +10,7 @@
 #include "formats/grib/concepts.h"
 #include "formats/grib/library.h"
 #include "formats/grib/product.h"
+#include "model/text.h"
 
 namespace repdiff::grib {
 namespace {
@@ -28,7 +29,7 @@ constexpr auto kCategoryNames = std::to_array<std::string_view>(
     {"slt", "tvl", "tvh", "ptype", "sotyp", "sltyp", "vgtyp", "crain", "csnow", "cicep", "cfrzr"});
 
 bool units_name_a_table(std::string units) {
-  for (char& c : units) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  units = lower_case(std::move(units));
   return std::ranges::any_of(std::array{"code", "table", "categor", "flag"}, [&](const char* word) {
     return units.find(word) != std::string::npos;
   });
@@ -107,9 +108,10 @@ Identity Parameter::common_identity() const {
         name.empty() ? "paramId " + param_id : fmt::format("{} (paramId {})", name, param_id);
     if (common.edition == 1) spell_out(edition_2_definition(param_id, common.centre), common);
   }
-  // ECMWF's members are unique by number, and ecCodes makes up this type when it converts them.
+  // ECMWF's members are unique by number, and ecCodes makes up these types when it converts.
   std::erase_if(common.details, [&](const Facet& facet) {
-    return common.centre == kEcmwf && facet.name == "member type" && facet.text == "1";
+    return (common.centre == kEcmwf && facet.name == "member type" && facet.text == "1") ||
+           (facet.name == "increment type" && facet.text == "3");
   });
   return common;
 }

@@ -76,7 +76,7 @@ class ProductReader {
       case 'g':
         return read_generating_process();
       case 't':
-        in_.skip(3);  // when the observations were cut off
+        note("cut-off of observations", in_.code(3));
         start_ = read_duration();
         identity_.step = start_.text();
         identity_.end = start_.seconds();
@@ -87,7 +87,7 @@ class ProductReader {
         return read_member();
       case 'd':
         add("derived", in_.code());
-        return note("ensemble size", in_.code());
+        return require("ensembleSize", in_.code());
       case 'p':
         return read_probability();
       case '%':
@@ -207,7 +207,9 @@ class ProductReader {
     identity_.start = start_.seconds();
     identity_.end = end.seconds() - date_.seconds();
     const int ranges = in_.code();
-    in_.skip(4);  // how many values were missing
+    require("missingFromStatistic", in_.natural(4));
+    constexpr int kAlongOneForecast = 2;  // code table 4.11
+    std::string increment_types;
     bool end_is_implied = false;
     identity_.statistic = ranges == 0 ? "unspecified" : "";
     for (int range = 0; range < ranges; ++range) {
@@ -225,9 +227,12 @@ class ProductReader {
       }
       if (increment.count != 0 && increment.unit != 255) {
         identity_.statistic += fmt::format("-every{}:{}", increment.text(), increment_type);
+      } else if (increment_type != kAlongOneForecast && increment_type != 255) {
+        increment_types += fmt::format("{}{}", range == 0 ? "" : ":", increment_type);
       }
     }
     if (!end_is_implied) add("end", end.text());
+    if (!increment_types.empty()) add("increment type", increment_types);
   }
 
   // Returns the seconds from the reference time to the period's end, where that is a fixed number.
@@ -275,6 +280,9 @@ class ProductReader {
     identity_.details.push_back({name, std::move(text)});
   }
   void add(const char* name, int code) { add(name, std::to_string(code)); }
+  void require(const char* name, std::uint64_t count) {
+    if (count != 0) identity_.meaning.push_back({name, std::to_string(count)});
+  }
   void note(const char* name, int code) {
     identity_.provenance.push_back({name, std::to_string(code)});
   }
@@ -302,7 +310,8 @@ void read_product_2(const Headers& headers, Identity& identity) {
   const Date date = read_date(in);
   identity.date = date.text();
   identity.reference_time = date.seconds();
-  identity.provenance.push_back({"production status", std::to_string(in.code())});
+  identity.production_status = in.code();
+  identity.provenance.push_back({"production status", std::to_string(identity.production_status)});
   identity.provenance.push_back({"type of data", std::to_string(in.code())});
   if (in.left() > 0) identity.details.push_back({"calendar", hexadecimal(in.rest()), true});
 

@@ -106,6 +106,7 @@ class Planner {
           headers_.field.data.after(std::min<std::uint64_t>(12, headers_.field.data.size));
       return plan_ieee(in.code());
     }
+    storage_.holds_integers = (flags & kIntegers) != 0;
     set_linear(reference, binary_scale, Octets(headers_.product, "product").at(27).integer(2));
     // A catalogued grid may come with a bitmap of its own.
     if ((flags & (kSpectral | kSecondOrder | kMoreFlags)) != 0 || headers_.grid.empty()) return;
@@ -130,6 +131,7 @@ class Planner {
     }
     if (number == 4) return plan_ieee(in.code());
     read_linear(in);
+    storage_.holds_integers = number < 50000 && in.code() == 1;  // code table 5.1
     if (values == 0) return use_constant();
     if (number == 2 || number == 3) return plan_complex(in, number == 3);
     if (number > 50000) return;  // second-order packing
@@ -163,10 +165,13 @@ class Planner {
     Packing& packing = storage_.encoding.packing;
     packing = {repeated_power(2, binary_scale), reference, repeated_power(10, -decimal_scale)};
     storage_.step = packing.scale * packing.factor;
+    decimal_scale_ = decimal_scale;
   }
 
   void use_constant() {
     // The reference value alone, without the decimal scale. Only adding -0 keeps a zero's sign.
+    if (storage_.encoding.packing.offset != 0 && storage_.values != 0)
+      storage_.unapplied_scale = decimal_scale_;
     storage_.encoding.packing = {-1, storage_.encoding.packing.offset, 1};
     storage_.step = 0;
     storage_.bits = 0;
@@ -279,6 +284,7 @@ class Planner {
 
   const Headers& headers_;
   Storage storage_;
+  std::int64_t decimal_scale_ = 0;
 };
 
 }  // namespace

@@ -41,6 +41,10 @@ struct Storage {
   // 0 unless the packing is linear.
   double step = 0;
 
+  // The decimal scale of a field that is constant and not zero.
+  std::int64_t unapplied_scale = 0;
+  // By its header.
+  bool holds_integers = false;
   std::uint64_t points = 0;
   // The points that have a value. With a bitmap, GRIB 1 does not say.
   std::optional<std::uint64_t> values;

@@ -52,6 +52,8 @@ void read_values(const File& file, hid_t object, Attribute& out) {
     FieldValues values = extract_field(field, file, records.data(), type->size, count);
     if (type->is_string()) {
       out.text = joined(std::move(values.texts));
+      if (type->kind == Datatype::Kind::string && count == 1)
+        out.characters.assign(reinterpret_cast<const char*>(records.data()), records.size());
     } else {
       out.values.push_back(in_memory(field, shape, std::move(values)));
     }

@@ -203,6 +203,14 @@ void ChunkReader::decode(const Shape& origin, Bytes stored) {
 
 void ChunkReader::read_through_library(const Shape& origin) {
   constexpr std::string_view kAction = "read the data";
+  // HDF5 1.10 fails on these, since it tries to write the fill value to the file.
+  if (storage_->type->kind == Datatype::Kind::variable_string && !storage_->is_complete()) {
+    const auto stored =
+        storage_->unwritten.extent == Unwritten::Extent::all ? kNeverWritten : read_stored(origin);
+    const char* text = storage_->fill_text.c_str();
+    if (stored && stored->empty())
+      return present_converted(reinterpret_cast<const std::byte*>(&text), 1);
+  }
   check_chunk(origin);
   check_source_chunks();
   // Where nothing was written, the library may leave the buffer as it is.

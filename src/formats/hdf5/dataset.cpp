@@ -100,6 +100,8 @@ void add_variables(Storage storage, Object& object) {
       shared->unwritten.bytes / static_cast<double>(shared->type->size);
   for (const Field& field : fields_of(shared->type)) {
     Variable variable = describe_field(field, object.path, shared->shape);
+    variable.sources = shared->sources;
+    if (shared->file->is_referenced()) variable.sources.push_back(shared->file->input()->path());
     if (shared->route == Route::contiguous && field.as_stored) {
       attach_flat(*shared, field, variable);
     } else {

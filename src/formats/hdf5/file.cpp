@@ -55,7 +55,8 @@ void start_with_small_cache(hid_t file) {
 
 }  // namespace
 
-File::File(std::shared_ptr<const InputFile> input) : input_(std::move(input)) {
+File::File(std::shared_ptr<const InputFile> input, bool is_referenced)
+    : input_(std::move(input)), is_referenced_(is_referenced) {
   if (is_locked_by_writer(input_->path())) {
     throw Error("another program has the file open for writing");
   }
@@ -64,13 +65,11 @@ File::File(std::shared_ptr<const InputFile> input) : input_(std::move(input)) {
   const Id properties(H5Fget_create_plist(id_), "open as HDF5");
   std::size_t length_size = 0;
   check(H5Pget_sizes(properties, &address_size_, &length_size), "open as HDF5");
-  hsize_t user_block = 0;
-  check(H5Pget_userblock(properties, &user_block), "open as HDF5");
-  has_user_block_ = user_block > 0;
+  check(H5Pget_userblock(properties, &user_block_), "open as HDF5");
   // With an image of the library's cache in the file, what lies at a header's address may be stale.
   haddr_t image = HADDR_UNDEF;
   hsize_t image_size = 0;
-  is_plain_ = !has_user_block_ && address_size_ == 8 && length_size == 8 &&
+  is_plain_ = !has_user_block() && address_size_ == 8 && length_size == 8 &&
               H5Fget_mdc_image_info(id_, &image, &image_size) >= 0 && image_size == 0;
 }
 
@@ -114,7 +113,7 @@ std::string file_name_of(hid_t object) {
 
 std::shared_ptr<const File> open_referenced_file(const std::string& path) {
   try {
-    return std::make_shared<File>(std::make_shared<InputFile>(path));
+    return std::make_shared<File>(std::make_shared<InputFile>(path), true);
   } catch (const Error& error) {
     throw Error(fmt::format("it refers to {}: {}", path, error.what()));
   }

@@ -13,11 +13,14 @@ namespace repdiff::hdf5 {
 
 class File {
  public:
-  explicit File(std::shared_ptr<const InputFile> input);
+  explicit File(std::shared_ptr<const InputFile> input, bool is_referenced = false);
 
   hid_t id() const { return id_; }
   const std::shared_ptr<const InputFile>& input() const { return input_; }
-  bool has_user_block() const { return has_user_block_; }
+  // Whether it was reached through another file.
+  bool is_referenced() const { return is_referenced_; }
+  bool has_user_block() const { return user_block_ > 0; }
+  std::uint64_t user_block() const { return user_block_; }
   // Whether its headers may be read without the library.
   bool is_plain() const { return is_plain_; }
   std::size_t address_size() const { return address_size_; }
@@ -28,7 +31,8 @@ class File {
  private:
   std::shared_ptr<const InputFile> input_;
   Id id_;
-  bool has_user_block_ = false;
+  bool is_referenced_;
+  hsize_t user_block_ = 0;
   bool is_plain_ = false;
   std::size_t address_size_ = 0;
   // Filled on first use: the library would search the whole file for each reference.

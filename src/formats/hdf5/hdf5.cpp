@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-#include "formats/hdf5/metadata.h"
 #include "formats/io/module.h"
 
 namespace repdiff {
@@ -23,10 +22,6 @@ hdf5::Tree walk_hdf5(const std::shared_ptr<const InputFile>& file) {
   static const auto walk = module_entry<decltype(hdf5::walk)>("hdf5");
   return walk(file);
 #endif
-}
-
-Contents read_hdf5(const std::shared_ptr<const InputFile>& file) {
-  return hdf5::assemble("HDF5", walk_hdf5(file).objects, file->size());
 }
 
 }  // namespace repdiff

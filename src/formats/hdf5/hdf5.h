@@ -15,7 +15,4 @@ bool is_hdf5(const InputFile& file);
 // hdf5::walk, from its module.
 hdf5::Tree walk_hdf5(const std::shared_ptr<const InputFile>& file);
 
-// As plain HDF5, without NetCDF's masks and packing.
-Contents read_hdf5(const std::shared_ptr<const InputFile>& file);
-
 }  // namespace repdiff

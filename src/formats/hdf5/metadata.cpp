@@ -82,11 +82,14 @@ std::string all_text(const Variable& variable) {
 }
 
 // "a.b" may be a dataset and a member of "a" at once.
-template <class Named>
-void make_names_unique(std::vector<Named>& items) {
+template <class Item>
+void make_names_unique(std::vector<Item>& items) {
   std::unordered_set<std::string_view> taken(items.size());
-  for (Named& item : items) {
+  for (Item& item : items) {
     const std::size_t length = item.name.size();
+    if constexpr (std::is_same_v<Item, Variable>) {
+      if (taken.contains(item.name)) item.aliases = {item.name};
+    }
     for (int n = 2; !taken.insert(item.name).second; ++n) {
       item.name = fmt::format("{} ({})", item.name.substr(0, length), n);
     }
@@ -216,7 +219,8 @@ class Assembler {
       // POP says so in its start_time.
       const bool is_provenance =
           term == Term::provenance || text.starts_with("This dataset was created on");
-      contents_.attributes.push_back({name + suffix, object.path, text, is_provenance});
+      contents_.attributes.push_back(
+          {name + suffix, object.path, text, is_provenance, attribute.is_optional});
     };
     if (attribute.text) add_text("", *attribute.text);
     for (Variable& variable : attribute.values) {

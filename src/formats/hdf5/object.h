@@ -16,6 +16,10 @@ struct Attribute {
   std::optional<std::string> text{};
   // Otherwise: one variable without a name, or one per member, named ".member".
   std::vector<Variable> values{};
+  // As TextAttribute has it.
+  bool is_optional = false;
+  // All of a string of fixed length. HDF5 stops at a NUL, but NetCDF reads on.
+  std::string characters{};
 };
 
 // An attribute of one element is a scalar, since NetCDF cannot tell the two apart.
@@ -70,6 +74,11 @@ inline std::string_view last_component(std::string_view path) {
 inline std::string parent_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   return slash == std::string::npos ? "" : path.substr(0, slash);
+}
+
+// Some conventions keep a count as a dimension that no variable has.
+inline Attribute unused_dimension(std::string_view name, std::uint64_t length) {
+  return {"dimension " + std::string(name), std::to_string(length), {}, true};
 }
 
 inline Variable unreadable(std::string name, std::string cause) {

@@ -104,11 +104,7 @@ class SourceChecker {
     }
   }
 
-  double bytes_found() const {
-    double bytes = 0;
-    for (const auto& [path, size] : sizes_) bytes += static_cast<double>(size);
-    return bytes;
-  }
+  const std::map<std::string, std::uint64_t>& sizes() const { return sizes_; }
 
  private:
   void check_external_files(const File& file, hid_t dataset, hid_t properties) {
@@ -133,7 +129,7 @@ class SourceChecker {
       if (taken > present || static_cast<std::uint64_t>(offset) > present - taken) {
         throw Error(fmt::format("its data is in {}, which is too short", path));
       }
-      sizes_[path] = present;
+      sizes_[std::filesystem::canonical(path)] = present;
       needed -= taken;
     }
   }
@@ -191,11 +187,12 @@ class SourceChecker {
 
 }  // namespace
 
-double check_sources(const std::shared_ptr<const File>& file, hid_t dataset,
-                     const DatasetVisitor& visit_chunked) {
+std::map<std::string, std::uint64_t> check_sources(const std::shared_ptr<const File>& file,
+                                                   hid_t dataset,
+                                                   const DatasetVisitor& visit_chunked) {
   SourceChecker checker(visit_chunked);
   checker.check_dataset(file, dataset, 0);
-  return checker.bytes_found();
+  return checker.sizes();
 }
 
 }  // namespace repdiff::hdf5

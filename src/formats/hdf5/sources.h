@@ -3,7 +3,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <string>
 
 #include "formats/hdf5/file.h"
 
@@ -11,9 +13,10 @@ namespace repdiff::hdf5 {
 
 using DatasetVisitor = std::function<void(const std::shared_ptr<const File>&, hid_t dataset)>;
 
-// Throws Error unless every source is there in full. Returns the size of the files that hold them.
-// Needs the LibraryLock.
-double check_sources(const std::shared_ptr<const File>& file, hid_t dataset,
-                     const DatasetVisitor& visit_chunked = {});
+// Throws Error unless every source is there in full. Returns the files that hold them, with
+// their sizes. Needs the LibraryLock.
+std::map<std::string, std::uint64_t> check_sources(const std::shared_ptr<const File>& file,
+                                                   hid_t dataset,
+                                                   const DatasetVisitor& visit_chunked = {});
 
 }  // namespace repdiff::hdf5

@@ -113,6 +113,13 @@ void mark_unwritten(hid_t properties, hid_t type, double share, Storage& storage
   unwritten.extent = share < 1 ? Unwritten::Extent::part : Unwritten::Extent::all;
   unwritten.undefined = time == H5D_FILL_TIME_NEVER || value == H5D_FILL_VALUE_UNDEFINED;
   unwritten.bytes += share * bytes_in(storage.shape, *storage.type);
+  if (storage.type->kind == Datatype::Kind::variable_string && !unwritten.undefined &&
+      value == H5D_FILL_VALUE_USER_DEFINED) {
+    char* text = nullptr;
+    check(H5Pget_fill_value(properties, type, static_cast<void*>(&text)), kAction);
+    storage.fill_text = text != nullptr ? text : "";
+    H5free_memory(text);
+  }
   if (storage.type->is_indirect()) return;
   if (share == 1) storage.route = Route::unwritten;
   if (unwritten.undefined || value != H5D_FILL_VALUE_USER_DEFINED) return;
@@ -209,7 +216,11 @@ void inspect_layout(hid_t dataset, hid_t space, hid_t type, Storage& storage) {
   const H5D_layout_t layout = check(H5Pget_layout(properties), kReadLayout);
   const double declared = bytes_in(storage.shape, *storage.type);
   if (layout == H5D_VIRTUAL || H5Pget_external_count(properties) > 0) {
-    const double stored = check_sources(storage.file, dataset);
+    double stored = 0;
+    for (const auto& [path, size] : check_sources(storage.file, dataset)) {
+      storage.sources.push_back(path);
+      stored += static_cast<double>(size);
+    }
     storage.unwritten.bytes = std::max(0.0, declared - stored * kMaxExpansion);
     storage.has_unchecked_sources = layout == H5D_VIRTUAL;
   } else if (declared == 0) {

@@ -41,9 +41,14 @@ struct Storage {
   // Set for a virtual dataset until its first read. Guarded by the LibraryLock.
   mutable bool has_unchecked_sources = false;
 
+  // The files that hold a virtual or external dataset.
+  std::vector<std::string> sources;
+
   Unwritten unwritten;
   // The record that stands for unwritten ones; empty if it is all zeros.
   std::vector<std::byte> fill;
+  // The same for strings of variable length.
+  std::string fill_text;
 
   bool is_complete() const { return unwritten.extent == Unwritten::Extent::none; }
 

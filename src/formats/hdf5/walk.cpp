@@ -57,6 +57,10 @@ class Walker {
     unsigned order = 0;
     H5Pget_link_creation_order(Id(H5Gget_create_plist(root), "open the root group"), &order);
     tree_.tracks_order = order != 0;
+    haddr_t end = 0;
+    check(H5Fget_eoa(file->id(), &end), "find the end of the file");
+    tree_.start = file->user_block();
+    tree_.end = end;
     visit(root, "", 0);
     return std::move(tree_);
   }
@@ -128,7 +132,9 @@ class Walker {
     }
     if (depth > kMaxGroupNesting) throw Error("groups are nested more than 256 deep");
     const std::vector<Link> links = links_of(id);
-    add_object(path).attributes = read_attributes(*file, id);
+    std::vector<Attribute>& attributes = add_object(path).attributes = read_attributes(*file, id);
+    // Nothing else would show that it is there.
+    if (depth > 0 && links.empty()) attributes.push_back({"(empty group)", ""});
     ++group.listings;
     group.is_ancestor = true;
     for (const Link& link : links) {

@@ -16,6 +16,9 @@ struct Tree {
   bool is_tangled = false;
   // The root remembers the order in which its links were made.
   bool tracks_order = false;
+  // The part of the file that is HDF5.
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
 };
 
 Tree walk(const std::shared_ptr<const InputFile>& input);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cctype>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -134,6 +135,23 @@ std::string InputFile::read_some(std::uint64_t offset, std::size_t count) const 
   std::string bytes(std::min<std::uint64_t>(count, size() - offset), '\0');
   read(offset, std::as_writable_bytes(std::span(bytes)));
   return bytes;
+}
+
+bool InputFile::is_alias_of(const InputFile& other) const {
+  const auto spelt = [](const std::string& name) {
+    return std::filesystem::absolute(name).lexically_normal();
+  };
+  return opened_.st_ino == other.opened_.st_ino && opened_.st_dev == other.opened_.st_dev &&
+         name_ != "-" && other.name_ != "-" && spelt(name_) != spelt(other.name_) &&
+         path() == other.path() && !is_named_by_content(path());
+}
+
+bool is_named_by_content(const std::string& path) {
+  const std::string name = std::filesystem::path(path).filename();
+  const auto is_hex = [](unsigned char letter, bool /*unused*/) {
+    return std::isxdigit(letter) != 0;
+  };
+  return !std::ranges::search_n(name, 30, true, is_hex).empty();
 }
 
 void InputFile::check_unchanged() const {

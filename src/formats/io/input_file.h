@@ -38,6 +38,9 @@ class InputFile {
   // Throws Error if the file has been written to since it was opened.
   void check_unchanged() const;
 
+  // Whether the two names differ, but a symbolic link makes them one file.
+  bool is_alias_of(const InputFile& other) const;
+
   // Removes all temporary files. Safe in a signal handler.
   static void remove_temporary_files();
 
@@ -52,5 +55,8 @@ class InputFile {
   bool temporary_ = false;
   struct stat opened_ {};
 };
+
+// As git-annex and download caches name files: by a hash. Links to one of those show equal content.
+bool is_named_by_content(const std::string& path);
 
 }  // namespace repdiff

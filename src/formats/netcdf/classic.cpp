@@ -1,21 +1,16 @@
 #include "formats/netcdf/classic.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "formats/io/memory_variable.h"
-#include "formats/io/stored_array.h"
 #include "formats/netcdf/classic_header.h"
-#include "model/text.h"
 
 namespace repdiff::netcdf {
 namespace {
 
 hdf5::Attribute attribute_of(const ClassicAttribute& stored) {
-  // As in NetCDF-4, where text attributes are NUL-terminated strings.
   if (stored.type.is_character)
-    return {stored.name, stored.bytes.substr(0, stored.bytes.find('\0'))};
+    return {.name = stored.name, .text = "", .characters = stored.bytes};
   const DType type = stored.type.dtype;
   const std::span<const std::byte> big_endian = std::as_bytes(std::span(stored.bytes));
   std::vector<std::byte> bytes(big_endian.size());
@@ -31,35 +26,17 @@ std::vector<hdf5::Attribute> attributes_of(const std::vector<ClassicAttribute>& 
   return attributes;
 }
 
-bool is_all_zero(const InputFile& file, std::uint64_t from, std::uint64_t to) {
-  constexpr std::uint64_t kStep = 1 << 16;
-  for (; from < to; from += kStep) {
-    if (file.read_some(from, std::min(kStep, to - from)).find_first_not_of('\0') !=
-        std::string::npos)
-      return false;
-  }
-  return true;
-}
-
 }  // namespace
 
-std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& file) {
+hdf5::Tree read_classic(const std::shared_ptr<const InputFile>& file) {
   const ClassicHeader header = parse_classic_header(
       [&](std::uint64_t offset, std::size_t count) { return file->read_some(offset, count); },
       file->size());
-
-  std::vector<hdf5::Object> objects(1);
+  hdf5::Tree tree{.objects = std::vector<hdf5::Object>(1), .end = header.end};
+  std::vector<hdf5::Object>& objects = tree.objects;
   objects[0].attributes = attributes_of(header.attributes);
-  if (const std::uint64_t end = file->size() - header.uncounted_bytes;
-      !is_all_zero(*file, end, file->size())) {
-    objects[0].note =
-        fmt::format("{} follow the records that its header counts; was the file closed?",
-                    count_text(header.uncounted_bytes, "byte"));
-    // They may be results, so they must not pass unread. As bytes, no limit applies to them.
-    hdf5::Object& rest = objects.emplace_back();
-    rest.path = "(uncounted records)";
-    rest.variables = {variable_in(file, rest.path, {Element(), {header.uncounted_bytes}, end})};
-  }
+  for (const auto& [name, length] : header.unused_dimensions)
+    objects[0].attributes.push_back(hdf5::unused_dimension(name, length));
   for (const ClassicVariable& declared : header.variables) {
     hdf5::Object& object = objects.emplace_back();
     object.path = declared.name;
@@ -73,7 +50,7 @@ std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& f
     variable.encoding.big_endian = size_of(variable.dtype) > 1;
     variable.open = [file, layout = declared.layout] { return open_flat(file, layout); };
   }
-  return objects;
+  return tree;
 }
 
 }  // namespace repdiff::netcdf

@@ -4,11 +4,11 @@
 #include <memory>
 #include <vector>
 
-#include "formats/hdf5/object.h"
+#include "formats/hdf5/walk.h"
 #include "formats/io/input_file.h"
 
 namespace repdiff::netcdf {
 
-std::vector<hdf5::Object> read_classic(const std::shared_ptr<const InputFile>& file);
+hdf5::Tree read_classic(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace repdiff::netcdf

@@ -55,7 +55,12 @@ class Parser {
     header_.attributes = attributes();
     for (std::uint64_t n = list(kVariableList); n > 0; --n) add_variable();
     lay_out_records();
+    header_.end = position_;
     for (const ClassicVariable& variable : header_.variables) check_extent(variable);
+    for (const Dimension& dimension : dimensions_) {
+      if (!dimension.is_used)
+        header_.unused_dimensions.emplace_back(dimension.name, dimension.length);
+    }
     check_order();
     return std::move(header_);
   }
@@ -64,6 +69,7 @@ class Parser {
   struct Dimension {
     std::string name;
     std::uint64_t length;
+    bool is_used = false;
   };
 
   void skip(std::uint64_t size) {
@@ -134,6 +140,7 @@ class Parser {
     for (std::uint64_t axis = 0; axis < rank; ++axis) {
       const std::uint64_t dimension = count();
       if (dimension >= dimensions_.size()) throw_damaged("a variable has an unknown dimension");
+      dimensions_[dimension].is_used = true;
       // The record dimension is the one of length zero.
       const bool along_records = dimensions_[dimension].length == 0;
       if (along_records && axis > 0) throw_damaged("the record dimension is not the first");
@@ -154,24 +161,18 @@ class Parser {
   // A record holds a slice of each record variable, padded unless there is only one.
   void lay_out_records() {
     std::uint64_t record_size = 0;
-    std::uint64_t first_offset = file_size_;
     for (const std::size_t index : record_variables_) {
       const FlatLayout& layout = header_.variables[index].layout;
       record_size = sum(record_size, record_variables_.size() == 1 ? layout.strides[0]
                                                                    : padded(layout.strides[0]));
-      first_offset = std::min(first_offset, layout.offset);
     }
     for (const std::size_t index : record_variables_) {
       header_.variables[index].shape[0] = records_;
       header_.variables[index].layout.strides[0] = record_size;
     }
-    if (record_size == 0 || records_ > (file_size_ - first_offset) / record_size) return;
-    const std::uint64_t rest = file_size_ - first_offset - records_ * record_size;
-    // Less may be padding to a whole word.
-    if (rest >= std::min<std::uint64_t>(record_size, 4)) header_.uncounted_bytes = rest;
   }
 
-  void check_extent(const ClassicVariable& variable) const {
+  void check_extent(const ClassicVariable& variable) {
     if (element_count(variable.shape) == 0) return;
     if (variable.layout.offset < position_) throw_damaged("data overlaps it");
     std::uint64_t end = sum(variable.layout.offset, variable.layout.element_size);
@@ -182,6 +183,9 @@ class Parser {
       throw Error(fmt::format("truncated: the data of {} ends at byte {}, but the file has {}",
                               variable.name, end, file_size_));
     }
+    const bool is_lone_record =
+        record_variables_.size() == 1 && &variable == &header_.variables[record_variables_.front()];
+    header_.end = std::max(header_.end, is_lone_record ? end : padded(end));
   }
 
   // The data lies in the header's order: first that of the fixed variables, then the records.

@@ -39,8 +39,9 @@ struct ClassicVariable {
 struct ClassicHeader {
   std::vector<ClassicAttribute> attributes;
   std::vector<ClassicVariable> variables;
-  // At the end of the file, after the records that the header counts.
-  std::uint64_t uncounted_bytes = 0;
+  std::vector<std::pair<std::string, std::uint64_t>> unused_dimensions;
+  // Of all that it declares. A writer that did not close the file leaves further records.
+  std::uint64_t end = 0;
 };
 
 // Gives up to `count` bytes from `offset`, fewer at the end of the file.

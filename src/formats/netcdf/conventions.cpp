@@ -163,6 +163,10 @@ std::vector<Number> numbers_of(const Object& object, std::string_view name) {
 }
 
 void apply_conventions(Object& object) {
+  for (Attribute& attribute : object.attributes) {
+    const std::string& all = attribute.characters;
+    if (!all.empty()) attribute.text = all.substr(0, all.find_last_not_of('\0') + 1);
+  }
   if (!is_array_of_numbers(object)) {
     // The fill values of text and compounds are compared as the data that they are.
     if (!object.variables.empty()) remove_attribute(object, "_FillValue");
@@ -178,7 +182,8 @@ void apply_conventions(Object& object) {
 }
 
 std::uint64_t fill_bits(const Object& object, const Variable& variable) {
-  if (!is_array_of_numbers(object)) return 0;
+  if (const std::string_view fill = object.text_of("_FillValue"); !is_array_of_numbers(object))
+    return object.holds_characters && !fill.empty() ? static_cast<unsigned char>(fill[0]) : 0;
   const DType type = variable.encoding.type;
   const std::vector<Number> fill = numbers_of(object, "_FillValue");
   return (fill.empty() ? default_fill(type) : bits_equal_to(type, fill[0])).value_or(0);

@@ -1,11 +1,15 @@
 #include "formats/netcdf/netcdf.h"
 
+#include <fmt/format.h>
 #include "formats/hdf5/hdf5.h"
+
 #include "formats/hdf5/metadata.h"
+#include "formats/io/stored_array.h"
 #include "formats/netcdf/classic.h"
 #include "formats/netcdf/classic_header.h"
 #include "formats/netcdf/conventions.h"
 #include "formats/netcdf/netcdf4.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {
@@ -14,22 +18,43 @@ bool is_classic(const InputFile& file) {
   return netcdf::has_classic_signature(file.read_some(0, 4));
 }
 
+// They may be results, so unless they are padding they must be equal, whatever the limits.
+void add_spare_bytes(const std::shared_ptr<const InputFile>& file, const std::string& name,
+                     std::uint64_t from, std::uint64_t to, Contents& contents) {
+  constexpr std::uint64_t kStep = 1 << 16;
+  for (std::uint64_t at = from; at < to; at += kStep) {
+    if (file->read_some(at, std::min(kStep, to - at)).find_first_not_of('\0') == std::string::npos)
+      continue;
+    contents.variables.push_back(
+        variable_in(file, name, {Element::number(DType::u8), {to - from}, from}));
+    contents.variables.back().role = Role::definition;
+    return contents.notes.push_back(fmt::format(
+        "{} from byte {} lie outside what its header declares{}", count_text(to - from, "byte"),
+        from, to == file->size() ? "; was it closed, or is it two files joined?" : ""));
+  }
+}
+
 }  // namespace
 
 bool is_netcdf(const InputFile& file) { return is_classic(file) || is_hdf5(file); }
 
 Contents read_netcdf(const std::shared_ptr<const InputFile>& file) {
-  std::vector<hdf5::Object> objects;
-  if (is_classic(*file)) {
-    objects = netcdf::read_classic(file);
-  } else {
-    hdf5::Tree tree = walk_hdf5(file);
-    if (!netcdf::is_netcdf4(tree))
-      return hdf5::assemble("HDF5", std::move(tree.objects), file->size());
-    objects = netcdf::read_netcdf4(*file, std::move(tree));
+  const bool classic = is_classic(*file);
+  hdf5::Tree tree = classic ? netcdf::read_classic(file) : walk_hdf5(file);
+  const bool is_plain = !classic && !netcdf::is_netcdf4(tree);
+  if (!classic && !is_plain) netcdf::read_netcdf4(*file, tree);
+  for (hdf5::Object& object : tree.objects) {
+    if (!is_plain) netcdf::apply_conventions(object);
   }
-  for (hdf5::Object& object : objects) netcdf::apply_conventions(object);
-  return hdf5::assemble("NetCDF", std::move(objects), file->size());
+  Contents contents =
+      hdf5::assemble(is_plain ? "HDF5" : "NetCDF", std::move(tree.objects), file->size());
+  constexpr std::uint64_t kMatlabHeader = 128;
+  const bool is_matlab = tree.start > 0 && file->read_some(0, 10) == "MATLAB 7.3";
+  if (is_matlab) contents.attributes.push_back({"@header", "", file->read_some(0, 116), true});
+  add_spare_bytes(file, "(user block)", is_matlab ? kMatlabHeader : 0, tree.start, contents);
+  add_spare_bytes(file, classic ? "(uncounted records)" : "(trailing bytes)", tree.end,
+                  file->size(), contents);
+  return contents;
 }
 
 }  // namespace repdiff

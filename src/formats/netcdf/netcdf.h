@@ -12,7 +12,7 @@ namespace repdiff {
 // is NetCDF-4, and they should be read once.
 bool is_netcdf(const InputFile& file);
 
-// For an HDF5 file that is not NetCDF-4, this gives what read_hdf5 does.
+// For an HDF5 file that is not NetCDF-4, there are no masks and no packing.
 Contents read_netcdf(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace repdiff

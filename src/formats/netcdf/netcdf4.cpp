@@ -65,7 +65,7 @@ void apply_dimensions(const Declaration& declared, Object& object, Variable& var
   if (unwritten.extent == hdf5::Unwritten::Extent::none) {
     unwritten.extent = stored == 0 ? hdf5::Unwritten::Extent::all : hdf5::Unwritten::Extent::part;
   }
-  pad(variable, shape, fill_bits(object, variable));
+  pad(variable, shape, fill_bits(object, variable), std::string(object.text_of("_FillValue")));
 }
 
 }  // namespace
@@ -78,10 +78,20 @@ bool is_netcdf4(const hdf5::Tree& tree) {
   return any(bears_mark_of_netcdf) || (tree.tracks_order && any(hdf5::is_dimension_scale));
 }
 
-std::vector<Object> read_netcdf4(const InputFile& file, hdf5::Tree tree) {
+void read_netcdf4(const InputFile& file, hdf5::Tree& tree) {
   const std::vector<Declaration> declarations = declarations_of(file, tree);
 
-  std::vector<Object> objects = std::move(tree.objects);
+  std::vector<Object>& objects = tree.objects;
+  std::set<std::string_view> used;
+  for (const Declaration& declared : declarations)
+    used.insert(declared.dimensions.begin(), declared.dimensions.end());
+  for (const Object& object : objects) {
+    if (is_bare_dimension(object) && !used.contains(hdf5::last_component(object.path)) &&
+        !object.variables.empty()) {
+      objects.front().attributes.push_back(
+          hdf5::unused_dimension(object.path, element_count(object.variables[0].shape)));
+    }
+  }
   std::erase_if(objects, is_bare_dimension);
   std::unordered_map<std::string, Object*> by_path;
   for (Object& object : objects) by_path.emplace(object.path, &object);
@@ -107,7 +117,6 @@ std::vector<Object> read_netcdf4(const InputFile& file, hdf5::Tree tree) {
     }
   }
   std::move(absent.begin(), absent.end(), std::back_inserter(objects));
-  return objects;
 }
 
 }  // namespace repdiff::netcdf

@@ -11,6 +11,6 @@ namespace repdiff::netcdf {
 
 bool is_netcdf4(const hdf5::Tree& tree);
 
-std::vector<hdf5::Object> read_netcdf4(const InputFile& file, hdf5::Tree tree);
+void read_netcdf4(const InputFile& file, hdf5::Tree& tree);
 
 }  // namespace repdiff::netcdf

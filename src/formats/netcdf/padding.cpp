@@ -18,6 +18,8 @@ struct Padding {
   DType type;
   // One element, as it would be stored.
   std::array<std::byte, 16> fill{};
+  // What that views, if it is text.
+  std::shared_ptr<const std::string> text{};
 };
 
 class PaddedCursor final : public Cursor {
@@ -102,12 +104,12 @@ class PaddedCursor final : public Cursor {
 
 }  // namespace
 
-void pad(Variable& variable, const Shape& shape, std::uint64_t fill) {
+void pad(Variable& variable, const Shape& shape, std::uint64_t fill, std::string fill_text) {
   Padding padding{variable.shape, variable.encoding.type};
   if (padding.type == DType::text) {
-    // Not a null view, which memcpy and memcmp may not be given.
-    const std::string_view empty = std::string_view(" ").substr(1);
-    std::memcpy(padding.fill.data(), &empty, size_of(DType::text));
+    padding.text = std::make_shared<const std::string>(std::move(fill_text));
+    const std::string_view view = *padding.text;
+    std::memcpy(padding.fill.data(), &view, sizeof view);
   } else {
     std::memcpy(padding.fill.data(), &fill, sizeof fill);
     if (variable.encoding.big_endian)

@@ -7,7 +7,7 @@
 
 namespace repdiff::netcdf {
 
-// Extends `variable` to `shape` with elements of the bits `fill`, or with empty text.
-void pad(Variable& variable, const Shape& shape, std::uint64_t fill);
+// Extends `variable` to `shape` with elements of the bits `fill`, or with `fill_text`.
+void pad(Variable& variable, const Shape& shape, std::uint64_t fill, std::string fill_text);
 
 }  // namespace repdiff::netcdf

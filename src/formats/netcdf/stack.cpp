@@ -51,6 +51,8 @@ std::string statistic_in(const std::string& cell_methods) {
   if (at != std::string::npos) std::istringstream(cell_methods.substr(at + 5)) >> method;
   if (method == "mean") return "avg";
   if (method == "sum") return "accum";
+  if (method == "standard_deviation") return "sd";
+  if (method == "root_mean_square") return "rms";
   if (method == "maximum" || method == "minimum") return method.substr(0, 3);
   return method;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -23,14 +24,29 @@ struct TypeCode {
   bool big_endian() const { return order == '>'; }
 };
 
+// clang-format off
+constexpr auto kSpellings = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"float16", "f2"}, {"float32", "f4"}, {"float64", "f8"}, {"e", "f2"}, {"f", "f4"}, {"d", "f8"},
+    {"int8", "i1"}, {"int16", "i2"}, {"int32", "i4"}, {"int64", "i8"}, {"bool", "b1"}, {"?", "b1"},
+    {"uint8", "u1"}, {"uint16", "u2"}, {"uint32", "u4"}, {"uint64", "u8"},
+    {"complex64", "c8"}, {"complex128", "c16"}});
+// clang-format on
+
 std::optional<TypeCode> parse_code(std::string_view text) {
-  if (text.size() < 2 || std::string_view("<>|").find(text[0]) == std::string_view::npos) return {};
-  TypeCode code{text[0], text[1]};
+  // NumPy writes the byte order, but reads any spelling.
+  const bool has_order = text.find_first_of("<>|=") == 0;
+  TypeCode code{has_order ? text[0] : '|'};
+  text.remove_prefix(has_order ? 1 : 0);
+  for (const auto& [name, usual] : kSpellings) {
+    if (text == name) text = usual;
+  }
+  if (text.empty()) return {};
+  code.kind = text[0];
   if (code.kind == 'O') {
     throw Error(
         "it holds pickled Python objects, which are never loaded; save numbers or strings instead");
   }
-  const auto [end, error] = std::from_chars(text.data() + 2, text.data() + text.size(), code.size);
+  const auto [end, error] = std::from_chars(text.data() + 1, text.data() + text.size(), code.size);
   if (error != std::errc()) return {};
   const std::string_view rest = text.substr(static_cast<std::size_t>(end - text.data()));
   if (rest.empty()) return code;

@@ -58,6 +58,7 @@ Contents read_raw(const std::shared_ptr<const InputFile>& file, const RawLayout&
   Contents contents;
   contents.format = "raw";
   contents.bare = true;
+  contents.left_out.bytes = layout.offset;
   contents.variables.push_back(
       variable_in(file, "data", {element, checked_shape(file->size(), layout), layout.offset}));
   return contents;

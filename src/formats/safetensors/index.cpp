@@ -99,6 +99,7 @@ Contents read_shards(const std::shared_ptr<const InputFile>& index) {
     try {
       Contents shard = read_safetensors(contents.parts.emplace_back(open_shard(folder / name)));
       require_tensors(shard, tensors);
+      for (Variable& variable : shard.variables) variable.sources = {contents.parts.back()->path()};
       std::ranges::move(shard.variables, std::back_inserter(contents.variables));
       for (const TextAttribute& item : shard.attributes)
         metadata[{item.name, item.is_provenance}].insert(item.text);

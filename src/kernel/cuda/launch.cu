@@ -48,9 +48,11 @@ void start(const Launch& launch, unsigned blocks, Results* results, Results& cop
            cudaStream_t stream) {
   check(cudaMemsetAsync(results, 0, sizeof(Totals), stream), "clear its results");
   with_source(launch.pairing, [&](auto source) {
-    summarise<decltype(source)><<<blocks, kThreads, 0, stream>>>(launch, results);
+    // Not with <<<>>> and cudaGetLastError, which may hold an error that the caller left.
+    void* arguments[] = {const_cast<Launch*>(&launch), &results};
+    check(cudaLaunchKernel(summarise<decltype(source)>, blocks, kThreads, arguments, 0, stream),
+          "start the kernel");
   });
-  check(cudaGetLastError(), "start the kernel");
   check(
       cudaMemcpyAsync(&copy, results, Results::bytes_used(blocks), cudaMemcpyDeviceToHost, stream),
       "fetch its results");
