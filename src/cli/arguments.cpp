@@ -107,6 +107,8 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
              "Shape of raw input, slowest axis first");
   add_parsed(app, "--offset", "BYTES", settings.reading.raw.offset, parse_bytes,
              "Header to skip in raw input");
+  add_repeatable(app, "--layout", "PARTS", settings.reading.raw.records, parse_layout,
+                 "A record's types, as 'record1=i32[3],f64'");
   add_repeatable(app, "--ignore-lines", "REGEX", settings.reading.ignore_lines,
                  "In text, leave out the lines that match");
 }

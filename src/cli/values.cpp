@@ -50,15 +50,9 @@ std::uint64_t parse_bytes(std::string_view option, std::string_view text) {
 }
 
 Shape parse_shape(std::string_view option, std::string_view text) {
-  Shape shape;
-  for (std::size_t from = 0; from <= text.size();) {
-    const std::size_t to = std::min(text.find_first_of(",x", from), text.size());
-    const auto length = whole_text_as<std::uint64_t>(text.substr(from, to - from));
-    if (!length || *length == 0) refuse(option, text, "lengths of 1 or more, such as 721,1440");
-    shape.push_back(*length);
-    from = to + 1;
-  }
-  return shape;
+  const std::optional<Shape> shape = shape_from(text);
+  if (!shape) refuse(option, text, "lengths of 1 or more, such as 721,1440");
+  return *shape;
 }
 
 Element parse_dtype(std::string_view option, std::string_view text) {

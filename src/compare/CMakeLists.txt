@@ -11,6 +11,6 @@ add_library(
   printed/columns.cpp printed/last_place.cpp printed/printed.cpp printed/printed_words.cpp
   scope/envelope.cpp scope/rename.cpp scope/rule_index.cpp scope/scope.cpp scope/selection.cpp
   tiles/measure.cpp tiles/plan.cpp tiles/slices.cpp tiles/team.cpp
-  variables/contest.cpp variables/series.cpp variables/spacing.cpp variables/truth.cpp
+  variables/assumed_type.cpp variables/contest.cpp variables/series.cpp variables/spacing.cpp variables/truth.cpp
   variables/variables.cpp)
 target_link_libraries(repdiff_compare PUBLIC repdiff_formats TBB::tbb)

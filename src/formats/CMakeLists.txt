@@ -8,6 +8,9 @@ file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTAL
 set_source_files_properties(io/module.cpp PROPERTIES COMPILE_DEFINITIONS
   "REPDIFF_VERSION=\"${PROJECT_VERSION}\";REPDIFF_INSTALLED_MODULES=\"${installed_modules}\"")
 
+add_library(repdiff_raw STATIC raw/layout.cpp raw/mitgcm.cpp raw/raw.cpp)
+target_link_libraries(repdiff_raw PUBLIC repdiff_io)
+
 add_subdirectory(fortran)
 add_subdirectory(grib)
 add_subdirectory(hdf5)
@@ -16,7 +19,7 @@ add_subdirectory(numpy)
 add_subdirectory(safetensors)
 add_subdirectory(text)
 
-add_library(repdiff_formats STATIC input.cpp parts.cpp unsupported.cpp raw/raw.cpp)
+add_library(repdiff_formats STATIC input.cpp parts.cpp unsupported.cpp)
 target_link_libraries(repdiff_formats PUBLIC repdiff_io repdiff_grib repdiff_hdf5 repdiff_netcdf
                                              repdiff_fortran repdiff_numpy repdiff_safetensors
                                              repdiff_text)

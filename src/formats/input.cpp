@@ -10,6 +10,7 @@
 #include "formats/grib/grib.h"
 #include "formats/netcdf/netcdf.h"
 #include "formats/numpy/numpy.h"
+#include "formats/raw/mitgcm.h"
 #include "formats/safetensors/index.h"
 #include "formats/safetensors/safetensors.h"
 #include "formats/text/text.h"
@@ -80,6 +81,12 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
   // "f32" does not say that x.f32be is little-endian.
   if (named_type && !(raw_.overrules_extensions && raw_.type.value().dtype != named_type->dtype))
     raw_.type = named_type;
+  raw_.is_declared |= named_type.has_value();
+  const bool is_described = raw_.is_declared || raw_.places_values();
+  if (std::optional<Contents> fields = is_described ? std::nullopt : read_mitgcm(file_)) {
+    contents_ = std::move(*fields);
+    return;
+  }
   // A raw array may hold any bytes, even a format's signature.
   const bool may_have_format = !named_type && file_->size() > 0;
   // First, since an archive may hold another format where that is looked for.
@@ -99,16 +106,22 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
       !instead.empty() && !extension.starts_with("htm")) {
     throw Error(fmt::format("it holds no results, but is {}", instead));
   }
-  if (!unsupported.empty() && !raw_.shape && raw_.offset == 0) {
+  if (!unsupported.empty() && !is_described) {
     why_untyped_ = fmt::format("repdiff cannot read it, since it is {}", unsupported);
     forget_type();
     return;
   }
   if (!named_type && looks_like_text(*file_, extension, raw_) && read_text(options, in_directory))
     return;
-  if (raw_.type) {
-    std::optional<Contents> records = named_type ? std::nullopt : read_fortran(file_, raw_);
-    contents_ = records ? std::move(*records) : read_raw(file_, raw_);
+  std::optional<Contents> records;
+  if (!named_type && (raw_.type || !raw_.records.empty())) records = read_fortran(file_, raw_);
+  if (records) {
+    contents_ = std::move(*records);
+  } else if (const RecordLayout* own = layout_for(raw_.records, "data"); own || raw_.type) {
+    // A layout of one type leaves the shape open, as --dtype does.
+    if (own && own->parts.size() == 1 && !own->parts[0].shape)
+      raw_ = {own->parts[0].type, raw_.shape, raw_.offset, {}, true};
+    contents_ = read_raw(file_, raw_);
   } else {
     forget_type();
   }
@@ -149,7 +162,7 @@ bool Input::read_text(const ReadOptions& options, bool in_directory) {
     text_.reset();
     why_untyped_ = fmt::format("it is not read as a table or log, since {}", cause.what());
     // As a raw array, a changed digit could pass for rounding noise.
-    raw_.type.reset();
+    raw_ = {};
     return false;
   }
   if (!in_directory && element_count(contents_.variables.front().shape) == 0)
@@ -178,8 +191,11 @@ std::optional<Input> Input::as_bytes() const {
 void Input::suggest_shape(const Shape& shape) {
   if (!lacks_shape() || element_count(shape) != element_count(contents_.variables.front().shape))
     return;
+  Variable& array = contents_.variables.front();
+  const Typing typing = array.typing;
   raw_.shape = shape;
-  contents_.variables.front() = read_raw(file_, raw_).variables.front();
+  array = read_raw(file_, raw_).variables.front();
+  array.typing = typing;
 }
 
 std::string Input::why_untyped() const {

@@ -41,7 +41,8 @@ class Input {
   void check_beside(const Input& other) const;
   // Whether it is an array to which neither the file nor the user gave a shape.
   bool lacks_shape() const {
-    return contents_.format == "raw" && contents_.bare && !untyped_ && !raw_.shape;
+    return contents_.format == "raw" && contents_.bare && !untyped_ && !raw_.shape &&
+           layout_for(raw_.records, "data") == nullptr;
   }
   // Takes this shape, if it lacks one and the count agrees.
   void suggest_shape(const Shape& shape);

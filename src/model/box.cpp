@@ -1,8 +1,10 @@
 #include "model/box.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "model/error.h"
+#include "model/text.h"
 
 namespace repdiff {
 
@@ -25,6 +27,16 @@ Shape unravel(std::uint64_t position, const Shape& shape) {
     position /= shape[axis];
   }
   return index;
+}
+
+std::optional<Shape> shape_from(std::string_view text) {
+  Shape shape;
+  for (const std::string_view part : split(text, text.find(',') == text.npos ? 'x' : ',')) {
+    const char* end = part.data() + part.size();
+    if (std::from_chars(part.data(), end, shape.emplace_back()).ptr != end || shape.back() == 0)
+      return std::nullopt;
+  }
+  return shape;
 }
 
 std::string shape_text(const Shape& shape) {

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace repdiff {
@@ -21,6 +23,9 @@ Shape unravel(std::uint64_t position, const Shape& shape);
 
 // "6x8", or "scalar".
 std::string shape_text(const Shape& shape);
+
+// From "6x8" or "6,8". Nothing unless all lengths are 1 or more.
+std::optional<Shape> shape_from(std::string_view text);
 
 struct Box {
   Shape start;

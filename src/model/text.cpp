@@ -65,6 +65,13 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t from = 0; from <= text.size(); from += parts.back().size() + 1)
+    parts.push_back(text.substr(from, text.find(separator, from) - from));
+  return parts;
+}
+
 std::string list_text(const std::vector<std::string>& items, std::size_t at_most) {
   std::string text;
   for (std::size_t i = 0; i < std::min(items.size(), at_most); ++i)

@@ -28,6 +28,9 @@ std::string count_text(std::uint64_t count, std::string_view noun);
 // Of ASCII letters only.
 std::string lower_case(std::string text);
 
+// The parts between the separators, empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
 // "a, b, c and 4 more"
 std::string list_text(const std::vector<std::string>& items, std::size_t at_most);
 

@@ -81,8 +81,8 @@ std::string learnt_policy(const std::vector<std::string>& preface,
                           const std::vector<PolicyRule>& rules, const Settings& settings) {
   std::string text;
   for (const std::string& line : preface) text += "# " + line + "\n";
-  text += std::string(kLegend) + general_keys(settings);
-  if (!settings.by.empty()) text += "by = " + name_text(settings.by) + "\n";
+  text += std::string(kLegend) +
+          general_keys(settings, settings.by.empty() ? "" : name_text(settings.by));
   for (const PolicyRule& rule : rules) text += rule_text(rule);
   check_readable(text);
   return text;

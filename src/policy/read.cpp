@@ -78,6 +78,23 @@ class Section {
                              [](const toml::node& n) { return n.value_exact<std::string>(); });
   }
 
+  template <class Item, class Parse>
+  void add_parsed(std::string_view key, std::vector<Item>& all, Parse parse) {
+    for (const std::string& text : patterns(key)) {
+      try {
+        all.push_back(parse(text));
+      } catch (const Error& error) {
+        refuse(*table_.get(key), key, fmt::format("is wrong: {}", error.what()));
+      }
+    }
+  }
+
+  std::vector<const toml::node*> tables(std::string_view key) {
+    return list<const toml::node*>(key, fmt::format("written [[{}]]", key), [&](const auto& node) {
+      return node.is_table() && &node != table_.get(key) ? std::optional(&node) : std::nullopt;
+    });
+  }
+
   // In a rule, where an empty list would otherwise stand for everything.
   std::vector<std::string> some_patterns(std::string_view key) {
     std::vector<std::string> found = patterns(key);
@@ -175,10 +192,8 @@ void read_envelope(Section& section, const toml::node& node, const std::string& 
 }
 
 void read_rules(Section& top, Settings& settings) {
-  const toml::node* rules = top.find("rule");
-  if (rules == nullptr) return;
-  if (!rules->is_array_of_tables()) top.refuse(*rules, "rule", "must be written [[rule]]");
-  for (const toml::node& node : *rules->as_array()) {
+  for (const toml::node* table : top.tables("rule")) {
+    const toml::node& node = *table;
     Section section(*node.as_table(), settings.policy_path);
     settings.rules.push_back(
         {fmt::format("rule {} (line {})", settings.rules.size() + 1, node.source().begin.line),
@@ -188,17 +203,30 @@ void read_rules(Section& top, Settings& settings) {
   }
 }
 
-void read_layout(Section& top, Settings& settings) {
+// What is set already stays.
+void read_layout(Section& section, RawLayout& raw) {
   const auto type =
-      top.read("dtype", "a type such as \"f32\" or \"i16be\"", [](const toml::node& n) {
+      section.read("dtype", "a type such as \"f32\" or \"i16be\"", [](const toml::node& n) {
         return raw_type_named(n.value_exact<std::string>().value_or(""));
       });
-  const Shape shape = top.list<std::uint64_t>("shape", "a list of lengths", Section::as_count);
-  const std::optional<std::uint64_t> offset = top.count("offset");
-  RawLayout& raw = settings.reading.raw;
+  const Shape shape = section.list<std::uint64_t>("shape", "a list of lengths", Section::as_count);
+  const std::optional<std::uint64_t> offset = section.count("offset");
   if (!raw.type) raw.type = type;
   if (!raw.shape && !shape.empty()) raw.shape = shape;
   if (raw.offset == 0) raw.offset = offset.value_or(0);
+  section.add_parsed("layout", raw.records, parse_layout);
+}
+
+void read_file_layouts(Section& top, Settings& settings) {
+  for (const toml::node* node : top.tables("file")) {
+    Section section(*node->as_table(), settings.policy_path);
+    FileLayout& layout = settings.layouts.emplace_back(FileLayout{section.patterns("files"), {}});
+    read_layout(section, layout.raw);
+    section.refuse_other_keys();
+    if (layout.files.empty() || (!layout.raw.type && layout.raw.records.empty()))
+      section.refuse(*node, "[[file]]", "needs files, and a dtype or a layout");
+    layout.raw.is_declared = layout.raw.overrules_extensions = layout.raw.type.has_value();
+  }
 }
 
 // After the rules, whose slices mean nothing along another dimension.
@@ -214,28 +242,6 @@ void read_by(Section& top, Settings& settings) {
       throw Error(fmt::format("{} has limits for each {}, which do not fit --by {}",
                               settings.policy_path, by, settings.by));
   }
-}
-
-void read_pairing(Section& top, Settings& settings) {
-  settings.broadcast |= top.flag("broadcast");
-  for (const std::string& text : top.patterns("rename")) {
-    try {
-      settings.renamings.push_back(parse_renaming(text));
-    } catch (const Error& error) {
-      top.refuse(*top.find("rename"), "rename:", error.what());
-    }
-  }
-}
-
-void read_ignored_lines(Section& top, std::vector<std::string>& all) {
-  constexpr std::string_view kKey = "ignore-lines";
-  const std::vector<std::string> patterns = top.patterns(kKey);
-  try {
-    check_line_patterns(patterns);
-  } catch (const Error& error) {
-    top.refuse(*top.find(kKey), kKey, fmt::format("is wrong: {}", error.what()));
-  }
-  all.insert(all.end(), patterns.begin(), patterns.end());
 }
 
 void read_selection(Section& top, std::string_view only, std::string_view exclude,
@@ -266,9 +272,14 @@ void read_policy(const std::string& path, Settings& settings) {
 
   read_selection(top, "only", "exclude", settings.selection);
   read_selection(top, "only-files", "exclude-files", settings.file_selection);
-  read_pairing(top, settings);
-  read_layout(top, settings);
-  read_ignored_lines(top, settings.reading.ignore_lines);
+  settings.broadcast |= top.flag("broadcast");
+  top.add_parsed("rename", settings.renamings, parse_renaming);
+  read_layout(top, settings.reading.raw);
+  read_file_layouts(top, settings);
+  top.add_parsed("ignore-lines", settings.reading.ignore_lines, [](const std::string& pattern) {
+    check_line_patterns({pattern});
+    return pattern;
+  });
   read_rules(top, settings);
   read_by(top, settings);
   top.refuse_other_keys();

@@ -17,6 +17,19 @@ std::string list_of(const std::vector<std::string>& texts) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+std::string layout_keys(const RawLayout& raw) {
+  std::string text;
+  if (raw.type) text += fmt::format("dtype = \"{}\"\n", raw_type_name(*raw.type));
+  if (raw.shape) text += fmt::format("shape = [{}]\n", fmt::join(*raw.shape, ", "));
+  if (raw.offset > 0) text += fmt::format("offset = {}\n", raw.offset);
+  if (!raw.records.empty()) {
+    std::vector<std::string> layouts(raw.records.size());
+    std::ranges::transform(raw.records, layouts.begin(), &RecordLayout::text);
+    text += fmt::format("layout = {}\n", list_of(layouts));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string toml_string(const std::string& text) {
@@ -26,7 +39,7 @@ std::string toml_string(const std::string& text) {
   return out.str();
 }
 
-std::string general_keys(const Settings& settings) {
+std::string general_keys(const Settings& settings, const std::string& by) {
   std::string text = "version = 1\n";
   for (const auto& [key, patterns] : {std::pair("only", &settings.selection.only),
                                       std::pair("exclude", &settings.selection.exclude),
@@ -46,10 +59,11 @@ std::string general_keys(const Settings& settings) {
                                  std::pair("allow-extra", settings.terms.allow_extra)}) {
     if (set) text += fmt::format("{} = true\n", key);
   }
-  const RawLayout& raw = settings.reading.raw;
-  if (raw.type) text += fmt::format("dtype = \"{}\"\n", raw_type_name(*raw.type));
-  if (raw.shape) text += fmt::format("shape = [{}]\n", fmt::join(*raw.shape, ", "));
-  if (raw.offset > 0) text += fmt::format("offset = {}\n", raw.offset);
+  text += layout_keys(settings.reading.raw);
+  if (!by.empty()) text += "by = " + by + "\n";
+  for (const FileLayout& layout : settings.layouts)
+    text +=
+        fmt::format("\n[[file]]\nfiles = {}\n{}", list_of(layout.files), layout_keys(layout.raw));
   return text;
 }
 

@@ -11,6 +11,6 @@ namespace repdiff {
 std::string toml_string(const std::string& text);
 
 // The version, and the settings that say what is compared and how it is read.
-std::string general_keys(const Settings& settings);
+std::string general_keys(const Settings& settings, const std::string& by = "");
 
 }  // namespace repdiff

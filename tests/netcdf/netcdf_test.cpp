@@ -166,7 +166,7 @@ TEST_CASE("fill and missing values mask exactly what equals them") {
   const auto mask = [&](nc_type type, const Values& values,
                         const std::vector<Convention>& attributes) {
     const Contents contents = with_attributes(format, type, values, attributes);
-    CHECK(contents.variables.size() == 1);
+    CHECK(std::ranges::count(contents.variables, "", &Variable::owner) == 1);
     return read_mask(contents.variables.at(0));
   };
   CHECK(mask(NC_FLOAT, {NC_FILL_FLOAT, 1}, {}) == Mask{true, false});

@@ -46,7 +46,9 @@ std::optional<Contender> FilePair::prepare(Team* team) {
     compare_bytes(team);
     return std::nullopt;
   }
-  if (!a_.contents().bare && !b_.contents().bare)
+  // An array that says nothing of itself has nothing to contradict.
+  const auto is_silent = [](const Contents& own) { return own.bare && own.attributes.empty(); };
+  if (!is_silent(a_.contents()) && !is_silent(b_.contents()))
     attributes_ = choose_attributes(a_.contents(), b_.contents(), scope_);
   matches_ = chosen_matches(a_.contents(), b_.contents());
   if (matches_.empty()) return std::nullopt;

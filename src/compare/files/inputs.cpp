@@ -24,9 +24,11 @@ Inputs::Inputs(const FileSet& names, const Scope& scope, Team* team) {
   const Settings& settings = scope.settings;
   Party all{{names.a}, {names.truth}};
   for (const std::string& name : names.others) all.others.push_back({{name}, all.others.size()});
-  ReadOptions of_others = settings.reading;
+  const ReadOptions of_a = scope.reading();
+  ReadOptions of_others = of_a;
   if (settings.broadcast) of_others.raw.shape.reset();
-  ReadOptions of_truth = settings.reading;
+  ReadOptions of_truth = of_a;
+  of_truth.raw.records.clear();
   of_truth.raw.type = settings.truth_type;
   of_truth.raw.overrules_extensions = settings.truth_type && !scope.in_directory;
   of_truth.keeps_digits = true;
@@ -34,7 +36,7 @@ Inputs::Inputs(const FileSet& names, const Scope& scope, Team* team) {
   // All at once, since listing can take as long as comparing.
   const std::size_t count = names.others.size();
   tbb::parallel_for(std::size_t{0}, count + (names.truth.empty() ? 1 : 2), [&](std::size_t i) {
-    if (i == 0) return open(all.a, settings.reading, scope);
+    if (i == 0) return open(all.a, of_a, scope);
     i <= count ? open(all.others[i - 1], of_others, scope) : open(all.truth, of_truth, scope);
   });
   parties_ = form_parties(std::move(all), settings);

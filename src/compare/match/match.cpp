@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -147,11 +148,14 @@ std::vector<const Variable*> candidates_for_bare(const Contents& contents,
 
 std::vector<Match> match_variables(const Contents& a, const Contents& b, const Selection& selection,
                                    const ChosenAttributes& attributes) {
-  if (a.bare || b.bare) return match_bare(a, b, selection);
+  const bool is_bare = a.bare || b.bare;
+  const auto named = [&](const Contents& own) {
+    return std::span(own.variables).first(is_bare ? 0 : own.variables.size());
+  };
   std::vector<Match> matches;
-  for (const Variable* variable : all_of({a.variables, attributes.a}))
+  for (const Variable* variable : all_of({named(a), attributes.a}))
     matches.push_back({variable, nullptr, variable});
-  Variables unused = all_of({b.variables, attributes.b});
+  Variables unused = all_of({named(b), attributes.b});
   const bool by_key = is_printed(a) == is_printed(b);
   pair_by(matches, unused, [&](const Variable& variable, bool /*in_a*/) {
     return by_key && !variable.key.empty() ? static_cast<char>(variable.key_scheme) + variable.key
@@ -168,6 +172,8 @@ std::vector<Match> match_variables(const Contents& a, const Contents& b, const S
 
   std::erase_if(matches, [&](const Match& match) { return !selection.includes(*match.named); });
   drop_orphaned_attributes(matches);
+  if (is_bare)
+    std::ranges::copy(match_bare(a, b, selection), std::inserter(matches, matches.begin()));
   if (!a.keep_order) {
     std::ranges::stable_sort(matches, natural_less,
                              [](const Match& m) -> std::string_view { return m.named->name; });

@@ -68,6 +68,7 @@ Settings for_identity(const Settings& settings) {
   plain.selection = settings.selection;
   plain.renamings = settings.renamings;
   plain.reading = settings.reading;
+  plain.layouts = settings.layouts;
   plain.unreadable = settings.unreadable;
   plain.resources = settings.resources;
   return plain;
@@ -134,6 +135,15 @@ std::vector<std::string> Usage::idle_rule_warnings() const {
                                    list_text(learnt, 3)));
   }
   return warnings;
+}
+
+ReadOptions Scope::reading() const {
+  ReadOptions options = settings.reading;
+  const auto own = std::ranges::find_if(settings.layouts, [&](const FileLayout& layout) {
+    return any_matches(layout.files, file) || any_matches(layout.files, short_name(*this));
+  });
+  if (own != settings.layouts.end()) options.raw = own->raw;
+  return options;
 }
 
 Ruling Scope::ruling_for(const Variable& variable, const SeriesPlace& place) const {

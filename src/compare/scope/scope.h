@@ -80,6 +80,7 @@ struct Scope {
   std::string file;
   bool in_directory = false;
 
+  ReadOptions reading() const;
   // By the first rule that matches.
   Ruling ruling_for(const Variable& variable, const SeriesPlace& place = {}) const;
   // Whether --only or a rule asks for this attribute by name.

@@ -56,6 +56,12 @@ struct PolicyRule {
   bool is_learnt() const { return !envelope.empty() && envelope.front().members; }
 };
 
+// How the raw and Fortran files at some paths are read.
+struct FileLayout {
+  std::vector<std::string> files;
+  RawLayout raw;
+};
+
 struct Settings {
   // For whatever no rule matches.
   Terms terms;
@@ -76,6 +82,8 @@ struct Settings {
   // Whether to measure even what is stored alike, for its Extent.
   bool wants_extents = false;
   ReadOptions reading;
+  // The first that matches takes the place of reading.raw.
+  std::vector<FileLayout> layouts;
   // Files that must not be opened, by path, each with the reason.
   std::map<std::string, std::string> unreadable;
   Resources resources;

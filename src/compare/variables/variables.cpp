@@ -10,6 +10,7 @@
 #include "compare/printed/printed_cells.h"
 #include "compare/scope/envelope.h"
 #include "compare/tiles/measure.h"
+#include "compare/variables/assumed_type.h"
 #include "compare/variables/spacing.h"
 #include "compare/variables/truth.h"
 #include "model/text.h"
@@ -173,6 +174,7 @@ class VariableComparison {
     };
     Rule rule = choose_rule(ruling.terms.tolerance, quantity(a.variable), quantity(b.variable));
     rule.gauge.tracks_range |= needs_extents();
+    watch_subnormals(rule.gauge, a.variable, b.variable);
     passes_[{result.shape, axis}].push_back({&outcome, a, b, rule, axis});
   }
 
@@ -274,6 +276,7 @@ class VariableComparison {
                            : judge(reading.rule, measured.summary);
     result.measured = true;
     result.non_finite = measured.summary.non_finite;
+    check_assumed_type(result.judgement, reading.a, reading.b, measured.summary);
     if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
     review_printed(result, reading.a, reading.b, reading.rule, reading.axis, settings_.resources);
     result.extent = extent_of(reading.rule, measured.summary);

@@ -3,18 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "formats/fortran/records.h"
-#include "formats/fortran/sieve.h"
 #include "model/text.h"
 
 namespace repdiff {
 namespace {
 
-using fortran::Look;
-using fortran::Reading;
 using fortran::Record;
 
 // Each variable costs memory and a row of the report. More records are folded.
@@ -59,9 +55,8 @@ Pattern pattern_of(const std::vector<Record>& records) {
 
 class Lister {
  public:
-  Lister(const std::shared_ptr<const InputFile>& file, const RawLayout& layout,
-         const Element& given)
-      : file_(file), shape_(layout.shape), given_(given), surveyor_(given) {
+  Lister(const std::shared_ptr<const InputFile>& file, const RawLayout& layout, bool big_endian)
+      : file_(file), layout_(layout), big_endian_(big_endian) {
     contents_.format = kFortranFormat;
     contents_.keep_order = true;
   }
@@ -70,15 +65,18 @@ class Lister {
     fortran::RecordWalker walker(*file_, chain.markers);
     while (records_.size() < std::min<std::uint64_t>(chain.records, kMaxVariables))
       records_.push_back(next_of(walker));
+    longest_ = std::ranges::max_element(records_, {}, &Record::size)->size;
     if (chain.records == records_.size()) {
       add_singly(0, records_.size());
     } else {
       add_folded(walker, chain.records);
     }
-    if (shape_ && !shape_fits_)
-      throw Error(fmt::format("--shape {} fits none of its records", shape_text(*shape_)));
-    for (const auto& [remark, names] : remarks_)
-      contents_.notes.push_back(fmt::format("{}: {}", list_text(names, 5), remark));
+    if (layout_.shape && !shape_fits_)
+      throw Error(fmt::format("--shape {} fits none of its records", shape_text(*layout_.shape)));
+    if (!untyped_.empty()) {
+      contents_.notes.push_back(list_text(untyped_, 5) +
+                                ": compared as bytes, since no type fits; --layout gives one");
+    }
     return std::move(contents_);
   }
 
@@ -94,9 +92,7 @@ class Lister {
   }
 
   void add_one(const Record& record, std::uint64_t index) {
-    const ReadBytes read = record_reader(file_, record);
-    add(fmt::format("record{}", index + 1), read, {0, record.size, record.size, 1},
-        surveyor_.reading_of(read, record.size));
+    add(fmt::format("record{}", index + 1), record_reader(file_, record), {0, record.size});
   }
 
   // One variable for each record of the period, with a row for each time that it is written.
@@ -105,21 +101,12 @@ class Lister {
     const auto is_continued = [](const Record& record) { return record.parts.size() > 1; };
     if (std::ranges::any_of(std::span(records_).subspan(start), is_continued)) refuse_irregular();
     add_singly(0, start);
-    std::vector<Reading> readings(period, {Look::zeros, given_});
-    for (std::size_t i = start; i < records_.size(); ++i) {
-      readings[(i - start) % period].merge(
-          surveyor_.reading_of(record_reader(file_, records_[i]), records_[i].size));
-    }
     std::vector<Record> last;
     for (std::uint64_t i = records_.size(); i < count; ++i) {
       const Record& record = next_of(walker);
       const std::size_t phase = (i - start) % period;
-      if (record.size != records_[start + phase].size || is_continued(record) || !last.empty()) {
+      if (record.size != records_[start + phase].size || is_continued(record) || !last.empty())
         last.push_back(record);
-      } else {
-        // A count of errors may be zero until late.
-        readings[phase].glance_at(walker.first_bytes());
-      }
       if (last.size() > kMaxPattern) refuse_irregular();
     }
 
@@ -128,79 +115,40 @@ class Lister {
     for (std::size_t first = start; first < start + period; ++first) {
       add(fmt::format("record{}+{}n", first + 1, period), reader_of(file_),
           {offset_of(first), records_[first].size, offset_of(first + period) - offset_of(first),
-           (end - first + period - 1) / period},
-          readings[first - start]);
+           (end - first + period - 1) / period});
     }
     for (std::size_t i = 0; i < last.size(); ++i) add_one(last[i], end + i);
   }
 
-  static Variable variable_of(const std::string& name, const ReadBytes& read,
-                              const fortran::Rows& rows, StoredArray row) {
-    row.offset += rows.first;
-    if (rows.count > 1) {
-      row.strides = dense_strides(row.shape, row.element.size);
-      row.strides.insert(row.strides.begin(), rows.stride);
-      row.shape.insert(row.shape.begin(), rows.count);
+  void add(const std::string& name, const ReadBytes& read, const Rows& rows) {
+    const RecordLayout* declared = layout_for(layout_.records, name);
+    RecordLayout layout = declared != nullptr ? *declared : RecordLayout();
+    Typing typing = Typing::stated;
+    if (declared == nullptr && (!layout_.type || rows.size % layout_.type->size != 0)) {
+      layout.parts = {{"", Element(), std::nullopt}};
+      untyped_.push_back(name);
+    } else if (declared == nullptr) {
+      constexpr std::uint64_t kLongestHeader = 32;
+      const std::uint64_t count = rows.size / layout_.type->size;
+      const bool fits = layout_.shape && element_count(*layout_.shape) == count;
+      shape_fits_ |= fits;
+      layout.parts = {{"", *layout_.type, fits ? layout_.shape : std::nullopt}};
+      const bool is_header = count <= kLongestHeader && 4 * rows.size <= longest_;
+      if (!fits) typing = is_header ? Typing::header : Typing::assumed;
     }
-    return variable_for(name, std::move(row), [read] { return read; });
-  }
-
-  void add(const std::string& name, const ReadBytes& read, const fortran::Rows& rows,
-           const Reading& reading) {
-    const std::uint64_t count = (rows.size - reading.lead) / reading.element.size;
-    const bool fits =
-        shape_ && reading.element.dtype != DType::text && element_count(*shape_) == count;
-    shape_fits_ |= fits;
-    contents_.variables.push_back(
-        variable_of(name, fortran::without_strays(read, rows, reading.strays), rows,
-                    {reading.element, fits ? *shape_ : Shape{count}, reading.lead}));
-    if (const std::string_view remark = remark_on(reading.look); !remark.empty())
-      remarks_[fmt::format("{} {}", remark, name_of(given_.dtype))].push_back(name);
-
-    if (reading.has_integers()) {
-      const Element word = Element::number(DType::i32, given_.big_endian);
-      add_apart(name, "integers",
-                variable_of(name + "@integers", fortran::only_integers(read, rows, reading), rows,
-                            {word, {rows.size / word.size}}));
-    }
-    if (const std::vector<fortran::Span>& texts = reading.strays.texts; !texts.empty()) {
-      const std::uint64_t size = fortran::total_size(texts);
-      add_apart(name, "characters",
-                variable_of(name + "@text", fortran::joined(read, rows, texts),
-                            {0, size, size, rows.count}, {{Element::Kind::characters, size}, {}}));
-    }
-  }
-
-  void add_apart(const std::string& record, const std::string& what, Variable variable) {
-    variable.owner = record;
-    variable.is_attribute = true;
-    contents_.variables.push_back(std::move(variable));
-    remarks_[what + " stand among the floats, and are compared apart"].push_back(record);
-  }
-
-  // To be followed by the type that was given.
-  static std::string_view remark_on(Look look) {
-    switch (look) {
-      case Look::integers:
-        return "read as i32, being small integers rather than";
-      case Look::characters:
-        return "compared as bytes, being characters rather than";
-      case Look::singles:
-        return "read as f32, being such floats rather than";
-      case Look::bytes:
-        return "compared as bytes, being no run of whole values of";
-      default:
-        return {};
-    }
+    for (RecordLayout::Part& part : layout.parts)
+      part.type.big_endian = big_endian_ && part.type.size > 1;
+    for (Variable& variable : lay_out(name, layout, rows, read))
+      contents_.variables.emplace_back(std::move(variable)).typing = typing;
   }
 
   std::shared_ptr<const InputFile> file_;
-  std::optional<Shape> shape_;
-  Element given_;
-  fortran::Surveyor surveyor_;
+  const RawLayout& layout_;
+  bool big_endian_;
   bool shape_fits_ = false;
+  std::uint64_t longest_ = 0;
   std::vector<Record> records_;
-  std::map<std::string, std::vector<std::string>> remarks_;
+  std::vector<std::string> untyped_;
   Contents contents_;
 };
 
@@ -210,7 +158,7 @@ bool is_fortran(const InputFile& file) { return fortran::best_chain(file, false)
 
 std::optional<Contents> read_fortran(const std::shared_ptr<const InputFile>& file,
                                      const RawLayout& layout) {
-  const Element& type = layout.type.value();
+  const Element type = layout.type ? *layout.type : layout.records.at(0).parts.back().type;
   const bool shape_is_the_files =
       layout.shape && element_count(*layout.shape) == file->size() / type.size;
   if (layout.offset > 0 || shape_is_the_files) return std::nullopt;
@@ -230,9 +178,7 @@ std::optional<Contents> read_fortran(const std::shared_ptr<const InputFile>& fil
         "file's values have the byte order of its markers",
         name_of(type.dtype)));
   }
-  Element element = type;
-  element.big_endian = chain.markers.big_endian && type.size > 1;
-  return Lister(file, layout, element).list(chain);
+  return Lister(file, layout, chain.markers.big_endian).list(chain);
 }
 
 bool starts_like_records(const InputFile& file, const InputFile& with_records) {

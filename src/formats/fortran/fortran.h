@@ -14,8 +14,8 @@ constexpr std::string_view kFortranFormat = "Fortran";
 // Whether record markers chain through the whole file.
 bool is_fortran(const InputFile& file);
 
-// Nothing if it is a raw array, by its bytes or by the layout, which must have a type. Throws Error
-// if it surely has records, but they break off.
+// Nothing if it is a raw array, by its bytes or by the layout, which must have a type or records.
+// Throws Error if it surely has records, but they break off.
 std::optional<Contents> read_fortran(const std::shared_ptr<const InputFile>& file,
                                      const RawLayout& layout);
 

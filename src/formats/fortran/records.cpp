@@ -43,10 +43,6 @@ std::int64_t RecordWalker::marker(std::uint64_t offset) {
                        stored_bits(encoding, bytes(offset, markers_.size).data(), 0));
 }
 
-std::span<const std::byte> RecordWalker::first_bytes() const {
-  return std::as_bytes(std::span(start_)).subspan(markers_.size);
-}
-
 bool RecordWalker::is_telling() const {
   return !start_.starts_with(std::string_view(start_).substr(markers_.size));
 }

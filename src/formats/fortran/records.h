@@ -34,8 +34,6 @@ class RecordWalker {
   const Record* next();
   // Where the last whole record ends.
   std::uint64_t position() const { return position_; }
-  // Up to 256 of that record's bytes.
-  std::span<const std::byte> first_bytes() const;
   // Whether that record is more than the likeness of one that a constant array has.
   bool is_telling() const;
 

@@ -13,10 +13,6 @@ constexpr Element kLongDouble{Element::Kind::x87, 16, DType::f128};
 constexpr std::string_view kLongDoubleName = "f80";
 
 Shape checked_shape(std::uint64_t file_size, const RawLayout& layout) {
-  if (layout.offset > 0 && layout.offset >= file_size) {
-    throw Error(fmt::format("--offset {} leaves nothing of its {}", layout.offset,
-                            count_text(file_size, "byte")));
-  }
   const std::uint64_t bytes = file_size - layout.offset;
   const Element& type = layout.type.value();
   const std::string held =
@@ -54,13 +50,23 @@ std::string raw_type_name(const Element& type) {
 }
 
 Contents read_raw(const std::shared_ptr<const InputFile>& file, const RawLayout& layout) {
-  const Element& element = layout.type.value();
   Contents contents;
   contents.format = "raw";
-  contents.bare = true;
   contents.left_out.bytes = layout.offset;
-  contents.variables.push_back(
-      variable_in(file, "data", {element, checked_shape(file->size(), layout), layout.offset}));
+  if (layout.offset > 0 && layout.offset >= file->size()) {
+    throw Error(fmt::format("--offset {} leaves nothing of its {}", layout.offset,
+                            count_text(file->size(), "byte")));
+  }
+  if (const RecordLayout* parts = layout_for(layout.records, "data")) {
+    contents.variables =
+        lay_out("data", *parts, {layout.offset, file->size() - layout.offset}, reader_of(file));
+  } else {
+    contents.variables.push_back(variable_in(
+        file, "data", {layout.type.value(), checked_shape(file->size(), layout), layout.offset}));
+    if (!layout.is_declared && !layout.shape) contents.variables[0].typing = Typing::assumed;
+  }
+  contents.bare = contents.variables.size() == 1;
+  contents.keep_order = true;
   return contents;
 }
 

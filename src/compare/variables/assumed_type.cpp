@@ -1,0 +1,103 @@
+#include "compare/variables/assumed_type.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <cstring>
+
+#include "kernel/decode.h"
+
+namespace repdiff {
+namespace {
+
+bool are_assumed_floats(const Variable& a, const Variable& b) {
+  return std::min(a.typing, b.typing) != Typing::stated && a.dtype == b.dtype &&
+         (a.dtype == DType::f32 || a.dtype == DType::f64);
+}
+
+// The bits of the first or the last values, where headers and trailers stand.
+std::vector<std::uint64_t> end_of(const Operand& side, bool last) {
+  const Shape& shape = side.variable.shape;
+  Box box{Shape(shape.size(), 0), Shape(shape.size(), 1)};
+  box.count.back() = std::min<std::uint64_t>(shape.back(), 256);
+  for (std::size_t axis = 0; last && axis < shape.size(); ++axis)
+    box.start[axis] = shape[axis] - box.count[axis];
+  Reader reader(side);
+  reader.load(box);
+  std::vector<std::uint64_t> bits(box.count.back());
+  const void* block = reader.next(bits.size());
+  for (std::size_t i = 0; i < bits.size(); ++i)
+    bits[i] = stored_bits(side.variable.encoding, block, i);
+  return bits;
+}
+
+// Small integers are tiny floats, or NaNs if they are negative. Dates, Unix times and letters are
+// floats, but far from those around them.
+bool differs_in_no_float(DType type, std::span<const std::uint64_t> a,
+                         std::span<const std::uint64_t> b) {
+  const std::size_t size = size_of(type);
+  const auto magnitude = [&](std::uint64_t bits) { return std::abs(stored_value(type, bits)); };
+  const auto is_integer = [&](std::uint64_t bits) {
+    return bits >> (8 * size - 14) == 0x3fff ||
+           (magnitude(bits) > 0 && magnitude(bits) < (size == 4 ? 0x1p-100 : 0x1p-800));
+  };
+  const auto is_label = [&](std::uint64_t bits) {
+    const auto is_letter = [](unsigned char c) {
+      return std::isalnum(c) || (c != 0 && std::strchr(" _-:./", c));
+    };
+    return std::ranges::all_of(std::string_view(reinterpret_cast<const char*>(&bits), size),
+                               is_letter) ||
+           (size == 4 && magnitude(bits) > 0x1p60 && magnitude(bits) < HUGE_VAL);
+  };
+  double least = HUGE_VAL;
+  double greatest = 0;
+  for (const std::uint64_t bits : a) {
+    if (is_label(bits) || is_integer(bits) || !std::isnormal(magnitude(bits))) continue;
+    least = std::min(least, magnitude(bits));
+    greatest = std::max(greatest, magnitude(bits));
+  }
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const bool is_apart =
+        greatest > 0 && (magnitude(a[i]) > 16 * greatest || magnitude(a[i]) < least / 16);
+    if (a[i] != b[i] &&
+        (is_integer(a[i]) || is_integer(b[i]) || (is_apart && is_label(a[i]) && is_label(b[i]))))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void watch_subnormals(Gauge& gauge, const Variable& a, const Variable& b) {
+  // No relative difference exceeds 2, so there are no suspects.
+  if (!gauge.screen.on && are_assumed_floats(a, b))
+    gauge.screen = {true, 4, 4, std::ldexp(1, least_normal_exponent(a.dtype))};
+}
+
+void check_assumed_type(Judgement& judgement, const Operand& a, const Operand& b,
+                        const Summary& summary) {
+  const Variable& x = a.variable;
+  const std::string advice =
+      fmt::format("say what it holds, as with --layout '{}={}' if that is right, or '{}=i32[3],{}'",
+                  x.name, name_of(x.dtype), x.name, name_of(x.dtype));
+  if (are_assumed_floats(x, b.variable) && judgement.passed() &&
+      summary.differing + summary.non_finite > 0 && !x.shape.empty() &&
+      (summary.significant < summary.differing ||
+       differs_in_no_float(x.dtype, end_of(a, false), end_of(b, false)) ||
+       differs_in_no_float(x.dtype, end_of(a, true), end_of(b, true)))) {
+    throw Error(
+        fmt::format("{}: it differs in what does not look like {}, but like integers or "
+                    "text; {}",
+                    a.file_name, name_of(x.dtype), advice));
+  }
+  if (std::min(x.typing, b.variable.typing) != Typing::header ||
+      judgement.verdict == Verdict::identical)
+    return;
+  judgement.verdict = Verdict::different;
+  judgement.reason =
+      "a short record beside long ones may be a header, and must be equal; " + advice;
+  judgement.evidence = judgement.statistics.worst;
+  judgement.would_pass = {};
+}
+
+}  // namespace repdiff
