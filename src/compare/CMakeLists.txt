@@ -8,7 +8,8 @@ add_library(
   match/spelling.cpp match/views.cpp
   planes/alignment.cpp planes/checks.cpp planes/plane_view.cpp planes/recast.cpp
   planes/seating.cpp
-  printed/columns.cpp printed/last_place.cpp printed/printed.cpp printed/printed_words.cpp
+  printed/columns.cpp printed/last_place.cpp printed/line_spacing.cpp printed/printed.cpp
+  printed/printed_words.cpp
   scope/envelope.cpp scope/rename.cpp scope/rule_index.cpp scope/scope.cpp scope/selection.cpp
   tiles/measure.cpp tiles/plan.cpp tiles/slices.cpp tiles/team.cpp
   variables/assumed_type.cpp variables/contest.cpp variables/series.cpp variables/spacing.cpp variables/truth.cpp

@@ -23,6 +23,8 @@ class Input {
   const Contents& contents() const { return contents_; }
   Contents& contents() { return contents_; }
 
+  // Null unless it is read as text.
+  const TextFile* text() const { return untyped_ ? nullptr : text_.get(); }
   // Throws Error if the file, or one of its parts, has been written to since it was opened.
   void check_unchanged() const;
 

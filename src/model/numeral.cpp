@@ -62,7 +62,7 @@ std::size_t scan_exponent(std::string_view text, std::size_t at, Numeral& numera
 }
 
 // Fortran drops the letter to make room for a third digit. In 1.0-2.0 and 1.0-100.5, though, a
-// second number follows.
+// second number follows. A zero never has such an exponent.
 bool has_bare_exponent(std::string_view text, std::size_t at) {
   return is_sign(byte_at(text, at)) && digits_at(text, at + 1).size() == 3 && text[at + 1] != '0' &&
          byte_at(text, at + 4) != '.';
@@ -84,7 +84,8 @@ std::size_t scan_decimal(std::string_view text, Numeral& numeral) {
     after = scan_exponent(text, end + 1, numeral);
   } else if (letter == 'd' || letter == 'q') {
     if (has_point || is_sign(byte_at(text, end + 1))) after = scan_exponent(text, end + 1, numeral);
-  } else if (has_point && numeral.whole.size() <= 1 && has_bare_exponent(text, end)) {
+  } else if (has_point && numeral.whole.size() <= 1 && has_bare_exponent(text, end) &&
+             text.find_first_of("123456789") < end) {
     after = scan_exponent(text, end, numeral);
   }
   numeral.fortran = after > 0 && letter != 'e';

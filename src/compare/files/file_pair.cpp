@@ -9,6 +9,7 @@
 #include "compare/match/epochs.h"
 #include "compare/match/metadata.h"
 #include "compare/match/renaming_hint.h"
+#include "compare/printed/line_spacing.h"
 #include "compare/printed/printed_words.h"
 #include "compare/tiles/slices.h"
 #include "compare/variables/variables.h"
@@ -181,6 +182,9 @@ void FilePair::conclude(const Contender& contender, std::vector<VariableResult> 
   result_.variables = std::move(variables);
   if (maps > 0)
     add_maps(result_.variables, a_.file().name(), b_.file().name(), contender.series, maps);
+  if (verdict_of(*std::ranges::max_element(result_.variables, {}, verdict_of)) <= Verdict::close) {
+    if (auto spacing = compare_spacing(a_, b_, scope_)) result_.variables.push_back(*spacing);
+  }
   const VariableResult& worst = *std::ranges::max_element(result_.variables, {}, verdict_of);
   result_.verdict = verdict_of(worst);
   if (worst.judgement.passed()) return;

@@ -90,6 +90,20 @@ void excuse_slices(Slices& slices, const Slices& excused) {
 
 }  // namespace
 
+void excuse_reading(VariableResult& result, const Tolerance& tolerance) {
+  Statistics numbers = result.judgement.statistics;
+  const double limit = tolerance.atol.value_or(0);
+  // Far below the values' own digits, rounding cannot be told from a real excess.
+  if (numbers.failing == 0 || numbers.rel_diff > tolerance.norm_tol.value_or(HUGE_VAL) ||
+      !numbers.worst || std::fabs(numbers.worst->a.number) > limit * 0x1p40 ||
+      !is_within(limit, numbers.worst->a.number, numbers.worst->b.number))
+    return;
+  numbers.failing = 0;
+  result.judgement = {.verdict = Verdict::close, .statistics = numbers};
+  if (!result.slices) return;
+  for (Slice& slice : result.slices->all) slice.failing = 0;
+}
+
 void excuse_last_places(VariableResult& result, const Operand& a, const Operand& b,
                         const Tolerance& tolerance, std::optional<std::size_t> axis,
                         const Resources& resources) {

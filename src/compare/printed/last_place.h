@@ -13,4 +13,7 @@ void excuse_last_places(VariableResult& result, const Operand& a, const Operand&
                         const Tolerance& tolerance, std::optional<std::size_t> axis,
                         const Resources& resources);
 
+// Passes decimals that are exactly --atol apart, although reading them has rounded them further.
+void excuse_reading(VariableResult& result, const Tolerance& tolerance);
+
 }  // namespace repdiff

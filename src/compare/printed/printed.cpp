@@ -31,13 +31,16 @@ class CellDifferences {
   };
   Found words;     // a word, stars or nothing, against something else
   Found integers;  // unequal, among decimals
-  Found zeros;     // equal integers with other leading zeros
+  Found zeros;     // equal integers with other leading zeros, or -00 against 00
   Found digits;    // past those that the type holds
+  Found spelling;  // any at all
   // Those of `words` where neither side is a number, so that the kernel saw no mismatch.
   std::uint64_t unseen = 0;
 
   CellDifferences(const Operand& a, const Operand& b, const Judgement& judgement)
-      : identical_(judgement.verdict == Verdict::identical) {
+      : identical_(judgement.verdict == Verdict::identical),
+        // Among integers, a signed zero is the whole part of a negative angle or time.
+        heeds_sign_(is_integer(a.variable.dtype) && judgement.statistics.norm_sum > 0) {
     const bool looks_at_all =
         identical_ || may_hold_words(a.variable) || may_hold_words(b.variable);
     find_cells({{a.file_name, as_printed(a.variable)}}, {{b.file_name, as_printed(b.variable)}},
@@ -49,13 +52,13 @@ class CellDifferences {
 
  private:
   void add(std::string_view cell_a, std::string_view cell_b, std::uint64_t position) {
+    spelling.add(position);
     const Numeral a = text::numeral_of(cell_a);
     const Numeral b = text::numeral_of(cell_b);
     const auto is_missing = [](std::string_view cell, const Numeral& numeral) {
       return cell.empty() || numeral.form == Numeral::nan;
     };
     if (is_missing(cell_a, a) && is_missing(cell_b, b)) return;
-    if (a.form == Numeral::stars && b.form == Numeral::stars) return;
     if (!a.is_number() || !b.is_number()) {
       words.add(position);
       const auto has_value = [](const Numeral& n) {
@@ -67,6 +70,8 @@ class CellDifferences {
         if (a.whole != b.whole) zeros.add(position);
       } else if (a.whole != b.whole || text::magnitude_of(a) != 0U) {
         integers.add(position);
+      } else if (heeds_sign_ || a.whole.size() > 1) {
+        zeros.add(position);
       }
     } else if (identical_ && a.is_finite() && !text::is_same_number(a, b)) {
       digits.add(position);
@@ -74,6 +79,7 @@ class CellDifferences {
   }
 
   bool identical_;
+  bool heeds_sign_;
 };
 
 void fail(Judgement& judgement, const Operand& a, const Operand& b,
@@ -106,12 +112,12 @@ void check_cells(Judgement& judgement, const Operand& a, const Operand& b, const
     judgement.would_pass = smallest_passing(rule.tolerance, numbers);
   } else if (found.zeros.count > 0) {
     fail(judgement, a, b, found.zeros,
-         "the leading zeros differ, which matter in an ID or after a decimal comma");
+         "leading zeros or the sign of a zero differ, which matter in an ID, in an angle or after "
+         "a decimal comma");
     numbers.failing = found.zeros.count;
-  } else if (found.digits.count > 0 && rule.tolerance.exact) {
-    fail(judgement, a, b, found.digits,
-         "digits differ past those that " + std::string(name_of(a.variable.dtype)) + " holds");
-    numbers.failing = found.digits.count;
+  } else if (found.spelling.count > 0 && rule.tolerance.exact) {
+    fail(judgement, a, b, found.spelling, "the digits or their spelling differ");
+    numbers.failing = found.spelling.count;
   } else if (found.digits.count > 0) {
     judgement.verdict = Verdict::close;
   }
@@ -153,6 +159,7 @@ void review_printed(VariableResult& result, const Operand& a, const Operand& b, 
         judgement.statistics.differing > 0)
       excuse_last_places(result, a, b, rule.tolerance, axis, resources);
     if (a.variable.open_printed && b.variable.open_printed) {
+      if (rule.automatic == AutoRule::none) excuse_reading(result, rule.tolerance);
       check_cells(judgement, a, b, rule);
     } else if (a.variable.open_printed || b.variable.open_printed) {
       check_cells_beside_array(judgement, a, b);

@@ -19,20 +19,23 @@ class CellWalker {
   explicit CellWalker(Column column) : column_(std::move(column)) {}
 
   void seek(std::uint64_t position) {
-    next_block_ = column_.series->block_of(position / column_.cells_per_line);
+    position_ = position;
+    next_block_ = column_.series->block_of(column_.cell_at(position) / column_.cells_per_line);
+    cell_ = column_.series->blocks[next_block_].lines_before * column_.cells_per_line;
     left_ = {};
-    position -= column_.series->blocks[next_block_].lines_before * column_.cells_per_line;
-    for (; position > 0; --position) next();
   }
 
   // Valid until the next call of forget().
   std::string_view next() {
-    if (left_.empty()) {
-      left_ = blocks_.emplace_back(
-          column_.store->cells(column_.series->blocks.at(next_block_++), column_.index));
+    std::string_view cell;
+    for (const std::uint64_t wanted = column_.cell_at(position_++); cell_ <= wanted; ++cell_) {
+      if (left_.empty()) {
+        left_ = blocks_.emplace_back(
+            column_.store->cells(column_.series->blocks.at(next_block_++), column_.index));
+      }
+      cell = left_.substr(0, left_.find('\n'));
+      left_.remove_prefix(cell.size() + 1);
     }
-    const std::string_view cell = left_.substr(0, left_.find('\n'));
-    left_.remove_prefix(cell.size() + 1);
     return cell;
   }
 
@@ -42,6 +45,8 @@ class CellWalker {
 
  private:
   Column column_;
+  std::uint64_t position_ = 0;
+  std::uint64_t cell_ = 0;
   std::size_t next_block_ = 0;
   std::deque<std::string> blocks_;
   std::string_view left_;
@@ -127,11 +132,14 @@ Variable described(const Column& column, DType type) {
   Variable variable;
   variable.dtype = variable.encoding.type = type;
   variable.shape = {column.series->line_count * column.cells_per_line};
+  if (const std::uint64_t lists = variable.shape[0] / (column.list_length + 1);
+      column.list_length > 0)
+    variable.shape = {column.takes_counts ? lists : lists * column.list_length};
   variable.decode_cost = 30;
   variable.open = variable.open_printed = opener<as_text>(column);
   variable.locate = [column](std::uint64_t position) {
-    return "line " + std::to_string(column.store->line_number(*column.series,
-                                                              position / column.cells_per_line));
+    return "line " + std::to_string(column.store->line_number(
+                         *column.series, column.cell_at(position) / column.cells_per_line));
   };
   return variable;
 }
@@ -150,6 +158,23 @@ Variable variable_of(const Column& column, bool keeps_digits) {
     variable.open = opener<as_f128>(column);
   }
   return variable;
+}
+
+std::uint64_t length_of_lists(const Column& column) {
+  const Traits traits = column.series->traits[column.index];
+  const std::uint64_t cells = column.series->line_count * column.cells_per_line;
+  if ((traits & kInteger) == 0 || (traits & kFloat) == 0) return 0;
+  const auto count_at = [&](std::uint64_t position) {
+    CellWalker walker(column);
+    walker.seek(position);
+    const Numeral numeral = numeral_of(walker.next());
+    return numeral.form == Numeral::integer && !numeral.negative ? magnitude_of(numeral).value_or(0)
+                                                                 : 0;
+  };
+  const std::uint64_t length = count_at(0);
+  constexpr std::uint64_t kShortest = 4;
+  const bool fits = length >= kShortest && length < cells && cells % (length + 1) == 0;
+  return fits && count_at((length + 1) % cells) == length ? length : 0;
 }
 
 Variable words_variable(const Column& column) {

@@ -13,11 +13,23 @@ struct Column {
   std::shared_ptr<const Series> series;
   std::size_t index = 0;
   std::size_t cells_per_line = 1;
+  // If not 0, the cells are lists of this length, each after its count. The variable then holds
+  // either the counts or the rest.
+  std::uint64_t list_length = 0;
+  bool takes_counts = false;
+
+  std::uint64_t cell_at(std::uint64_t position) const {
+    if (list_length == 0) return position;
+    return takes_counts ? position * (list_length + 1) : position + position / list_length + 1;
+  }
 };
 
 // Of the narrowest of i64, u64, f64 and f128 that holds its numbers, with the other cells masked;
 // of text if it has words and no number. It has no name yet.
 Variable variable_of(const Column& column, bool keeps_digits);
+
+// The `list_length` that a column of decimals shows.
+std::uint64_t length_of_lists(const Column& column);
 
 // For the column that holds each line's pattern.
 Variable words_variable(const Column& column);

@@ -1,11 +1,13 @@
 #include "formats/text/names.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "formats/text/tokens.h"
+#include "model/numeral.h"
 #include "model/text.h"
 
 namespace repdiff::text {
@@ -55,6 +57,36 @@ std::vector<Name> field_names(std::string_view pattern) {
                      latest.ends_with(line) ? "" : line});
   }
   return names;
+}
+
+std::string first_phrase(std::string_view pattern) {
+  for (const std::string_view part : split(pattern, kFieldMark.front())) {
+    if (std::string text = phrase(words_of(part)); !text.empty()) return text;
+  }
+  return {};
+}
+
+std::vector<Name> header_names(std::string_view line, std::size_t columns) {
+  std::string cells(line.substr(std::min(line.find_first_not_of("#%! \t"), line.size())));
+  // A sentence may have as many words as there are columns.
+  constexpr std::array kProse = {"of", "on", "in", "the", "for", "and", "at", "to", "is", "are"};
+  if (columns == 1 && cells.ends_with(':')) cells.pop_back();
+  if (cells.ends_with(':') || cells.ends_with("...") || cells.find_first_of("=\"") != line.npos)
+    return {};
+  std::ranges::replace_if(
+      cells,
+      [](char c) {
+        return is_blank(c) || ends_clause({&c, 1});
+      },
+      ' ');
+  std::vector<Name> names;
+  for (const std::string_view cell : split(cells, ' ')) {
+    if (cell.empty()) continue;
+    if (std::ranges::none_of(cell, is_ascii_letter) || std::ranges::count(kProse, cell) > 0)
+      return {};
+    names.push_back({excerpt(cell, 0)});
+  }
+  return names.size() == columns ? names : std::vector<Name>();
 }
 
 std::vector<std::string> unique_names(const std::vector<Name>& names) {

@@ -17,17 +17,29 @@ constexpr std::size_t kMaxColumns = 100'000;
 constexpr std::size_t kMaxPatternBytes = std::size_t{64} << 20;
 constexpr std::size_t kMaxBlocks = std::size_t{1} << 22;
 
+// Without the heading's numbers, so that the blocks of all steps form one series.
+std::string key_of(const Heading& heading, Syntax syntax) {
+  Tokens tokens;
+  tokens.split(heading.line.value_or(""), syntax);
+  return (heading.in_brackets ? "\n(" : "\n") + tokens.pattern;
+}
+
 class PieceParser {
  public:
   PieceParser(const Layout& layout, std::vector<Batch>& batches)
       : layout_(layout), batches_(batches) {
     start_batch("", 1);
     start_batch(std::string(kRowMark), layout.width);
+    if (layout.dialect.fields_only) batches_.back().heading.emplace();
   }
 
   // Lines are numbered within their piece.
   void add(std::string_view line, std::uint32_t number, bool in_first_piece) {
     number_ = number;
+    if (layout_.syntax != Syntax::printed && strings_.takes(line, layout_.syntax)) {
+      set_heading(line);
+      return add_words("\" " + std::string(line) + " ");
+    }
     const char delimiter = layout_.dialect.delimiter;
     const bool above_header = in_first_piece && number < layout_.header_line;
     if (is_blank_line(line) && (delimiter != '\t' || line.find('\t') == line.npos))
@@ -35,7 +47,10 @@ class PieceParser {
     if (layout_.width == 0 && delimiter == ' ') return add_to_log(line);
     if (in_first_piece) {
       if (number == 1 && names_delimiter(line)) return;
-      if (number == layout_.header_line) return add_words(kHeaderMark);
+      if (number == layout_.header_line) {
+        set_heading(line);
+        return add_words(kHeaderMark);
+      }
       if (number > layout_.header_line && number <= layout_.header_line + layout_.units_lines)
         return add_words(kUnitsMark);
     }
@@ -48,7 +63,8 @@ class PieceParser {
     const bool in_heading = in_first_piece && number <= layout_.heading_lines;
     if (!in_heading && (has_width || delimiter != ' ')) cells_.respell_numbers(layout_.dialect);
     if (!in_heading && has_width) {
-      add_cells(batches_[kRowsSeries], cells_.all());
+      if (!rows_) rows_ = batch_for(std::string(kRowMark), layout_.width, true);
+      add_cells(batches_[*rows_], cells_.all());
       add_words(kRowMark);
     } else if (delimiter == ' ') {
       add_to_log(line);
@@ -59,6 +75,10 @@ class PieceParser {
 
   // The rows of empty cells since the last other line.
   std::size_t empty_rows() const { return empty_rows_; }
+  Heading heading() const {
+    return {heading_ ? std::optional<std::string>(*heading_) : std::nullopt, in_brackets_};
+  }
+  bool is_within_string() const { return strings_.is_open(); }
 
  private:
   void add_empty_row_if(bool is_in_table) {
@@ -69,11 +89,40 @@ class PieceParser {
     tokens_.split(line, layout_.syntax);
     if (tokens_.pattern.empty()) return;
     add_words(tokens_.pattern);
+    batches_[kWordsSeries].traits.front() |= kLogLine;
+    const std::string& pattern = tokens_.pattern;
     const std::size_t fields = tokens_.fields.size();
-    if (fields == 0) return;
-    const auto [known, is_new] = indices_.try_emplace(tokens_.pattern, batches_.size());
-    if (is_new) start_batch(tokens_.pattern, fields > kMostFields ? 1 : fields);
-    add_cells(batches_[known->second], tokens_.fields);
+    if (fields > 0) {
+      add_cells(
+          batches_[batch_for(pattern, fields > kMostFields ? 1 : fields, !tokens_.has_letters)],
+          tokens_.fields);
+    }
+    // Units under a header are no heading, and nor is a comment between rows.
+    const bool is_units =
+        fields == 0 && (pattern.find(") ( ") != line.npos || pattern.find("] [ ") != line.npos) &&
+        pattern.find_first_of("([") == 0;
+    if (tokens_.has_letters && !is_units && (layout_.width == 0 || !is_comment(line))) {
+      set_heading(line);
+    } else if (pattern.size() == 2 && pattern.find_first_of("([{") == 0) {
+      set_heading(heading_, true);
+    }
+  }
+
+  void set_heading(std::optional<std::string_view> line, bool in_brackets = false) {
+    if (layout_.dialect.delimiter != ' ') return;
+    heading_ = line;
+    in_brackets_ = in_brackets;
+    heading_key_.clear();
+    if (layout_.dialect.fields_only) rows_.reset();
+  }
+
+  std::size_t batch_for(const std::string& pattern, std::size_t columns, bool needs_heading) {
+    if (needs_heading && heading_key_.empty()) heading_key_ = key_of(heading(), layout_.syntax);
+    const auto [known, is_new] = indices_.try_emplace(
+        needs_heading ? key_.assign(pattern).append(heading_key_) : pattern, batches_.size());
+    if (is_new) start_batch(pattern, columns);
+    if (is_new && needs_heading) batches_.back().heading = heading();
+    return known->second;
   }
 
   void start_batch(const std::string& pattern, std::size_t columns) {
@@ -90,7 +139,7 @@ class PieceParser {
       ++empty_rows_;
     } else if (std::exchange(empty_rows_, 0) > 0 ||
                (pattern != kRowMark && pattern != kHeaderMark)) {
-      words.traits.front() = kWord;
+      words.traits.front() |= kWord;
     }
   }
 
@@ -111,6 +160,13 @@ class PieceParser {
   std::unordered_map<std::string, std::size_t> indices_;
   std::uint32_t number_ = 0;
   std::size_t empty_rows_ = 0;
+  // The batch for the next row, if that is known.
+  std::optional<std::size_t> rows_ = kRowsSeries;
+  std::optional<std::string_view> heading_;
+  bool in_brackets_ = false;
+  std::string heading_key_;
+  std::string key_;
+  BareStrings strings_;
   Cells cells_;
   Tokens tokens_;
 };
@@ -118,6 +174,8 @@ class PieceParser {
 struct ParsedPiece {
   std::vector<Batch> batches;
   std::size_t last_empty_rows = 0;
+  Heading last_heading;
+  std::uint64_t ignored_lines = 0;
   std::exception_ptr failure;
   // Within the piece; 0 if no line is to blame.
   std::uint32_t failed_line = 0;
@@ -131,7 +189,7 @@ class Parser {
     series_for({.pattern = std::string(kRowMark), .traits = std::vector<Traits>(layout.width)});
   }
 
-  std::vector<Series> run() {
+  Parsed run() {
     const std::size_t count = store_.source().piece_count();
     const auto at_once = 4 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
     for (std::size_t first = 0; first < count; first += at_once) {
@@ -145,7 +203,7 @@ class Parser {
     }
     // Spreadsheets pad a table with them, and at its end they displace nothing.
     series_[kWordsSeries].line_count -= last_empty_rows_;
-    return std::move(series_);
+    return {std::move(series_), ignored_lines_};
   }
 
  private:
@@ -161,8 +219,15 @@ class Parser {
       while (const auto line = has_rows ? lines.next_row() : lines.next()) {
         parsed.failed_line = lines.number();
         if (is_damaged && has_control_bytes(*line)) throw NotText("it holds binary data");
-        if (!filter.drops(*line)) parser.add(*line, lines.number(), piece == 0);
+        if (filter.drops(*line)) {
+          ++parsed.ignored_lines;
+        } else {
+          parser.add(*line, lines.number(), piece == 0);
+        }
       }
+      if (parser.is_within_string() && piece + 1 < store_.source().piece_count())
+        throw NotText("it is too long for its string of several lines");
+      parsed.last_heading = parser.heading();
       parsed.failed_line = 0;
       parsed.last_empty_rows = parser.empty_rows();
       store_.keep(piece, lines.count(), parsed.batches);
@@ -177,7 +242,7 @@ class Parser {
     if (parsed.failure) rethrow(piece, parsed);
     if (parsed.batches[kWordsSeries].lines.size() > parsed.last_empty_rows &&
         std::exchange(last_empty_rows_, 0) > 0) {
-      series_[kWordsSeries].traits.front() = kWord;
+      series_[kWordsSeries].traits.front() |= kWord;
     }
     last_empty_rows_ += parsed.last_empty_rows;
     for (const Batch& batch : parsed.batches) {
@@ -189,6 +254,13 @@ class Parser {
       for (std::size_t i = 0; i < batch.traits.size(); ++i) series.traits[i] |= batch.traits[i];
       if (++blocks_ > kMaxBlocks) throw NotText("it is too long for so many kinds of line");
     }
+    heading_ = in_full_file(parsed.last_heading);
+    ignored_lines_ += parsed.ignored_lines;
+  }
+
+  Heading in_full_file(const Heading& in_piece) const {
+    if (in_piece.line) return in_piece;
+    return {heading_.line, heading_.in_brackets || in_piece.in_brackets};
   }
 
   [[noreturn]] void rethrow(std::size_t piece, const ParsedPiece& parsed) const {
@@ -204,11 +276,21 @@ class Parser {
   }
 
   Series& series_for(const Batch& batch) {
-    const auto [known, is_new] = indices_.try_emplace(batch.pattern, series_.size());
+    const Heading heading = batch.heading ? in_full_file(*batch.heading) : Heading();
+    const std::string key = batch.pattern + (batch.heading ? key_of(heading, layout_.syntax) : "");
+    // The table is the first block of rows, and those under the same heading.
+    if (batch.pattern == kRowMark && series_.size() > kRowsSeries &&
+        series_[kRowsSeries].blocks.empty()) {
+      indices_[key] = kRowsSeries;
+      series_[kRowsSeries].heading = heading;
+      series_[kRowsSeries].key = key;
+    }
+    const auto [known, is_new] = indices_.try_emplace(key, series_.size());
     if (is_new) {
-      series_.push_back({batch.pattern, batch.traits});
+      series_.push_back(
+          {.pattern = batch.pattern, .traits = batch.traits, .heading = heading, .key = key});
       columns_ += batch.traits.size();
-      pattern_bytes_ += batch.pattern.size();
+      pattern_bytes_ += key.size();
       if (pattern_bytes_ > kMaxPatternBytes)
         throw NotText("its kinds of line have more than 64 MiB of words");
       if (columns_ > kMaxColumns) {
@@ -229,12 +311,13 @@ class Parser {
   std::size_t blocks_ = 0;
   std::size_t last_empty_rows_ = 0;
   std::size_t pattern_bytes_ = 0;
+  std::uint64_t ignored_lines_ = 0;
+  Heading heading_;
 };
 
 }  // namespace
 
-std::vector<Series> parse(Store& store, const Layout& layout,
-                          const std::vector<std::string>& ignore_lines) {
+Parsed parse(Store& store, const Layout& layout, const std::vector<std::string>& ignore_lines) {
   return Parser(store, layout, ignore_lines).run();
 }
 

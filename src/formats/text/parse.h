@@ -16,8 +16,12 @@ constexpr std::size_t kRowsSeries = 1;
 // A line with more fields than this prints an array, and they share one column.
 constexpr std::size_t kMostFields = 256;
 
+struct Parsed {
+  std::vector<Series> series;
+  std::uint64_t ignored_lines;
+};
+
 // Throws NotText, or Error.
-std::vector<Series> parse(Store& store, const Layout& layout,
-                          const std::vector<std::string>& ignore_lines);
+Parsed parse(Store& store, const Layout& layout, const std::vector<std::string>& ignore_lines);
 
 }  // namespace repdiff::text

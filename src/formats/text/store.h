@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +24,18 @@ enum Trait : std::uint16_t {
   kNotI64 = 1 << 5,
   kNotU64 = 1 << 6,
   kNotF64 = 1 << 7,
+  // Of the words: there is a line that is no part of the table.
+  kLogLine = 1 << 8,
 };
 using Traits = std::uint16_t;
+
+// What a line of nothing but numbers stands under, which keeps unrelated blocks apart.
+struct Heading {
+  // The latest line with words; nothing if that lies before the piece.
+  std::optional<std::string> line{};
+  // Whether a bracket has opened since, as it does between a list's length and its values.
+  bool in_brackets = false;
+};
 
 // The lines of one series within one piece of the file.
 struct Batch {
@@ -35,6 +46,7 @@ struct Batch {
   std::vector<Traits> traits{};
   // Where Store::keep has put it, within its piece.
   std::uint32_t kept_at = 0;
+  std::optional<Heading> heading{};
 
   void add(std::size_t column, std::string_view cell);
 };
@@ -50,6 +62,9 @@ struct Series {
   std::vector<Traits> traits{};
   std::uint64_t line_count = 0;
   std::vector<Block> blocks{};
+  Heading heading{};
+  // The same for its like in another file.
+  std::string key{};
 
   // The index of the block that holds the series' nth line.
   std::size_t block_of(std::uint64_t nth) const;

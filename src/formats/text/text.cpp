@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "formats/text/column.h"
 #include "formats/text/names.h"
@@ -39,19 +40,32 @@ class Lister {
   Lister(std::shared_ptr<const Store> store, const Layout& layout, bool keeps_digits)
       : store_(std::move(store)), layout_(layout), keeps_digits_(keeps_digits) {}
 
-  Contents list(std::vector<Series> all) {
+  Contents list(Parsed parsed) {
+    std::vector<Series>& all = parsed.series;
     contents_.format = "text";
     contents_.keep_order = true;
+    contents_.left_out.lines = parsed.ignored_lines;
     const auto take = [&](std::size_t i) {
       return Column{store_, std::make_shared<const Series>(std::move(all[i]))};
     };
-    add_table(take(kRowsSeries));
-    for (std::size_t i = kRowsSeries + 1; i < all.size(); ++i) add_fields(take(i));
+    // Without a header, blocks of rows under different headings are no table.
+    const bool has_blocks =
+        layout_.names.empty() && std::ranges::count(all, kRowMark, &Series::pattern) > 1;
+    for (std::size_t i = kRowsSeries; i < all.size(); ++i) {
+      const bool is_count = i + 1 < all.size() && all[i].traits == std::vector<Traits>{kInteger} &&
+                            all[i + 1].heading.in_brackets &&
+                            all[i + 1].heading.line == all[i].heading.line;
+      i == kRowsSeries && !has_blocks ? add_table(take(i)) : add_fields(take(i), is_count);
+    }
     // It is named last, since columns are matched by their names, but it is listed first.
     add_words(take(kWordsSeries));
     std::vector<Variable>& variables = contents_.variables;
     std::vector<std::string> unique = unique_names(names_);
-    for (std::size_t i = 0; i < unique.size(); ++i) variables[i].name = std::move(unique[i]);
+    for (std::size_t i = 0; i < unique.size(); ++i) {
+      if (unique[i] != names_[i].own) variables[i].aliases.push_back(names_[i].own);
+      if (lower_case(names_[i].own) == "date") variables[i].role = Role::definition;
+      variables[i].name = std::move(unique[i]);
+    }
     if (contents_.implied.empty())
       std::rotate(variables.begin(), variables.end() - 1, variables.end());
     if (!layout_.ambiguous_cell.empty()) {
@@ -71,6 +85,12 @@ class Lister {
     Variable words = words_variable(column);
     words.name = "words";
     words.key = kHeaderMark;  // so that it never pairs with a column of that name
+    // A short or commented row keeps its order when the columns change theirs.
+    if ((column.series->traits.front() & kLogLine) != 0 && !layout_.names.empty()) {
+      std::string order;
+      for (const std::string& name : layout_.names) order += name.empty() ? "" : name + ' ';
+      words.meaning = std::make_shared<Properties>(Properties{{"the order of the columns", order}});
+    }
     const bool only_table = !contents_.variables.empty() && column.series->traits.front() == 0;
     if (only_table) return contents_.implied.push_back(std::move(words));
     add(std::move(words), {"words"});
@@ -83,6 +103,7 @@ class Lister {
                              layout_.units[column.index].find_first_not_of(", ") != name.npos;
       // As a delimiter at the end of each line makes one.
       if (name.empty() && !has_units && column.series->traits[column.index] == kEmpty) continue;
+      if (layout_.width == 1 && name.empty()) split_off_counts(column, "", {"column 1"});
       Variable variable = variable_of(column, keeps_digits_);
       if (!layout_.units.empty())
         variable.meaning =
@@ -92,21 +113,51 @@ class Lister {
     }
   }
 
-  void add_fields(Column column) {
+  // Beside small values, a count would swamp the norm.
+  void split_off_counts(Column& column, const std::string& key, const Name& name) {
+    column.list_length = length_of_lists(column);
+    if (column.list_length == 0) return;
+    Column counts = column;
+    counts.takes_counts = true;
+    add(variable_of(counts, keeps_digits_), {"count", name.own});
+    contents_.variables.back().key = key;
+  }
+
+  void add_fields(Column column, bool is_count) {
     const Series& series = *column.series;
-    std::string_view pattern = series.pattern;
+    const std::size_t columns = series.traits.size();
+    std::string pattern = series.pattern;
     if (const std::size_t fields = std::ranges::count(pattern, kFieldMark.front());
         fields > kMostFields) {
       column.cells_per_line = fields;
-      pattern = pattern.substr(0, pattern.find(kFieldMark) + 1);
+      pattern.resize(pattern.find(kFieldMark) + 1);
+    } else if (pattern == kRowMark) {
+      for (pattern.clear(); pattern.size() < 2 * columns;) pattern.append(kFieldMark) += ' ';
     }
-    std::vector<Name> names = field_names(pattern);
+    Tokens heading;
+    heading.split(series.heading.line.value_or(""));
+    const std::string title = first_phrase(heading.pattern);
+    std::vector<Name> names = header_names(series.heading.line.value_or(""), columns);
+    std::vector<Name>& header = headers_[pattern];
+    const bool has_header = !names.empty() && !is_count;
+    if (has_header) header = names;
+    if (!has_header) names = is_count ? std::vector<Name>{{"count"}} : field_names(pattern);
     // A pattern may be megabytes long. If two should ever share a hash, `words` tells them apart.
-    const std::string key = std::to_string(std::hash<std::string>()(series.pattern));
-    for (; column.index < series.traits.size(); ++column.index) {
+    const std::string key =
+        std::to_string(std::hash<std::string>()(series.key)) + std::string(kFieldMark);
+    for (; column.index < columns; ++column.index) {
+      Name& name = names[column.index];
+      if (!title.empty() && title != name.own) name.line = title;
+      if (columns == 1) split_off_counts(column, key, name);
       Variable variable = variable_of(column, keeps_digits_);
-      variable.key = key + std::string(kFieldMark) + std::to_string(column.index);
-      add(std::move(variable), std::move(names[column.index]));
+      variable.key = key + std::to_string(column.index);
+      // It may continue a table after a warning, or be a short row of one.
+      if (!has_header && !title.empty()) variable.aliases = {title};
+      if (!has_header && !header.empty()) variable.aliases.push_back(header[column.index].own);
+      if (!has_header && series.key != series.pattern && columns <= layout_.width &&
+          layout_.width <= kMostFields)
+        variable.aliases.insert(variable.aliases.end(), layout_.names.begin(), layout_.names.end());
+      add(std::move(variable), std::move(name));
     }
   }
 
@@ -115,6 +166,8 @@ class Lister {
   bool keeps_digits_;
   Contents contents_;
   std::vector<Name> names_;
+  // The latest for each pattern of numbers.
+  std::map<std::string, std::vector<Name>> headers_;
 };
 
 }  // namespace
@@ -148,6 +201,28 @@ Contents TextFile::read() { return read_as(nullptr); }
 std::optional<Contents> TextFile::read_like(const TextFile& model) {
   if (are_alike(*model.layout_, *layout_)) return std::nullopt;
   return read_as(&model);
+}
+
+TextFile::NextLine TextFile::lines() const {
+  struct Walk {
+    Source source;
+    LineFilter filter;
+    std::string piece{};
+    Lines lines{""};
+    std::size_t pieces = 0;
+    std::uint64_t number = 0;
+  };
+  return [walk = std::shared_ptr<Walk>(new Walk{
+              Source(file_), LineFilter(options_.ignore_lines)})]() -> NextLine::result_type {
+    while (true) {
+      while (const std::optional<std::string_view> line = walk->lines.next()) {
+        ++walk->number;
+        if (!walk->filter.drops(*line)) return std::pair(*line, walk->number);
+      }
+      if (walk->pieces == walk->source.piece_count()) return std::nullopt;
+      walk->lines = Lines(walk->piece = walk->source.piece(walk->pieces++));
+    }
+  };
 }
 
 Contents TextFile::read_as(const TextFile* model) {

@@ -34,6 +34,10 @@ class TextFile {
   // not turn a table into a log.
   std::optional<Contents> read_like(const TextFile& model);
 
+  // Gives each line that is not ignored, and its number, until there is none. Valid until the next.
+  using NextLine = std::function<std::optional<std::pair<std::string_view, std::uint64_t>>()>;
+  NextLine lines() const;
+
  private:
   Contents read_as(const TextFile* model);
 

@@ -107,6 +107,7 @@ std::size_t closing_quote(std::string_view line, std::size_t at) {
 void Tokens::split(std::string_view line, Syntax syntax) {
   pattern.clear();
   fields.clear();
+  has_letters = false;
   if (syntax == Syntax::indented && is_blank(byte_at(line, 0)))
     pattern = "<indent:" + std::to_string(line.find_first_not_of(" \t")) + "> ";
   // Version 1.10 is not version 1.1.
@@ -119,6 +120,7 @@ void Tokens::split(std::string_view line, Syntax syntax) {
       continue;
     }
     if (syntax != Syntax::printed && (line[at] == '"' || line[at] == '\'')) {
+      has_letters = true;
       end = closing_quote(line, at);
       pattern.append({line[at], ' '}).append(line.substr(at + 1, end - at - 1)).push_back(' ');
       if (end++ < line.size()) pattern.append({line[at], ' '});
@@ -131,6 +133,7 @@ void Tokens::split(std::string_view line, Syntax syntax) {
     } else if (end > at || is_letter(line, at)) {
       if (end == at) end = end_of_run(line, at, ".");
       pattern += line.substr(at, end - at);
+      has_letters = true;
       after_version = is_version(line.substr(at, end - at));
     } else {
       end = end_of_punctuation(line, at);
@@ -138,6 +141,36 @@ void Tokens::split(std::string_view line, Syntax syntax) {
     }
     pattern += ' ';
   }
+}
+
+bool BareStrings::takes(std::string_view line, Syntax syntax) {
+  constexpr std::size_t kNone = std::string_view::npos;
+  if (syntax == Syntax::structured) {
+    bool is_string = is_open();
+    for (std::size_t at = 0;; at += 3, is_string = true) {
+      at = is_open() ? line.find(quotes_, at)
+                     : std::min(line.find(R"(""")", at), line.find("'''", at));
+      if (at == kNone) return is_string;
+      quotes_ = is_open() ? "" : line.substr(at, 3);
+    }
+  }
+  const std::size_t indent = line.find_first_not_of(" \t");
+  if (is_open() && indent > block_indent_) return true;
+  block_indent_ = kNone;
+  // What is left after dashes and a key, and before a comment.
+  std::string_view value = line.substr(0, std::min(line.find(" #"), line.size()));
+  while (value.starts_with(' ') || value.starts_with("- ")) value.remove_prefix(1);
+  const std::size_t key_indent = value.data() - line.data();
+  const std::size_t colon = value.find(": ");
+  if (value.find_first_of("[{") < colon) return false;
+  if (colon != kNone)
+    value.remove_prefix(std::min(value.find_first_not_of(' ', colon + 1), value.size()));
+  if (value.starts_with('|') || value.starts_with('>'))
+    block_indent_ = colon == kNone ? indent : key_indent;
+  if (value.find_first_of("[{") == 0 || value.ends_with(':')) return false;
+  Tokens tokens;
+  tokens.split(value);
+  return tokens.has_letters;
 }
 
 bool is_word(std::string_view token) { return is_letter_or_digit(token, 0); }

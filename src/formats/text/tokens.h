@@ -20,8 +20,23 @@ struct Tokens {
   // such as dates. They view the line.
   std::vector<std::string_view> fields;
 
+  // Whether there is a word, and not just fields and punctuation.
+  bool has_letters = false;
+
   void split(std::string_view line, Syntax syntax = Syntax::printed);
   bool has_words() const { return pattern.size() > 2 * fields.size(); }
+};
+
+// Finds the lines of TOML and YAML that hold strings without quotes on that line.
+class BareStrings {
+ public:
+  // To be given each line in turn.
+  bool takes(std::string_view line, Syntax syntax);
+  bool is_open() const { return !quotes_.empty() || block_indent_ != std::string_view::npos; }
+
+ private:
+  std::string quotes_;
+  std::size_t block_indent_ = std::string_view::npos;
 };
 
 // Whether the token is a word, and not punctuation or a mark.
