@@ -31,6 +31,13 @@ function(repdiff_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT HDF5_PLUGIN_PRELOAD=::)
 endfunction()
 
+# The hidden cases of NAME_test that need the public files, and are skipped without them.
+function(repdiff_corpus_test name)
+  add_test(NAME ${name}_corpus COMMAND ${name}_test [corpus])
+  set_tests_properties(${name}_corpus PROPERTIES ENVIRONMENT HDF5_PLUGIN_PRELOAD=::
+                       SKIP_REGULAR_EXPRESSION "REPDIFF_EXTRA_DATA is not set")
+endfunction()
+
 add_subdirectory(kernel)
 add_subdirectory(grib)
 add_subdirectory(hdf5)
@@ -64,7 +71,7 @@ endif()
 if(REPDIFF_SANITIZE)
   list(APPEND environment REPDIFF_SANITIZED=1)
 endif()
-foreach(folder arrays calibrate corpus cli reports docs)
+foreach(folder arrays calibrate corpus cli reports docs strictness)
   add_test(NAME ${folder} COMMAND ${REPDIFF_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -14,10 +15,15 @@ class Program:
     def __init__(self, path):
         self.path = str(path)
 
-    def __call__(self, *arguments, **options):
+    def __call__(self, *arguments, may_crash=False, **options):
         defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 120}
         command = [self.path, *map(str, arguments)]
-        return subprocess.run(command, check=False, encoding="utf-8", **(defaults | options))
+        run = subprocess.run(command, check=False, encoding="utf-8", **(defaults | options))
+        # A sanitizer's report ends in status 1 and a crash in 2, as some right answers do.
+        printed = f"{run.stdout}{run.stderr}"
+        assert not re.search(r"Sanitizer:|: runtime error: ", printed), printed
+        assert may_crash or "crashed while reading" not in printed, printed
+        return run
 
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--format", "json", **options).stdout)

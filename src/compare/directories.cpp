@@ -185,7 +185,8 @@ class DirectoryRun {
     run_.files_left_out += excuse(files, excused, &ListedFile::name, "file", where, run_.warnings);
   }
 
-  // A model that wrote nothing still leaves its settings and logs, or a .gitkeep.
+  // A model that wrote nothing still leaves its settings and logs, or a .gitkeep. A run without
+  // any file is refused later.
   void require_results(const std::vector<std::string>& missing,
                        const std::vector<std::string>& present, const std::string& b) const {
     const auto is_filled = [&](const std::string& name) {
@@ -195,7 +196,7 @@ class DirectoryRun {
     const auto is_binary = [&](const std::string& name) {
       return is_filled(name) && !holds_text(fs::path(run_.a) / name);
     };
-    if (std::ranges::any_of(present, is_binary) ||
+    if (present.empty() || std::ranges::any_of(present, is_binary) ||
         (std::ranges::any_of(present, is_filled) && std::ranges::none_of(missing, is_binary)))
       return;
     throw Error(fmt::format(

@@ -69,8 +69,6 @@ struct VariableResult {
   // Whether the judgement's statistics were gathered.
   bool measured = false;
   Judgement judgement;
-  // The positions that match by holding NaN or infinity on both sides.
-  std::uint64_t non_finite = 0;
   // Which rule of the policy judged it, such as "rule 2 (line 9)"; empty for none.
   std::string policy_rule;
   // Where a person finds the judgement's evidence in A, such as "line 17"; empty if its index says.

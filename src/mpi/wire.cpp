@@ -62,8 +62,8 @@ REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing)
 REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)
 REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, dimensions, measured, judgement,
-             non_finite, policy_rule, location, slices, extent, checkpoints, broadcast,
-             first_difference, truth, map)
+             policy_rule, location, slices, extent, checkpoints, broadcast, first_difference, truth,
+             map)
 REPDIFF_SEND(LeftOut, variables, lines, bytes)
 REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, bare, verdict, reason,
              explains_unmatched, notes, left_out, variables)

@@ -153,7 +153,6 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
     if (variable.step > 0) json.field("step", variable.step);
     add_numbers(json, judgement.statistics, variable);
     add_digits(json, judgement.statistics);
-    if (variable.non_finite > 0) json.field("non_finite", variable.non_finite);
   }
   if (variable.broadcast) json.key("broadcast").object([&] { add_broadcast(json, variable); });
   if (variable.truth) json.key("truth").object([&] { add_truth(json, *variable.truth); });

@@ -57,7 +57,7 @@ std::string runs_tally(const RunResult& run) {
                  "distinct result"));
 }
 
-// "; left out: 1 file, 2 variables; NaN or infinity on both sides: 30 values"
+// "; left out: 1 file, 2 variables; NaN or masked on both sides: 30 values"
 std::string omissions_text(const RunResult& run) {
   LeftOut sum;
   std::uint64_t non_finite = 0;
@@ -66,7 +66,8 @@ std::string omissions_text(const RunResult& run) {
     sum = {sum.variables + file.left_out.variables, sum.lines + file.left_out.lines,
            sum.bytes + file.left_out.bytes};
     for (const VariableResult& variable : file.variables) {
-      non_finite += variable.non_finite;
+      const Statistics& numbers = variable.judgement.statistics;
+      non_finite += numbers.count - std::min(numbers.count, numbers.compared + numbers.mismatched);
       has_undecoded |= !variable.measured && variable.judgement.passed();
     }
   }
@@ -78,7 +79,7 @@ std::string omissions_text(const RunResult& run) {
     if (count > 0) text += (text.empty() ? "; left out: " : ", ") + count_text(count, noun);
   }
   if (non_finite == 0) return text;
-  return fmt::format("{}; NaN or infinity on both sides: {}{}", text,
+  return fmt::format("{}; NaN or masked on both sides: {}{}", text,
                      has_undecoded ? "at least " : "", count_text(non_finite, "value"));
 }
 

@@ -61,47 +61,31 @@ def test_without_a_type_only_equal_bytes_pass(repdiff, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "dtype, header, changed",
+    "dtype, header, changed, layout",
     [
-        ("f32", np.int32([64, 10]), np.int32([64, 11])),
-        ("f32", np.int32([-1]), np.int32([-2])),
-        ("f64", np.int32([64, 32, 10]), np.int32([65, 32, 10])),
-        ("f64", np.int64([10] * 999), np.int64([11] * 999)),
-        ("f32", np.int32([20240101]), np.int32([20240102])),
-        ("f64", np.bytes_("A title of mine "), np.bytes_("B title of mine ")),
-        ("f64", np.bytes_("run 1"), np.bytes_("run 2")),
+        ("f32", np.int32([64, 10]), np.int32([64, 11]), "i32"),
+        ("f32", np.int32([-1]), np.int32([-2]), "i32"),
+        ("f32", np.int32([987654321]), np.int32([987654322]), "i32"),
+        ("f32", np.int32([1704067200]), np.int32([1704067260]), "i32"),
+        ("f64", np.int32([64, 32, 10]), np.int32([65, 32, 10]), "i32"),
+        ("f64", np.int64([10] * 999), np.int64([11] * 999), "i64"),
+        ("f64", np.float32([0.1, 3600]), np.float32([0.105, 3600]), "dt:f32,end:f32[1]"),
+        ("f32", np.bytes_("TEMP"), np.bytes_("UEMP"), "char"),
+        ("f64", np.bytes_("run 1"), np.bytes_("run 2"), "char[5]"),
     ],
 )
 @pytest.mark.parametrize("marker", ["<i", ">i"])
-def test_a_header_among_floats_must_be_equal(repdiff, tmp_path, dtype, header, changed, marker):
+def test_a_header_among_floats(repdiff, tmp_path, dtype, header, changed, layout, marker):
     field = FIELDS[2].astype(f"float{dtype[1:]}")
-    a = written(tmp_path / "a", [header, field], marker)
+    a = "--dtype", dtype, written(tmp_path / "a", [header, field], marker)
+    noisy = written(tmp_path / "noisy", [header, np.nextafter(field, 9)], marker)
+    assert repdiff(*a, noisy).returncode == 0
     b = written(tmp_path / "b", [changed, np.nextafter(field, 9)], marker)
-    (file,) = repdiff.json("--dtype", dtype, a, b)["files"]
-    assert [variable["verdict"] for variable in file["variables"]] == ["different", "close"]
-    assert file["notes"][0].startswith("A: record1: ")
-
-
-@pytest.mark.parametrize("marker", ["<i", ">i"])
-@pytest.mark.parametrize("dtype", ["f32", "f64"])
-@pytest.mark.parametrize("layout", ["n x", "x n", "n x n", "n n n x", "x n n x"])
-def test_integers_among_floats_must_be_equal(repdiff, tmp_path, marker, dtype, layout):
-    field = np.random.default_rng(1).normal(size=40_000).astype(f"float{dtype[1:]}")
-
-    def record(name, n, x):
-        parts = {"n": np.array(n, f"{marker[0]}i4"), "x": x.astype(x.dtype.newbyteorder(marker[0]))}
-        content = b"".join(parts[part].tobytes() for part in layout.split())
-        (tmp_path / name).write_bytes(fortran_bytes([content], marker))
-        return tmp_path / name
-
-    a = "--dtype", dtype, record("a", -10, field)
-    found = repdiff.variables(*a, record("b", -10, np.nextafter(field, 9)))
-    assert {name: (v["dtype"], v["verdict"]) for name, v in found.items()} == {
-        "record1": (dtype, "close"),
-        "record1@integers": ("i32", "identical"),
-    }
-    found = repdiff.variables(*a, record("b", -11, field), "--atol", "0.1")["record1@integers"]
-    assert (found["failing"], found["worst"]["b"]) == (layout.count("n"), -11)
+    for limit in [], ["--rtol", 1]:
+        run = repdiff(*a, b, *limit)
+        assert run.returncode != 0
+        assert "--layout" in run.stdout
+    assert repdiff(*a, b, "--layout", f"record1={layout}").returncode == 1
 
 
 def mixed(path, parts, marker="<i"):
@@ -119,119 +103,87 @@ def mixed(path, parts, marker="<i"):
 @pytest.mark.parametrize("dtype", ["f32", "f64"])
 @pytest.mark.parametrize("at_end", [False, True])
 @pytest.mark.parametrize(
-    "stray, changed, part",
+    "other, changed, part",
     [
-        (b"TEMP    ", b"UEMP    ", "text"),
-        (b"2024-03-01_00:00:00     ", b"2024-03-02_00:00:00     ", "text"),
-        (np.int32([2024030112]), np.int32([2024030118]), "integers"),
-        (np.int32([40, 2024030112]), np.int32([41, 2024030112]), "integers"),
+        (b"TEMP    ", b"UEMP    ", "char[8]"),
+        (b"2024-03-01_00:00:00     ", b"2024-03-02_00:00:00     ", "char[24]"),
+        (np.int32([40, 30]), np.int32([41, 30]), "i32[2]"),
+        (np.int32([-7, -1]), np.int32([-8, -1]), "i32[2]"),
+        (np.int32([20240301, 20240301]), np.int32([20240302, 20240301]), "i32[2]"),
     ],
-    ids=["name", "time", "date", "count and date"],
+    ids=["name", "time", "count", "negative", "date"],
 )
-def test_names_and_dates_among_floats(repdiff, tmp_path, dtype, at_end, stray, changed, part):
+def test_what_stands_among_floats(repdiff, tmp_path, dtype, at_end, other, changed, part):
     field = FIELDS[2].astype(f"float{dtype[1:]}")
 
-    def record(name, other, x):
-        return mixed(tmp_path / name, [x, other] if at_end else [other, x])
+    def record(name, extra, x):
+        return mixed(tmp_path / name, [x, extra] if at_end else [extra, x])
 
-    a = "--dtype", dtype, record("a", stray, field)
-    found = verdicts(repdiff, *a, record("b", stray, np.nextafter(field, 9)))
-    assert found == {"record1": "close", f"record1@{part}": "identical"}
-    assert verdicts(repdiff, *a, record("b", changed, field))[f"record1@{part}"] == "different"
-    assert repdiff(*a, record("b", stray, 2 * field), "--norm-tol", 0.1).returncode == 1
-
-
-def test_names_in_folded_records(repdiff, tmp_path):
-    steps = np.zeros(66_000, "i4,S8,f8,S8,i4")
-    steps[:] = 24, b"pressure", 0.3, b"hPa     ", 24
-    steps.tofile(tmp_path / "a")
-    steps["f3"][65_900] = b"kPa     "
-    steps.tofile(tmp_path / "b")
-    found = repdiff.variables("--dtype", "f64", tmp_path / "a", tmp_path / "b")
-    assert found["record1+1n@text"]["worst"] == {
-        "index": [65_900],
-        "a": "pressurehPa     ",
-        "b": "pressurekPa     ",
-    }
+    a, noisy = record("a", other, field), record("noisy", other, np.nextafter(field, 9))
+    b = record("b", changed, field)
+    assert repdiff("--dtype", dtype, a, noisy).returncode == 0
+    assert repdiff("--dtype", dtype, a, b).returncode != 0
+    layout = "--layout", f"x:{dtype}[*],n:{part}" if at_end else f"n:{part},x:{dtype}"
+    assert verdicts(repdiff, *layout, a, noisy) == {"record1.n": "identical", "record1.x": "close"}
+    assert verdicts(repdiff, *layout, a, b) == {"record1.n": "different", "record1.x": "identical"}
 
 
-def test_a_name_has_no_byte_order(repdiff, tmp_path):
-    a, b = (mixed(tmp_path / m, [b"pressure        ", FIELDS[2]], m) for m in ("<i", ">i"))
-    assert repdiff("--dtype", "f64", "--exact", a, b).returncode == 0
+@pytest.mark.parametrize("marker", ["<i", ">q"])
+def test_a_layout_gives_names_types_and_shapes(repdiff, tmp_path, marker):
+    parts = {"n": np.array(7, "i4"), "name": b"pressure", "x": FIELDS[2], "4": np.float32([1.5, 2])}
+    path = mixed(tmp_path / "a", parts.values(), marker)
+    parts |= {"name": np.array(b"pressure"), "x": FIELDS[2].reshape(50, 60)}
+    assert stats(repdiff, "--layout", "n:i32,name:char[8],x:f64[50x60],f32", path) == (
+        expected_stats({f"record1.{name}": np.asarray(part) for name, part in parts.items()})
+    )
+    assert "does not fit the 24,020 bytes of record1" in refusal(
+        repdiff, "--layout", "i32,f64[10]", path, path
+    )
 
 
-@pytest.mark.parametrize("dtype, reach", [("f32", 8), ("f32", 12), ("f64", 23), ("f64", 30)])
-def test_a_count_beside_floats_that_underflow(repdiff, tmp_path, dtype, reach):
-    bell = np.exp(-(np.linspace(-reach, reach, 400) ** 2)).astype(f"float{dtype[1:]}")
-    a = "--dtype", dtype, mixed(tmp_path / "a", [np.int32(7), bell])
-    for n, status in (7, 0), (8, 1):
-        b = mixed(tmp_path / "b", [np.int32(n), np.nextafter(bell, 0)])
-        assert repdiff(*a, b).returncode == status
+@pytest.mark.parametrize("layout", ["", "f33", "f32[*],f32[*]", "f32[0]", "f32[2", "a=", "f32,"])
+def test_a_malformed_layout_is_refused(repdiff, tmp_path, layout):
+    path = written(tmp_path / "a", FIELDS)
+    assert "a layout needs" in refusal(repdiff, "--layout", layout, path, path)
 
 
-@pytest.mark.parametrize("dtype", ["f32", "f64"])
-def test_noise_passes_in_floats_that_happen_to_be_printable(repdiff, tmp_path, dtype):
-    draw = np.random.default_rng(3)
-    arrays = [np.full(20, tenths / 10) for tenths in range(1, 700)]
-    arrays += [np.array([step, *draw.uniform(1e22, 9e22, 3)]) for step in range(1, 700)]
-    arrays = [array.astype(f"float{dtype[1:]}") for array in arrays]
-    noisy = [np.where(draw.random(len(x)) < 0.5, x, np.nextafter(x, 0)) for x in arrays]
-    files = written(tmp_path / "a", arrays), written(tmp_path / "b", noisy)
-    (file,) = repdiff.json("--dtype", dtype, *files)["files"]
-    assert (file["verdict"], file["notes"]) == ("close", [])
+def test_a_short_record_of_results_can_be_declared(repdiff, tmp_path):
+    a, b = (written(tmp_path / str(x), [np.float64([x]), FIELDS[2]]) for x in (0.3, 0.1 + 0.2))
+    assert repdiff("--dtype", "f64", a, b).returncode == 1
+    assert repdiff("--dtype", "f64", "--layout", "record1=f64", a, b).returncode == 0
 
 
-def test_counts_among_records_of_f128(repdiff, tmp_path):
-    a, b = (written(tmp_path / str(n), [np.int32([n, 32, 16, 8])]) for n in (64, 65))
-    assert verdicts(repdiff, "--dtype", "f128", a, b) == {"record1": "different"}
-
-
-def test_a_count_that_is_zero_until_late_in_folded_records(repdiff, tmp_path):
-    steps = np.zeros(70_000, "i4,i4,f4,i4")
-    steps[:] = 8, 0, 0.3, 8
-    for name, errors in ("a", 1), ("b", 2):
-        steps["f1"][69_000] = errors
-        steps.tofile(tmp_path / name)
-    found = repdiff.variables("--dtype", "f32", tmp_path / "a", tmp_path / "b")
-    assert found["record1+1n@integers"]["worst"] == {"index": [69_000, 0], "a": 1, "b": 2}
-
-
-def test_integers_in_folded_records(repdiff, tmp_path):
+def test_a_layout_in_folded_records(repdiff, tmp_path):
     steps = np.zeros(70_000, "i4,i4,f8,i4")
     steps[:] = 12, 7, 0.3, 12
     steps.tofile(tmp_path / "a")
     steps["f1"][69_000] = 8
     steps.tofile(tmp_path / "b")
-    floats, integers = repdiff.variables("--dtype", "f64", tmp_path / "a", tmp_path / "b").values()
+    files = tmp_path / "a", tmp_path / "b"
+    assert repdiff("--dtype", "f32", *files).returncode == 2
+    counts, floats = repdiff.variables("--layout", "n:i32,x:f64[1]", *files).values()
     assert (floats["shape"], floats["verdict"]) == ([70_000, 1], "identical")
-    assert integers["worst"] == {"index": [69_000, 0], "a": 7, "b": 8}
+    assert counts["worst"] == {"index": [69_000], "a": 7, "b": 8}
 
 
-def test_floats_are_not_taken_for_anything_else(repdiff, tmp_path):
-    decay = np.exp(-np.arange(800.0))
-    for dtype, arrays in [
-        ("f32", [decay.astype("f4"), np.full(50, 0.7, "f4")]),
-        ("f64", [decay, np.arange(99) / 10, FIELDS[2].astype("f4").astype("f8")]),
-    ]:
-        path = written(tmp_path / "a", arrays)
-        assert stats(repdiff, "--dtype", dtype, path) == by_record(arrays)
-    for value in -np.nan, -np.inf:
-        path = written(tmp_path / "a", [np.full(3, value)])
-        assert repdiff("--dtype", "f64", "--fail-on-nan", path, path).returncode == 1
+@pytest.mark.parametrize("dtype", ["f32", "f64"])
+def test_noise_passes_in_floats_that_happen_to_be_printable(repdiff, tmp_path, dtype):
+    draw = np.random.default_rng(3)
+    arrays = [np.full(40, tenths / 10) for tenths in range(1, 700)]
+    arrays += [draw.normal(size=40) * 10.0**power for power in range(-20, 30) for _ in range(9)]
+    arrays = [array.astype(f"float{dtype[1:]}") for array in arrays]
+    noisy = [np.where(draw.random(len(x)) < 0.5, x, np.nextafter(x, 0)) for x in arrays]
+    files = written(tmp_path / "a", arrays), written(tmp_path / "b", noisy)
+    found = verdicts(repdiff, "--dtype", dtype, "--rtol", 1e-6, *files)
+    assert [name for name, verdict in found.items() if verdict != "close"] == []
 
 
-def test_doubles_out_of_step_are_bytes(repdiff, tmp_path):
-    pairs = np.array(list(enumerate(FIELDS[2], 1)), "i4,f8")
-    a = written(tmp_path / "a", [pairs])
-    pairs["f1"][0] *= -1
-    found = verdicts(repdiff, "--dtype", "f64", a, written(tmp_path / "b", [pairs]))
-    assert found == {"record1": "different"}
-
-
-def test_a_record_of_singles_among_doubles(repdiff, tmp_path):
-    arrays = [FIELDS[2].astype("f4"), FIELDS[2], np.full(2, 0.3, "f4")]
-    arrays.append((280 + 20 * FIELDS[2][:12]).astype("f4"))
-    assert stats(repdiff, "--dtype", "f64", written(tmp_path / "a", arrays)) == by_record(arrays)
+def test_no_type_is_guessed(repdiff, tmp_path):
+    arrays = [FIELDS[2].astype("f4"), np.arange(8)]
+    path = written(tmp_path / "a", arrays)
+    assert [v["dtype"] for v in repdiff.variables("--dtype", "f64", path, path).values()] == [
+        "f64"
+    ] * 2
 
 
 def test_a_shape_is_for_the_records_that_it_fits(repdiff, tmp_path):
@@ -292,7 +244,7 @@ def test_very_many_records_are_folded(repdiff, tmp_path):
     (tmp_path / "a").write_bytes(frame + steps.tobytes() + frame)
     steps["f4"][499_999, 1] += 1
     (tmp_path / "b").write_bytes(frame + steps.tobytes() + frame)
-    arguments = "--dtype", "f32", tmp_path / "a", tmp_path / "b"
+    arguments = "--dtype", "f32", "--layout", "record2+2n=i32", tmp_path / "a", tmp_path / "b"
     found = repdiff.variables(*arguments)
     assert [(name, v["dtype"], v["shape"], v["verdict"]) for name, v in found.items()] == [
         ("record1", "f32", [2], "identical"),

@@ -229,5 +229,6 @@ def test_a_file_cut_anywhere_is_an_error(repdiff, tmp_path):
 def test_no_changed_byte_goes_unseen(repdiff, tmp_path):
     np.save(file := io.BytesIO(), np.arange(6.0).reshape(2, 3))
     content = file.getvalue()
-    found = verdicts_of_copies(repdiff, tmp_path, content, flipped(content), ".npy", "--exact")
+    copies = [copy for copy in flipped(content) if b"'=f8'" not in copy]  # the same type
+    found = verdicts_of_copies(repdiff, tmp_path, content, copies, ".npy", "--exact")
     assert set(found) == {"different", "error"}

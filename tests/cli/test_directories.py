@@ -179,7 +179,7 @@ def test_reports_are_written_whole_and_never_over_an_input(repdiff, runs, tmp_pa
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
     assert repdiff(*runs, "--exact", "--report", report, preexec_fn=limit_file_size).returncode == 2
-    assert report.read_text() == written
+    assert not report.exists()
     assert not list(tmp_path.glob("*.tmp"))
 
     (tmp_path / "alias.json").symlink_to(runs[1] / "namelist")

@@ -63,7 +63,7 @@ def test_a_mistake_is_refused_with_its_remedy(repdiff, folder, command, advice):
     ("command", "status", "advice"),
     [
         ("a/layer1.f32 a/layer2.f32 b/layer1.f32 b/layer2.f32", 1, "give the directories a and b"),
-        ("a link/", 0, "one and the same"),
+        ("a link/", 2, "a link makes it the same file"),
         ("--broadcast many.f32 a.f32", 1, "give the single slice first"),
         ("--broadcast a.f32 cut.f32", 1, "no whole number of slices"),
     ],

@@ -119,7 +119,8 @@ def test_selecting_nothing_is_an_error(repdiff, write, selection):
         ("@calendar", "noleap", "360_day", "different"),
         ("@energy", 1.25, 1.26, "different"),
         ("@energy", 1.25, np.nextafter(1.25, 2), "close"),
-        ("t@valid_max", np.float32(260), np.float32(400), "identical"),
+        ("t@valid_max", np.float32(260), np.float32(400), "different"),
+        ("t@actual_range", np.float32(260), np.float32(400), "identical"),
         ("@history", "monday", "tuesday", "identical"),
     ],
 )
@@ -133,7 +134,7 @@ def test_the_three_kinds_of_metadata(repdiff, write, attribute, a, b, verdict):
 
 
 def test_only_its_name_excuses_a_change_of_meaning(repdiff, write):
-    files = [write(f"{units}.nc", t=T, attributes={"t@units": units}) for units in ["K", "kelvin"]]
+    files = [write(f"{units}.nc", t=T, attributes={"t@units": units}) for units in ["K", "degC"]]
     assert repdiff(*files, "--exclude", "*@*").returncode == 1
     assert repdiff(*files, "--exclude", "*@units").returncode == 0
 

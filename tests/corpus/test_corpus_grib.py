@@ -7,6 +7,8 @@ from grib_fields import read_fields, write_fields
 
 FILES = readable("grib")
 MAX_POINTS = 1_100_000 * EFFORT
+# ecCodes leaves out what lies between messages.
+STRAYS = "--exclude", "@strayBytes"
 # ecCodes refuses to convert these to edition 2, or changes their member, centre or level.
 BOUND_TO_EDITION_1 = {
     "cfgrib_forecast_monthly_ukmo.grib",
@@ -38,7 +40,7 @@ def test_other_packing_and_order_pass(repdiff, path, tmp_path):
     # True duplicates are matched in order.
     if not any("#" in variable["name"] for variable in describe(repdiff, path)):
         fields.reverse()
-    assert_same_values(repdiff.json(path, write_fields(tmp_path / "b.grib", fields)))
+    assert_same_values(repdiff.json(path, write_fields(tmp_path / "b.grib", fields), *STRAYS))
 
 
 @pytest.mark.parametrize("change", ["value", "mask"])
@@ -56,7 +58,7 @@ def test_one_changed_point_is_found(repdiff, path, change, tmp_path):
     rewrite = field.with_values if field.is_spectral() else field.with_exact_values
     fields[which] = rewrite(values)
 
-    (failure,) = failures(repdiff.json(path, write_fields(tmp_path / "b.grib", fields)))
+    (failure,) = failures(repdiff.json(path, write_fields(tmp_path / "b.grib", fields), *STRAYS))
     assert failure["verdict"] == "different"
     assert failure["name"] == describe(repdiff, path)[which]["name"]
     assert failure["worst"]["index"] == list(np.unravel_index(at, failure["shape"]))

@@ -81,4 +81,7 @@ def test_a_changed_category_never_passes(repdiff, name, tmp_path):
         new.append(field.with_values(values, packingType="grid_simple", bitsPerValue=8))
     a, b = write_fields(tmp_path / "a.grib", old), write_fields(tmp_path / "b.grib", new)
     reasons = [v["reason"] for v in failures(repdiff.json(a, b))]
-    assert reasons == ["1 value differs, and categories must be equal"] * max(len(old), 1)
+    assert reasons == [
+        "1 value differs, and categories must be equal; "
+        "only a policy rule that names it can loosen that"
+    ] * max(len(old), 1)

@@ -133,7 +133,7 @@ def test_last_messages_that_lost_their_headers_do_not_pass(repdiff, tmp_path):
         paths.append(write_fields(tmp_path / f"{side}.grib", [first, damaged]))
     run = repdiff("-q", *paths)
     assert run.returncode == 1
-    assert "belong to no message" in run.stderr
+    assert "@strayBytes" in run.stderr
 
 
 @pytest.mark.parametrize("name", ["sh_pl_grib1", "sh_pl_grib2"])

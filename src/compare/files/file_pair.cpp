@@ -57,7 +57,7 @@ std::optional<Contender> FilePair::prepare(Team* team) {
     if (other->contents().bare)
       check_words_beside_array(own->file().name(), own->contents(), settings_.selection);
   }
-  aligned_times_ = align_epochs(matches_, a_.contents(), b_.contents());
+  aligned_times_ = align_epochs(matches_, a_.contents(), b_.contents(), settings_.selection);
   add_notes();
   Contender contender{&b_, group_into_series(matches_, settings_.by)};
   note_slices(contender.series);

@@ -23,6 +23,11 @@ class TimeUnits {
     }
   }
 
+  bool are_excluded(const Variable& times, const Selection& selection) const {
+    const Variable& owner = bounded_.contains(&times) ? *bounded_.at(&times) : times;
+    return any_names(selection.exclude, owner.name + "@units");
+  }
+
   std::pair<std::string, std::string> of(const Variable& times) const {
     const auto text = [&](const char* name) {
       const std::string own = times.meaning_of(name);
@@ -63,7 +68,7 @@ std::unique_ptr<Variable> converted(const Match& match, const netcdf::TimeAxis& 
 }  // namespace
 
 std::vector<std::unique_ptr<Variable>> align_epochs(std::span<Match> matches, const Contents& a,
-                                                    const Contents& b) {
+                                                    const Contents& b, const Selection& selection) {
   const auto are_coordinates = [](const Match& match) {
     return match.a != nullptr && match.b != nullptr && match.a->role == Role::coordinate;
   };
@@ -72,7 +77,7 @@ std::vector<std::unique_ptr<Variable>> align_epochs(std::span<Match> matches, co
   const TimeUnits in_a(a);
   const TimeUnits in_b(b);
   for (Match& match : matches) {
-    if (!are_coordinates(match)) continue;
+    if (!are_coordinates(match) || in_a.are_excluded(*match.a, selection)) continue;
     const auto [x, y] = std::pair(in_a.of(*match.a), in_b.of(*match.b));
     if (x == y && match.a->meaning_of("units") == match.b->meaning_of("units")) continue;
     try {

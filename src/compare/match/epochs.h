@@ -10,8 +10,8 @@
 namespace repdiff {
 
 // Puts B's times, and their bounds, in the units of A's. Returns the variables that the matches now
-// point to. Those that cannot be converted keep their units, and so differ.
+// point to. Those that cannot be converted, or whose units are excluded, stay as they are.
 std::vector<std::unique_ptr<Variable>> align_epochs(std::span<Match> matches, const Contents& a,
-                                                    const Contents& b);
+                                                    const Contents& b, const Selection& selection);
 
 }  // namespace repdiff

@@ -41,26 +41,27 @@ bool differs_in_no_float(DType type, std::span<const std::uint64_t> a,
     return bits >> (8 * size - 14) == 0x3fff ||
            (magnitude(bits) > 0 && magnitude(bits) < (size == 4 ? 0x1p-100 : 0x1p-800));
   };
-  const auto is_label = [&](std::uint64_t bits) {
-    const auto is_letter = [](unsigned char c) {
-      return std::isalnum(c) || (c != 0 && std::strchr(" _-:./", c));
-    };
-    return std::ranges::all_of(std::string_view(reinterpret_cast<const char*>(&bits), size),
-                               is_letter) ||
-           (size == 4 && magnitude(bits) > 0x1p60 && magnitude(bits) < HUGE_VAL);
+  const auto is_text = [&](std::uint64_t bits) {
+    const std::string_view bytes(reinterpret_cast<const char*>(&bits), size);
+    return std::ranges::all_of(bytes, [](unsigned char byte) {
+      return std::isalnum(byte) || (byte != 0 && std::strchr(" _-:./", byte));
+    });
   };
+  const auto is_date = [&](std::uint64_t bits) { return size == 4 && magnitude(bits) > 0x1p60; };
   double least = HUGE_VAL;
   double greatest = 0;
   for (const std::uint64_t bits : a) {
-    if (is_label(bits) || is_integer(bits) || !std::isnormal(magnitude(bits))) continue;
+    if (is_text(bits) || is_date(bits) || is_integer(bits) || !std::isnormal(magnitude(bits)))
+      continue;
     least = std::min(least, magnitude(bits));
     greatest = std::max(greatest, magnitude(bits));
   }
   for (std::size_t i = 0; i < a.size(); ++i) {
-    const bool is_apart =
-        greatest > 0 && (magnitude(a[i]) > 16 * greatest || magnitude(a[i]) < least / 16);
-    if (a[i] != b[i] &&
-        (is_integer(a[i]) || is_integer(b[i]) || (is_apart && is_label(a[i]) && is_label(b[i]))))
+    if (a[i] == b[i]) continue;
+    const double x = magnitude(a[i]);
+    const bool is_label = is_text(a[i]) && is_text(b[i]) && (x > 16 * greatest || x < least / 16);
+    if (is_integer(a[i]) || is_integer(b[i]) ||
+        (greatest > 0 && (is_date(a[i]) ? x > 0x1p30 * greatest : is_label)))
       return true;
   }
   return false;

@@ -110,7 +110,6 @@ VariableResult join_series(const Series& series, const std::vector<VariableResul
   VariableResult joined = fields.front();
   const std::uint64_t count = element_count(joined.shape);
   joined.name = series.name;
-  joined.non_finite = total.pair.non_finite;
   joined.checkpoints.clear();
   joined.dimensions.resize(joined.shape.size());
   joined.dimensions.insert(joined.dimensions.begin(), by);

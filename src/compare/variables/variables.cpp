@@ -275,7 +275,6 @@ class VariableComparison {
                            ? judge_texts(reading.a, reading.b, measured.summary)
                            : judge(reading.rule, measured.summary);
     result.measured = true;
-    result.non_finite = measured.summary.non_finite;
     check_assumed_type(result.judgement, reading.a, reading.b, measured.summary);
     if (slices != nullptr) result.slices = slices->finish(settings_.by, !result.judgement.passed());
     review_printed(result, reading.a, reading.b, reading.rule, reading.axis, settings_.resources);

@@ -86,7 +86,7 @@ class Lister {
       source->storage = plan_storage(headers, element_count(grid->shape));
       // ecCodes ignores it, and the WMO's formula does not, so the field has two readings.
       if (const std::int64_t scale = source->storage.unapplied_scale; scale != 0)
-        meaning.push_back({"decimal scale of a constant field", std::to_string(scale)});
+        meaning.push_back({"decimalScaleOfConstant", std::to_string(scale)});
       variable.meaning = meaning_of(grid, meaning);
     } catch (const Error& error) {
       variable.error = field.locate(error.what());

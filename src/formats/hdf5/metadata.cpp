@@ -24,7 +24,8 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 
 Term term_of(const Object& object, const Attribute& attribute) {
   return look_up_term((object.path.empty() ? "@" : "") + attribute.name,
-                      attribute.text ? Named::text_attribute : Named::numeric_attribute);
+                      attribute.text ? Named::text_attribute : Named::numeric_attribute,
+                      attribute.text.value_or(""));
 }
 
 // The paths that these attributes name. As in the CF conventions, a name is looked for in the group
@@ -216,11 +217,8 @@ class Assembler {
     if (term == Term::encoding || (term == Term::meaning && !object.variables.empty())) return;
     const std::string name = object.path + "@" + attribute.name;
     const auto add_text = [&](const std::string& suffix, const std::string& text) {
-      // POP says so in its start_time.
-      const bool is_provenance =
-          term == Term::provenance || text.starts_with("This dataset was created on");
       contents_.attributes.push_back(
-          {name + suffix, object.path, text, is_provenance, attribute.is_optional});
+          {name + suffix, object.path, text, term == Term::provenance, attribute.is_optional});
     };
     if (attribute.text) add_text("", *attribute.text);
     for (Variable& variable : attribute.values) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/line_pattern.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {
@@ -18,6 +18,8 @@ struct Entry {
   // Names are matched word by word, in lower case, and `*` stands for any further words. So
   // *version* matches HDF5_Version and gitVersion, but not conversion. With @ they must be global.
   std::string_view patterns;
+  // What the attribute's text must hold, where the name alone could be a result's.
+  std::string_view in_text{};
 };
 
 // The first entry that matches counts.
@@ -32,11 +34,14 @@ constexpr auto kVocabulary = std::to_array<Entry>({
 
     // Times of writing, versions, people, hosts, paths and checksums, under any convention.
     {Term::provenance, text_attribute,
-     "*history* *created* *creation* *modified* *generated* *generation_date *production_date* "
-     "*date_processed file_date file_time file_update_time @time_stamp *version* *revision* *git* "
-     "*svn* *commit* *compiler* @software @generator author* contact* *email* user* *username "
-     "logname *host* *hostname @machine @os @cpu *command* *path *dir *directory *file *files "
-     "*filename *file_name *url *checksum* *md_5* *sha* *hash* uuid"},
+     "*history* created* *created creation* *creation_date *creation_time modified *date_modified "
+     "*last_modified generated_by *generated *generation_date *production_date* *date_processed "
+     "file_date file_time file_update_time @time_stamp *version* *revision* *git* *svn* *commit* "
+     "*compiler* @software @generator author* contact* *email* user user_name *username logname "
+     "host *hostname *host_name @machine @os @cpu command* *directory *file *files *filename "
+     "*file_name *url *checksum* *md_5* *sha* *hash* uuid"},
+    {Term::provenance, text_attribute, "*path *dir", "/"},
+    {Term::provenance, text_attribute, "@start_time", "dataset was created on"},  // POP
     {Term::provenance, numeric_attribute,
      "*version *version_major *version_minor *created* creation* *checksum nco*"},
     // CF and ACDD, and other descriptions.
@@ -97,18 +102,20 @@ struct Pattern {
 
 }  // namespace
 
-Term look_up_term(std::string_view name, Named named) {
+Term look_up_term(std::string_view name, Named named, std::string_view text) {
   static const auto patterns = [] {
     std::array<std::vector<Pattern>, 3> all;
     for (const Entry& entry : kVocabulary) {
-      for (const std::string_view text : text::words_of(entry.patterns))
-        all.at(static_cast<std::size_t>(entry.named)).push_back({&entry, text});
+      for (const std::string_view pattern : split(entry.patterns, ' '))
+        all.at(static_cast<std::size_t>(entry.named)).push_back({&entry, pattern});
     }
     return all;
   }();
   const std::string words = as_words(name);
   for (const Pattern& pattern : patterns.at(static_cast<std::size_t>(named))) {
-    if (pattern.matches(words, name.starts_with('@'))) return pattern.entry->term;
+    if (pattern.matches(words, name.starts_with('@')) &&
+        text.find(pattern.entry->in_text) != text.npos)
+      return pattern.entry->term;
   }
   return Term::unknown;
 }

@@ -17,6 +17,6 @@ enum class Term : std::uint8_t {
 enum class Named : std::uint8_t { text_attribute, numeric_attribute, variable };
 
 // A global attribute's name starts with "@".
-Term look_up_term(std::string_view name, Named named);
+Term look_up_term(std::string_view name, Named named, std::string_view text = {});
 
 }  // namespace repdiff

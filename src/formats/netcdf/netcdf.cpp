@@ -21,9 +21,10 @@ bool is_classic(const InputFile& file) {
 // They may be results, so unless they are padding they must be equal, whatever the limits.
 void add_spare_bytes(const std::shared_ptr<const InputFile>& file, const std::string& name,
                      std::uint64_t from, std::uint64_t to, Contents& contents) {
+  constexpr std::string_view kPadding("\0\n", 2);
   constexpr std::uint64_t kStep = 1 << 16;
   for (std::uint64_t at = from; at < to; at += kStep) {
-    if (file->read_some(at, std::min(kStep, to - at)).find_first_not_of('\0') == std::string::npos)
+    if (file->read_some(at, std::min(kStep, to - at)).find_first_not_of(kPadding) == kPadding.npos)
       continue;
     contents.variables.push_back(
         variable_in(file, name, {Element::number(DType::u8), {to - from}, from}));

@@ -96,8 +96,10 @@ std::optional<Contents> read_mitgcm(const std::shared_ptr<const InputFile>& file
   contents.parts = {companion};
   contents.variables = lay_out("data", layout, {0, file->size()}, reader_of(file));
   contents.bare = layout.parts.size() == 1 && meta["fldList"].empty();
-  for (std::size_t i = 0; !contents.bare && i < layout.parts.size(); ++i)
+  for (std::size_t i = 0; !contents.bare && i < layout.parts.size(); ++i) {
     contents.variables[i].name = layout.parts[i].name;
+    contents.variables[i].owner = "data";
+  }
   for (const auto& [key, words] : meta) {
     if (words.empty() || key == "dataprec" || key == "format" || key == "nrecords" ||
         key == "nFlds" || (key == "fldList" && words.size() == layout.parts.size()))

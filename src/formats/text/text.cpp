@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "formats/text/column.h"
 #include "formats/text/names.h"
@@ -51,10 +52,15 @@ class Lister {
     // Without a header, blocks of rows under different headings are no table.
     const bool has_blocks =
         layout_.names.empty() && std::ranges::count(all, kRowMark, &Series::pattern) > 1;
+    std::set<std::optional<std::string>> before_lists;
+    for (const Series& series : all) {
+      if (series.heading.in_brackets && series.heading.line)
+        before_lists.insert(series.heading.line);
+    }
     for (std::size_t i = kRowsSeries; i < all.size(); ++i) {
-      const bool is_count = i + 1 < all.size() && all[i].traits == std::vector<Traits>{kInteger} &&
-                            all[i + 1].heading.in_brackets &&
-                            all[i + 1].heading.line == all[i].heading.line;
+      const bool is_count = all[i].traits == std::vector<Traits>{kInteger} &&
+                            !all[i].heading.in_brackets &&
+                            before_lists.contains(all[i].heading.line);
       i == kRowsSeries && !has_blocks ? add_table(take(i)) : add_fields(take(i), is_count);
     }
     // It is named last, since columns are matched by their names, but it is listed first.
