@@ -19,4 +19,8 @@ if(REPDIFF_SANITIZE)
   list(APPEND cxx_options -fsanitize=${REPDIFF_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${REPDIFF_SANITIZE})
 endif()
+if(REPDIFF_FUZZ)
+  # The coverage that guides the fuzzers, without the tracing of comparisons that slows the tests.
+  list(APPEND cxx_options -fsanitize-coverage=inline-8bit-counters)
+endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")

@@ -150,12 +150,15 @@ void check_interface(Score& score) {
   const auto stream = cuda::new_stream();
   transfer(on_device.get(), a.data(), sizeof a);
   transfer(on_device.get() + 3, b.data(), sizeof b);
+  // An error that the caller has not collected is neither ours to report nor ours to clear.
+  const cudaError_t stale = cudaSetDevice(-1);
   const Judgement judgement =
       compare_on_device({on_device.get(), 3}, {on_device.get() + 3, 3}, stream.get(), {}, 10)
           .judge();
   score.expect(!judgement.passed() && judgement.evidence->position == 11 &&
                    judgement.evidence->b.number == 2.5,
                "compare_on_device missed the difference");
+  score.expect(cudaGetLastError() == stale, "compare_on_device lost the caller's error");
 }
 
 }  // namespace

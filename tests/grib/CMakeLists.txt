@@ -9,3 +9,4 @@ target_link_libraries(grib_test_support PUBLIC repdiff_grib repdiff_grib_reader 
 
 repdiff_test(grib SOURCES corpus_test.cpp framing_test.cpp identity_test.cpp values_test.cpp
              LIBRARIES grib_test_support nlohmann_json::nlohmann_json Threads::Threads)
+repdiff_corpus_test(grib)

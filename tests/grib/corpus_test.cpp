@@ -73,15 +73,14 @@ void check_file(const std::string& path, const nlohmann::json& expected) {
   }
 }
 
-TEST_CASE("public files have the expected values and ecCodes' short names") {
-  const auto folder = extra_data();
-  if (!folder) return;
-  const auto all = nlohmann::json::parse(file_bytes(*folder / "corpus/EXPECTED.json"));
+TEST_CASE("public files have the expected values and ecCodes' short names", "[.corpus]") {
+  const std::filesystem::path folder = extra_data();
+  const auto all = nlohmann::json::parse(file_bytes(folder / "corpus/EXPECTED.json"));
   int files = 0;
   for (const auto& entry : all.items()) {
     if (!entry.key().starts_with("grib/")) continue;
     CAPTURE(entry.key());
-    check_file(*folder / "corpus" / entry.key(), entry.value());
+    check_file(folder / "corpus" / entry.key(), entry.value());
     ++files;
   }
   CHECK(files > 0);

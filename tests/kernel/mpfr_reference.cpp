@@ -144,10 +144,18 @@ std::vector<Pair> failing_pairs(const Case& input, std::vector<Pair> pairs) {
   const Tolerance& limits = input.rule.tolerance;
   std::erase_if(pairs, [](const Pair& pair) { return pair.abs_diff == 0; });
   if (limits.limits_values()) {
+    // Where only B is packed, its steps do not count, but the least that A's ULPs can be.
+    const auto is_within_ulps = [&](const Pair& pair, std::uint64_t ulps) {
+      const DType type = input.a.quantity.dtype;
+      if (input.a.quantity.step > 0 || input.b.quantity.step == 0) return pair.distance <= ulps;
+      if (!kFormats.contains(type)) return pair.abs_diff <= static_cast<long double>(ulps);
+      return pair.relative <=
+             std::ldexp(ulps, -static_cast<int>(kFormats.at(type).fraction_bits) - 1);
+    };
     std::erase_if(pairs, [&](const Pair& pair) {
       return (limits.atol && pair.abs_diff <= *limits.atol) ||
              (limits.rtol && pair.relative <= *limits.rtol) ||
-             (limits.ulps && pair.distance <= *limits.ulps);
+             (limits.ulps && is_within_ulps(pair, *limits.ulps));
     });
   } else if (input.rule.automatic == AutoRule::floats) {
     const Format& format = kFormats.at(input.a.quantity.dtype);

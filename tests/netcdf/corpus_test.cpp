@@ -32,14 +32,13 @@ void check_statistics(std::vector<double> values, const nlohmann::json& expected
   CHECK(*std::max_element(values.begin(), values.end()) == expected[3].get<double>());
 }
 
-TEST_CASE("the corpus reads as it does in other software") {
-  const auto folder = extra_data();
-  if (!folder) return;
-  const auto all = nlohmann::json::parse(file_bytes(*folder / "corpus/EXPECTED.json"));
+TEST_CASE("the corpus reads as it does in other software", "[.corpus]") {
+  const std::filesystem::path folder = extra_data();
+  const auto all = nlohmann::json::parse(file_bytes(folder / "corpus/EXPECTED.json"));
   for (const auto& file : all.items()) {
     const bool is_netcdf = file.key().starts_with("netcdf/");
     if (!is_netcdf && !file.key().starts_with("hdf5/")) continue;
-    const std::string path = *folder / "corpus" / file.key();
+    const std::string path = folder / "corpus" / file.key();
     CAPTURE(path);
     const Contents contents = read_file(path);
     CHECK(contents.format == (is_netcdf ? "NetCDF" : "HDF5"));

@@ -32,9 +32,10 @@ std::string file_bytes(const std::filesystem::path& path) {
   return bytes;
 }
 
-std::optional<std::filesystem::path> extra_data() {
+std::filesystem::path extra_data() {
   const char* folder = std::getenv("REPDIFF_EXTRA_DATA");
-  if (folder == nullptr || *folder == '\0') return std::nullopt;
+  if (folder == nullptr || *folder == '\0')
+    throw std::runtime_error("REPDIFF_EXTRA_DATA is not set");
   return folder;
 }
 

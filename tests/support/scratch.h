@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,7 +25,7 @@ class Scratch {
 
 std::string file_bytes(const std::filesystem::path& path);
 
-// The folder of public test files that REPDIFF_EXTRA_DATA names, if it is set.
-std::optional<std::filesystem::path> extra_data();
+// The folder of public test files that REPDIFF_EXTRA_DATA names. Throws if it is not set.
+std::filesystem::path extra_data();
 
 }  // namespace repdiff::test
