@@ -1,7 +1,5 @@
 #include "report/blocks.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "model/text.h"
@@ -14,6 +12,37 @@ namespace repdiff {
 namespace {
 
 constexpr std::size_t kIndent = 6;
+
+void write_bins(Page& page, const std::string& name, const Slices& slices) {
+  const std::vector<Bin> bins = bins_of(slices, page.style().verbose ? 50 : 12);
+  const std::vector<double> heights = heights_of(bins);
+  std::vector<std::vector<Cell>> rows;
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    const Bin& bin = bins[i];
+    rows.push_back({{},
+                    {range_text(slices, bin)},
+                    {differ_text(bin.differing + bin.mismatched, bin.count)},
+                    {count_text(bin.failing), bin.failing > 0 ? Ink::bad : Ink::plain},
+                    {scientific(bin.abs_diff)},
+                    {scientific(bin.rel_diff)},
+                    {ulp_text(bin.max_ulp)},
+                    {bin.mismatched > 0 ? count_text(bin.mismatched) + " mismatched"
+                                        : level_bar(heights[i])}});
+  }
+  page.gap();
+  page.paragraph({name + ": ", Ink::bold},
+                 {count_text(slices.all.size(), "slice") +
+                  (bins.size() < slices.all.size() ? ", in bins that keep their worst" : "")});
+  page.table({{" "},
+              {dimension_text(slices), true},
+              {.title = "differ", .right_aligned = true, .dispensable = 1},
+              {"failing", true},
+              {"|diff|", true},
+              {"rel-diff", true},
+              {.title = "max-ulp", .right_aligned = true, .dispensable = 2},
+              {""}},
+             std::move(rows));
+}
 
 }  // namespace
 
@@ -42,12 +71,12 @@ std::vector<Cell> cells_of(const Entry& entry, bool with_file) {
   return cells;
 }
 
-void Blocks::paths(const std::string& a, const std::string& b) {
-  page_.paragraph({"A  ", Ink::faint}, {a});
-  page_.paragraph({"B  ", Ink::faint}, {b});
+void write_paths(Page& page, const std::string& a, const std::string& b) {
+  page.paragraph({"A  ", Ink::faint}, {a});
+  page.paragraph({"B  ", Ink::faint}, {b});
 }
 
-void Blocks::rows(const std::vector<Entry>& entries) {
+void write_rows(Page& page, const std::vector<Entry>& entries, bool with_files) {
   if (entries.empty()) return;
   const bool has_rules = std::ranges::any_of(
       entries, [](const Entry& entry) { return !entry.variable->policy_rule.empty(); });
@@ -66,17 +95,17 @@ void Blocks::rows(const std::vector<Entry>& entries) {
       {has_rules ? "judged by" : ""}};
   std::vector<std::vector<Cell>> rows;
   for (const Entry& entry : entries) {
-    std::vector<Cell>& cells = rows.emplace_back(cells_of(entry, with_files_));
+    std::vector<Cell>& cells = rows.emplace_back(cells_of(entry, with_files));
     cells.resize(columns.size());
     cells.back() = {entry.variable->policy_rule, Ink::faint};
   }
-  page_.gap();
-  page_.table(columns, std::move(rows));
+  page.gap();
+  page.table(columns, std::move(rows));
   if (std::ranges::any_of(entries, [](const Entry& entry) { return has_numbers(*entry.variable); }))
-    page_.paragraph({}, {std::string(kSparklineLegend), Ink::faint});
+    page.paragraph({}, {std::string(kSparklineLegend), Ink::faint});
 }
 
-void Blocks::growth(std::vector<Entry> entries, std::size_t in_full) {
+void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, bool with_files) {
   constexpr std::size_t kBars = 24;
   std::erase_if(entries, [](const Entry& entry) { return !growth_of(*entry.variable); });
   if (entries.empty()) return;
@@ -88,95 +117,68 @@ void Blocks::growth(std::vector<Entry> entries, std::size_t in_full) {
     };
     const std::vector<Bin> bins = bins_of(slices, kBars);
     rows.push_back({status_cell(entry.verdict()),
-                    {name_of(entry, with_files_)},
+                    {name_of(entry, with_files)},
                     {count_text(slices.all.size()), Ink::faint},
                     at(slices.first_differing),
                     at(slices.first_failing),
                     {scientific(std::ranges::max(bins, {}, &Bin::rel_diff).rel_diff)},
                     {growth_sparkline(bins)}});
   }
-  page_.gap();
-  page_.table({{""},
-               {.title = "variable", .may_overflow = true},
-               {.title = "slices", .right_aligned = true, .dispensable = 2},
-               {"first differs", true},
-               {"first fails", true},
-               {.title = "peak", .right_aligned = true, .dispensable = 1},
-               {"rel-diff by " + dimension_text(*growth_of(*entries.front().variable))}},
-              std::move(rows));
-  page_.paragraph({}, {"each row has its own logarithmic scale; ! marks a mismatch", Ink::faint});
+  page.gap();
+  page.table({{""},
+              {.title = "variable", .may_overflow = true},
+              {.title = "slices", .right_aligned = true, .dispensable = 2},
+              {"first differs", true},
+              {"first fails", true},
+              {.title = "peak", .right_aligned = true, .dispensable = 1},
+              {"rel-diff by " + dimension_text(*growth_of(*entries.front().variable))}},
+             std::move(rows));
+  page.paragraph({}, {"each row has its own logarithmic scale; ! marks a mismatch", Ink::faint});
   std::ranges::stable_sort(entries, is_worse);
   entries.resize(std::min(entries.size(), in_full));
-  for (const Entry& entry : entries) bins(entry, *growth_of(*entry.variable));
+  for (const Entry& entry : entries)
+    write_bins(page, name_of(entry, with_files), *growth_of(*entry.variable));
 }
 
-void Blocks::bins(const Entry& entry, const Slices& slices) {
-  const std::vector<Bin> bins = bins_of(slices, style_.verbose ? 50 : 12);
-  const std::vector<double> heights = heights_of(bins);
-  std::vector<std::vector<Cell>> rows;
-  for (std::size_t i = 0; i < bins.size(); ++i) {
-    const Bin& bin = bins[i];
-    rows.push_back({{},
-                    {range_text(slices, bin)},
-                    {differ_text(bin.differing + bin.mismatched, bin.count)},
-                    {count_text(bin.failing), bin.failing > 0 ? Ink::bad : Ink::plain},
-                    {scientific(bin.abs_diff)},
-                    {scientific(bin.rel_diff)},
-                    {ulp_text(bin.max_ulp)},
-                    {bin.mismatched > 0 ? count_text(bin.mismatched) + " mismatched"
-                                        : level_bar(heights[i])}});
-  }
-  page_.gap();
-  page_.paragraph({name_of(entry, with_files_) + ": ", Ink::bold},
-                  {count_text(slices.all.size(), "slice") +
-                   (bins.size() < slices.all.size() ? ", in bins that keep their worst" : "")});
-  page_.table({{" "},
-               {dimension_text(slices), true},
-               {.title = "differ", .right_aligned = true, .dispensable = 1},
-               {"failing", true},
-               {"|diff|", true},
-               {"rel-diff", true},
-               {.title = "max-ulp", .right_aligned = true, .dispensable = 2},
-               {""}},
-              std::move(rows));
-}
-
-void Blocks::heading(Verdict verdict, const Cell& text) {
+void write_heading(Page& page, Verdict verdict, const Cell& text) {
   Cell status = status_cell(verdict);
   status.text.resize(kIndent, ' ');
-  page_.gap();
-  page_.paragraph(status, text);
+  page.gap();
+  page.paragraph(status, text);
 }
 
-void Blocks::indented(const std::string& text) {
-  page_.paragraph({std::string(kIndent, ' ')}, {text});
+void write_explanation(Page& page, const Entry& entry, bool with_files) {
+  write_heading(page, entry.verdict(), {name_of(entry, with_files), Ink::bold});
+  for (const std::string& line : failure_lines(entry, page.style().verbose))
+    page.paragraph({std::string(kIndent, ' ')}, {line});
 }
 
-void Blocks::explanation(const Entry& entry) {
-  heading(entry.verdict(), {name_of(entry, with_files_), Ink::bold});
-  for (const std::string& line : failure_lines(entry, style_.verbose)) indented(line);
-}
-
-void Blocks::names(const Cell& lead, const std::vector<std::string>& names, std::size_t lines) {
+void write_names(Page& page, const Cell& lead, const std::vector<std::string>& names,
+                 std::size_t lines) {
   if (names.empty()) return;
   std::size_t shown = 0;
-  const std::size_t room = lines * style_.width;
+  const std::size_t room = lines * page.style().width;
   for (std::size_t used = lead.text.size() + 16; shown < names.size(); ++shown) {
     used += text_width(names[shown]) + 2;
-    if (used > room && shown > 0 && !style_.verbose) break;
+    if (used > room && shown > 0 && !page.style().verbose) break;
   }
-  page_.paragraph(lead, {list_text(names, shown)});
+  page.paragraph(lead, {list_text(names, shown)});
 }
 
-void Blocks::unmatched(Standing standing, std::string_view noun,
-                       const std::vector<std::string>& names) {
-  if (names.empty()) return;
-  const bool missing = standing == Standing::missing;
-  heading(Verdict::different,
-          {fmt::format("{} {} ({} tolerates that)", count_text(names.size(), noun),
-                       missing ? "missing from B" : "only in B",
-                       missing ? "--allow-missing" : "--allow-extra")});
-  this->names({std::string(kIndent, ' ')}, names, with_files_ ? 2 : 4);
+void write_unmatched(Page& page, std::span<const Entry> entries) {
+  for (const auto& [standing, where] :
+       {std::pair(Standing::missing, "missing from B (--allow-missing tolerates that)"),
+        std::pair(Standing::extra, "only in B (--allow-extra tolerates that)")}) {
+    std::vector<std::string> names;
+    for (const Entry& entry : entries) {
+      if (entry.standing() == standing) names.push_back(name_of(entry, false));
+    }
+    if (names.empty()) continue;
+    const bool are_files = entries.front().variable == nullptr;
+    write_heading(page, Verdict::different,
+                  {count_text(names.size(), are_files ? "file" : "variable") + " " + where});
+    write_names(page, {std::string(kIndent, ' ')}, names, are_files ? 2 : 4);
+  }
 }
 
 }  // namespace repdiff

@@ -1,8 +1,8 @@
 // The parts that the table for one pair of files and that for directories are both made of.
 #pragma once
 
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "report/entries.h"
@@ -10,38 +10,25 @@
 
 namespace repdiff {
 
-class Blocks {
- public:
-  // `with_files` puts the file's name before each variable's.
-  Blocks(Page& page, const Style& style, bool with_files)
-      : page_(page), style_(style), with_files_(with_files) {}
+// Here `with_files` puts the file's name before each variable's.
 
-  void paths(const std::string& a, const std::string& b);
+void write_paths(Page& page, const std::string& a, const std::string& b);
 
-  // A row of numbers for each variable.
-  void rows(const std::vector<Entry>& entries);
+// A row of numbers for each variable.
+void write_rows(Page& page, const std::vector<Entry>& entries, bool with_files);
 
-  // A row for each variable that has slices, and the slices of the `in_full` worst.
-  void growth(std::vector<Entry> entries, std::size_t in_full);
+// A row for each variable that has slices, and the slices of the `in_full` worst.
+void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, bool with_files);
 
-  // "FAIL  text", after a gap.
-  void heading(Verdict verdict, const Cell& text);
-  // What follows a heading.
-  void indented(const std::string& text);
-  void explanation(const Entry& entry);
+// "FAIL  text", after a gap.
+void write_heading(Page& page, Verdict verdict, const Cell& text);
+void write_explanation(Page& page, const Entry& entry, bool with_files);
 
-  // As many names as `lines` hold, or all if the style is verbose.
-  void names(const Cell& lead, const std::vector<std::string>& names, std::size_t lines = 1);
-  // The variables or files that are Standing::missing, or Standing::extra.
-  void unmatched(Standing standing, std::string_view noun, const std::vector<std::string>& names);
-
- private:
-  void bins(const Entry& entry, const Slices& slices);
-
-  Page& page_;
-  const Style& style_;
-  bool with_files_;
-};
+// As many names as `lines` hold, or all if the style is verbose.
+void write_names(Page& page, const Cell& lead, const std::vector<std::string>& names,
+                 std::size_t lines = 1);
+// Those of the entries that one side lacks. They must be all variables, or all files.
+void write_unmatched(Page& page, std::span<const Entry> entries);
 
 Cell status_cell(Verdict verdict);
 

@@ -77,9 +77,9 @@ bool is_worse(const Entry& x, const Entry& y) {
   return gravity(x) > gravity(y);
 }
 
-std::vector<Entry> ranked_entries(const RunResult& run) {
+std::vector<Entry> ranked_entries(std::span<const FileResult> files) {
   std::vector<Entry> entries;
-  for (const FileResult& file : run.files) {
+  for (const FileResult& file : files) {
     for (const Entry& entry : entries_of(file)) entries.push_back(entry);
   }
   std::ranges::stable_sort(entries, is_worse);

@@ -50,8 +50,8 @@ FileResult run_as_file(const RunResult& run);
 // By standing; then failures without numbers to tell their size; then by rel-diff.
 bool is_worse(const Entry& x, const Entry& y);
 
-// Those of the whole run, the worst first.
-std::vector<Entry> ranked_entries(const RunResult& run);
+// Those of all the files, the worst first.
+std::vector<Entry> ranked_entries(std::span<const FileResult> files);
 
 // Whether its values were compared, and not found identical.
 bool has_counts(const VariableResult& variable);

@@ -12,126 +12,102 @@
 namespace repdiff {
 namespace {
 
-class FileSection {
- public:
-  FileSection(Page& page, const FileResult& file, const Style& style)
-      : page_(page), blocks_(page, style, false), file_(file), style_(style) {}
-
-  void write() {
-    constexpr std::size_t kMostCurves = 2;
-    const std::vector<Entry> shown = paired([&](const Judgement& judgement) {
-      return style_.verbose || judgement.verdict != Verdict::identical;
-    });
-    blocks_.paths(file_.a, file_.b);
-    blocks_.rows(shown);
-    page_.gap();
-    write_folded();
-    write_firsts();
-    for (const std::string& note : file_.notes) page_.paragraph({"note: ", Ink::faint}, {note});
-    // Two sides may be identical, and both far from the truth.
-    write_truths(page_, paired([](const Judgement&) { return true; }), false);
-    if (style_.full_histograms || style_.verbose) write_details();
-    blocks_.growth(shown, style_.verbose ? shown.size() : kMostCurves);
-    write_failures();
-    write_unmatched();
-    page_.gap();
+std::vector<Entry> paired(const FileResult& file, auto is_wanted) {
+  std::vector<Entry> chosen;
+  for (const VariableResult& variable : file.variables) {
+    if (variable.presence == Presence::both && is_wanted(variable.judgement))
+      chosen.push_back({&file, &variable});
   }
+  return chosen;
+}
 
- private:
-  std::vector<Entry> paired(auto is_wanted) const {
-    std::vector<Entry> chosen;
-    for (const VariableResult& variable : file_.variables) {
-      if (variable.presence == Presence::both && is_wanted(variable.judgement))
-        chosen.push_back({&file_, &variable});
-    }
-    return chosen;
-  }
-
-  void write_folded() {
-    std::vector<std::string> identical;
-    std::vector<std::string> excused;
-    for (const VariableResult& variable : file_.variables) {
-      const Judgement& judgement = variable.judgement;
-      if (judgement.verdict == Verdict::identical && !style_.verbose)
-        identical.push_back(variable.name);
-      if (judgement.passed() && judgement.statistics.excused > 0) {
-        excused.push_back(
-            fmt::format("{} in {}", count_text(judgement.statistics.excused), variable.name));
-      }
-    }
-    blocks_.names({count_text(identical.size()) + " identical: ", Ink::faint}, identical);
-    blocks_.names({"values excused as near zero: ", Ink::faint}, excused);
-  }
-
-  void write_firsts() {
-    std::optional<unsigned> fewest;
-    std::size_t failed = 0;
-    for (const VariableResult& variable : file_.variables) {
-      if (variable.first_difference)
-        page_.paragraph({variable.name + ": ", Ink::bold}, {broadcast_text(variable)});
-      if (const std::optional<unsigned> digits = digits_of_agreement(variable.judgement.statistics))
-        fewest = std::min(*digits, fewest.value_or(*digits));
-      if (!variable.judgement.passed()) ++failed;
-    }
-    const VariableResult* first = first_beyond_tolerance(file_);
-    if (first != nullptr && file_.variables.size() > 1 &&
-        (failed > 1 || first->name.find_first_of("0123456789") != std::string::npos)) {
-      page_.paragraph({"first beyond tolerance: ", Ink::faint}, {first->name, Ink::bold});
-    }
-    if (failed == 0 && fewest > 1U)
-      page_.paragraph({},
-                      {fmt::format("A and B agree to {} digits", fewest.value_or(0)), Ink::faint});
-  }
-
-  void write_details() {
-    for (const VariableResult& variable : file_.variables) {
-      const Statistics& numbers = variable.judgement.statistics;
-      if (!has_numbers(variable) || numbers.differing == 0 || !numbers.worst) continue;
-      page_.gap();
-      page_.paragraph({variable.name + ": ", Ink::bold}, {spread_text(numbers)});
-      page_.paragraph({"   "}, {"worst " + place_text(variable, *numbers.worst, style_.verbose)});
-      if (style_.full_histograms)
-        draw_histogram(page_, numbers.ulp_histogram, variable.step > 0 ? "steps" : "ULPs");
+void write_folded(Page& page, const FileResult& file) {
+  std::vector<std::string> identical;
+  std::vector<std::string> excused;
+  for (const VariableResult& variable : file.variables) {
+    const Judgement& judgement = variable.judgement;
+    if (judgement.verdict == Verdict::identical && !page.style().verbose)
+      identical.push_back(variable.name);
+    if (judgement.passed() && judgement.statistics.excused > 0) {
+      excused.push_back(
+          fmt::format("{} in {}", count_text(judgement.statistics.excused), variable.name));
     }
   }
+  write_names(page, {count_text(identical.size()) + " identical: ", Ink::faint}, identical);
+  write_names(page, {"values excused as near zero: ", Ink::faint}, excused);
+}
 
-  void write_failures() {
-    constexpr std::size_t kMostExplained = 20;
-    std::vector<Entry> failed =
-        paired([](const Judgement& judgement) { return !judgement.passed(); });
-    std::ranges::stable_sort(failed, {}, &Entry::standing);
-    const std::size_t explained =
-        style_.verbose ? failed.size() : std::min(failed.size(), kMostExplained);
-    for (std::size_t i = 0; i < explained; ++i) blocks_.explanation(failed[i]);
-    if (explained == failed.size()) return;
-    page_.gap();
-    page_.paragraph({}, {fmt::format("-v also explains {}.",
-                                     count_text(failed.size() - explained, "more failure"))});
+void write_firsts(Page& page, const FileResult& file) {
+  std::optional<unsigned> fewest;
+  std::size_t failed = 0;
+  for (const VariableResult& variable : file.variables) {
+    if (variable.first_difference)
+      page.paragraph({variable.name + ": ", Ink::bold}, {broadcast_text(variable)});
+    if (const std::optional<unsigned> digits = digits_of_agreement(variable.judgement.statistics))
+      fewest = std::min(*digits, fewest.value_or(*digits));
+    if (!variable.judgement.passed()) ++failed;
   }
-
-  void write_unmatched() {
-    const std::vector<Entry> entries = entries_of(file_);
-    if (!entries.front().variable) blocks_.heading(file_.verdict, {file_.reason});
-    if (file_.explains_unmatched && !style_.verbose) return;
-    for (const Standing standing : {Standing::missing, Standing::extra}) {
-      std::vector<std::string> names;
-      for (const Entry& entry : entries) {
-        if (entry.variable && entry.standing() == standing) names.push_back(entry.variable->name);
-      }
-      blocks_.unmatched(standing, "variable", names);
-    }
+  const VariableResult* first = first_beyond_tolerance(file);
+  if (first != nullptr && file.variables.size() > 1 &&
+      (failed > 1 || first->name.find_first_of("0123456789") != std::string::npos)) {
+    page.paragraph({"first beyond tolerance: ", Ink::faint}, {first->name, Ink::bold});
   }
+  if (failed == 0 && fewest > 1U)
+    page.paragraph({}, {fmt::format("A and B agree to {} digits", fewest.value_or(0)), Ink::faint});
+}
 
-  Page& page_;
-  Blocks blocks_;
-  const FileResult& file_;
-  const Style& style_;
-};
+void write_details(Page& page, const FileResult& file) {
+  for (const VariableResult& variable : file.variables) {
+    const Statistics& numbers = variable.judgement.statistics;
+    if (!has_numbers(variable) || numbers.differing == 0 || !numbers.worst) continue;
+    page.gap();
+    page.paragraph({variable.name + ": ", Ink::bold}, {spread_text(numbers)});
+    page.paragraph({"   "},
+                   {"worst " + place_text(variable, *numbers.worst, page.style().verbose)});
+    if (page.style().full_histograms)
+      draw_histogram(page, numbers.ulp_histogram, variable.step > 0 ? "steps" : "ULPs");
+  }
+}
+
+void write_failures(Page& page, const FileResult& file) {
+  constexpr std::size_t kMostExplained = 20;
+  std::vector<Entry> failed =
+      paired(file, [](const Judgement& judgement) { return !judgement.passed(); });
+  std::ranges::stable_sort(failed, {}, &Entry::standing);
+  const std::size_t explained =
+      page.style().verbose ? failed.size() : std::min(failed.size(), kMostExplained);
+  for (std::size_t i = 0; i < explained; ++i) write_explanation(page, failed[i], false);
+  if (explained == failed.size()) return;
+  page.gap();
+  page.paragraph({}, {fmt::format("-v also explains {}.",
+                                  count_text(failed.size() - explained, "more failure"))});
+}
 
 }  // namespace
 
-void write_file_section(Page& page, const FileResult& file, const Style& style) {
-  FileSection(page, file, style).write();
+void write_file_section(Page& page, const FileResult& file) {
+  constexpr std::size_t kMostCurves = 2;
+  const std::vector<Entry> shown = paired(file, [&](const Judgement& judgement) {
+    return page.style().verbose || judgement.verdict != Verdict::identical;
+  });
+  write_paths(page, file.a, file.b);
+  write_rows(page, shown, false);
+  page.gap();
+  write_folded(page, file);
+  write_firsts(page, file);
+  for (const std::string& note : file.notes) page.paragraph({"note: ", Ink::faint}, {note});
+  // Two sides may be identical, and both far from the truth.
+  write_truths(page, paired(file, [](const Judgement&) { return true; }), false);
+  if (page.style().full_histograms || page.style().verbose) write_details(page, file);
+  write_growth(page, shown, page.style().verbose ? shown.size() : kMostCurves, false);
+  write_failures(page, file);
+  std::vector<Entry> entries = entries_of(file);
+  if (!entries.front().variable) {
+    write_heading(page, file.verdict, {file.reason});
+    entries.erase(entries.begin());
+  }
+  if (!file.explains_unmatched || page.style().verbose) write_unmatched(page, entries);
+  page.gap();
 }
 
 }  // namespace repdiff

@@ -193,7 +193,7 @@ std::string filled(std::string_view page, const std::map<std::string_view, std::
 }  // namespace
 
 std::string html_report(const RunResult& run, const Style& /*style*/) {
-  std::vector<Entry> entries = ranked_entries(run);
+  std::vector<Entry> entries = ranked_entries(run.files);
   std::string alerts;
   const auto alert = [&](std::string_view kind, const std::string& text) {
     alerts += fmt::format("<p class=\"{}\">{}</p>", kind, xml_text(text));

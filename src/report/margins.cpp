@@ -31,12 +31,11 @@ Trail trail_of(const RunResult& run, const Course& course) {
       trail.points.push_back(std::move(point));
     }
   }
+  trail.margin = margin_of(trail.points);
   return trail;
 }
 
-double least_margin(const Trail& trail) {
-  return margin_of(trail.points).factor.value_or(HUGE_VAL);
-}
+double least_margin(const Trail& trail) { return trail.margin.factor.value_or(HUGE_VAL); }
 
 std::string place_of(const Trail& trail, std::optional<std::size_t> index) {
   if (!index || trail.dimension.empty()) return {};
@@ -50,7 +49,7 @@ std::string untested_text(const Trail& trail) {
 }
 
 std::vector<Cell> cells_of(const Trail& trail) {
-  const Margin margin = margin_of(trail.points);
+  const Margin& margin = trail.margin;
   const double least = least_margin(trail);
   Cell standing = {"inside", Ink::good};
   if (!margin.tightest) standing = {"untested", Ink::faint};
@@ -87,16 +86,12 @@ Margin margin_of(std::span<const Checkpoint> points) {
 
 std::vector<Trail> trails_of(const RunResult& run) {
   if (run.policy.empty()) return {};
-  std::vector<std::pair<double, Trail>> ranked;
-  for (const Course& course : courses_of(run.files)) {
-    Trail trail = trail_of(run, course);
-    const double least = least_margin(trail);
-    if (!trail.points.empty()) ranked.emplace_back(least, std::move(trail));
-  }
-  std::ranges::stable_sort(ranked, {}, &std::pair<double, Trail>::first);
   std::vector<Trail> trails;
-  trails.reserve(ranked.size());
-  for (auto& [least, trail] : ranked) trails.push_back(std::move(trail));
+  for (const Course& course : courses_of(run.files)) {
+    if (Trail trail = trail_of(run, course); !trail.points.empty())
+      trails.push_back(std::move(trail));
+  }
+  std::ranges::stable_sort(trails, {}, least_margin);
   return trails;
 }
 
@@ -119,7 +114,7 @@ std::string untested_text(std::span<const Bounds> steps) {
 }
 
 std::string margin_text(const Trail& trail) {
-  const Margin margin = margin_of(trail.points);
+  const Margin& margin = trail.margin;
   if (!margin.tightest) return "no longer tested";
   std::string text = "margin " + factor_text(least_margin(trail));
   if (trail.dimension.empty()) return text;
@@ -129,16 +124,16 @@ std::string margin_text(const Trail& trail) {
   return text;
 }
 
-void write_margins(Page& page, const RunResult& run, const Style& style) {
+void write_margins(Page& page, const RunResult& run) {
   constexpr std::size_t kMostMargins = 20;
   const std::vector<Trail> trails = trails_of(run);
   if (trails.empty()) return;
   std::vector<std::vector<Cell>> rows;
   std::vector<std::string> untested;
   for (const Trail& trail : trails) {
-    if (style.verbose || rows.size() < kMostMargins) {
+    if (page.style().verbose || rows.size() < kMostMargins) {
       rows.push_back(cells_of(trail));
-    } else if (margin_of(trail.points).tested == 0) {
+    } else if (trail.margin.tested == 0) {
       untested.push_back(trail.name);
     }
   }

@@ -34,6 +34,7 @@ struct Trail {
   std::vector<const VariableResult*> variables;
   // Each is named, in `bounds.at`, by its slice or its file.
   std::vector<Checkpoint> points;
+  Margin margin{};
 };
 
 // The tightest first.
@@ -49,6 +50,6 @@ std::string untested_text(std::span<const Bounds> steps);
 std::string margin_text(const Trail& trail);
 
 // A row for each trail, if there are any.
-void write_margins(Page& page, const RunResult& run, const Style& style);
+void write_margins(Page& page, const RunResult& run);
 
 }  // namespace repdiff

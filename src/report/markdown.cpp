@@ -105,7 +105,7 @@ std::string table(std::vector<Entry> entries, const RunResult& run) {
 }  // namespace
 
 std::string markdown_report(const RunResult& run, const Style& /*style*/) {
-  const std::vector<Entry> entries = ranked_entries(run);
+  const std::vector<Entry> entries = ranked_entries(run.files);
   // Underlined, since "##" starts commands in CI logs.
   return fmt::format("{} repdiff: {}\n---\n\n{} against the reference {}\n\n{}\n",
                      run.verdict <= Verdict::close ? "✅" : "❌", name_of(run.verdict),

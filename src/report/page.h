@@ -37,6 +37,7 @@ class Page {
   // One empty line, unless the page is empty or ends with one.
   void gap();
 
+  const Style& style() const { return style_; }
   bool is_empty() const { return text_.empty(); }
   std::string take() { return std::move(text_); }
 
@@ -46,7 +47,7 @@ class Page {
   void row(const std::vector<Column>& columns, const std::vector<std::size_t>& widths,
            const std::vector<Cell>& cells);
 
-  const Style& style_;
+  Style style_;
   std::string text_;
 };
 

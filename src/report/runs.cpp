@@ -1,8 +1,6 @@
 // Many runs at a glance: a row for each group of identical ones.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "model/text.h"
 #include "report/blocks.h"
 #include "report/phrases.h"
@@ -10,24 +8,21 @@
 
 namespace repdiff {
 
-void write_runs(Page& page, const RunResult& run, const Style& style) {
+void write_runs(Page& page, const RunResult& run) {
   const std::vector<std::vector<std::string>> groups = groups_of(run);
   std::vector<std::vector<Cell>> rows = {
-      {{}, {"A", Ink::bold}, {count_text(groups.front().size())}, {}, {}, {}, {}}};
+      {{}, {"A", Ink::bold}, {count_text(groups.front().size())}}};
   for (std::size_t i = 0; i < run.runs.size(); ++i) {
     if (run.runs[i].same_as != i + 1) continue;
     std::vector<Cell>& cells = rows.emplace_back();
     cells = {status_cell(run.runs[i].verdict),
              {run.runs[i].path},
              {count_text(groups[rows.size() - 1].size())}};
-    std::vector<Entry> entries;
-    for (const FileResult& file : files_of(run, i)) {
-      for (const Entry& entry : entries_of(file)) entries.push_back(entry);
-    }
+    std::vector<Entry> entries = ranked_entries(files_of(run, i));
     std::erase_if(entries, [](const Entry& e) { return e.verdict() == Verdict::identical; });
     if (entries.empty() || (entries.size() == 1 && !run.directories && !entries[0].variable))
       continue;
-    const Entry worst = std::ranges::min(entries, is_worse);
+    const Entry& worst = entries.front();
     const bool measured = worst.variable != nullptr && has_numbers(*worst.variable);
     const Statistics numbers = measured ? worst.variable->judgement.statistics : Statistics();
     const std::string file = run.directories ? worst.file->name : "";
@@ -49,9 +44,8 @@ void write_runs(Page& page, const RunResult& run, const Style& style) {
               {"worst"}},
              std::move(rows));
   page.gap();
-  Blocks blocks(page, style, false);
   for (const std::vector<std::string>& group : groups) {
-    if (group.size() > 1) blocks.names({"bit-identical: ", Ink::faint}, group, 2);
+    if (group.size() > 1) write_names(page, {"bit-identical: ", Ink::faint}, group, 2);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "model/text.h"
-#include "report/blocks.h"
 #include "report/layers.h"
 #include "report/margins.h"
 #include "report/phrases.h"
@@ -14,9 +13,9 @@ namespace repdiff {
 namespace {
 
 // One table if that says it all and is not too long: the differences lie in layers, or in one file.
-void write_directories(Page& page, const RunResult& run, std::span<const FileResult> files,
-                       const Style& style) {
+void write_directories(Page& page, const RunResult& run, std::span<const FileResult> files) {
   constexpr std::size_t kMostFiles = 400;
+  const Style& style = page.style();
   std::vector<const FileResult*> others;
   for (const FileResult& file : files) {
     if (!is_layer(file) && (style.verbose || file.verdict != Verdict::identical))
@@ -24,34 +23,34 @@ void write_directories(Page& page, const RunResult& run, std::span<const FileRes
   }
   const bool is_short = style.verbose || files.size() <= kMostFiles;
   const std::optional<FileResult> layers = is_short ? layers_as_file(run, files) : std::nullopt;
-  if (layers) write_file_section(page, *layers, style);
+  if (layers) write_file_section(page, *layers);
   if (layers && others.empty()) return;
 
   const auto differs = [](const FileResult& file) { return file.verdict != Verdict::identical; };
   if (!style.verbose && std::ranges::count_if(files, differs) == 1 && others.size() == 1 &&
       !others.front()->variables.empty() && !layers) {
-    return write_file_section(page, *others.front(), style);
+    return write_file_section(page, *others.front());
   }
   for (const FileResult& file : files) {
     const bool has_histograms =
         style.full_histograms && std::ranges::any_of(file.variables, has_numbers);
     if ((style.verbose || has_histograms) && !(layers && is_layer(file)))
-      write_file_section(page, file, style);
+      write_file_section(page, file);
   }
-  write_overview(page, run, files, style);
+  write_overview(page, run, files);
 }
 
-void write_run(Page& page, const RunResult& run, std::size_t index, const Style& style) {
+void write_run(Page& page, const RunResult& run, std::size_t index) {
   const std::span<const FileResult> files = files_of(run, index);
   if (run.directories) {
-    write_directories(page, run, files, style);
+    write_directories(page, run, files);
   } else if (!files.empty()) {
-    write_file_section(page, files.front(), style);
+    write_file_section(page, files.front());
   }
 }
 
 // In full only the worst few, and of identical runs only the first.
-void write_many_runs(Page& page, const RunResult& run, const Style& style) {
+void write_many_runs(Page& page, const RunResult& run) {
   constexpr std::size_t kMostInFull = 3;
   std::vector<std::size_t> distinct;
   for (std::size_t i = 0; i < run.runs.size(); ++i) {
@@ -60,14 +59,14 @@ void write_many_runs(Page& page, const RunResult& run, const Style& style) {
   std::ranges::stable_sort(distinct, std::greater(),
                            [&](std::size_t i) { return run.runs[i].verdict; });
   const std::size_t shown =
-      style.verbose ? distinct.size() : std::min(distinct.size(), kMostInFull);
-  for (std::size_t n = 0; n < shown; ++n) write_run(page, run, distinct[n], style);
-  if (distinct.empty()) write_run(page, run, 0, style);
+      page.style().verbose ? distinct.size() : std::min(distinct.size(), kMostInFull);
+  for (std::size_t n = 0; n < shown; ++n) write_run(page, run, distinct[n]);
+  if (distinct.empty()) write_run(page, run, 0);
   if (shown < distinct.size()) {
     page.paragraph(
         {}, {fmt::format("-v shows {} in full.", count_text(distinct.size() - shown, "more run"))});
   }
-  write_runs(page, run, style);
+  write_runs(page, run);
 }
 
 }  // namespace
@@ -80,20 +79,19 @@ std::string table_report(const RunResult& run, const Style& style) {
   };
   const bool has_table = run.directories || !std::ranges::all_of(run.files, fails_like_first);
   if (has_table && run.runs.size() > 1 && !run.files.empty()) {
-    write_many_runs(page, run, style);
+    write_many_runs(page, run);
   } else if (has_table) {
-    write_run(page, run, 0, style);
+    write_run(page, run, 0);
   }
   // Files that could not be listed: the reason goes to standard error.
   if (page.is_empty()) return {};
-  write_margins(page, run, style);
+  write_margins(page, run);
   for (const std::string& warning : run.warnings)
     page.paragraph({"warning: ", Ink::bold}, {warning});
   page.gap();
 
   // Never wrapped, since scripts take the last line.
-  const Style one_line{.width = std::string::npos, .colour = style.colour};
-  Page verdict(one_line);
+  Page verdict({.width = std::string::npos, .colour = style.colour});
   verdict.paragraph({fmt::format("{}: ", name_of(run.verdict)),
                      run.verdict <= Verdict::close ? Ink::good : Ink::bad},
                     {run.error.empty() ? tally_text(run) : run.error});
