@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
-#include <numeric>
 
 #include "calibrate/powers.h"
 
@@ -72,44 +71,25 @@ void allow_for_jumps(std::vector<Crowd>& crowds) {
   }
 }
 
-// A track, with the chosen members of each step in order.
-class SortedTrack {
- public:
-  SortedTrack(const Track& track, const std::vector<bool>& chosen)
-      : track_(track), sorted_(track.size()) {
-    for (std::size_t step = 0; step < track.size(); ++step) {
-      for (std::size_t member = 0; member < chosen.size(); ++member) {
-        if (chosen[member]) sorted_[step].push_back(track[step][member]);
-      }
-      std::ranges::sort(sorted_[step]);
+// With only the chosen members of each step, in order of distance.
+Track sorted_track(const Track& track, const std::vector<bool>& chosen) {
+  Track sorted(track.size());
+  for (std::size_t step = 0; step < track.size(); ++step) {
+    for (std::size_t member = 0; member < chosen.size(); ++member) {
+      if (chosen[member]) sorted[step].push_back(track[step][member]);
     }
+    std::ranges::sort(sorted[step]);
   }
+  return sorted;
+}
 
-  std::vector<Crowd> crowds() const {
-    return settled([&](std::size_t step) { return crowd_of(sorted_[step]); });
-  }
-
-  std::vector<Crowd> crowds_without(std::size_t member) const {
-    std::vector<double> others;
-    return settled([&](std::size_t step) {
-      others = sorted_[step];
-      others.erase(std::ranges::lower_bound(others, track_[step][member]));
-      return crowd_of(others);
-    });
-  }
-
- private:
-  std::vector<Crowd> settled(auto crowd_at) const {
-    std::vector<Crowd> crowds(sorted_.size());
-    for (std::size_t step = 0; step < crowds.size(); ++step) crowds[step] = crowd_at(step);
-    pool_spreads(crowds);
-    allow_for_jumps(crowds);
-    return crowds;
-  }
-
-  const Track& track_;
-  std::vector<std::vector<double>> sorted_;
-};
+std::vector<Crowd> crowds_of(const Track& sorted) {
+  std::vector<Crowd> crowds(sorted.size());
+  std::ranges::transform(sorted, crowds.begin(), crowd_of);
+  pool_spreads(crowds);
+  allow_for_jumps(crowds);
+  return crowds;
+}
 
 // If the scores' upper tail is exponential, at whatever rate, then a new score exceeds the (k+1)th
 // greatest of n by c times the sum of the k excesses with probability (k+1)/(n+1) * (1+c)^-k.
@@ -128,10 +108,14 @@ double threshold_for(std::span<const Track> tracks, const std::vector<bool>& cho
   // The least with which every member passes the limits that the others give.
   double threshold = kLeastThreshold;
   for (const Track& track : tracks) {
-    const SortedTrack sorted(track, chosen);
+    const Track sorted = sorted_track(track, chosen);
+    Track without;
     for (std::size_t member = 0; member < chosen.size(); ++member) {
       if (!chosen[member]) continue;
-      const std::vector<Crowd> others = sorted.crowds_without(member);
+      without = sorted;
+      for (std::size_t step = 0; step < track.size(); ++step)
+        without[step].erase(std::ranges::lower_bound(without[step], track[step][member]));
+      const std::vector<Crowd> others = crowds_of(without);
       for (std::size_t step = 0; step < track.size(); ++step) {
         const Crowd& crowd = others[step];
         const double x = track[step][member];
@@ -195,7 +179,7 @@ Band fit_band(std::span<const Track> tracks, const std::vector<bool>& chosen) {
   Band band{threshold_for(tracks, chosen), {}};
   for (const Track& track : tracks) {
     std::vector<double>& limits = band.limits.emplace_back();
-    for (const Crowd& crowd : SortedTrack(track, chosen).crowds())
+    for (const Crowd& crowd : crowds_of(sorted_track(track, chosen)))
       limits.push_back(std::max(crowd.centre + band.threshold * crowd.spread, crowd.top) +
                        kHeadroom);
   }

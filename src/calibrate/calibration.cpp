@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <set>
 
 #include "calibrate/band.h"
@@ -22,19 +21,6 @@ struct Subject {
   std::vector<Step> steps;
   std::vector<Resolution> resolutions;
 };
-
-Calibration refusal(std::vector<std::string> complaints) {
-  Calibration refused;
-  refused.complaints = std::move(complaints);
-  return refused;
-}
-
-std::string too_few_text(std::size_t members) {
-  return fmt::format(
-      "too few members: {} besides the reference; at least {} are needed, as in `repdiff calibrate "
-      "REF MEMBER... -o POLICY.toml`",
-      members, kFewestMembers);
-}
 
 std::vector<Member> members_of(const RunResult& run) {
   std::vector<Member> members;
@@ -64,9 +50,9 @@ class Calibrator {
 
   Calibration calibrate() {
     for (const Course& course : courses_of(files_)) add(course);
-    if (subjects_.empty()) return refusal({"no member moves anything but coordinates"});
+    if (subjects_.empty()) return {.complaints = {"no member moves anything but coordinates"}};
     if (const auto outliers = find_outliers(tracks_, members_.size()); !outliers.empty())
-      return refusal(far_members(outliers));
+      return {.complaints = far_members(outliers)};
 
     const Band band = fit_band(tracks_, std::vector(members_.size(), true));
     result_.members = members_.size();
@@ -77,9 +63,10 @@ class Calibrator {
       return std::ranges::any_of(lesson.steps, &Bounds::tests_growth);
     };
     if (std::ranges::none_of(result_.lessons, is_tested)) {
-      return refusal(
-          {"nothing is still tested: wherever the members differ, their spread has grown to the "
-           "size of the field; write earlier steps, and give --by to test each on its own"});
+      return {
+          .complaints = {
+              "nothing is still tested: wherever the members differ, their spread has grown to the "
+              "size of the field; write earlier steps, and give --by to test each on its own"}};
     }
     const auto is_tested_later = [](const Lesson& lesson) {
       const std::span<const Bounds> steps = lesson.steps;
@@ -98,10 +85,7 @@ class Calibrator {
     return files_[stage.file].variables[stage.variable];
   }
 
-  std::string name_at(const Stage& stage) const {
-    const std::string& file = files_[stage.file].name;
-    return (file.empty() ? "" : file + ": ") + variable_at(stage).name;
-  }
+  std::string name_at(const Stage& stage) const { return course_text(files_, {stage}); }
 
   void add(const Course& course) {
     std::vector<Step> steps = steps_of(course, members_);
@@ -193,8 +177,11 @@ class Calibrator {
 
 }  // namespace
 
-void check_ensemble_size(std::size_t members) {
-  if (members < kFewestMembers) throw Error(too_few_text(members));
+std::string too_few_text(std::size_t members) {
+  return fmt::format(
+      "too few members: {} besides the reference; at least {} are needed, as in `repdiff calibrate "
+      "REF MEMBER... -o POLICY.toml`",
+      members, kFewestMembers);
 }
 
 Settings measuring(Settings settings) {
@@ -207,11 +194,11 @@ Calibration calibrate(const RunResult& run) {
   if (!run.error.empty()) throw Error(run.error);
   std::vector<Member> members = members_of(run);
   if (auto complaints = unfit_members(members, run.runs); !complaints.empty())
-    return refusal(std::move(complaints));
+    return {.complaints = std::move(complaints)};
   std::vector<std::string> copies = drop_copies(members, run.runs);
   if (members.size() < kFewestMembers) {
     copies.push_back(too_few_text(members.size()));
-    return refusal(std::move(copies));
+    return {.complaints = std::move(copies)};
   }
   Calibration calibration = Calibrator(run, std::move(members)).calibrate();
   calibration.warnings.insert(calibration.warnings.begin(), copies.begin(), copies.end());

@@ -23,15 +23,15 @@ struct Calibration {
   std::size_t members = 0;
   double threshold = 0;
   // One for each variable of a file that some member moves.
-  std::vector<PolicyRule> rules;
-  std::vector<Lesson> lessons;
+  std::vector<PolicyRule> rules{};
+  std::vector<Lesson> lessons{};
   // The variables that no member moves, and the coordinates.
-  std::vector<std::string> unmoved;
-  std::vector<std::string> warnings;
+  std::vector<std::string> unmoved{};
+  std::vector<std::string> warnings{};
 };
 
-// Throws Error if there are too few.
-void check_ensemble_size(std::size_t members);
+// Why an ensemble with fewer than kFewestMembers is refused.
+std::string too_few_text(std::size_t members);
 
 // The settings under which the members are to be compared with their reference.
 Settings measuring(Settings settings);

@@ -28,27 +28,17 @@ bool Step::is_moved() const {
 std::vector<Step> steps_of(const Course& course, std::span<const Member> members) {
   std::vector<Step> steps;
   for (const Stage& stage : course) {
-    const auto variable_of = [&](const Member& member) -> const VariableResult& {
-      return member[stage.file].variables[stage.variable];
-    };
-    const VariableResult& first = variable_of(members.front());
-    if (!first.slices) {
-      Step& step = steps.emplace_back(Step{stage, "", first.extent, 0, 0, {}});
-      for (const Member& member : members)
-        add_member(step, variable_of(member).judgement.statistics);
-      continue;
-    }
-    const Slices& slices = *first.slices;
-    for (std::size_t i = 0; i < slices.all.size(); ++i) {
-      Step& step =
-          steps.emplace_back(Step{stage,
-                                  slices.labels.empty() ? std::to_string(i) : slices.labels[i],
-                                  slices.all[i].extent,
-                                  0,
-                                  0,
-                                  {}});
-      for (const Member& member : members)
-        add_member(step, variable_of(member).slices.value().all[i]);
+    const VariableResult& first = members.front()[stage.file].variables[stage.variable];
+    const std::optional<Slices>& slices = first.slices;
+    for (std::size_t i = 0; i < (slices ? slices->all.size() : 1); ++i) {
+      Step& step = steps.emplace_back();
+      step.stage = stage;
+      step.extent = slices ? slices->all[i].extent : first.extent;
+      if (slices) step.at = slices->labels.empty() ? std::to_string(i) : slices->labels[i];
+      for (const Member& member : members) {
+        const VariableResult& own = member[stage.file].variables[stage.variable];
+        add_member(step, own.slices ? own.slices->all[i] : own.judgement.statistics);
+      }
     }
   }
   return steps;

@@ -1,8 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_library(repdiff_cli STATIC arguments.cpp calibrate.cpp commands.cpp output_files.cpp paths.cpp
-                               process.cpp restart.cpp terminal.cpp time_dimension.cpp values.cpp
-                               words.cpp)
+                               process.cpp restart.cpp terminal.cpp values.cpp words.cpp)
 target_link_libraries(repdiff_cli PUBLIC repdiff_policy repdiff_report
                                   PRIVATE repdiff_calibrate CLI11::CLI11)
 target_compile_definitions(repdiff_cli PRIVATE REPDIFF_VERSION="${PROJECT_VERSION}")

@@ -31,19 +31,14 @@ CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::strin
 }
 
 // One value at a time, since CLI11 may take the pattern "[uv]" for a list of them.
-template <class Item, class Parse>
+template <class Item, class Parse = std::identity>
 void add_repeatable(CLI::App& app, const std::string& name, const std::string& value,
-                    std::vector<Item>& all, Parse parse, const std::string& help) {
+                    std::vector<Item>& all, const std::string& help, Parse parse = {}) {
   app.add_option(name)
       ->description(help + "; repeatable")
       ->take_all()
       ->each([&all, parse](const std::string& text) { all.push_back(parse(text)); })
       ->option_text(value);
-}
-
-void add_repeatable(CLI::App& app, const std::string& name, const std::string& value,
-                    std::vector<std::string>& all, const std::string& help) {
-  add_repeatable(app, name, value, all, std::identity(), help);
 }
 
 // An unset shell variable must not switch an option off.
@@ -78,7 +73,7 @@ void add_tolerance_options(CLI::App& app, Arguments& arguments) {
              "Draft a policy from the differences seen");
 }
 
-void add_input_options(CLI::App& app, Arguments& arguments) {
+void add_input_options(CLI::App& app, Command command, Arguments& arguments) {
   app.option_defaults()->group("Input");
   Settings& settings = arguments.settings;
   add_repeatable(app, "--only", "GLOB", settings.selection.only, "Take only these variables");
@@ -87,11 +82,11 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
                  "In directories, take only these paths");
   add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
                  "In directories, leave out these paths");
-  if (arguments.command != Command::stats) {
-    add_repeatable(app, "--rename", "FROM=TO", settings.renamings, parse_renaming,
-                   "Pair other names, as with 'module.*=*'");
+  if (command != Command::stats) {
+    add_repeatable(app, "--rename", "FROM=TO", settings.renamings,
+                   "Pair other names, as with 'module.*=*'", parse_renaming);
   }
-  if (arguments.command == Command::compare) {
+  if (command == Command::compare) {
     app.add_flag("--broadcast", settings.broadcast,
                  "Compare A with each slice along B's first axis");
     add_parsed(app, "--truth", "FILE", settings.truth, parse_name,
@@ -107,15 +102,14 @@ void add_input_options(CLI::App& app, Arguments& arguments) {
              "Shape of raw input, slowest axis first");
   add_parsed(app, "--offset", "BYTES", settings.reading.raw.offset, parse_bytes,
              "Header to skip in raw input");
-  add_repeatable(app, "--layout", "PARTS", settings.reading.raw.records, parse_layout,
-                 "A record's types, as 'record1=i32[3],f64'");
+  add_repeatable(app, "--layout", "PARTS", settings.reading.raw.records,
+                 "A record's types, as 'record1=i32[3],f64'", parse_layout);
   add_repeatable(app, "--ignore-lines", "REGEX", settings.reading.ignore_lines,
                  "In text, leave out the lines that match");
 }
 
-void add_output_options(CLI::App& app, Arguments& arguments) {
+void add_output_options(CLI::App& app, bool comparing, Arguments& arguments) {
   app.option_defaults()->group("Output");
-  const bool comparing = arguments.command == Command::compare;
   std::vector<std::string> formats;
   for (const ReportFormat& format : report_formats()) {
     if (comparing || format.name == "table" || format.name == "json")
@@ -123,8 +117,7 @@ void add_output_options(CLI::App& app, Arguments& arguments) {
   }
   const std::string listed = fmt::format("{}", fmt::join(formats, ", "));
   const auto parse_format = [=](std::string_view option, const std::string& text) {
-    if (std::ranges::count(formats, text) == 0)
-      throw Error(fmt::format("{} needs one of {}, not \"{}\"", option, listed, text));
+    if (std::ranges::count(formats, text) == 0) refuse_value(option, text, "one of " + listed);
     return text;
   };
   add_parsed(app, "--format", "F", arguments.format, parse_format, listed);
@@ -157,8 +150,7 @@ int parse_threads(std::string_view option, std::string_view text) {
 }
 
 Device parse_device(std::string_view option, std::string_view text) {
-  if (text != "cpu" && text != "cuda")
-    throw Error(fmt::format("{} needs cpu or cuda, not \"{}\"", option, text));
+  if (text != "cpu" && text != "cuda") refuse_value(option, text, "cpu or cuda");
   return text == "cpu" ? Device::cpu : Device::cuda;
 }
 
@@ -195,7 +187,8 @@ void check_files(const Arguments& arguments) {
   if (arguments.command == Command::stats) {
     if (files.empty()) throw Error("`repdiff stats` needs a file or a directory");
   } else if (arguments.command == Command::calibrate) {
-    check_ensemble_size(std::max<std::size_t>(files.size(), 1) - 1);
+    if (files.size() <= kFewestMembers)
+      throw Error(too_few_text(files.empty() ? 0 : files.size() - 1));
     if (arguments.policy_to_write.empty()) throw Error("`repdiff calibrate` needs -o POLICY.toml");
   } else if (files.empty()) {
     throw Error("two files or directories are needed: repdiff [options] A B; see --help");
@@ -219,50 +212,36 @@ class HelpLayout : public CLI::Formatter {
   }
 };
 
-// Those of `arguments.command`, which store their values in `arguments`.
-void add_options(CLI::App& app, Arguments& arguments) {
+// Those of `command`, which store their values in `arguments`.
+void add_options(CLI::App& app, Command command, Arguments& arguments) {
   app.description(
       "Compares the values in result files: GRIB, NetCDF, HDF5, NumPy, safetensors, "
       "Fortran\nrecords, text and raw arrays.");
   app.formatter(std::make_shared<HelpLayout>())->get_formatter()->column_width(24);
   app.footer("Exit status: 0 within tolerance, 1 different, 2 could not be compared.");
   app.set_version_flag("--version", "repdiff " REPDIFF_VERSION, "Print the version and exit");
-  if (arguments.command == Command::compare) add_tolerance_options(app, arguments);
-  add_input_options(app, arguments);
-  (arguments.command == Command::calibrate ? add_calibration_options : add_output_options)(
-      app, arguments);
-  add_resource_options(app, arguments);
-}
-
-CommandSyntax syntax_of(Command command, std::string name) {
-  Arguments unused;
-  unused.command = command;
-  CLI::App app;
-  add_options(app, unused);
-  CommandSyntax syntax{std::move(name), {}};
-  for (const CLI::Option* option : app.get_options()) {
-    OptionSyntax& own = syntax.options.emplace_back();
-    for (const std::string& letter : option->get_snames()) own.names.push_back("-" + letter);
-    for (const std::string& word : option->get_lnames()) own.names.push_back("--" + word);
-    if (option->get_items_expected_max() == 0) continue;
-    own.value = option->get_option_text();
-    own.repeatable = option->get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll;
+  if (command == Command::compare) add_tolerance_options(app, arguments);
+  add_input_options(app, command, arguments);
+  if (command == Command::calibrate) {
+    add_calibration_options(app, arguments);
+  } else {
+    add_output_options(app, command == Command::compare, arguments);
   }
-  return syntax;
+  add_resource_options(app, arguments);
 }
 
 }  // namespace
 
 Arguments parse_arguments(const std::vector<std::string>& words) {
-  // In the order of Command.
-  SortedWords sorted = sort_words(
-      words, std::array{syntax_of(Command::compare, ""), syntax_of(Command::stats, "stats"),
-                        syntax_of(Command::calibrate, "calibrate")});
   Arguments arguments;
+  // In the order of Command.
+  std::array apps = {CLI::App(), CLI::App("", "stats"), CLI::App("", "calibrate")};
+  for (std::size_t i = 0; i < apps.size(); ++i)
+    add_options(apps[i], static_cast<Command>(i), arguments);
+  SortedWords sorted = sort_words(words, apps);
   arguments.command = static_cast<Command>(sorted.command);
   arguments.files = std::move(sorted.paths);
-  CLI::App app;
-  add_options(app, arguments);
+  CLI::App& app = apps[sorted.command];
 
   try {
     std::ranges::reverse(sorted.options);
@@ -276,14 +255,11 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
   } catch (const CLI::ParseError& error) {
     throw Error(std::string(error.what()) + "; see --help");
   }
-  if (arguments.message.empty()) {
-    check_files(arguments);
-    RawLayout& raw = arguments.settings.reading.raw;
-    raw.overrules_extensions = is_meant_to_overrule(raw.type, arguments.files);
-    check_line_patterns(arguments.settings.reading.ignore_lines);
-  } else {
-    arguments.command = Command::print;
-  }
+  if (!arguments.message.empty()) return arguments;
+  check_files(arguments);
+  RawLayout& raw = arguments.settings.reading.raw;
+  raw.overrules_extensions = is_meant_to_overrule(raw.type, arguments.files);
+  check_line_patterns(arguments.settings.reading.ignore_lines);
   return arguments;
 }
 

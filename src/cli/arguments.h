@@ -9,11 +9,11 @@
 
 namespace repdiff {
 
-enum class Command : std::uint8_t { compare, stats, calibrate, print };
+enum class Command : std::uint8_t { compare, stats, calibrate };
 
 struct Arguments {
   Command command = Command::compare;
-  // For Command::print: the help, the version or the list of SIMD targets.
+  // The help, the version or the list of SIMD targets, if that is all that is asked for.
   std::string message;
   std::vector<std::string> files;
   Settings settings;

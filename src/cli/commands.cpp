@@ -19,7 +19,6 @@
 #include "cli/process.h"
 #include "cli/restart.h"
 #include "cli/terminal.h"
-#include "cli/time_dimension.h"
 #include "compare/run.h"
 #include "compare/stats.h"
 #include "compare/tiles/team.h"
@@ -178,7 +177,7 @@ Status stats(const Arguments& arguments, Team* team) {
 }
 
 Status run(const Arguments& arguments, char** argv, Team* team) {
-  if (arguments.command == Command::print) {
+  if (!arguments.message.empty()) {
     if (leads(team)) write_output(arguments.message);
     return kWithinTolerance;
   }

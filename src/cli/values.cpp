@@ -19,22 +19,23 @@ std::optional<Number> whole_text_as(std::string_view text) {
   return number;
 }
 
-[[noreturn]] void refuse(std::string_view option, std::string_view text, std::string_view wanted) {
+}  // namespace
+
+[[noreturn]] void refuse_value(std::string_view option, std::string_view text,
+                               std::string_view wanted) {
   throw Error(fmt::format("{} needs {}, not \"{}\"", option, wanted, text));
 }
-
-}  // namespace
 
 double parse_limit(std::string_view option, std::string_view text) {
   const auto limit = whole_text_as<double>(text);
   if (!limit || !std::isfinite(*limit) || *limit < 0)
-    refuse(option, text, "a number of 0 or more, such as 1e-6");
+    refuse_value(option, text, "a number of 0 or more, such as 1e-6");
   return *limit + 0.0;
 }
 
 std::uint64_t parse_count(std::string_view option, std::string_view text) {
   const auto count = whole_text_as<std::uint64_t>(text);
-  if (!count) refuse(option, text, "a whole number of 0 or more");
+  if (!count) refuse_value(option, text, "a whole number of 0 or more");
   return *count;
 }
 
@@ -45,20 +46,20 @@ std::uint64_t parse_bytes(std::string_view option, std::string_view text) {
   const auto count =
       whole_text_as<std::uint64_t>(text.substr(0, text.size() - (shift > 0 ? 1 : 0)));
   if (!count || *count << shift >> shift != *count)
-    refuse(option, text, "a number of bytes, such as 512 or 2G");
+    refuse_value(option, text, "a number of bytes, such as 512 or 2G");
   return *count << shift;
 }
 
 Shape parse_shape(std::string_view option, std::string_view text) {
   const std::optional<Shape> shape = shape_from(text);
-  if (!shape) refuse(option, text, "lengths of 1 or more, such as 721,1440");
+  if (!shape) refuse_value(option, text, "lengths of 1 or more, such as 721,1440");
   return *shape;
 }
 
 Element parse_dtype(std::string_view option, std::string_view text) {
   const std::optional<Element> type = raw_type_named(text);
   if (!type)
-    refuse(
+    refuse_value(
         option, text,
         "f16, bf16, f32, f64, f128, i8 to i64 or u8 to u64, with \"be\" after it for big-endian, "
         "f80, or an 8-bit float such as f8e4m3");

@@ -9,6 +9,9 @@
 
 namespace repdiff {
 
+[[noreturn]] void refuse_value(std::string_view option, std::string_view text,
+                               std::string_view wanted);
+
 double parse_limit(std::string_view option, std::string_view text);
 std::uint64_t parse_count(std::string_view option, std::string_view text);
 // With a suffix K, M or G, or none.

@@ -16,15 +16,17 @@
 namespace repdiff {
 namespace {
 
-using Commands = std::span<const CommandSyntax>;
+using Commands = std::span<const CLI::App>;
 
-const OptionSyntax* find_option(Commands commands, std::string_view name) {
-  for (const CommandSyntax& command : commands) {
-    for (const OptionSyntax& option : command.options) {
-      if (std::ranges::count(option.names, name) > 0) return &option;
-    }
+const CLI::Option* find_option(Commands commands, const std::string& name) {
+  for (const CLI::App& command : commands) {
+    if (const CLI::Option* option = command.get_option_no_throw(name)) return option;
   }
   return nullptr;
+}
+
+bool takes_value(const CLI::Option* option) {
+  return option != nullptr && option->get_items_expected_max() > 0;
 }
 
 bool is_absent(const std::string& path) {
@@ -53,23 +55,24 @@ std::string without_dashes(std::string_view name) {
 }
 
 // The long options that this one is nearest to, or the start of.
-std::vector<std::string> similar_options(const CommandSyntax& command, std::string_view name) {
+std::vector<std::string> similar_options(const CLI::App& command, std::string_view name) {
   const std::string typed = without_dashes(name);
   std::size_t nearest = std::min<std::size_t>(typed.size() / 2, 3);
   std::vector<std::string> similar;
-  for (const OptionSyntax& option : command.options) {
-    const std::string known = without_dashes(option.names.back());
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string known = without_dashes(option->get_name());
     const std::size_t distance =
         known != typed && known.starts_with(typed) ? 1 : slips_between(typed, known);
     if (distance < nearest) similar.clear();
     nearest = std::min(nearest, distance);
-    if (distance == nearest) similar.push_back(option.names.back());
+    if (distance == nearest) similar.push_back(option->get_name());
   }
   return similar;
 }
 
-// For what other tools call their options; empty for any other name.
-std::string_view counterpart(const CommandSyntax& command, std::string_view name) {
+[[noreturn]] void refuse_option(Commands commands, const CLI::App& command,
+                                const std::string& name) {
+  // What other tools call their options.
   constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kCounterparts = {{
       {" tol tolerance eps epsilon delta ", "--atol X, --rtol X or --ulps N"},
       {" o out output ", "--report FILE"},
@@ -78,20 +81,14 @@ std::string_view counterpart(const CommandSyntax& command, std::string_view name
       {" ignore skip x ", "--exclude GLOB"},
       {" j jobs ", "--threads N"},
   }};
+  const std::string usage =
+      command.get_name().empty() ? "repdiff" : "repdiff " + command.get_name();
+  const std::string what = fmt::format("`{}` has no option {}", usage, name);
   for (const auto& [foreign, own] : kCounterparts) {
     if (foreign.find(" " + without_dashes(name) + " ") != std::string_view::npos &&
-        find_option({&command, 1}, own.substr(0, own.find(' '))) != nullptr)
-      return own;
+        command.get_option_no_throw(std::string(split(own, ' ').front())) != nullptr)
+      throw Error(fmt::format("{}; try {}", what, own));
   }
-  return {};
-}
-
-[[noreturn]] void refuse_option(Commands commands, const CommandSyntax& command,
-                                const std::string& name) {
-  const std::string usage = command.name.empty() ? "repdiff" : "repdiff " + command.name;
-  const std::string what = fmt::format("`{}` has no option {}", usage, name);
-  if (const std::string_view own = counterpart(command, name); !own.empty())
-    throw Error(fmt::format("{}; try {}", what, own));
   const std::vector<std::string> similar = similar_options(command, name);
   if (find_option(commands, name) == nullptr && !similar.empty())
     throw Error(fmt::format("{}; did you mean {}?", what, fmt::join(similar, " or ")));
@@ -106,11 +103,12 @@ void refuse_if_command(Commands commands, const std::string& word) {
     throw Error(
         fmt::format("there is no file or command {}; to compare, leave it out: repdiff A B", word));
   }
-  for (const CommandSyntax& command : commands.subspan(1)) {
-    if (word == command.name) throw Error(fmt::format("put {} first: repdiff {} ...", word, word));
-    if (slips_between(lower_case(word), command.name) <= command.name.size() / 3) {
+  for (const CLI::App& command : commands.subspan(1)) {
+    if (word == command.get_name())
+      throw Error(fmt::format("put {} first: repdiff {} ...", word, word));
+    if (slips_between(lower_case(word), command.get_name()) <= command.get_name().size() / 3) {
       throw Error(fmt::format("there is no file or command {}; did you mean `repdiff {}`?", word,
-                              command.name));
+                              command.get_name()));
     }
   }
 }
@@ -129,42 +127,49 @@ std::vector<GivenOption> options_in(const std::string& word, Commands commands) 
   std::vector<GivenOption> options;
   for (std::size_t i = 1; i < word.size(); ++i) {
     GivenOption& option = options.emplace_back(GivenOption{{'-', word[i]}});
-    const OptionSyntax* syntax = find_option(commands, option.name);
-    if (syntax == nullptr) return {whole};
-    if (syntax->value.empty() || i + 1 == word.size()) continue;
+    const CLI::Option* known = find_option(commands, option.name);
+    if (known == nullptr) return {whole};
+    if (!takes_value(known) || i + 1 == word.size()) continue;
     option.value = word.substr(i + 1);
     break;
   }
   return options;
 }
 
-void check_options(const std::vector<GivenOption>& given, Commands commands,
-                   const CommandSyntax& command) {
-  std::set<const OptionSyntax*> seen;
-  for (const GivenOption& option : given) {
-    const OptionSyntax* syntax = find_option({&command, 1}, option.name);
-    if (syntax == nullptr) refuse_option(commands, command, option.name);
-    if (syntax->value.empty()) {
-      if (option.value) throw Error(option.name + " takes no value; give it alone or leave it out");
-    } else if (!option.value) {
-      throw Error(fmt::format("{0} needs a value: {0} {1}", option.name, syntax->value));
-    } else if (!seen.insert(syntax).second && !syntax->repeatable) {
-      throw Error(option.name + " is given twice; keep one");
+// As words that CLI11 cannot mistake, and with clearer refusals than its own.
+std::vector<std::string> checked_options(const std::vector<GivenOption>& given, Commands commands,
+                                         const CLI::App& command) {
+  std::vector<std::string> words;
+  std::set<const CLI::Option*> seen;
+  for (const auto& [name, value] : given) {
+    const CLI::Option* option = command.get_option_no_throw(name);
+    if (option == nullptr) refuse_option(commands, command, name);
+    words.push_back(name);
+    if (!takes_value(option)) {
+      if (value) throw Error(name + " takes no value; give it alone or leave it out");
+      continue;
     }
+    if (!value)
+      throw Error(fmt::format("{0} needs a value: {0} {1}", name, option->get_option_text()));
+    if (!seen.insert(option).second &&
+        option->get_multi_option_policy() != CLI::MultiOptionPolicy::TakeAll)
+      throw Error(name + " is given twice; keep one");
+    words.push_back(*value);
   }
+  return words;
 }
 
 // Takes it off the paths. After an option, a file of that name comes first.
 std::size_t take_command(std::vector<std::string>& paths, bool leads_line, Commands commands) {
   if (paths.empty()) return 0;
-  const auto named = std::ranges::find(commands.subspan(1), paths.front(), &CommandSyntax::name);
+  const auto named = std::ranges::find(commands.subspan(1), paths.front(), &CLI::App::get_name);
   if (named != commands.end() && (leads_line || is_absent(paths.front()))) {
     paths.erase(paths.begin());
     return static_cast<std::size_t>(named - commands.begin());
   }
   for (const std::string& path : paths) {
     const bool may_be_command =
-        &path == paths.data() || std::ranges::count(commands, path, &CommandSyntax::name) > 0;
+        &path == paths.data() || std::ranges::count(commands, path, &CLI::App::get_name) > 0;
     if (may_be_command && is_absent(path)) refuse_if_command(commands, path);
   }
   return 0;
@@ -182,8 +187,7 @@ SortedWords sort_words(const std::vector<std::string>& words, Commands commands)
       continue;
     }
     std::ranges::move(options_in(*word, commands), std::back_inserter(given));
-    const OptionSyntax* syntax = find_option(commands, given.back().name);
-    if (syntax == nullptr || syntax->value.empty() || given.back().value) continue;
+    if (given.back().value || !takes_value(find_option(commands, given.back().name))) continue;
     // After an unset shell variable, `--exclude $SKIP --exact` must not lose its --exact.
     const auto next = word + 1;
     if (next != words.end() && find_option(commands, next->substr(0, next->find('='))) == nullptr)
@@ -192,12 +196,7 @@ SortedWords sort_words(const std::vector<std::string>& words, Commands commands)
   const bool leads_line = !sorted.paths.empty() && sorted.paths.front() == words.front();
   sorted.command = take_command(sorted.paths, leads_line, commands);
   if (word != words.end()) sorted.paths.insert(sorted.paths.end(), word + 1, words.end());
-
-  check_options(given, commands, commands[sorted.command]);
-  for (const GivenOption& option : given) {
-    sorted.options.push_back(option.name);
-    if (option.value) sorted.options.push_back(*option.value);
-  }
+  sorted.options = checked_options(given, commands, commands[sorted.command]);
   return sorted;
 }
 

@@ -2,25 +2,12 @@
 // meant where one fits none.
 #pragma once
 
+#include <CLI/CLI.hpp>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace repdiff {
-
-struct OptionSyntax {
-  // With their dashes.
-  std::vector<std::string> names;
-  // As --help shows it; empty for a switch.
-  std::string value;
-  bool repeatable = false;
-};
-
-struct CommandSyntax {
-  // Empty for the first, which is a comparison.
-  std::string name;
-  std::vector<OptionSyntax> options;
-};
 
 struct SortedWords {
   std::size_t command = 0;
@@ -29,8 +16,8 @@ struct SortedWords {
   std::vector<std::string> paths;
 };
 
-// Throws Error, saying what is wrong and what to do.
-SortedWords sort_words(const std::vector<std::string>& words,
-                       std::span<const CommandSyntax> commands);
+// The first of the commands has no name, and is a comparison. Throws Error, saying what is wrong
+// and what to do.
+SortedWords sort_words(const std::vector<std::string>& words, std::span<const CLI::App> commands);
 
 }  // namespace repdiff

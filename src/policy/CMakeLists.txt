@@ -1,4 +1,4 @@
 find_package(tomlplusplus REQUIRED)
 
-add_library(repdiff_policy STATIC draft.cpp learnt.cpp read.cpp writing.cpp)
+add_library(repdiff_policy STATIC read.cpp write.cpp)
 target_link_libraries(repdiff_policy PUBLIC repdiff_compare PRIVATE tomlplusplus::tomlplusplus)

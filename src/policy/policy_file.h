@@ -22,7 +22,7 @@ std::string draft_policy(const RunResult& run, const Settings& settings);
 
 // The policy that holds rules learnt from an ensemble. `preface` becomes its opening comment.
 // Throws Error if it could not be read back.
-std::string learnt_policy(const std::vector<std::string>& preface,
-                          const std::vector<PolicyRule>& rules, const Settings& settings);
+std::string learnt_policy(std::string_view preface, const std::vector<PolicyRule>& rules,
+                          const Settings& settings);
 
 }  // namespace repdiff

@@ -37,10 +37,10 @@ class Section {
     return value;
   }
 
-  bool flag(std::string_view key) {
-    return read(key, "true or false", [](const toml::node& n) { return n.value_exact<bool>(); })
-        .value_or(false);
+  std::optional<bool> boolean(std::string_view key) {
+    return read(key, "true or false", [](const toml::node& n) { return n.value_exact<bool>(); });
   }
+  bool flag(std::string_view key) { return boolean(key).value_or(false); }
 
   std::optional<double> limit(std::string_view key) {
     return read(key, "a number of 0 or more", [](const toml::node& node) {
@@ -158,8 +158,7 @@ toml::table parse(const std::string& path) {
 // What an envelope has besides the limits of `tolerance`; nothing if there is none of it.
 std::optional<Bounds> read_bounds(Section& section, const toml::node& node, std::string at,
                                   const Tolerance& tolerance) {
-  const std::optional<bool> tested = section.read(
-      "tested", "true or false", [](const toml::node& n) { return n.value_exact<bool>(); });
+  const std::optional<bool> tested = section.boolean("tested");
   const std::optional<Interval> members = section.interval("members");
   const std::optional<Interval> reference = section.interval("reference");
   if (at.empty() && !tested && !members && !reference) return std::nullopt;
