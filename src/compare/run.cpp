@@ -25,14 +25,6 @@ std::string mixed_kinds(const std::vector<std::string>& paths) {
                          : "does not exist");
 }
 
-// The first run for which no file is left; null if there is none.
-const Run* run_without_files(const RunResult& result) {
-  for (std::size_t i = 0; i < result.runs.size(); ++i) {
-    if (!std::ranges::binary_search(result.files, i, {}, &FileResult::run)) return &result.runs[i];
-  }
-  return nullptr;
-}
-
 // Runs are identical if each of their files is. One without files was not compared.
 void sum_up_runs(RunResult& result) {
   std::vector<std::string> signatures(result.runs.size());
@@ -69,10 +61,11 @@ void check_settings_applied(RunResult& result, const Usage& usage) {
   if (result.verdict == Verdict::error) return;
   for (std::string& warning : usage.idle_rule_warnings())
     result.warnings.push_back(std::move(warning));
-  if (const Run* idle = run_without_files(result)) {
+  for (std::size_t i = 0; i < result.runs.size(); ++i) {
+    if (std::ranges::binary_search(result.files, i, {}, &FileResult::run)) continue;
     check_only(result, usage);
     throw Error(fmt::format("nothing to compare: nothing in {} and {} is both selected and in both",
-                            result.a, idle->path));
+                            result.a, result.runs[i].path));
   }
   // Or in a file that the other side lacks.
   const auto is_paired = [](const FileResult& file) { return file.presence == Presence::both; };

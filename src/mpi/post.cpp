@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <cstdlib>
 #include <ctime>
 #include <list>
 #include <utility>
@@ -110,7 +109,8 @@ class Pulse {
 
 }  // namespace
 
-Post::Post(std::chrono::seconds patience) : patience_(patience) {
+Post::Post(std::chrono::seconds patience, std::function<void(Message)> deliver)
+    : patience_(patience), deliver_(std::move(deliver)) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   if (provided < MPI_THREAD_SERIALIZED) abort_job("this MPI library does not allow threads");
@@ -119,6 +119,7 @@ Post::Post(std::chrono::seconds patience) : patience_(patience) {
   rank_ = static_cast<std::size_t>(number);
   MPI_Comm_size(MPI_COMM_WORLD, &number);
   size_ = static_cast<std::size_t>(number);
+  thread_ = std::thread([this] { serve(); });
 }
 
 Post::~Post() {
@@ -127,13 +128,8 @@ Post::~Post() {
     closing_ = true;
   }
   roused_.notify_one();
-  if (thread_.joinable()) thread_.join();
+  thread_.join();
   MPI_Finalize();
-}
-
-void Post::open(std::function<void(Message)> deliver) {
-  deliver_ = std::move(deliver);
-  thread_ = std::thread([this] { serve(); });
 }
 
 void Post::send(Message message) {

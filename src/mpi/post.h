@@ -30,8 +30,9 @@ struct Traffic {
 
 class Post {
  public:
-  // Starts MPI. A rank that is silent for `patience` ends the job.
-  explicit Post(std::chrono::seconds patience);
+  // Starts MPI. `deliver` gets each message that comes in, on the post's own thread. A rank that is
+  // silent for `patience` ends the job.
+  Post(std::chrono::seconds patience, std::function<void(Message)> deliver);
   // Sends what is left, and ends MPI.
   ~Post();
   Post(const Post&) = delete;
@@ -40,8 +41,6 @@ class Post {
   std::size_t rank() const { return rank_; }
   std::size_t size() const { return size_; }
 
-  // From now on, `deliver` gets each message that comes in, on the post's own thread.
-  void open(std::function<void(Message)> deliver);
   void send(Message message);
 
   // Says why, and ends every rank with status 2.

@@ -8,7 +8,6 @@
 
 #include "compare/files/file_pair.h"
 #include "compare/files/map.h"
-#include "model/text.h"
 
 namespace repdiff {
 namespace {
@@ -154,10 +153,10 @@ std::vector<Other> readable_in(const Party& party, std::vector<FileResult>& resu
   return others;
 }
 
-void compare_opened(const Inputs& inputs, std::vector<FileResult>& results, const Scope& scope,
-                    std::size_t maps, Team* team) {
+void compare_opened(std::span<const Party> parties, std::vector<FileResult>& results,
+                    const Scope& scope, std::size_t maps, Team* team) {
   std::vector<const Input*> of_runs(results.size());
-  for (const Party& party : inputs.parties()) {
+  for (const Party& party : parties) {
     const std::vector<Other> others = readable_in(party, results);
     if (others.empty()) continue;
     for (const Other& other : others) of_runs[other.result - results.data()] = other.input;
@@ -181,10 +180,10 @@ std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, 
     results[i].same_as = i + 1;
   }
   try {
-    Inputs inputs(names, scope, team);
-    compare_opened(inputs, results, scope, maps, team);
-    inputs.close(team);
-    for (const Party& party : inputs.parties()) readable_in(party, results);
+    std::vector<Party> parties = open_inputs(names, scope, team);
+    compare_opened(parties, results, scope, maps, team);
+    close_inputs(parties, team);
+    for (const Party& party : parties) readable_in(party, results);
   } catch (const std::exception& error) {
     for (FileResult& result : results) fail(result, error.what());
   }
@@ -193,10 +192,10 @@ std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, 
 
 void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* const> results,
                std::size_t maps) {
-  Inputs inputs(names, scope, nullptr);
+  std::vector<Party> parties = open_inputs(names, scope, nullptr);
   const auto has_variables = [](const FileResult* file) { return !file->variables.empty(); };
   const std::size_t runs = std::ranges::count_if(results, has_variables);
-  for (const Party& party : inputs.parties()) {
+  for (const Party& party : parties) {
     for (const Party::Other& other : party.others) {
       FileResult& result = *results[other.run];
       if (!has_variables(&result)) continue;
@@ -213,7 +212,7 @@ void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* c
       });
     }
   }
-  inputs.close(nullptr);
+  close_inputs(parties, nullptr);
 }
 
 }  // namespace repdiff

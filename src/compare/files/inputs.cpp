@@ -18,9 +18,32 @@ void open(Opened& file, const ReadOptions& options, const Scope& scope) {
   });
 }
 
+std::vector<Opened*> files_in(std::vector<Party>& parties) {
+  std::vector<Opened*> files;
+  for (Party& party : parties) {
+    files.push_back(&party.a);
+    for (Opened& other : party.others) files.push_back(&other);
+    files.push_back(&party.truth);
+  }
+  return files;
+}
+
+void check_seen_alike(std::vector<Party>& parties, Team* team) {
+  if (team == nullptr) return;
+  std::vector<std::string> views;
+  for (const Opened* file : files_in(parties)) {
+    if (!file->failure.empty()) views.push_back(file->failure);
+    if (!file->input) continue;
+    views.push_back(fmt::format("{}: {} and {}", file->name,
+                                count_text(file->input->file().size(), "byte"),
+                                count_text(file->input->contents().variables.size(), "variable")));
+  }
+  check_agreement(team, fmt::format("{}", fmt::join(views, "; ")));
+}
+
 }  // namespace
 
-Inputs::Inputs(const FileSet& names, const Scope& scope, Team* team) {
+std::vector<Party> open_inputs(const FileSet& names, const Scope& scope, Team* team) {
   const Settings& settings = scope.settings;
   Party all{{names.a}, {names.truth}};
   for (const std::string& name : names.others) all.others.push_back({{name}, all.others.size()});
@@ -39,42 +62,20 @@ Inputs::Inputs(const FileSet& names, const Scope& scope, Team* team) {
     if (i == 0) return open(all.a, of_a, scope);
     i <= count ? open(all.others[i - 1], of_others, scope) : open(all.truth, of_truth, scope);
   });
-  parties_ = form_parties(std::move(all), settings);
-  check_seen_alike(team);
+  std::vector<Party> parties = form_parties(std::move(all), settings);
+  check_seen_alike(parties, team);
+  return parties;
 }
 
-std::vector<Opened*> Inputs::all() {
-  std::vector<Opened*> files;
-  for (Party& party : parties_) {
-    files.push_back(&party.a);
-    for (Opened& other : party.others) files.push_back(&other);
-    files.push_back(&party.truth);
-  }
-  return files;
-}
-
-void Inputs::check_seen_alike(Team* team) {
-  if (team == nullptr) return;
-  std::vector<std::string> views;
-  for (const Opened* file : all()) {
-    if (!file->failure.empty()) views.push_back(file->failure);
-    if (!file->input) continue;
-    views.push_back(fmt::format("{}: {} and {}", file->name,
-                                count_text(file->input->file().size(), "byte"),
-                                count_text(file->input->contents().variables.size(), "variable")));
-  }
-  check_agreement(team, fmt::format("{}", fmt::join(views, "; ")));
-}
-
-void Inputs::close(Team* team) {
-  for (Opened* file : all()) {
+void close_inputs(std::vector<Party>& parties, Team* team) {
+  for (Opened* file : files_in(parties)) {
     // A damaged file can crash its library even as it is closed.
     file->change([&](Input& input) {
       input.check_unchanged();
       file->input.reset();
     });
   }
-  check_seen_alike(team);
+  check_seen_alike(parties, team);
 }
 
 }  // namespace repdiff

@@ -17,22 +17,11 @@ struct FileSet {
   std::string truth{};
 };
 
-class Inputs {
- public:
-  // Throws Error only if the processes of the team find different files.
-  Inputs(const FileSet& names, const Scope& scope, Team* team);
+// Each of the others is in one party. Throws Error only if the processes of the team find different
+// files.
+std::vector<Party> open_inputs(const FileSet& names, const Scope& scope, Team* team);
 
-  // Each of the others is in one.
-  const std::vector<Party>& parties() const { return parties_; }
-
-  // A file that was written to meanwhile gets a failure.
-  void close(Team* team);
-
- private:
-  std::vector<Opened*> all();
-  void check_seen_alike(Team* team);
-
-  std::vector<Party> parties_;
-};
+// A file that was written to meanwhile gets a failure.
+void close_inputs(std::vector<Party>& parties, Team* team);
 
 }  // namespace repdiff
