@@ -2,29 +2,29 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "formats/netcdf/classic_header.h"
+#include "formats/netcdf/classic.h"
+#include "grib_input.h"
 #include "model/error.h"
 
 using namespace repdiff;
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const std::string_view file(reinterpret_cast<const char*>(data), size);
-  const auto read = [&](std::uint64_t offset, std::size_t count) {
-    return std::string(file.substr(offset, count));
-  };
+  hdf5::Tree tree;
   try {
-    // The last element of whatever is accepted lies inside the file.
-    for (const netcdf::ClassicVariable& variable :
-         netcdf::parse_classic_header(read, size).variables) {
-      const std::uint64_t count = element_count(variable.shape);
-      if (count == 0) continue;
-      const Box last{unravel(count - 1, variable.shape), Shape(variable.shape.size(), 1)};
-      const std::uint64_t offset =
-          variable.layout.offset + RunWalker(last, variable.layout.strides).next(1).offset;
-      if (count > size || offset + variable.layout.element_size > size) std::abort();
-    }
+    tree = netcdf::read_classic(fuzz::file_holding(data, size));
   } catch (const Error&) {
     // Refusing is a right answer.
+  }
+  // The last element of whatever is accepted lies inside the file, or else reading it throws.
+  for (const hdf5::Object& object : tree.objects) {
+    for (const Variable& variable : object.variables) {
+      const std::uint64_t count = element_count(variable.shape);
+      if (count > size) std::abort();
+      if (count == 0) continue;
+      const auto cursor = variable.open();
+      cursor->load({unravel(count - 1, variable.shape), Shape(variable.shape.size(), 1)});
+      cursor->next(1);
+    }
   }
   return 0;
 }
