@@ -12,6 +12,7 @@
 #include "compare/match/views.h"
 #include "formats/io/buffer.h"
 #include "formats/io/memory_variable.h"
+#include "formats/io/stored_array.h"
 
 namespace repdiff {
 
@@ -44,92 +45,45 @@ namespace {
 // By default, the most that a slab of several planes takes, and the least that a cache holds.
 constexpr std::uint64_t kSlabBytes = std::uint64_t{64} << 20;
 
-class StackCursor final : public Cursor {
- public:
-  StackCursor(std::shared_ptr<const std::vector<Variable>> planes, Shape shape)
-      : planes_(std::move(planes)), shape_(std::move(shape)) {}
-
-  void load(const Box& tile) override {
-    const Shape& each = planes_->front().shape;
-    const auto last = [&](const Shape& axes) {
-      return Shape(axes.end() - std::ssize(each), axes.end());
-    };
-    const Box within{last(tile.start), last(tile.count)};
-    const std::uint64_t points = element_count(within.count);
-    held_.clear();
-    held_.reserve(element_count(tile.count));
-    taken_ = 0;
-    while (held_.size() < element_count(tile.count)) {
-      const std::vector<double> plane =
-          all_numbers((*planes_)[tile.position_in(shape_, held_.size()) / element_count(each)]);
-      RunWalker runs(within, dense_strides(each));
-      for (std::uint64_t left = points; left > 0;) {
-        const RunWalker::Run run = runs.next(runs.step() == 1 ? left : 1);
-        held_.insert(held_.end(), &plane[run.offset], &plane[run.offset] + run.count);
-        left -= run.count;
-      }
+// The values of planes, one after another, as f64.
+struct StackReader {
+  void operator()(std::uint64_t offset, std::span<std::byte> into) {
+    const std::uint64_t each = element_count(planes->front().shape) * sizeof(double);
+    while (!into.empty()) {
+      if (number != offset / each) values = all_numbers((*planes)[offset / each]);
+      number = offset / each;
+      const std::size_t size = std::min<std::uint64_t>(into.size(), each - offset % each);
+      std::memcpy(into.data(), &values[offset % each / sizeof(double)], size);
+      offset += size;
+      into = into.subspan(size);
     }
   }
-  const void* next(std::size_t count) override {
-    return &held_[std::exchange(taken_, taken_ + count)];
-  }
 
- private:
-  std::shared_ptr<const std::vector<Variable>> planes_;
-  Shape shape_;
-  std::vector<double> held_;
-  std::size_t taken_ = 0;
+  std::shared_ptr<const std::vector<Variable>> planes;
+  // The plane that was read last.
+  std::optional<std::uint64_t> number{};
+  std::vector<double> values{};
 };
 
-class SlabCursor final : public Cursor {
- public:
-  SlabCursor(std::shared_ptr<Slab> slab, const std::byte* plane, const Shape& stored,
-             const Shape& shape, std::size_t size, const Alignment& alignment)
-      : slab_(std::move(slab)),
-        plane_(plane),
-        size_(size),
-        rows_(element_count(stored) / stored.back()),
-        columns_(stored.back()),
-        strides_(dense_strides(shape)),
-        alignment_(alignment) {}
-
-  void load(const Box& tile) override { runs_ = RunWalker(tile, strides_); }
-
-  const void* next(std::size_t count) override {
-    std::byte* block = block_.take(count * size_).data();
-    for (std::size_t done = 0; done < count;) {
-      const RunWalker::Run run = runs_.next(runs_.step() == 1 ? count - done : 1);
-      if (run.count == count && alignment_.is_plain()) return plane_ + run.offset * size_;
-      copy(run, block + done * size_);
-      done += run.count;
+// A plane of `shape`, whose elements have `size` bytes, with its points in another order.
+ReadBytes realigned(ReadBytes plane, const Shape& shape, std::size_t size, Alignment alignment) {
+  if (alignment.is_plain()) return plane;
+  const std::uint64_t rows = element_count(shape) / shape.back();
+  const std::uint64_t row_size = shape.back() * size;
+  return [=](std::uint64_t offset, std::span<std::byte> into) {
+    while (!into.empty()) {
+      const std::uint64_t row = offset / row_size;
+      const std::uint64_t column = offset % row_size;
+      const std::uint64_t i = alignment.reverses_rows ? rows - 1 - row : row;
+      const std::uint64_t j = (column + alignment.first_column * size) % row_size;
+      const std::size_t count =
+          std::min<std::uint64_t>(into.size(), row_size - std::max(column, j));
+      plane(i * row_size + j, into.first(count));
+      offset += count;
+      into = into.subspan(count);
     }
-    return block;
-  }
-
- private:
-  void copy(RunWalker::Run run, std::byte* into) const {
-    while (run.count > 0) {
-      const std::uint64_t row = run.offset / columns_;
-      const std::uint64_t column = run.offset % columns_;
-      const std::uint64_t i = alignment_.reverses_rows ? rows_ - 1 - row : row;
-      const std::uint64_t j = (column + alignment_.first_column) % columns_;
-      const std::uint64_t count = std::min(run.count, columns_ - std::max(column, j));
-      std::memcpy(into, plane_ + (i * columns_ + j) * size_, count * size_);
-      into += count * size_;
-      run = {run.offset + count, run.count - count};
-    }
-  }
-
-  std::shared_ptr<Slab> slab_;
-  const std::byte* plane_;
-  std::size_t size_;
-  std::uint64_t rows_;
-  std::uint64_t columns_;
-  Shape strides_;
-  Alignment alignment_;
-  RunWalker runs_;
-  Buffer block_;
-};
+  };
+}
 
 }  // namespace
 
@@ -230,21 +184,20 @@ Variable PlaneViews::plane(std::uint64_t number, const Alignment& alignment,
   plane.shape = plane.grain = shape;
   plane.open = [=, array = array_, cache = is_shared_ ? cache_ : nullptr, stored = shape_] {
     const std::shared_ptr<Slab> slab = cache ? cache->at(*array, box) : std::make_shared<Slab>();
-    return std::make_unique<SlabCursor>(slab, slab->elements(*array, box) + offset, stored, shape,
-                                        size, alignment);
+    const ReadBytes read = reader_of(slab->elements(*array, box) + offset, slab);
+    return open_flat(realigned(read, stored, size, alignment),
+                     {0, dense_strides(shape, size), size});
   };
   return plane;
 }
 
 Variable stacked(const Variable& like, std::vector<Variable> planes) {
-  Variable stack;
-  stack.name = like.name;
-  stack.shape = like.shape;
-  stack.grain = planes.front().shape;
+  const auto all = std::make_shared<const std::vector<Variable>>(std::move(planes));
+  Variable stack = variable_for(like.name, {Element::number(DType::f64), like.shape},
+                                [all] { return StackReader{all}; });
+  stack.grain = all->front().shape;
   stack.grain.insert(stack.grain.begin(), like.shape.size() - stack.grain.size(), 1);
-  stack.decode_cost = planes.front().decode_cost;
-  stack.open = [all = std::make_shared<const std::vector<Variable>>(std::move(planes)),
-                shape = like.shape] { return std::make_unique<StackCursor>(all, shape); };
+  stack.decode_cost = all->front().decode_cost;
   return stack;
 }
 

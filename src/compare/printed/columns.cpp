@@ -6,35 +6,27 @@
 
 #include "compare/match/match.h"
 #include "compare/match/views.h"
+#include "formats/io/stored_array.h"
 
 namespace repdiff {
 namespace {
 
-class MatrixCursor final : public Cursor {
- public:
-  explicit MatrixCursor(std::shared_ptr<const std::vector<Variable>> columns)
-      : columns_(std::move(columns)), size_(size_of(columns_->front().encoding.type)) {}
-
-  void load(const Box& tile) override {
-    held_.resize(element_count(tile.count) * size_);
-    taken_ = 0;
-    for (std::uint64_t j = 0; j < tile.count[1]; ++j) {
-      const std::unique_ptr<Cursor> column = (*columns_)[tile.start[1] + j].open();
-      column->load({{tile.start[0]}, {tile.count[0]}});
-      for (std::uint64_t i = 0; i < tile.count[0]; ++i)
-        std::memcpy(&held_[(i * tile.count[1] + j) * size_], column->next(1), size_);
+// The columns' elements, of `size` bytes, in column-major order.
+ReadBytes columns_reader(const std::shared_ptr<const std::vector<Variable>>& columns,
+                         std::size_t size) {
+  const std::uint64_t rows = element_count(columns->front().shape);
+  return [=](std::uint64_t offset, std::span<std::byte> into) {
+    for (std::uint64_t at = offset / size; !into.empty();) {
+      const auto count =
+          std::min<std::uint64_t>({into.size() / size, rows - at % rows, Cursor::kMaxBlock});
+      const std::unique_ptr<Cursor> column = (*columns)[at / rows].open();
+      column->load({{at % rows}, {count}});
+      std::memcpy(into.data(), column->next(count), count * size);
+      into = into.subspan(count * size);
+      at += count;
     }
-  }
-  const void* next(std::size_t count) override {
-    return &held_[std::exchange(taken_, taken_ + count * size_)];
-  }
-
- private:
-  std::shared_ptr<const std::vector<Variable>> columns_;
-  std::size_t size_;
-  std::vector<std::byte> held_;
-  std::size_t taken_ = 0;
-};
+  };
+}
 
 }  // namespace
 
@@ -81,12 +73,12 @@ void join_columns(Contents& table) {
           "alike");
     }
   }
-  Variable matrix;
-  matrix.name = "data";
+  StoredArray array{Element::number(columns->front().encoding.type), table_shape(table)};
+  array.strides = {array.element.size, array.shape.front() * array.element.size};
+  const OpenBytes bytes = [=, size = array.element.size] { return columns_reader(columns, size); };
+  Variable matrix = variable_for("data", array, bytes);
   matrix.dtype = columns->front().dtype;
   matrix.encoding = columns->front().encoding;
-  matrix.shape = table_shape(table);
-  matrix.open = [columns] { return std::make_unique<MatrixCursor>(columns); };
   table.variables = {std::move(matrix)};
   table.implied.clear();
   table.bare = true;

@@ -15,91 +15,55 @@ constexpr std::uint64_t kPieceSize = std::uint64_t{1} << 17;
 
 std::uint64_t pieces_in(Extent extent) { return (extent.size + kPieceSize - 1) / kPieceSize; }
 
-// Serves a tile as runs of consecutive points.
-template <class Element>
-class RunCursor : public Cursor {
- public:
-  explicit RunCursor(const Source& source) : source_(source) {}
-
-  void load(const Box& tile) override { runs_ = RunWalker(tile, dense_strides(source_.shape)); }
-
-  const void* next(std::size_t count) override {
-    const std::span<Element> block = block_.take<Element>(count);
-    for (std::span<Element> rest = block; !rest.empty();) {
-      const RunWalker::Run run = runs_.next(runs_.step() == 1 ? rest.size() : 1);
-      read(run.offset, rest.first(run.count));
-      rest = rest.subspan(run.count);
-    }
-    return block.data();
-  }
-
- protected:
-  virtual void read(std::uint64_t first, std::span<Element> into) = 0;
-  const Source& source() const { return source_; }
-
- private:
-  const Source& source_;
-  RunWalker runs_;
-  Buffer block_;
-};
-
 // Goes on from where it is, and starts again only to go back.
-class CodeCursor final : public RunCursor<Code> {
- public:
-  using RunCursor::RunCursor;
-
- private:
-  void read(std::uint64_t first, std::span<Code> into) override {
+struct CodeReader {
+  void operator()(std::uint64_t offset, std::span<std::byte> into) {
     // Taken out, so that a stream that throws is not used again.
-    std::unique_ptr<CodeStream> stream = std::move(stream_);
-    if (!stream || first < position_) {
-      stream = open_codes(*source().file, source().storage);
-      position_ = 0;
+    std::shared_ptr<CodeStream> codes = std::move(stream);
+    if (!codes || offset < position) {
+      codes = open_codes(*source.file, source.storage);
+      position = 0;
     }
-    if (first > position_) stream->skip(first - position_);
-    stream->read(into);
-    position_ = first + into.size();
-    stream_ = std::move(stream);
+    if (offset > position) codes->skip((offset - position) / sizeof(Code));
+    codes->read({reinterpret_cast<Code*>(into.data()), into.size() / sizeof(Code)});
+    position = offset + into.size();
+    stream = std::move(codes);
   }
 
-  std::unique_ptr<CodeStream> stream_;
-  std::uint64_t position_ = 0;
+  const Source& source;
+  std::shared_ptr<CodeStream> stream{};
+  std::uint64_t position = 0;
 };
 
 // ecCodes decodes only whole fields.
-class LibraryCursor final : public RunCursor<double> {
- public:
-  using RunCursor::RunCursor;
+ReadBytes decode_field(const Source& source) {
+  if (source.storage.has_bitmap()) check_bitmap(*source.file, source.storage);
+  const auto buffer = std::make_shared<Buffer>();
+  const std::span<double> values = buffer->take<double>(source.storage.points);
+  decode_with_library(*source.file, source.field, values);
+  return reader_of(values.data(), buffer);
+}
 
- private:
-  void read(std::uint64_t first, std::span<double> into) override {
-    if (values_.empty()) {
-      const auto& [file, field, shape, storage] = source();
-      if (storage.has_bitmap()) check_bitmap(*file, storage);
-      const std::span<double> values = buffer_.take<double>(storage.points);
-      decode_with_library(*file, field, values);
-      values_ = values;
-    }
-    std::ranges::copy(values_.subspan(first, into.size()), into.begin());
-  }
-
-  Buffer buffer_;
-  std::span<const double> values_;
-};
-
-std::unique_ptr<Cursor> open_values(const Source& source) {
+std::unique_ptr<Cursor> open_points(const Source& source) {
   const Storage& storage = source.storage;
-  if (storage.decoder == Decoder::library) return std::make_unique<LibraryCursor>(source);
-  if (storage.decoder != Decoder::flat) return std::make_unique<CodeCursor>(source);
   const std::size_t size = size_of(storage.encoding.type);
-  return open_flat(source.file, {storage.data.offset, dense_strides(source.shape, size), size});
+  const Shape strides = dense_strides(source.shape, size);
+  if (storage.decoder == Decoder::flat)
+    return open_flat(reader_of(source.file), {storage.data.offset, strides, size});
+  if (storage.decoder != Decoder::library) return open_flat(CodeReader{source}, {0, strides, size});
+  // Only once a value is wanted, since equal stored bytes may spare it.
+  const auto read = [&source, decoded = ReadBytes()](auto offset, auto into) mutable {
+    if (!decoded) decoded = decode_field(source);
+    decoded(offset, into);
+  };
+  return open_flat(read, {0, strides, size});
 }
 
 // Adds the stored bytes, and the message's place to errors.
 class FieldCursor final : public Cursor {
  public:
   explicit FieldCursor(std::shared_ptr<const Source> source)
-      : source_(std::move(source)), values_(open_values(*source_)) {}
+      : source_(std::move(source)), values_(open_points(*source_)) {}
 
   void load(const Box& tile) override { values_->load(tile); }
 

@@ -53,7 +53,7 @@ void attach_flat(const Storage& storage, const Field& field, Variable& variable)
   layout.strides.insert(layout.strides.end(), field.strides.begin(), field.strides.end());
   // Holding the HDF5 file puts off closing it, which a program about to exit can then skip.
   variable.open = [file = storage.file, layout = std::move(layout)] {
-    return open_flat(file->input(), layout);
+    return open_flat(reader_of(file->input()), layout);
   };
 }
 

@@ -26,6 +26,14 @@ struct FileReader {
   std::shared_ptr<const InputFile> file;
 };
 
+struct MemoryReader {
+  void operator()(std::uint64_t offset, std::span<std::byte> into) const {
+    std::memcpy(into.data(), bytes.get() + offset, into.size());
+  }
+
+  std::shared_ptr<const std::byte> bytes;
+};
+
 class FlatCursor final : public Cursor {
  public:
   FlatCursor(ReadBytes read, FlatLayout layout)
@@ -51,9 +59,8 @@ class FlatCursor final : public Cursor {
     while (count > 0) {
       const RunWalker::Run run = runs_.next(std::min<std::uint64_t>(count, longest));
       const std::uint64_t offset = layout_.offset + run.offset;
-      if (mapped_ && step == size && run.count * size == block.size() &&
-          block.size() >= kLeastMappedPiece) {
-        if (const std::byte* in_place = mapped_->view(offset, block.size())) return in_place;
+      if (step == size && run.count * size == block.size()) {
+        if (const std::byte* bytes = in_place(offset, block.size())) return bytes;
       }
       queue({offset, offset + (run.count - 1) * step + size, run.count, into});
       into += run.count * size;
@@ -70,6 +77,11 @@ class FlatCursor final : public Cursor {
     std::size_t count;
     std::byte* into;
   };
+
+  const std::byte* in_place(std::uint64_t offset, std::size_t size) {
+    if (memory_ != nullptr) return memory_->bytes.get() + offset;
+    return mapped_ && size >= kLeastMappedPiece ? mapped_->view(offset, size) : nullptr;
+  }
 
   void queue(const Piece& piece) {
     if (!queued_.empty() && (piece.offset - queued_.back().end >= kMaxGap ||
@@ -96,6 +108,7 @@ class FlatCursor final : public Cursor {
   }
 
   ReadBytes read_;
+  const MemoryReader* memory_ = read_.target<MemoryReader>();
   FlatLayout layout_;
   std::optional<MappedWindow> mapped_;
   RunWalker runs_;
@@ -108,12 +121,12 @@ class FlatCursor final : public Cursor {
 
 ReadBytes reader_of(std::shared_ptr<const InputFile> file) { return FileReader{std::move(file)}; }
 
-std::unique_ptr<Cursor> open_flat(ReadBytes read, FlatLayout layout) {
-  return std::make_unique<FlatCursor>(std::move(read), std::move(layout));
+ReadBytes reader_of(const void* memory, std::shared_ptr<const void> owner) {
+  return MemoryReader{{std::move(owner), static_cast<const std::byte*>(memory)}};
 }
 
-std::unique_ptr<Cursor> open_flat(std::shared_ptr<const InputFile> file, FlatLayout layout) {
-  return open_flat(reader_of(std::move(file)), std::move(layout));
+std::unique_ptr<Cursor> open_flat(ReadBytes read, FlatLayout layout) {
+  return std::make_unique<FlatCursor>(std::move(read), std::move(layout));
 }
 
 }  // namespace repdiff

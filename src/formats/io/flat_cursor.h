@@ -1,4 +1,4 @@
-// Reads uncompressed arrays straight from the file, whatever format surrounds them.
+// Reads arrays from a run of bytes: a file, memory, or what a decoder makes.
 #pragma once
 
 #include <functional>
@@ -20,10 +20,11 @@ struct FlatLayout {
 // Fills `into` from a run of bytes, or throws Error. Each serves one thread.
 using ReadBytes = std::function<void(std::uint64_t offset, std::span<std::byte> into)>;
 
+// From these two, a cursor hands out what it can without a copy.
 ReadBytes reader_of(std::shared_ptr<const InputFile> file);
+ReadBytes reader_of(const void* memory, std::shared_ptr<const void> owner);
 
-// These cursors take blocks of any length.
+// The cursor takes blocks of any length. `read` may overwrite Buffer::kSlack bytes after `into`.
 std::unique_ptr<Cursor> open_flat(ReadBytes read, FlatLayout layout);
-std::unique_ptr<Cursor> open_flat(std::shared_ptr<const InputFile> file, FlatLayout layout);
 
 }  // namespace repdiff

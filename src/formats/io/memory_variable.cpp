@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -12,35 +11,29 @@
 namespace repdiff {
 namespace {
 
-struct Held {
-  std::vector<std::byte> elements;
-  std::vector<std::string> texts;  // what the elements view, if they are text
-};
-
-Variable describe(std::string name, DType type, Shape shape, std::shared_ptr<const Held> held) {
-  if (held->elements.size() / size_of(type) != element_count(shape))
-    throw Error("the number of values does not fit the shape");
-  const ReadBytes read = [held = std::move(held)](std::uint64_t offset, std::span<std::byte> into) {
-    std::memcpy(into.data(), &held->elements[offset], into.size());
-  };
+Variable describe(std::string name, DType type, Shape shape, std::size_t count, ReadBytes read) {
+  if (count != element_count(shape)) throw Error("the number of values does not fit the shape");
   return variable_for(std::move(name), {Element::number(type), std::move(shape)},
-                      [read] { return read; });
+                      [read = std::move(read)] { return read; });
 }
 
 }  // namespace
 
 Variable numbers_in_memory(std::string name, DType type, Shape shape,
                            std::vector<std::byte> elements) {
-  return describe(std::move(name), type, std::move(shape),
-                  std::make_shared<Held>(Held{std::move(elements), {}}));
+  const auto held = std::make_shared<std::vector<std::byte>>(std::move(elements));
+  return describe(std::move(name), type, std::move(shape), held->size() / size_of(type),
+                  reader_of(held->data(), held));
 }
 
 Variable texts_in_memory(std::string name, Shape shape, std::vector<std::string> texts) {
-  auto held = std::make_shared<Held>(Held{{}, std::move(texts)});
-  const std::vector<std::string_view> views(held->texts.begin(), held->texts.end());
-  const auto bytes = std::as_bytes(std::span(views));
-  held->elements.assign(bytes.begin(), bytes.end());
-  return describe(std::move(name), DType::text, std::move(shape), std::move(held));
+  struct Held {
+    std::vector<std::string> texts;
+    std::vector<std::string_view> views{texts.begin(), texts.end()};
+  };
+  const auto held = std::make_shared<Held>(Held{std::move(texts)});
+  return describe(std::move(name), DType::text, std::move(shape), held->views.size(),
+                  reader_of(held->views.data(), held));
 }
 
 std::vector<double> all_numbers(const Variable& variable) {

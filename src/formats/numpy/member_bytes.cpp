@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <optional>
 #include <shared_mutex>
 #include <utility>
@@ -97,9 +96,7 @@ class Archive::Deflated {
     if (member_.size > kMaxInMemory)
       return reader_of(
           std::make_shared<InputFile>(member_.name, [&] { return inflate(kBlockBytes); }));
-    return [buffer, all = inflate(member_.size)](std::uint64_t offset, std::span<std::byte> into) {
-      std::memcpy(into.data(), all.subspan(offset, into.size()).data(), into.size());
-    };
+    return reader_of(inflate(member_.size).data(), buffer);
   }
 
   std::shared_ptr<Archive> archive_;
