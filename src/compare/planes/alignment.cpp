@@ -10,41 +10,35 @@
 namespace repdiff {
 namespace {
 
-// A plane of one axis is a single row.
-class Degrees {
- public:
-  Degrees(const Coordinate& coordinate, std::size_t rank)
-      : values_(all_numbers(*coordinate.variable)),
-        row_stride_(rank == 1 ? 0 : coordinate.strides[coordinate.strides.size() - 2]),
-        column_stride_(coordinate.strides.back()) {}
-
-  Degrees(std::vector<double> of_each_point, std::uint64_t columns)
-      : values_(std::move(of_each_point)), row_stride_(columns), column_stride_(1) {}
+struct Degrees {
+  std::vector<double> values;
+  std::uint64_t row_stride;
+  std::uint64_t column_stride;
 
   double at(std::uint64_t row, std::uint64_t column) const {
-    return values_[row * row_stride_ + column * column_stride_];
+    return values[row * row_stride + column * column_stride];
   }
-
- private:
-  std::vector<double> values_;
-  std::uint64_t row_stride_;
-  std::uint64_t column_stride_;
 };
 
+// The latitudes and the longitudes. A plane of one axis is a single row.
 std::array<Degrees, 2> degrees_of(const Stack& stack, const Shape& shape) {
-  if (stack.row_lengths == nullptr)
-    return {Degrees(stack.latitude, shape.size()), Degrees(stack.longitude, shape.size())};
+  const auto read = [&](const Coordinate& coordinate) -> Degrees {
+    const Shape& strides = coordinate.strides;
+    return {all_numbers(*coordinate.variable), shape.size() == 1 ? 0 : strides[strides.size() - 2],
+            strides.back()};
+  };
+  if (stack.row_lengths == nullptr) return {read(stack.latitude), read(stack.longitude)};
   const std::vector<double> rows = all_numbers(*stack.latitude.variable);
   const std::vector<double> lengths = all_numbers(*stack.row_lengths);
-  Points points;
+  Degrees latitudes{{}, shape.back(), 1};
+  Degrees longitudes = latitudes;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (std::uint64_t i = 0; i < static_cast<std::uint64_t>(lengths[row]); ++i) {
-      points.latitudes.push_back(rows[row]);
-      points.longitudes.push_back(360 * static_cast<double>(i) / lengths[row]);
+      latitudes.values.push_back(rows[row]);
+      longitudes.values.push_back(360 * static_cast<double>(i) / lengths[row]);
     }
   }
-  return {Degrees(std::move(points.latitudes), shape.back()),
-          Degrees(std::move(points.longitudes), shape.back())};
+  return {std::move(latitudes), std::move(longitudes)};
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 // What one process has found, in the form in which it can be merged with another's.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>

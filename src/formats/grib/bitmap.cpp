@@ -1,7 +1,6 @@
 // Spreads a field's values over the points that its bitmap marks.
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "formats/grib/codes.h"
 #include "formats/grib/window.h"
@@ -14,9 +13,9 @@ constexpr std::size_t kRun = 56;
 
 // The marks of `count` points from `first`, at most kRun, in the word's top bits.
 std::uint64_t marks(Window& bitmap, std::uint64_t first, std::size_t count) {
-  std::uint64_t word = 0;
-  std::memcpy(&word, bitmap.view(first / 8, bytes_for(first % 8 + count)).data(), sizeof word);
-  return __builtin_bswap64(word) << first % 8 & ~(UINT64_MAX >> count);
+  const char* bytes = bitmap.view(first / 8, bytes_for(first % 8 + count)).data();
+  return __builtin_bswap64(load_unaligned<std::uint64_t>(bytes)) << first % 8 &
+         ~(UINT64_MAX >> count);
 }
 
 std::uint64_t count_marked(Window& bitmap, std::uint64_t first, std::uint64_t count) {

@@ -5,6 +5,7 @@
 // Samples come in blocks, each with its own way of coding. With preprocessing, they are mapped
 // differences from the sample before, and the first of each reference interval stands as it is.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -25,9 +26,9 @@ constexpr unsigned kSegment = 64;
 
 [[noreturn]] void throw_damaged() { throw Error("its CCSDS data is damaged"); }
 
-class RiceReader {
+class RiceReader : public BitReader {
  public:
-  RiceReader(const InputFile& file, Extent extent) : window_(file, extent) {}
+  using BitReader::BitReader;
 
   // From 1 to 32 bits.
   Code take(unsigned width) {
@@ -35,12 +36,6 @@ class RiceReader {
     bit_ += width;
     if (bit_ > 8 * window_.size()) throw_data_too_short();
     return code;
-  }
-
-  void take(unsigned width, std::span<Code> codes) {
-    const std::uint64_t bits = codes.size() * width;
-    unpack(window_.view(bit_ / 8, bytes_for(bit_ % 8 + bits)).data(), bit_ % 8, {width}, codes);
-    bit_ += bits;
   }
 
   // Each is the number of zeros before the next one.
@@ -85,9 +80,6 @@ class RiceReader {
     }
     return __builtin_bswap64(word) << bit_ % 8;
   }
-
-  Window window_;
-  std::uint64_t bit_ = 0;
 };
 
 class CcsdsCodes final : public CodeStream {
@@ -99,9 +91,7 @@ class CcsdsCodes final : public CodeStream {
         option_bits_(bits_ <= 8    ? 3
                      : bits_ <= 16 ? 4
                                    : 5),
-        greatest_(~Code{0} >> (32 - bits_)),
-        spare_(spare_buffer_.take<Code>(kMaxBlockSize).data()),
-        low_bits_(low_bits_buffer_.take<Code>(kMaxBlockSize).data()) {}
+        greatest_(~Code{0} >> (32 - bits_)) {}
 
   void read(std::span<Code> codes) override {
     while (!codes.empty()) {
@@ -110,7 +100,7 @@ class CcsdsCodes final : public CodeStream {
         codes = codes.subspan(header_.block_size);
         continue;
       }
-      if (unread_.empty()) decode_block(unread_ = {spare_, header_.block_size});
+      if (unread_.empty()) decode_block(unread_ = {spare_.data(), header_.block_size});
       const std::size_t count = std::min(codes.size(), unread_.size());
       std::copy_n(unread_.begin(), count, codes.begin());
       unread_ = unread_.subspan(count);
@@ -136,7 +126,7 @@ class CcsdsCodes final : public CodeStream {
 
   void read_block(std::span<Code> block, bool has_reference) {
     const Code option = in_.take(option_bits_);
-    if (option == (Code{1} << option_bits_) - 1) return in_.take(bits_, block);
+    if (option == (Code{1} << option_bits_) - 1) return in_.read({bits_}, block);
     const bool in_pairs = option == 0 && in_.take(1) == 1;
     if (has_reference) block.front() = in_.take(bits_);
     const std::span<Code> samples = block.subspan(has_reference ? 1 : 0);
@@ -156,14 +146,14 @@ class CcsdsCodes final : public CodeStream {
   void read_split(unsigned width, std::span<Code> samples) {
     in_.take_unary(samples);
     if (width == 0) return;
-    const Code* low = low_bits_;
-    in_.take(width, {low_bits_, samples.size()});
+    const Code* low = low_bits_.data();
+    in_.read({width}, {low_bits_.data(), samples.size()});
     for (Code& sample : samples) sample = sample << width | *low++;
   }
 
   // A pair (x, y) is numbered (x + y)(x + y + 1) / 2 + y. A reference takes the first x's place.
   void read_pairs(std::span<Code> block, bool has_reference) {
-    const std::span<Code> numbers(low_bits_, block.size() / 2);
+    const std::span<Code> numbers(low_bits_.data(), block.size() / 2);
     in_.take_unary(numbers);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       Code sum = 0;
@@ -209,10 +199,8 @@ class CcsdsCodes final : public CodeStream {
   unsigned blocks_in_interval_ = 0;
   unsigned zero_blocks_ = 0;
   Code last_ = 0;
-  Buffer spare_buffer_;
-  Buffer low_bits_buffer_;
-  Code* spare_;
-  Code* low_bits_;
+  std::array<Code, kMaxBlockSize + Buffer::kSlack / sizeof(Code)> spare_{};
+  decltype(spare_) low_bits_{};
   // The rest of a block that the last read ended in.
   std::span<Code> unread_;
 };

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -14,18 +13,16 @@
 #include "formats/grib/library.h"
 #include "formats/grib/product.h"
 #include "model/error.h"
+#include "model/text.h"
 
 namespace repdiff::grib {
 namespace {
 
 // The first such file in ecCodes' list of definition folders; empty if there is none.
 std::string definition_path(std::string_view name) {
-  const std::string_view folders = definition_folders();
-  for (std::size_t at = 0; at < folders.size();) {
-    const std::size_t end = std::min(folders.find(':', at), folders.size());
-    std::string path = fmt::format("{}/{}", folders.substr(at, end - at), name);
-    if (::access(path.c_str(), R_OK) == 0) return path;
-    at = end + 1;
+  for (const std::string_view folder : split(definition_folders(), ':')) {
+    std::string path = fmt::format("{}/{}", folder, name);
+    if (!folder.empty() && ::access(path.c_str(), R_OK) == 0) return path;
   }
   return "";
 }

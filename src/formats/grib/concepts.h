@@ -2,8 +2,6 @@
 // load each of them, longer than most comparisons last; indexing the same text takes about 1 ms.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <string_view>
 
 #include "formats/grib/identity.h"

@@ -107,14 +107,10 @@ class Handle {
   }
 
  private:
-  struct Delete {
-    void operator()(codes_handle* handle) const { codes_handle_delete(handle); }
-  };
-
   std::string message_;
   std::size_t size_;
   std::unique_lock<std::mutex> lock_;
-  std::unique_ptr<codes_handle, Delete> handle_;
+  std::unique_ptr<codes_handle, int (*)(codes_handle*)> handle_{nullptr, codes_handle_delete};
 };
 
 // A lower bound on the bits of data, since ecCodes would decode past their end. Nothing if there is
@@ -182,22 +178,23 @@ std::uint64_t count_points_with_library(const InputFile& file, const Field& fiel
   return points > 0 ? points : handle.size("values");
 }
 
-void locate_with_library(const InputFile& file, const Field& field, std::uint64_t points,
-                         std::vector<double>& latitudes, std::vector<double>& longitudes) {
+Points locate_with_library(const InputFile& file, const Field& field, std::uint64_t points) {
   if (points > std::uint64_t{1} << 27) throw Error("the field has more than 2^27 points");
   const Handle handle(file, field);
   // ecCodes lists the points of such a grid as if they did not.
   if (handle.number("alternativeRowScanning") != 0)
     throw Error("the field's rows run in alternate directions");
   check_count(handle.size("values"), points);
-  for (const auto& [key, into] :
-       {std::pair("latitudes", &latitudes), {"longitudes", &longitudes}}) {
-    into->resize(points);
+  const auto degrees = [&](const char* key) {
+    std::vector<double> all(points);
     std::size_t count = points;
-    if (codes_get_double_array(handle.get(), key, into->data(), &count) != CODES_SUCCESS)
+    if (codes_get_double_array(handle.get(), key, all.data(), &count) != CODES_SUCCESS)
       throw Error("ecCodes cannot tell where the field's points lie");
     check_count(count, points);
-  }
+    return all;
+  };
+  // GRIB 1 cuts off at millidegrees. Otherwise this allows for single precision.
+  return {degrees("latitudes"), degrees("longitudes"), field.edition == 1 ? 1.1e-3 : 1e-4};
 }
 
 std::string ask_library(const InputFile& file, const Field& field, const char* key) {

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "formats/grib/field.h"
+#include "formats/planes.h"
 
 namespace repdiff::grib {
 
@@ -20,8 +20,7 @@ void decode_with_library(const InputFile& file, const Field& field, std::span<do
 std::uint64_t count_points_with_library(const InputFile& file, const Field& field);
 
 // In degrees, for each of the field's `points` in stored order.
-void locate_with_library(const InputFile& file, const Field& field, std::uint64_t points,
-                         std::vector<double>& latitudes, std::vector<double>& longitudes);
+Points locate_with_library(const InputFile& file, const Field& field, std::uint64_t points);
 
 // A key's value; empty if ecCodes cannot tell.
 std::string ask_library(const InputFile& file, const Field& field, const char* key);

@@ -92,12 +92,7 @@ Site site_of(const std::shared_ptr<const Source>& source) {
   if (!spelt_out.statistic.empty()) site.text += ", " + spelt_out.statistic;
   if (site.position.member) site.text += fmt::format(", member {}", *site.position.member);
   site.points = [source] {
-    Points points;
-    locate_with_library(*source->file, source->field, element_count(source->shape),
-                        points.latitudes, points.longitudes);
-    // GRIB 1 cuts off at millidegrees. Otherwise this allows for single precision.
-    points.precision = source->field.edition == 1 ? 1.1e-3 : 1e-4;
-    return points;
+    return locate_with_library(*source->file, source->field, element_count(source->shape));
   };
   return site;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "kernel/simd/dispatch.h"
 
@@ -43,8 +42,7 @@ constexpr auto kPatterns = [] {
 void unpack_one_by_one(const char* bytes, std::uint64_t bit, BitFields fields,
                        std::span<Code> codes) {
   for (Code& code : codes) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes + bit / 8, sizeof word);
+    const auto word = load_unaligned<std::uint64_t>(bytes + bit / 8);
     const auto field = static_cast<Code>(__builtin_bswap64(word) << bit % 8 >> (64 - fields.width));
     const bool missing = static_cast<std::int32_t>(field) > fields.greatest;
     code = missing ? kMissingCode : field + fields.reference;

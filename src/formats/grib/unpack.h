@@ -32,7 +32,7 @@ class BitReader {
   }
   void skip(std::uint64_t bits) { bit_ += bits; }
 
- private:
+ protected:
   Window window_;
   std::uint64_t bit_ = 0;
 };

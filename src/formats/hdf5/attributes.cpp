@@ -75,8 +75,7 @@ std::vector<Attribute> read_attributes(const File& file, hid_t object) {
     return {
         {"*", std::nullopt, {unreadable("", "cannot list the attributes: " + failure_cause())}}};
   }
-  std::sort(attributes.begin(), attributes.end(),
-            [](const Attribute& a, const Attribute& b) { return a.name < b.name; });
+  std::ranges::sort(attributes, {}, &Attribute::name);
   // Of the bookkeeping, only what names NetCDF's dimensions is of use, and the older list is slow.
   const bool has_identifiers =
       std::ranges::count(attributes, "_Netcdf4Coordinates", &Attribute::name) > 0;

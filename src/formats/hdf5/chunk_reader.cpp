@@ -157,9 +157,7 @@ void ChunkReader::read_contiguous(const Shape& origin) {
 
 FilterMask ChunkReader::skipped_filters(const Shape& origin, Bytes stored) const {
   if (!storage_->filters_edges && extent_at(origin) != storage_->chunk) return ~FilterMask{0};
-  FilterMask skipped = 0;
-  std::memcpy(&skipped, stored.last(sizeof skipped).data(), sizeof skipped);
-  return skipped;
+  return load_unaligned<FilterMask>(stored.last(sizeof(FilterMask)).data());
 }
 
 // HDF5 1.10 accepts a chunk that decompresses to too few bytes, and reads on past their end.

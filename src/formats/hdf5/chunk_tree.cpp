@@ -15,20 +15,6 @@ std::span<const std::uint64_t> nth(const Shape& origins, std::size_t rank, std::
   return std::span(origins).subspan(n * rank, rank);
 }
 
-// How many of the `count` origins, which rise, are at most `origin`.
-std::size_t count_up_to(const Shape& origins, std::size_t count, const Shape& origin) {
-  std::size_t low = 0;
-  while (low < count) {
-    const std::size_t middle = (low + count) / 2;
-    if (std::ranges::lexicographical_compare(origin, nth(origins, origin.size(), middle))) {
-      count = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
-
 }  // namespace
 
 std::optional<std::uint64_t> chunk_tree_root(const ObjectHeader& header, const Shape& chunk) {
@@ -100,17 +86,21 @@ std::optional<ChunkTree::Place> ChunkTree::find(const Shape& origin) {
     Node& node = path_[depth];
     if (node.address != address && !read(address, node)) return std::nullopt;
     if (depth > 0 && node.level != path_[depth - 1].level - 1) return std::nullopt;
-    const std::size_t count = count_up_to(node.origins, node.children.size(), origin);
-    if (count == 0) return std::nullopt;
-    const Place& child = node.children[count - 1];
+    const auto origin_of = [&](const Place& place) {
+      return nth(node.origins, rank_, &place - node.children.data());
+    };
+    const auto after =
+        std::ranges::upper_bound(node.children, std::span<const std::uint64_t>(origin),
+                                 std::ranges::lexicographical_compare, origin_of);
+    if (after == node.children.begin()) return std::nullopt;
+    const Place& child = after[-1];
     if (node.level > 0) {
       address = child.address;
       continue;
     }
     const bool is_sound = child.size > 0 && child.address < file_.size() &&
                           child.size <= file_.size() - child.address;
-    if (!is_sound || !std::ranges::equal(nth(node.origins, rank_, count - 1), origin))
-      return std::nullopt;
+    if (!is_sound || !std::ranges::equal(origin_of(child), origin)) return std::nullopt;
     return child;
   }
 }

@@ -1,10 +1,8 @@
 #include "formats/hdf5/datatype.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 #include "formats/hdf5/limits.h"
 #include "formats/hdf5/value_text.h"
@@ -80,10 +78,8 @@ Datatype describe_enum(hid_t type, int depth) {
     entries.push_back(in_quotes(take_string(H5Tget_member_name(type, i))) + "=" +
                       scalar_text(out, value.data()));
   }
-  std::sort(entries.begin(), entries.end());
-  std::string table;
-  for (const std::string& entry : entries) table += (table.empty() ? "" : " ") + entry;
-  out.legend.push_back({"enum names", table});
+  std::ranges::sort(entries);
+  out.legend.push_back({"enum names", fmt::to_string(fmt::join(entries, " "))});
   out.is_category = true;
   return out;
 }
@@ -101,8 +97,7 @@ void describe_members(hid_t type, int depth, Datatype& out) {
     out.parts.push_back(std::move(member));
   }
   if (out.parts.empty()) throw Error("a compound has no members");
-  std::stable_sort(out.parts.begin(), out.parts.end(),
-                   [](const Datatype& a, const Datatype& b) { return a.name < b.name; });
+  std::ranges::stable_sort(out.parts, {}, &Datatype::name);
 }
 
 void describe_array(hid_t type, int depth, Datatype& out) {
@@ -207,8 +202,7 @@ void collect_legends(const Datatype& type, const std::string& suffix, Properties
 bool Datatype::is_indirect() const {
   return kind == Kind::variable_string || kind == Kind::sequence ||
          kind == Kind::object_reference || kind == Kind::region_reference ||
-         std::any_of(parts.begin(), parts.end(),
-                     [](const Datatype& part) { return part.is_indirect(); });
+         std::ranges::any_of(parts, &Datatype::is_indirect);
 }
 
 std::size_t Datatype::stored_size() const {
@@ -226,9 +220,7 @@ std::shared_ptr<const Datatype> describe_type(hid_t type) {
 
 std::vector<Field> fields_of(const std::shared_ptr<const Datatype>& record) {
   std::vector<Field> fields;
-  Field whole;
-  whole.type = record;
-  add_fields(std::move(whole), fields);
+  add_fields({record}, fields);
   return fields;
 }
 

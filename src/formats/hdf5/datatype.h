@@ -56,11 +56,11 @@ std::shared_ptr<const Datatype> describe_type(hid_t type);
 struct Field {
   std::shared_ptr<const Datatype> type;
   // ".state.rho", or empty.
-  std::string suffix;
+  std::string suffix{};
   std::size_t offset = 0;
   // The axes of the arrays around it, and the bytes between neighbours along each.
-  Shape shape;
-  Shape strides;
+  Shape shape{};
+  Shape strides{};
   // Whether the stored bytes are handed out as they are.
   bool as_stored = false;
 };

@@ -24,9 +24,7 @@ constexpr std::size_t kScaleOffsetHeader = 21;
 unsigned byte_at(Bytes bytes, std::size_t index) { return std::to_integer<unsigned>(bytes[index]); }
 
 std::uint32_t little_endian_word(Bytes bytes) {
-  std::uint32_t word = 0;
-  std::memcpy(&word, bytes.data(), sizeof word);
-  return word;
+  return load_unaligned<std::uint32_t>(bytes.data());
 }
 
 bool is_compressor(const Filter& filter) {
@@ -180,28 +178,22 @@ std::uint64_t least_packed_size(const Filter& packer, Bytes packed, std::uint64_
 }  // namespace
 
 bool can_decode(const Pipeline& pipeline) {
-  return std::all_of(pipeline.begin(), pipeline.end(), is_known) &&
-         std::count_if(pipeline.begin(), pipeline.end(), is_compressor) <= 1;
+  return std::ranges::all_of(pipeline, is_known) &&
+         std::ranges::count_if(pipeline, is_compressor) <= 1;
 }
-
-void ChunkDecoder::Release::operator()(libdeflate_decompressor* inflater) const {
-  libdeflate_free_decompressor(inflater);
-}
-
-void ChunkDecoder::Release::operator()(ZSTD_DCtx_s* context) const { ZSTD_freeDCtx(context); }
 
 Produced ChunkDecoder::decompress(const Filter& filter, Bytes in, std::span<std::byte> out) {
   std::size_t size = 0;
   switch (filter.id) {
     case Filter::kDeflate:
-      if (!inflater_) inflater_.reset(libdeflate_alloc_decompressor());
+      if (!inflater_) inflater_ = {libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
       if (!inflater_) throw std::bad_alloc();
       return libdeflate_zlib_decompress(inflater_.get(), in.data(), in.size(), out.data(),
                                         out.size(), &size) == LIBDEFLATE_SUCCESS
                  ? Produced(size)
                  : std::nullopt;
     case Filter::kZstd:
-      if (!zstd_) zstd_.reset(ZSTD_createDCtx());
+      if (!zstd_) zstd_ = {ZSTD_createDCtx(), ZSTD_freeDCtx};
       if (!zstd_) throw std::bad_alloc();
       size = ZSTD_decompressDCtx(zstd_.get(), out.data(), out.size(), in.data(), in.size());
       return ZSTD_isError(size) == 0 ? Produced(size) : std::nullopt;

@@ -60,11 +60,6 @@ class ChunkDecoder {
                   std::span<const std::byte> stored, std::size_t count, std::size_t element_size);
 
  private:
-  struct Release {
-    void operator()(libdeflate_decompressor* inflater) const;
-    void operator()(ZSTD_DCtx_s* context) const;
-  };
-
   // As decode(), but gives any number of bytes that does not take more room than `most`.
   Decoded undo(const Pipeline& pipeline, std::uint32_t skipped, std::span<const std::byte> stored,
                std::size_t most, std::size_t defer_shuffle_of);
@@ -73,8 +68,8 @@ class ChunkDecoder {
 
   std::array<Buffer, 2> buffers_;
   Buffer scan_lines_;
-  std::unique_ptr<libdeflate_decompressor, Release> inflater_;
-  std::unique_ptr<ZSTD_DCtx_s, Release> zstd_;
+  std::shared_ptr<libdeflate_decompressor> inflater_;
+  std::shared_ptr<ZSTD_DCtx_s> zstd_;
 };
 
 }  // namespace repdiff::hdf5

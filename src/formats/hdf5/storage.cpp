@@ -34,8 +34,7 @@ void require_filter(int id, std::string_view stored_name) {
   // This loads every plugin, while the outer lock is held for long after.
   const SerialSection restores_arithmetic;
   if (H5Zfilter_avail(id) > 0) return;
-  const auto* known = std::find_if(kPlugins.begin(), kPlugins.end(),
-                                   [&](const Plugin& plugin) { return plugin.id == id; });
+  const auto* known = std::ranges::find(kPlugins, id, &Plugin::id);
   const Plugin plugin = known != kPlugins.end() ? *known : Plugin{id, stored_name, ""};
   throw Error(fmt::format(
       "the compression filter {} ({}) is not installed: {}set HDF5_PLUGIN_PATH to its folder", id,

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "formats/hdf5/limits.h"
+#include "formats/io/buffer.h"
 #include "kernel/decode.h"
 
 namespace repdiff::hdf5 {
@@ -15,16 +16,9 @@ namespace {
 
 using Kind = Datatype::Kind;
 
-template <class T>
-T load(const std::byte* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
 std::string_view string_at(const Datatype& type, const std::byte* value) {
   if (type.kind == Kind::variable_string) {
-    const char* text = load<const char*>(value);
+    const char* text = load_unaligned<const char*>(value);
     return text == nullptr ? "" : text;
   }
   const std::string_view text(reinterpret_cast<const char*>(value), type.size);
@@ -56,7 +50,8 @@ std::string reference_text(const Datatype& type, const File& file, const std::by
   if (std::all_of(value, value + type.size, [](std::byte b) { return b == std::byte{0}; })) {
     return "null";
   }
-  if (type.kind == Kind::object_reference) return in_quotes(file.path_at(load<hobj_ref_t>(value)));
+  if (type.kind == Kind::object_reference)
+    return in_quotes(file.path_at(load_unaligned<hobj_ref_t>(value)));
   constexpr std::string_view kAction = "follow a reference";
   const Id target(H5Rdereference2(file.id(), H5P_DEFAULT, H5R_DATASET_REGION, value), kAction);
   H5O_info_t info;
@@ -94,7 +89,7 @@ void append_value(const Datatype& type, const File& file, const std::byte* value
       out += reference_text(type, file, value);
       break;
     case Kind::sequence: {
-      const auto sequence = load<hvl_t>(value);
+      const auto sequence = load_unaligned<hvl_t>(value);
       append_list(type.parts[0], file, static_cast<const std::byte*>(sequence.p), sequence.len,
                   out);
       break;

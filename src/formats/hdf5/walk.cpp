@@ -33,8 +33,7 @@ std::vector<Link> links_of(hid_t group) {
   std::vector<Link> links;
   check(H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, add_link, &links),
         "list the group");
-  std::sort(links.begin(), links.end(),
-            [](const Link& a, const Link& b) { return a.name < b.name; });
+  std::ranges::sort(links, {}, &Link::name);
   return links;
 }
 

@@ -9,8 +9,8 @@ namespace {
 
 // Runs on a thread of its own.
 void give_up(sigval file) {
-  const ReadingScope scope(static_cast<const InputFile*>(file.sival_ptr)->name());
-  die_reading("damaged: the HDF5 library is caught in an endless loop");
+  die_reading(static_cast<const InputFile*>(file.sival_ptr)->name().c_str(),
+              "damaged: the HDF5 library is caught in an endless loop");
 }
 
 }  // namespace

@@ -2,10 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 
 namespace repdiff {
+
+template <class T>
+T load_unaligned(const void* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
 
 // Scratch memory that is reused and, unlike a vector, never zeroed.
 class Buffer {

@@ -108,8 +108,7 @@ class ConvertingCursor final : public Cursor {
       for (const std::uint8_t byte : bytes) (text_ += kDigits[byte >> 4]) += kDigits[byte & 15];
     } else {
       for (std::size_t at = 0; at < bytes.size(); at += 4) {
-        std::uint32_t code = 0;
-        std::memcpy(&code, &bytes[at], 4);
+        const auto code = load_unaligned<std::uint32_t>(&bytes[at]);
         append_code_point(text_, element_.big_endian ? __builtin_bswap32(code) : code);
       }
     }

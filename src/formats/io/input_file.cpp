@@ -44,27 +44,14 @@ void write_all(std::span<const std::byte> bytes, int to, const std::string& to_p
 
 }  // namespace
 
-InputFile::InputFile(std::string name) : name_(std::move(name)) {
-  try {
-    open_or_copy();
-  } catch (...) {
-    release();
-    throw;
-  }
+// Both delegate, so that the destructor tidies up if they throw.
+InputFile::InputFile(std::string name, const NextBytes& next) : InputFile() {
+  name_ = std::move(name);
+  make_temporary_file(next);
 }
 
-InputFile::InputFile(std::string name, const NextBytes& next) : name_(std::move(name)) {
-  try {
-    make_temporary_file(next);
-  } catch (...) {
-    release();
-    throw;
-  }
-}
-
-InputFile::~InputFile() { release(); }
-
-void InputFile::open_or_copy() {
+InputFile::InputFile(std::string name) : InputFile() {
+  name_ = std::move(name);
   const bool standard_input = name_ == "-";
   descriptor_ = standard_input ? ::dup(STDIN_FILENO) : ::open(name_.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0 || ::fstat(descriptor_, &opened_) != 0) throw_errno("cannot open");
@@ -103,7 +90,7 @@ void InputFile::make_temporary_file(const NextBytes& next) {
   if (::fstat(descriptor_, &opened_) != 0) throw_errno("cannot read");
 }
 
-void InputFile::release() {
+InputFile::~InputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
   if (temporary_) {
     ::unlink(path_.c_str());
@@ -151,7 +138,7 @@ bool is_named_by_content(const std::string& path) {
   const auto is_hex = [](unsigned char letter, bool /*unused*/) {
     return std::isxdigit(letter) != 0;
   };
-  return !std::ranges::search_n(name, 30, true, is_hex).empty();
+  return std::search_n(name.begin(), name.end(), 30, true, is_hex) != name.end();
 }
 
 void InputFile::check_unchanged() const {

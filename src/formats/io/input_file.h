@@ -45,9 +45,8 @@ class InputFile {
   static void remove_temporary_files();
 
  private:
-  void open_or_copy();
+  InputFile() = default;
   void make_temporary_file(const NextBytes& next);
-  void release();
 
   std::string name_;
   std::string path_;  // of a temporary file

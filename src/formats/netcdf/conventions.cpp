@@ -2,9 +2,9 @@
 
 #include <netcdf.h>
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "kernel/decode.h"
 
@@ -60,31 +60,13 @@ std::optional<std::uint64_t> bits_equal_to(DType type, Number number) {
 }
 
 std::optional<std::uint64_t> default_fill(DType type) {
-  const auto bits = [&](auto fill) { return static_cast<std::uint64_t>(fill) & all_bits(type); };
-  switch (type) {
-    case DType::i8:
-      return bits(NC_FILL_BYTE);
-    case DType::i16:
-      return bits(NC_FILL_SHORT);
-    case DType::i32:
-      return bits(NC_FILL_INT);
-    case DType::i64:
-      return bits(NC_FILL_INT64);
-    case DType::u8:
-      return bits(NC_FILL_UBYTE);
-    case DType::u16:
-      return bits(NC_FILL_USHORT);
-    case DType::u32:
-      return bits(NC_FILL_UINT);
-    case DType::u64:
-      return bits(NC_FILL_UINT64);
-    case DType::f32:
-      return bits_as<std::uint32_t>(NC_FILL_FLOAT);
-    case DType::f64:
-      return bits_as<std::uint64_t>(NC_FILL_DOUBLE);
-    default:
-      return std::nullopt;
-  }
+  using enum DType;
+  static const std::map<DType, std::uint64_t> fills = {
+      {i8, NC_FILL_BYTE},  {i16, NC_FILL_SHORT},  {i32, NC_FILL_INT},  {i64, NC_FILL_INT64},
+      {u8, NC_FILL_UBYTE}, {u16, NC_FILL_USHORT}, {u32, NC_FILL_UINT}, {u64, NC_FILL_UINT64}};
+  if (type == f32) return bits_as<std::uint32_t>(NC_FILL_FLOAT);
+  if (type == f64) return bits_as<std::uint64_t>(NC_FILL_DOUBLE);
+  return is_integer(type) ? std::optional(fills.at(type) & all_bits(type)) : std::nullopt;
 }
 
 // Under _Unsigned, a missing value may be given in the `declared` type or in the unsigned one.

@@ -7,7 +7,6 @@
 
 #include "formats/hdf5/object.h"
 #include "formats/planes.h"
-#include "model/text.h"
 
 namespace repdiff {
 

@@ -16,12 +16,10 @@ namespace {
 using hdf5::Object;
 
 bool bears_mark_of_netcdf(const Object& object) {
-  return is_bare_dimension(object) ||
-         std::any_of(object.attributes.begin(), object.attributes.end(),
-                     [](const hdf5::Attribute& attribute) {
-                       return hdf5::is_bookkeeping(attribute.name) &&
-                              attribute.name.starts_with('_');
-                     });
+  const auto is_mark = [](const hdf5::Attribute& attribute) {
+    return hdf5::is_bookkeeping(attribute.name) && attribute.name.starts_with('_');
+  };
+  return is_bare_dimension(object) || std::ranges::any_of(object.attributes, is_mark);
 }
 
 std::vector<Declaration> declarations_of(const InputFile& file, const hdf5::Tree& tree) {
@@ -71,11 +69,9 @@ void apply_dimensions(const Declaration& declared, Object& object, Variable& var
 }  // namespace
 
 bool is_netcdf4(const hdf5::Tree& tree) {
-  const auto any = [&](bool (*test)(const Object&)) {
-    return std::any_of(tree.objects.begin(), tree.objects.end(), test);
-  };
   // The oldest files bear no mark. They do track order, which other writers of scales rarely do.
-  return any(bears_mark_of_netcdf) || (tree.tracks_order && any(hdf5::is_dimension_scale));
+  return std::ranges::any_of(tree.objects, bears_mark_of_netcdf) ||
+         (tree.tracks_order && std::ranges::any_of(tree.objects, hdf5::is_dimension_scale));
 }
 
 void read_netcdf4(const InputFile& file, hdf5::Tree& tree) {

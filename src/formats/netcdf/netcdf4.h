@@ -2,8 +2,6 @@
 // NetCDF-C silently omits too; NetCDF-C is the authority on names and dimensions.
 #pragma once
 
-#include <vector>
-
 #include "formats/hdf5/walk.h"
 #include "formats/io/input_file.h"
 

@@ -11,6 +11,7 @@
 #include "formats/io/memory_variable.h"
 #include "formats/netcdf/calendar.h"
 #include "formats/netcdf/index.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <cstring>
-#include <utility>
+
+#include "formats/io/buffer.h"
 
 namespace repdiff::numpy {
 namespace {
@@ -29,8 +29,7 @@ struct Evidence {
   std::uint64_t like_pairs = 0;
 
   void add(const std::byte* element, bool big_endian) {
-    std::array<std::uint64_t, 2> words{};
-    std::memcpy(words.data(), element, sizeof words);
+    auto words = load_unaligned<std::array<std::uint64_t, 2>>(element);
     if (words[0] == 0 && words[1] == 0) return;
     if (big_endian) words = {__builtin_bswap64(words[1]), __builtin_bswap64(words[0])};
     const auto [low, high] = words;

@@ -14,6 +14,8 @@ class Archive : public std::enable_shared_from_this<Archive> {
  public:
   explicit Archive(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
 
+  const std::shared_ptr<const InputFile>& file() const { return file_; }
+
   // For reading a header: in order from the start, and not checked.
   ReadBytes start_of(const Member& member) const;
 

@@ -73,33 +73,19 @@ Element void_element(const TypeCode& code, const std::optional<Element>& given) 
 }
 
 std::optional<Element> element_of(const TypeCode& code, const std::optional<Element>& given) {
-  std::optional<DType> integer;
-  switch (code.kind) {
-    case 'f':
-      return float_element(code.size, code.big_endian());
-    case 'c':
-      return code.size % 2 == 0 ? float_element(code.size / 2, code.big_endian()) : std::nullopt;
-    case 'S':
-      return Element{Element::Kind::characters, code.size};
-    case 'U':
-      return Element{Element::Kind::code_points, std::size_t{4} * code.size, DType::text,
-                     code.big_endian()};
-    case 'V':
-      return void_element(code, given);
-    case 'b':
-      if (code.size == 1) integer = DType::u8;
-      break;
-    case 'M':
-    case 'm':
-      if (code.size == 8) integer = DType::i64;
-      break;
-    case 'i':
-    case 'u':
-      integer = integer_dtype(code.size, code.kind == 'i');
-      break;
-    default:
-      break;
+  const char kind = code.kind;
+  if (kind == 'f') return float_element(code.size, code.big_endian());
+  if (kind == 'c' && code.size % 2 == 0) return float_element(code.size / 2, code.big_endian());
+  if (kind == 'S') return Element{Element::Kind::characters, code.size};
+  if (kind == 'U') {
+    return Element{Element::Kind::code_points, std::size_t{4} * code.size, DType::text,
+                   code.big_endian()};
   }
+  if (kind == 'V') return void_element(code, given);
+  std::optional<DType> integer;
+  if (kind == 'b' && code.size == 1) integer = DType::u8;
+  if ((kind == 'M' || kind == 'm') && code.size == 8) integer = DType::i64;
+  if (kind == 'i' || kind == 'u') integer = integer_dtype(code.size, kind == 'i');
   if (!integer) return {};
   return Element::number(*integer, code.big_endian());
 }
