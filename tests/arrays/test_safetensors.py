@@ -189,6 +189,22 @@ def test_tensors_pair_by_name_however_they_are_sharded(repdiff, tmp_path, shards
     assert repdiff.json(a.parent, b.parent, "--only-files", "*.safetensors")["files"] == [model]
 
 
+@pytest.mark.parametrize(
+    ("extra", "status"),
+    [
+        ({"metadata": {"total_size": 8, "total_parameters": 2}}, 0),
+        ({"metadata": {"torch_version": "2.1"}}, 0),
+        ({"metadata": {"step": 2000}}, 1),
+        ({"metadata": {"quantization": {"bits": [4]}}}, 1),
+        ({"step": 2000}, 1),
+    ],
+)
+def test_the_index_is_compared_too(repdiff, tmp_path, extra, status):
+    a, b = (checkpoint(tmp_path / side, LAYERS, 2) for side in "ab")
+    b.write_text(json.dumps(json.loads(b.read_text()) | extra))
+    assert repdiff(a, b).returncode == status
+
+
 def test_shards_are_compared_as_files_where_the_index_has_no_partner(repdiff, tmp_path):
     checkpoint(tmp_path / "a", LAYERS, 2)
     checkpoint(tmp_path / "b", LAYERS | {"layer1.weight": LAYERS["layer2.weight"]}, 2).unlink()

@@ -26,7 +26,8 @@ struct Entry {
 constexpr auto kVocabulary = std::to_array<Entry>({
     {Term::encoding, text_attribute, "encoding flavor"},
     {Term::encoding, numeric_attribute,
-     "actual_range chunk_sizes least_significant_digit quantize* @total_size @total_parameters "
+     "actual_range chunk_sizes least_significant_digit quantize_bit_groom* quantize_bit_round* "
+     "quantize_granular_bit_round* @total_size @total_parameters "
      "@file_size @floating_point_word_size @int_64_status @maximum_name_length"},
     {Term::meaning, text_attribute,
      "units calendar calendar_type positive standard_name cell_methods flag_meanings "

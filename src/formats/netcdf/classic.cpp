@@ -8,7 +8,6 @@
 
 #include "formats/io/flat_cursor.h"
 #include "formats/io/memory_variable.h"
-#include "formats/netcdf/classic_header.h"
 
 namespace repdiff::netcdf {
 namespace {
@@ -42,9 +41,8 @@ class ClassicParser {
   explicit ClassicParser(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
 
   hdf5::Tree parse() && {
-    const std::string_view signature = take(4);
-    if (!has_classic_signature(signature)) throw Error("not a classic NetCDF file");
-    version_ = static_cast<unsigned char>(signature[3]);
+    if (!is_classic(*file_)) throw Error("not a classic NetCDF file");
+    version_ = static_cast<unsigned char>(take(4)[3]);
     records_ = count();
     if (records_ == (version_ == 5 ? UINT64_MAX : UINT32_MAX)) {
       throw Error("the header does not say how many records there are: the file was never closed");
@@ -241,6 +239,11 @@ class ClassicParser {
 };
 
 }  // namespace
+
+bool is_classic(const InputFile& file) {
+  const std::string start = file.read_some(0, 4);
+  return start == "CDF\x01" || start == "CDF\x02" || start == "CDF\x05";
+}
 
 hdf5::Tree read_classic(const std::shared_ptr<const InputFile>& file) {
   return ClassicParser(file).parse();

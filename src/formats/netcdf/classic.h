@@ -9,6 +9,8 @@
 
 namespace repdiff::netcdf {
 
+bool is_classic(const InputFile& file);
+
 // Throws Error unless the header is sound and every variable lies inside the file. The tree ends
 // with what is declared; a writer that did not close the file leaves further records.
 hdf5::Tree read_classic(const std::shared_ptr<const InputFile>& file);

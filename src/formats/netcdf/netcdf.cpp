@@ -1,22 +1,17 @@
 #include "formats/netcdf/netcdf.h"
 
 #include <fmt/format.h>
-#include "formats/hdf5/hdf5.h"
 
+#include "formats/hdf5/hdf5.h"
 #include "formats/hdf5/metadata.h"
 #include "formats/io/stored_array.h"
 #include "formats/netcdf/classic.h"
-#include "formats/netcdf/classic_header.h"
 #include "formats/netcdf/conventions.h"
 #include "formats/netcdf/netcdf4.h"
 #include "model/text.h"
 
 namespace repdiff {
 namespace {
-
-bool is_classic(const InputFile& file) {
-  return netcdf::has_classic_signature(file.read_some(0, 4));
-}
 
 // They may be results, so unless they are padding they must be equal, whatever the limits.
 void add_spare_bytes(const std::shared_ptr<const InputFile>& file, const std::string& name,
@@ -37,10 +32,10 @@ void add_spare_bytes(const std::shared_ptr<const InputFile>& file, const std::st
 
 }  // namespace
 
-bool is_netcdf(const InputFile& file) { return is_classic(file) || is_hdf5(file); }
+bool is_netcdf(const InputFile& file) { return netcdf::is_classic(file) || is_hdf5(file); }
 
 Contents read_netcdf(const std::shared_ptr<const InputFile>& file) {
-  const bool classic = is_classic(*file);
+  const bool classic = netcdf::is_classic(*file);
   hdf5::Tree tree = classic ? netcdf::read_classic(file) : walk_hdf5(file);
   const bool is_plain = !classic && !netcdf::is_netcdf4(tree);
   if (!classic && !is_plain) netcdf::read_netcdf4(*file, tree);
@@ -49,6 +44,8 @@ Contents read_netcdf(const std::shared_ptr<const InputFile>& file) {
   }
   Contents contents =
       hdf5::assemble(is_plain ? "HDF5" : "NetCDF", std::move(tree.objects), file->size());
+  // Spare bytes alone are no result, so such a file is refused as empty.
+  if (contents.variables.empty()) return contents;
   constexpr std::uint64_t kMatlabHeader = 128;
   const bool is_matlab = tree.start > 0 && file->read_some(0, 10) == "MATLAB 7.3";
   if (is_matlab) contents.attributes.push_back({"@header", "", file->read_some(0, 116), true});

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "formats/io/stored_array.h"
+#include "formats/io/vocabulary.h"
 #include "formats/safetensors/json.h"
 #include "formats/safetensors/safetensors.h"
 
@@ -17,6 +18,7 @@ namespace repdiff {
 namespace {
 
 namespace fs = std::filesystem;
+using Kind = Literal::Kind;
 using Names = std::set<std::string>;
 
 // Only the path is checked, not where links lead: a download cache keeps its shards as links.
@@ -29,14 +31,38 @@ std::string checked_path(const std::string& shard) {
   return path.lexically_normal();
 }
 
-std::map<std::string, Names> tensors_by_shard(const InputFile& index) {
+struct Index {
+  std::map<std::string, Names> tensors_by_shard;
+  // The texts that each attribute has, by its name and whether it is provenance.
+  std::map<std::pair<std::string, bool>, Names> metadata;
+};
+
+void add_metadata(const std::string& name, const Literal& value, Index& index) {
+  for (std::size_t i = 0; i < value.items.size(); ++i) {
+    const Literal& item = value.items[i];
+    add_metadata(name + "." + (item.key.empty() ? std::to_string(i) : item.key), item, index);
+  }
+  if (!value.items.empty() || look_up_term(name, Named::numeric_attribute) == Term::encoding)
+    return;
+  const bool is_provenance = look_up_term(name, Named::text_attribute) == Term::provenance;
+  index.metadata[{name, is_provenance}].insert(value.text);
+}
+
+Index parse_index(const InputFile& index) {
   try {
     if (index.size() > safetensors::kMaxJsonBytes) throw Error("it is larger than 100 MB");
     const Literal root = safetensors::parse_json(index.read_some(0, index.size()));
-    std::map<std::string, Names> shards;
-    for (const Literal& entry : root.at("weight_map").as(Literal::Kind::dictionary).items)
-      shards[checked_path(entry.as(Literal::Kind::string).text)].insert(entry.key);
-    return shards;
+    Index parsed;
+    for (const Literal& entry : root.at("weight_map").as(Kind::dictionary).items)
+      parsed.tensors_by_shard[checked_path(entry.as(Kind::string).text)].insert(entry.key);
+    for (const Literal& entry : root.items) {
+      if (entry.key == "metadata" && entry.kind == Kind::dictionary) {
+        for (const Literal& item : entry.items) add_metadata("@" + item.key, item, parsed);
+      } else if (entry.key != "weight_map") {
+        add_metadata("@" + entry.key, entry, parsed);
+      }
+    }
+    return parsed;
   } catch (const Error& error) {
     throw Error(fmt::format("it cannot be read as an index of shards: {}", error.what()));
   }
@@ -86,7 +112,7 @@ bool is_shard_index(const InputFile& file) {
 
 std::vector<std::string> shard_names(const InputFile& index) {
   std::vector<std::string> names;
-  for (const auto& [name, tensors] : tensors_by_shard(index)) names.push_back(name);
+  for (const auto& [name, tensors] : parse_index(index).tensors_by_shard) names.push_back(name);
   return names;
 }
 
@@ -94,8 +120,8 @@ Contents read_shards(const std::shared_ptr<const InputFile>& index) {
   Contents contents;
   contents.format = "safetensors";
   const fs::path folder = (fs::path(".") / index->name()).parent_path();
-  std::map<std::pair<std::string, bool>, Names> metadata;
-  for (const auto& [name, tensors] : tensors_by_shard(*index)) {
+  auto [shards, metadata] = parse_index(*index);
+  for (const auto& [name, tensors] : shards) {
     try {
       Contents shard = read_safetensors(contents.parts.emplace_back(open_shard(folder / name)));
       require_tensors(shard, tensors);
