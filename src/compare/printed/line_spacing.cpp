@@ -54,6 +54,22 @@ bool has_moved(const LinePair& row, const LinePair& fuller) {
   return false;
 }
 
+// These two run on every line, and are written so that the compiler vectorises them.
+std::uint32_t count_cells(std::string_view line) {
+  const auto is_filled = [&](std::size_t i) { return static_cast<unsigned char>(line[i]) > ' '; };
+  std::uint32_t cells = is_filled(0) ? 1 : 0;
+  for (std::size_t i = 1; i < line.size(); ++i) cells += is_filled(i) > is_filled(i - 1) ? 1 : 0;
+  return cells;
+}
+
+bool have_same_blanks(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  std::uint8_t differences = 0;
+  for (std::size_t i = 0; i < a.size(); ++i)
+    differences |= (a[i] != b[i] ? 1 : 0) & (std::min(a[i], b[i]) <= ' ' ? 1 : 0);
+  return differences == 0;
+}
+
 std::optional<LinePair> first_moved(const TextFile::NextLine& a, const TextFile::NextLine& b) {
   const auto next_filled = [](const TextFile::NextLine& next) {
     auto line = next();
@@ -69,9 +85,7 @@ std::optional<LinePair> first_moved(const TextFile::NextLine& a, const TextFile:
     const auto y = next_filled(b);
     if (!x || !y) return std::nullopt;
     const std::string_view text = x->first;
-    std::size_t cells = text[0] > ' ' ? 1 : 0;
-    for (std::size_t i = 1; i < text.size(); ++i)
-      cells += text::is_blank(text[i - 1]) & !text::is_blank(text[i]);
+    const std::size_t cells = count_cells(text);
     while (depth > 0 && above[depth - 1].cells <= cells) --depth;
     above.resize(std::max(above.size(), depth + 1));
     LinePair& row = above[depth++];
@@ -87,9 +101,7 @@ std::optional<LinePair> first_moved(const TextFile::NextLine& a, const TextFile:
       return text::is_blank(line[0]) || line.find("  ") != line.npos ||
              line.find('\t') != line.npos;
     };
-    if (text == y->first || !(has_gap(text) || has_gap(y->first)) ||
-        std::ranges::equal(text, y->first, {}, text::is_blank, text::is_blank))
-      continue;
+    if (have_same_blanks(text, y->first) || !(has_gap(text) || has_gap(y->first))) continue;
     if (depth > 1 && has_moved(row, above[depth - 2])) return row;
     if (!waiting) waiting = row;
   }
