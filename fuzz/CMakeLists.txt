@@ -11,7 +11,7 @@ function(repdiff_fuzzer name library)
   if(REPDIFF_FUZZ)
     repdiff_program(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-    # It replays its seeds, which must be there, and then tries a few thousand of its own.
+    # It replays its seeds, which must be there, and then tries inputs of its own.
     add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -runs=20000 -max_total_time=10
                                        -max_len=16384 -timeout=60 ${seeds}/${name})
     set_tests_properties(fuzz_${name} PROPERTIES FIXTURES_REQUIRED seeds

@@ -6,9 +6,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "calibrate/band.h"
 #include "calibrate/calibration.h"
+#include "cli/output_files.h"
 #include "cli/paths.h"
 #include "cli/values.h"
 #include "cli/words.h"
@@ -230,22 +232,39 @@ void add_options(CLI::App& app, Command command, Arguments& arguments) {
   add_resource_options(app, arguments);
 }
 
+// Before the options are checked, since a mistake in them ends the run too. But a line with too few
+// paths may have given one to --report.
+void clear_reports(const SortedWords& sorted) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const auto& [name, value] : sorted.options) values[name].push_back(value.value_or(""));
+  if (sorted.command != 0 || sorted.paths.size() < 2 || values.contains("--help") ||
+      values.contains("-h") || values.contains("--version"))
+    return;
+  std::vector<std::string> inputs = sorted.paths;
+  for (const char* name : {"--truth", "--policy"})
+    std::ranges::copy(values[name], std::back_inserter(inputs));
+  for (const std::string& path : values["--report"])
+    remove_older_report(path, inputs, values["--exclude-files"]);
+}
+
 }  // namespace
 
-Arguments parse_arguments(const std::vector<std::string>& words) {
+Arguments parse_arguments(const std::vector<std::string>& words, bool writes_reports) {
   Arguments arguments;
   // In the order of Command.
   std::array apps = {CLI::App(), CLI::App("", "stats"), CLI::App("", "calibrate")};
   for (std::size_t i = 0; i < apps.size(); ++i)
     add_options(apps[i], static_cast<Command>(i), arguments);
   SortedWords sorted = sort_words(words, apps);
+  if (writes_reports) clear_reports(sorted);
+  std::vector<std::string> options = checked_options(sorted, apps);
   arguments.command = static_cast<Command>(sorted.command);
   arguments.files = std::move(sorted.paths);
   CLI::App& app = apps[sorted.command];
 
   try {
-    std::ranges::reverse(sorted.options);
-    app.parse(sorted.options);
+    std::ranges::reverse(options);
+    app.parse(options);
     if (arguments.simd == "list")
       arguments.message = fmt::format("{}\n", fmt::join(simd::targets(), "\n"));
   } catch (const CLI::CallForHelp&) {

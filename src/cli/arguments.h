@@ -30,6 +30,7 @@ struct Arguments {
 };
 
 // Throws Error, saying what is wrong and what to do.
-Arguments parse_arguments(const std::vector<std::string>& words);
+// The process that `writes_reports` first removes the older ones.
+Arguments parse_arguments(const std::vector<std::string>& words, bool writes_reports);
 
 }  // namespace repdiff

@@ -211,8 +211,7 @@ int run_command(char** argv, Team* team) {
   Status status = kNotCompared;
   std::string failure;
   try {
-    if (leads(team)) remove_older_reports(words);
-    status = run(parse_arguments(words), argv, team);
+    status = run(parse_arguments(words, leads(team)), argv, team);
   } catch (const std::exception& error) {
     failure = error.what();
     if (leads(team)) write_complaint(failure);

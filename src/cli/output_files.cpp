@@ -28,20 +28,6 @@ bool holds_report(const std::string& path) {
              .find(format_for_file(path).signature) != std::string::npos;
 }
 
-std::vector<std::string> with_their_files(const std::vector<std::string>& words) {
-  std::vector<std::string> paths = words;
-  std::vector<std::string> excluded;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (words[i - 1] == "--exclude-files") excluded.push_back(words[i]);
-  }
-  for (const std::string& word : words) {
-    if (!is_directory(word)) continue;
-    for (const auto& [name, node] : walk_tree(word, excluded, {}).nodes)
-      paths.push_back(fs::path(word) / name);
-  }
-  return paths;
-}
-
 }  // namespace
 
 const ReportFormat& format_for_file(const std::string& path) {
@@ -70,24 +56,20 @@ void check_output_path(const std::string& path, const std::vector<std::string>& 
   }
 }
 
-void remove_older_reports(const std::vector<std::string>& words) {
-  std::vector<std::string> reports;
-  std::vector<std::string> others;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const bool is_joined = words[i].starts_with("--") && words[i].find('=') != std::string::npos;
-    const bool is_report =
-        words[i].starts_with("--report=") || (i > 0 && words[i - 1] == "--report");
-    (is_report ? reports : others)
-        .push_back(words[i].substr(is_joined ? words[i].find('=') + 1 : 0));
-  }
-  for (const std::string& path : reports) {
-    try {
-      if (!fs::is_regular_file(path) || !holds_report(path)) continue;
-      check_output_path(path, with_their_files(others));
-      fs::remove(fs::canonical(path));
-    } catch (const std::exception&) {
-      // What is wrong with the path is said when the report is to be written.
+void remove_older_report(const std::string& path, const std::vector<std::string>& inputs,
+                         const std::vector<std::string>& excluded_files) {
+  try {
+    if (!fs::is_regular_file(path) || !holds_report(path)) return;
+    std::vector<std::string> files = inputs;
+    for (const std::string& input : inputs) {
+      if (!is_directory(input)) continue;
+      for (const auto& [name, node] : walk_tree(input, excluded_files, {}).nodes)
+        files.push_back(fs::path(input) / name);
     }
+    check_output_path(path, files);
+    fs::remove(fs::canonical(path));
+  } catch (const std::exception&) {
+    // What is wrong with the path is said when the report is to be written.
   }
 }
 
@@ -96,8 +78,10 @@ void write_atomically(const std::string& path, const std::function<void(const Te
     if (succeeded) return;
     throw Error(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
   };
-  // Through a link, rather than in its place.
-  const std::string target = fs::weakly_canonical(path);
+  // Through a link, rather than in its place, even if it leads to no file yet.
+  fs::path end = fs::weakly_canonical(path);
+  while (fs::is_symlink(end)) end = fs::weakly_canonical(end.parent_path() / fs::read_symlink(end));
+  const std::string target = end;
   const std::string draft = fmt::format("{}.{}.tmp", target, ::getpid());
   std::FILE* file = std::fopen(draft.c_str(), "wx");
   require(file != nullptr);

@@ -15,9 +15,10 @@ const ReportFormat& format_for_file(const std::string& path);
 // Throws Error if `path` is one of `inputs` under any name, or has no directory to be written in.
 void check_output_path(const std::string& path, const std::vector<std::string>& inputs);
 
-// Removes each report that the command line asks for, if an earlier run left one, since it would
-// pass for this run's should that stop early. Other files stay, and so do inputs.
-void remove_older_reports(const std::vector<std::string>& words);
+// Removes a report that an earlier run left, since it would pass for this run's should that stop
+// early. Any other file stays, and so does one among the inputs or below them.
+void remove_older_report(const std::string& path, const std::vector<std::string>& inputs,
+                         const std::vector<std::string>& excluded_files);
 
 // Throws Error, leaving whatever was at `path` as it was.
 void write_atomically(const std::string& path, const std::function<void(const TextSink&)>& write);

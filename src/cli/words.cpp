@@ -113,11 +113,6 @@ void refuse_if_command(Commands commands, const std::string& word) {
   }
 }
 
-struct GivenOption {
-  std::string name;
-  std::optional<std::string> value{};
-};
-
 // "--by=time" and "-qoFILE" come apart. Anything else stays whole, to be refused as it was typed.
 std::vector<GivenOption> options_in(const std::string& word, Commands commands) {
   const std::size_t equals = word.find('=');
@@ -134,29 +129,6 @@ std::vector<GivenOption> options_in(const std::string& word, Commands commands) 
     break;
   }
   return options;
-}
-
-// As words that CLI11 cannot mistake, and with clearer refusals than its own.
-std::vector<std::string> checked_options(const std::vector<GivenOption>& given, Commands commands,
-                                         const CLI::App& command) {
-  std::vector<std::string> words;
-  std::set<const CLI::Option*> seen;
-  for (const auto& [name, value] : given) {
-    const CLI::Option* option = command.get_option_no_throw(name);
-    if (option == nullptr) refuse_option(commands, command, name);
-    words.push_back(name);
-    if (!takes_value(option)) {
-      if (value) throw Error(name + " takes no value; give it alone or leave it out");
-      continue;
-    }
-    if (!value)
-      throw Error(fmt::format("{0} needs a value: {0} {1}", name, option->get_option_text()));
-    if (!seen.insert(option).second &&
-        option->get_multi_option_policy() != CLI::MultiOptionPolicy::TakeAll)
-      throw Error(name + " is given twice; keep one");
-    words.push_back(*value);
-  }
-  return words;
 }
 
 // Takes it off the paths. After an option, a file of that name comes first.
@@ -179,7 +151,7 @@ std::size_t take_command(std::vector<std::string>& paths, bool leads_line, Comma
 
 SortedWords sort_words(const std::vector<std::string>& words, Commands commands) {
   SortedWords sorted;
-  std::vector<GivenOption> given;
+  std::vector<GivenOption>& given = sorted.options;
   auto word = words.begin();
   for (; word != words.end() && *word != "--"; ++word) {
     if (word->size() < 2 || word->front() != '-') {
@@ -196,8 +168,29 @@ SortedWords sort_words(const std::vector<std::string>& words, Commands commands)
   const bool leads_line = !sorted.paths.empty() && sorted.paths.front() == words.front();
   sorted.command = take_command(sorted.paths, leads_line, commands);
   if (word != words.end()) sorted.paths.insert(sorted.paths.end(), word + 1, words.end());
-  sorted.options = checked_options(given, commands, commands[sorted.command]);
   return sorted;
+}
+
+std::vector<std::string> checked_options(const SortedWords& sorted, Commands commands) {
+  const CLI::App& command = commands[sorted.command];
+  std::vector<std::string> words;
+  std::set<const CLI::Option*> seen;
+  for (const auto& [name, value] : sorted.options) {
+    const CLI::Option* option = command.get_option_no_throw(name);
+    if (option == nullptr) refuse_option(commands, command, name);
+    words.push_back(name);
+    if (!takes_value(option)) {
+      if (value) throw Error(name + " takes no value; give it alone or leave it out");
+      continue;
+    }
+    if (!value)
+      throw Error(fmt::format("{0} needs a value: {0} {1}", name, option->get_option_text()));
+    if (!seen.insert(option).second &&
+        option->get_multi_option_policy() != CLI::MultiOptionPolicy::TakeAll)
+      throw Error(name + " is given twice; keep one");
+    words.push_back(*value);
+  }
+  return words;
 }
 
 }  // namespace repdiff

@@ -189,16 +189,19 @@ class DirectoryRun {
   // any file is refused later.
   void require_results(const std::vector<std::string>& missing,
                        const std::vector<std::string>& present, const std::string& b) const {
-    const auto is_filled = [&](const std::string& name) {
-      return !fs::path(name).filename().string().starts_with('.') &&
-             size_of_file(fs::path(run_.a) / name) > 0;
+    enum Kind : std::uint8_t { kNothing, kText, kTable, kBinary };
+    const auto best_of = [&](const std::vector<std::string>& names) {
+      Kind best = kNothing;
+      for (auto name = names.begin(); name != names.end() && best < kBinary; ++name) {
+        const fs::path path = fs::path(run_.a) / *name;
+        if (path.filename().string().starts_with('.') || size_of_file(path) == 0) continue;
+        const bool is_table =
+            name->ends_with(".csv") || name->ends_with(".tsv") || name->ends_with(".dat");
+        best = holds_text(path) ? std::max(best, is_table ? kTable : kText) : kBinary;
+      }
+      return best;
     };
-    const auto is_binary = [&](const std::string& name) {
-      return is_filled(name) && !holds_text(fs::path(run_.a) / name);
-    };
-    if (present.empty() || std::ranges::any_of(present, is_binary) ||
-        (std::ranges::any_of(present, is_filled) && std::ranges::none_of(missing, is_binary)))
-      return;
+    if (present.empty() || best_of(present) >= std::max(best_of(missing), kText)) return;
     throw Error(fmt::format(
         "nothing to compare: {} lacks all the results, such as {}; if its text files are those, "
         "choose them with --only-files",

@@ -50,7 +50,7 @@ void check_only(const RunResult& result, const Usage& usage) {
   try {
     usage.check_only();
   } catch (const Error& error) {
-    if (!result.directories) throw;
+    if (!result.directories || !std::string_view(error.what()).starts_with("--only")) throw;
     // The table shows a layer's file as it does a variable.
     throw Error(std::string(error.what()) + ", and --only-files selects files, such as layers");
   }

@@ -63,7 +63,7 @@ struct TextAttribute {
   std::string text;
   // If so, a difference earns only a note.
   bool is_provenance = false;
-  // If so, the same holds where one file lacks it.
+  // If so, its absence from one file earns only a note.
   bool is_optional = false;
 };
 
@@ -90,7 +90,7 @@ struct Variable {
 
   // Other files than its own that hold its values, by their real paths.
   std::vector<std::string> sources;
-  // Other names under which --only finds it: that of its twin, or of the heading that it is under.
+  // Other names under which --only finds it: its own before that was made unique, or a heading's.
   std::vector<std::string> aliases;
 
   // Where names do not say everything, variables are matched by key instead, equal keys in order.
@@ -158,6 +158,8 @@ struct Contents {
   std::vector<Variable> implied;
   // Whether reports keep this order, or sort by name.
   bool keep_order = false;
+  // For text: whether it has lines that are no part of a table.
+  bool has_other_lines = false;
   // A bare array has no name or metadata of its own, and pairs with the other file's only variable.
   bool bare = false;
   std::vector<TextAttribute> attributes;

@@ -170,14 +170,21 @@ void write_unmatched(Page& page, std::span<const Entry> entries) {
        {std::pair(Standing::missing, "missing from B (--allow-missing tolerates that)"),
         std::pair(Standing::extra, "only in B (--allow-extra tolerates that)")}) {
     std::vector<std::string> names;
+    std::string options;
     for (const Entry& entry : entries) {
-      if (entry.standing() == standing) names.push_back(name_of(entry, false));
+      if (entry.standing() != standing) continue;
+      names.push_back(name_of(entry, false));
+      const std::string_view reason =
+          entry.variable ? entry.variable->judgement.reason : std::string_view();
+      options += reason.substr(std::min(reason.find(" --exclude "), reason.size()));
     }
     if (names.empty()) continue;
     const bool are_files = entries.front().variable == nullptr;
     write_heading(page, Verdict::different,
                   {count_text(names.size(), are_files ? "file" : "variable") + " " + where});
     write_names(page, {std::string(kIndent, ' ')}, names, are_files ? 2 : 4);
+    if (!options.empty() && names.size() <= 4)
+      page.paragraph({std::string(kIndent, ' ')}, {"if that is harmless, add" + options});
   }
 }
 

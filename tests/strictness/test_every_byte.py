@@ -89,9 +89,12 @@ def test_numpy(passing, suffix, save, read):
     for at, path in passing(content, suffix):
         try:
             found = read(path)
-        except (ValueError, NotImplementedError, RuntimeError, SyntaxError):
-            # NumPy is stricter about a header's padding, and zipfile about versions and flags.
-            assert content[at : at + 1].isspace() or suffix == "npz", at
+        except (ValueError, SyntaxError):
+            # NumPy is stricter about a header's padding.
+            assert content[at : at + 1].isspace(), at
+        except RuntimeError:
+            # And zipfile about the version and flags that start an entry of its directory.
+            assert 4 <= at - content.rindex(b"PK\1\2", 0, at) < 10, at
         else:
             assert found == read(io.BytesIO(content)), at
 
@@ -116,13 +119,18 @@ def test_netcdf(passing, cdl, kind):
         kind=kind,
     )
     content = path.read_bytes()
+    held = [b"valid_max", b"state", b"fine", b"stage", b"done", b"abcd"]
+    order = "<" if kind == "nc4" else ">"
+    held += [
+        np.array(x, order + type).tobytes() for x, type in [(1.5, "f8"), (2.5, "f4"), (9, "f4")]
+    ]
     for at, copy in passing(content, "nc", count=600):
         try:
             assert read_netcdf(copy) == read_netcdf(path), at
         except (OSError, UnicodeDecodeError):
             # NetCDF-C refuses more than repdiff needs to: the name of a dimension, a size that
             # follows from the shape, or the checksum of what neither needs.
-            assert kind == "nc4" or at < content.index(b"abcd"), at
+            assert not any(0 <= at - content.index(x) < len(x) for x in held), at
 
 
 # By section: the octets that are provenance, encoding or unused in these messages.

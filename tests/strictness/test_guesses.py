@@ -64,6 +64,8 @@ def test_mitgcm(repdiff, saved, records, fields, shapes):
     assert {v["name"]: v["shape"] for v in found} == shapes
     assert (found[0]["min"], found[-1]["max"]) == (0, values[-1])
     assert repdiff.json(*files)["files"][0]["first_failing"] == "@timeStepNumber"
+    saved(meta, meta.replace(";", "", 1), suffix="meta")
+    assert "is damaged" in repdiff(*files).stderr
     files[0].write_bytes(values.tobytes()[8:])
     assert "does not fit" in repdiff("stats", files[0]).stderr
 
@@ -84,6 +86,13 @@ TABLE = "id   rain   snow\n1     1.5    2.5\n{}\n3     1.0    2.0\n"
         ("txt", TABLE.format("2     3.5"), TABLE.format("2            3.5")),
         ("log", LOG + TABLE.format("2     3.5"), LOG + TABLE.format("2            3.5")),
         ("txt", "Bern  1.5\nChur  1.0  2.0\n", "Bern       1.5\nChur  1.0  2.0\n"),
+        (
+            "txt",
+            "name  debit   credit\nann    10.5\nbob    20.5\n",
+            "name  debit   credit\nann    10.5\nbob            20.5\n",
+        ),
+        ("txt", "   1.0   5.0\n   4.0   6.0\n", "   1.0   5.0\n   4.0          6.0\n"),
+        ("txt", "1.0  2.0  3.0\n1.0  2.0\n1.0\n", "1.0  2.0  3.0\n1.0  2.0\n          1.0\n"),
         ("toml", 's = """\nneeds 1.10\n"""\n', 's = """\nneeds 1.1\n"""\n'),
         ("toml", 's = """\na\n\nb"""\n', 's = """\na\nb"""\n'),
         ("yaml", "s: |\n  a  b\n", "s: |\n  a b\n"),
@@ -101,6 +110,10 @@ def test_a_real_difference_in_text_fails_by_default(repdiff, saved, suffix, a, b
     [
         ("log", "x = 1.50\n", "x = 0.15D+01\n"),
         ("log", "x = 1.5\n", "x =  1.5\n"),
+        ("log", "a -b 1\n", "a- b 1\n"),
+        ("txt", "1.5     2\n2.5     3\n", "1.5     2\n2.50000000000 3\n"),
+        ("txt", "1.5\t2\n2.5\t3\n", "1.5\t2\n2.50000000000\t3\n"),
+        ("yaml", "gap: 0.3 eV\n", "gap: 0.30 eV\n"),
         ("log", "x = 1.5\n", "x = 1.5\n\n"),
         ("csv", "x,y\n1,2.5\n", "x;y\n1;2,5\n"),
         ("csv", "x,y\n1,2.5\n", '"x",y\n1,2.5\n'),
@@ -169,3 +182,66 @@ def test_a_table_inside_a_log_has_the_names_of_its_header(repdiff, saved, headin
 @pytest.mark.parametrize("b, status", [("12.457", 0), ("12.455", 0), ("12.45700001", 1)])
 def test_atol_is_exact_for_printed_numbers(repdiff, saved, b, status):
     assert repdiff("--atol", 0.001, *saved("x 12.456\n", f"x {b}\n")).returncode == status
+
+
+@pytest.mark.parametrize(
+    "line, status",
+    [
+        ("Writing restart file", 1),
+        ("WARNING: bad dihedral", 1),
+        ("Lost some atoms", 1),
+        ("Step Vol Dens", 0),
+    ],
+)
+def test_only_follows_a_column_past_a_line_like_a_header(repdiff, saved, line, status):
+    texts = (f"{LOG}Step Temp Press\n0 1.0 2.0\n{line}\n1 1.5 {x}\n" for x in (2.5, 99.5))
+    assert repdiff("--only", "Press", *saved(*texts)).returncode == status
+
+
+def test_columns_among_other_lines_can_be_renamed_and_added(repdiff, saved):
+    files = saved("# run\nx,y\n1,2\n", "# run\nx,v,z\n1,2,3\n", suffix="csv")
+    assert repdiff("--rename", "v=y", "--allow-extra", *files).returncode == 0
+
+
+def test_a_variable_may_be_called_spacing(repdiff, saved):
+    files = saved("spacing = 1.0\n", "spacing  = 9.0\n")
+    assert repdiff("--exact", "--exclude", "(spacing)", *files).returncode == 1
+
+
+def test_no_limit_moves_a_year(repdiff, saved):
+    files = saved("year,x\n2020,1.5\n", "year,x\n2021,1.5\n", suffix="csv")
+    assert repdiff("--rtol", 0.01, *files).returncode == 1
+
+
+def test_a_header_is_no_signature(repdiff, saved):
+    files = saved("PAR1,PAR2\n1,2.0\n", "PAR1,PAR2\n1,2.00\n", suffix="csv")
+    assert repdiff(*files).returncode == 0
+
+
+def records(*contents):
+    return b"".join((size := np.int32(len(c)).tobytes()) + c + size for c in contents)
+
+
+@pytest.mark.parametrize(
+    "dtype, write",
+    [
+        ("f32", lambda n: records(X.tobytes(), (b"expt%d control run" % n).ljust(256))),
+        ("f32", lambda n: X.tobytes() + np.int32(20240301 + n).tobytes() + X.tobytes()),
+        ("f64", lambda n: np.int32([12 + n, 1700000000]).tobytes() + np.float64(X).tobytes()),
+        ("f64", lambda n: records(np.float32(X + np.tile([0.01 * n, 0], 600)).tobytes())),
+    ],
+)
+def test_another_type_under_a_bare_dtype(repdiff, saved, dtype, write):
+    run = repdiff("--dtype", dtype, *saved(write(0), write(1), suffix="bin"))
+    assert (run.returncode, "--layout" in run.stderr) == (2, True)
+
+
+def test_the_offered_layout_keeps_the_byte_order(repdiff, saved):
+    files = saved(*(np.array([1, x], ">f4").tobytes() for x in (1e-44, 2e-44)), suffix="bin")
+    assert "--layout 'data=f32be'" in repdiff("--dtype", "f32be", *files).stderr
+
+
+@pytest.mark.parametrize("pattern, status", [("record1", 0), ("record[12]", 0), ("recrod1", 2)])
+def test_a_layout_must_match_a_record(repdiff, saved, pattern, status):
+    files = saved(*[records(X.tobytes(), X.tobytes())] * 2, suffix="bin")
+    assert repdiff("--dtype", "f32", "--layout", f"{pattern}=i32,f32", *files).returncode == status

@@ -298,3 +298,50 @@ def test_a_rerun_of_a_real_model_passes(repdiff, extra_data, tmp_path, name):
     (file,) = repdiff.json("--exact", path, copy)["files"]
     assert (file["verdict"], file.get("reason")) == ("identical", None)
     assert len([note for note in file["notes"] if note.startswith("@")]) == len(RERUN[name])
+
+
+@pytest.mark.parametrize(
+    "name, a, b",
+    [
+        *[(name, 100, 250) for name in (":particles_created", ":creation_rate", ":NCO2")],
+        (":total_size", 1.5, 2.5),
+        (":contact_model", '"hertz"', '"hooke"'),
+        (":command_mode", '"open"', '"closed"'),
+        (":loading_history", '"cyclic"', '"monotonic"'),
+        (":band_path", '"G/X/L"', '"G/M/K"'),
+        (":flavor", '"muon"', '"tau"'),
+        (":encoding", '"one-hot"', '"ordinal"'),
+        (":format", '"NCHW"', '"NHWC"'),
+        (":date", '"2020-01-01"', '"2020-01-02"'),
+        *[("t:units", f'"{a}"', f'"{b}"') for a, b in [("Mbar", "mbar"), (".1 m", "1 m")]],
+        ("t:units", '"m^1/2"', '"m/2"'),
+    ],
+)
+def test_a_name_that_only_resembles_provenance_counts(repdiff, attribute, name, a, b):
+    assert repdiff(*attribute(name, a, b)).returncode == 1
+
+
+@pytest.mark.parametrize("a, b", [("km", "kilometres"), ("1e-3", "0.001"), ("m per s", "m s-1")])
+def test_more_spellings_of_units(repdiff, attribute, a, b):
+    assert repdiff("--exact", *attribute("t:units", f'"{a}"', f'"{b}"')).returncode == 0
+
+
+def test_the_date_of_an_openpmd_file_is_when_it_was_written(repdiff, cdl):
+    texts = (FIELD.format(f':openPMD = "1.1.0"; :date = "2024-01-0{day}";') for day in (1, 2))
+    assert repdiff("--exact", *cdl(*texts)).returncode == 0
+
+
+def test_the_table_offers_to_exclude_an_attribute_of_one_side(repdiff, attribute):
+    assert "add --exclude 't@axis'" in repdiff(*attribute("t:axis", None, '"X"')).stdout
+
+
+@pytest.mark.parametrize("mark", ['units = "degrees_east"', 'standard_name = "longitude"'])
+def test_no_limit_moves_a_longitude(repdiff, cdl, mark):
+    text = "dimensions: n = 2; variables: double east(n); east:{}; data: east = {}, 1.5;"
+    assert repdiff("--atol", 1, *cdl(*(text.format(mark, x) for x in (1, 1.25)))).returncode == 1
+
+
+def test_coarse_times_do_not_absorb_another_epoch(repdiff, cdl):
+    text = """dimensions: time = 2; variables: float time(time); float t(time);
+    time:units = "days since 0001-01-01 {}"; data: time = 730120, 730150; t = 1, 2;"""
+    assert repdiff(*cdl(text.format("00:00"), text.format("02:00"))).returncode == 1

@@ -140,7 +140,7 @@ def test_allow_missing_needs_results(repdiff, tmp_path, left, status):
         ("y", "x,y,z\n1,2,3\n4,5,6\n7,{}\n"),
     ],
 )
-def test_only_takes_a_series_with_its_twins(repdiff, saved, only, text):
+def test_only_takes_every_series_of_a_name(repdiff, saved, only, text):
     assert repdiff(*saved(text.format(2.5), text.format(3.5)), "--only", only).returncode == 1
 
 
@@ -176,3 +176,30 @@ def test_an_older_report_that_is_an_input_stays(repdiff, saved, tmp_path):
     repdiff(*saved("1", "1"), "--report", report)
     for inputs in (report, report), (tmp_path, tmp_path):
         assert (repdiff(*inputs, "--report", report).returncode, report.exists()) == (2, True)
+
+
+def test_an_older_report_stays_if_no_comparison_was_asked_for(repdiff, saved, tmp_path):
+    report = tmp_path / "r.json"
+    a, b = saved("1", "1")
+    repdiff(a, b, "--report", report)
+    for words in [b], [a, b, "--help"], ["stats", a, b]:
+        repdiff(*words, "--report", report)
+        assert report.exists()
+    assert repdiff(a, b, "--exclude", report, "--report", report, "--what").returncode == 2
+    assert not report.exists()
+
+
+def test_a_report_is_written_through_a_link_each_time(repdiff, saved, tmp_path):
+    link = tmp_path / "link.json"
+    link.symlink_to("r.json")
+    for _ in range(2):
+        assert repdiff(*saved("1", "1"), "--report", link).returncode == 0
+        assert (link.is_symlink(), (tmp_path / "r.json").exists()) == (True, True)
+
+
+def test_settings_do_not_stand_in_for_missing_tables(repdiff, tmp_path):
+    for side in "ab":
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "in.nml").write_text("n = 1")
+    (tmp_path / "a/results.csv").write_text("x\n1\n")
+    assert repdiff("--allow-missing", tmp_path / "a", tmp_path / "b").returncode == 2

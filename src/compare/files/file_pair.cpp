@@ -183,7 +183,8 @@ void FilePair::conclude(const Contender& contender, std::vector<VariableResult> 
   if (maps > 0)
     add_maps(result_.variables, a_.file().name(), b_.file().name(), contender.series, maps);
   if (verdict_of(*std::ranges::max_element(result_.variables, {}, verdict_of)) <= Verdict::close) {
-    if (auto spacing = compare_spacing(a_, b_, scope_)) result_.variables.push_back(*spacing);
+    if (auto spacing = compare_spacing(a_, b_, matches_, scope_))
+      result_.variables.push_back(*spacing);
   }
   const VariableResult& worst = *std::ranges::max_element(result_.variables, {}, verdict_of);
   result_.verdict = verdict_of(worst);

@@ -56,7 +56,12 @@ std::unique_ptr<Variable> converted(const Match& match, const netcdf::TimeAxis& 
   if (to == from) return times;
   if (element_count(times->shape) > kMostTimes) throw Error("it has too many times to convert");
   std::vector<double> numbers = all_numbers(*times);
+  const std::vector<double> stored = numbers;
   for (double& number : numbers) number = to.converted(number, from);
+  // The tolerance of large times could absorb a shift of the epoch alone.
+  if (numbers != stored && !match.a->meaning_of("units").empty() &&
+      match.a->shape == times->shape && all_numbers(*match.a) == stored)
+    throw Error("it counts the same numbers from another epoch");
   const auto bytes = std::as_bytes(std::span(numbers));
   times->open = numbers_in_memory("", DType::f64, times->shape, {bytes.begin(), bytes.end()}).open;
   times->encoding = {.nan_is_missing =

@@ -22,13 +22,22 @@ constexpr auto kSynonyms = std::to_array<std::string_view>({
     "degC celsius degc deg_c degree_c degrees_c degree_celsius degrees_celsius",
     "% percent",
     "m meter meters metre metres",
+    "km kilometer kilometers kilometre kilometres",
+    "cm centimeter centimeters centimetre centimetres",
+    "mm millimeter millimeters millimetre millimetres",
+    "kg kilogram kilograms",
+    "g gram grams",
+    "mol mole moles",
     "s sec second seconds",
     "min minute minutes",
     "h hr hour hours",
     "d day days",
     "Pa pascal pascals",
     "hPa mbar millibar millibars",
+    "N newton newtons",
+    "J joule joules",
     "W watt watts",
+    "rad radian radians",
     "degree degrees",
     "degrees_north degree_north degree_n degrees_n degreen degreesn",
     "degrees_east degree_east degree_e degrees_e degreee degreese",
@@ -38,7 +47,8 @@ constexpr auto kSynonyms = std::to_array<std::string_view>({
 });
 
 std::string usual_spelling(const std::string& word) {
-  const std::string lower = lower_case(word);
+  // Letter case tells a megabar from a millibar.
+  const std::string lower = word.starts_with("Mb") ? word : lower_case(word);
   for (const std::string_view synonyms : kSynonyms) {
     const std::vector<std::string_view> all = text::words_of(synonyms);
     if (std::find(all.begin() + 1, all.end(), lower) != all.end()) return std::string(all.front());
@@ -51,6 +61,10 @@ using Powers = std::multiset<std::pair<std::string, int>>;
 // Each symbol with its power. Nothing unless the text is a product, which may be divided by single
 // symbols or by one product in brackets: "mol N / mol C" is not "mol C / mol N".
 std::optional<Powers> powers_in(std::string text) {
+  constexpr std::size_t kLongest = 1000;
+  if (text.size() > kLongest) return std::nullopt;
+  for (std::size_t at = 0; (at = text.find(" per ")) != std::string::npos;)
+    text.replace(at, 5, "/");
   for (const std::string_view mark : {"**", "^"}) {
     for (std::size_t at = 0; (at = text.find(mark)) != std::string::npos;)
       text.replace(at, mark.size(), at > 0 && text::is_digit(text[at - 1]) ? "E" : "");
@@ -58,27 +72,35 @@ std::optional<Powers> powers_in(std::string text) {
   const std::size_t bracket = text.find("/(");
   const bool has_brackets = bracket != text.npos && text.find(')') == text.size() - 1;
   if (has_brackets) text.erase(bracket + 1, 1).pop_back();
-  if (text.find_first_of("()") != text.npos || text.find(" per ") != text.npos ||
-      text.find(" since ") != text.npos || (has_brackets && std::ranges::count(text, '/') > 1))
+  if (text.find_first_of("()") != text.npos || text.find(" since ") != text.npos ||
+      (has_brackets && std::ranges::count(text, '/') > 1))
     return std::nullopt;
   Powers powers;
   int sign = 1;
   bool follows_slash = false;
   for (std::size_t at = 0, end = 0; at < text.size(); at = std::max(end, at + 1)) {
-    end = std::min(text.find_first_of(text::is_digit(text[at]) ? " */" : " */.", at), text.size());
+    const bool is_number =
+        text::is_digit(text[at]) || (text[at] == '.' && text::is_digit(text[at + 1]));
+    end = std::min(text.find_first_of(is_number ? " */" : " */.", at), text.size());
     if (text[at] == '/') {
       sign = -1;
       follows_slash = true;
     }
     if (end == at) continue;
-    if (sign < 0 && !std::exchange(follows_slash, false) && !has_brackets) return std::nullopt;
+    if (sign < 0 && (is_number || (!std::exchange(follows_slash, false) && !has_brackets)))
+      return std::nullopt;
     std::string symbol = text.substr(at, end - at);
     const std::size_t length = symbol.find_last_not_of("-0123456789") + 1;
     int power = 1;
-    if (!text::is_digit(text[at]) && length > 0 && symbol.size() - length < 4 &&
+    if (!is_number && length > 0 && symbol.size() - length < 4 &&
         std::from_chars(&symbol[length], &symbol[symbol.size()], power).ptr ==
             &symbol[symbol.size()])
       symbol.resize(length);
+    if (double factor = 0; is_number &&
+                           std::from_chars(symbol.data(), &symbol[symbol.size()], factor).ptr ==
+                               &symbol[symbol.size()] &&
+                           factor > 0)
+      symbol = exact_text(factor);
     if (usual_spelling(symbol) != "1") powers.emplace(usual_spelling(symbol), sign * power);
   }
   return powers;

@@ -294,7 +294,7 @@ class Recaster {
 
 void cut_into_planes(Contents& arrays, Contents& fields, const Settings& settings) {
   Recaster(arrays, fields, settings).cut(arrays);
-  // The two kinds of file have none in common, and what they say of the planes has been checked.
+  // GRIB has no attributes to hold them against. Those that locate a plane have been checked.
   arrays.attributes = fields.attributes;
 }
 

@@ -90,10 +90,10 @@ void excuse_slices(Slices& slices, const Slices& excused) {
 
 }  // namespace
 
-void excuse_reading(VariableResult& result, const Tolerance& tolerance) {
+void allow_decimal_rounding(VariableResult& result, const Tolerance& tolerance) {
   Statistics numbers = result.judgement.statistics;
   const double limit = tolerance.atol.value_or(0);
-  // Far below the values' own digits, rounding cannot be told from a real excess.
+  // Where a value is over 2^40 times the limit, its rounding could hide a real excess.
   if (numbers.failing == 0 || numbers.rel_diff > tolerance.norm_tol.value_or(HUGE_VAL) ||
       !numbers.worst || std::fabs(numbers.worst->a.number) > limit * 0x1p40 ||
       !is_within(limit, numbers.worst->a.number, numbers.worst->b.number))

@@ -14,6 +14,6 @@ void excuse_last_places(VariableResult& result, const Operand& a, const Operand&
                         const Resources& resources);
 
 // Passes decimals that are exactly --atol apart, although reading them has rounded them further.
-void excuse_reading(VariableResult& result, const Tolerance& tolerance);
+void allow_decimal_rounding(VariableResult& result, const Tolerance& tolerance);
 
 }  // namespace repdiff

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "formats/text/text.h"
 #include "model/numeral.h"
@@ -31,29 +32,6 @@ std::vector<Span> spans_of(std::string_view line) {
   return spans;
 }
 
-// Whether a cell of a short row is flush with one cell of a fuller row in A, and another in B.
-bool has_moved(const LinePair& row, const LinePair& fuller) {
-  const std::array cells = {spans_of(row.texts[0]), spans_of(row.texts[1])};
-  const std::array columns = {spans_of(fuller.texts[0]), spans_of(fuller.texts[1])};
-  for (std::size_t i = 0; i < cells[0].size() && cells[0].size() == cells[1].size(); ++i) {
-    const auto column = [&](std::size_t side) {
-      const auto found = std::ranges::find_if(columns.at(side), [&](const Span& span) {
-        return span.first == cells.at(side)[i].first || span.second == cells.at(side)[i].second;
-      });
-      return found == columns.at(side).end() ? -1 : found - columns.at(side).begin();
-    };
-    const auto gap = [&](const std::vector<Span>& all) {
-      return all[i].first - (i == 0 ? 0 : all[i - 1].second);
-    };
-    const bool overlaps =
-        cells[0][i].first < cells[1][i].second && cells[1][i].first < cells[0][i].second;
-    if (!overlaps && gap(cells[0]) != gap(cells[1]) && column(0) != column(1) &&
-        std::min(column(0), column(1)) >= 0)
-      return true;
-  }
-  return false;
-}
-
 // These two run on every line, and are written so that the compiler vectorises them.
 std::uint32_t count_cells(std::string_view line) {
   const auto is_filled = [&](std::size_t i) { return static_cast<unsigned char>(line[i]) > ' '; };
@@ -70,49 +48,105 @@ bool have_same_blanks(std::string_view a, std::string_view b) {
   return differences == 0;
 }
 
+// Which of the columns the cell starts or ends with; -1 for none.
+std::ptrdiff_t flush_with(const Span& cell, const std::vector<Span>& columns) {
+  const auto found = std::ranges::find_if(columns, [&](const Span& column) {
+    return column.first == cell.first || column.second == cell.second;
+  });
+  return found == columns.end() ? -1 : found - columns.begin();
+}
+
+// Whether a cell has left its place, going by another line of the table: it is flush with another
+// of that line's cells, or it was in line with a row that both files space alike.
+bool has_moved(const LinePair& row, const LinePair& other) {
+  const std::array cells = {spans_of(row.texts[0]), spans_of(row.texts[1])};
+  const std::array columns = {spans_of(other.texts[0]), spans_of(other.texts[1])};
+  const auto is_in_line = [&](std::size_t side) {
+    return std::ranges::all_of(cells.at(side),
+                               [&](const Span& cell) { return flush_with(cell, columns[0]) >= 0; });
+  };
+  const bool is_fixed = columns[0] == columns[1] && columns[0].size() > 1 &&
+                        std::ranges::any_of(other.texts[0], text::is_digit) &&
+                        (is_in_line(0) || is_in_line(1));
+  for (std::size_t i = 0; i < cells[0].size() && cells[0].size() == cells[1].size(); ++i) {
+    const auto [x, y] = std::pair(cells[0][i], cells[1][i]);
+    const auto end_before = [&](std::size_t side) {
+      return i == 0 ? 0 : cells.at(side)[i - 1].second;
+    };
+    // A longer number before it only pushes it along.
+    if ((x.first < y.second && y.first < x.second) ||
+        x.first - end_before(0) == y.first - end_before(1))
+      continue;
+    const auto [from, to] = std::pair(flush_with(x, columns[0]), flush_with(y, columns[1]));
+    if ((other.cells > row.cells && from != to && std::min(from, to) >= 0) ||
+        (is_fixed && end_before(0) == end_before(1)))
+      return true;
+  }
+  return false;
+}
+
 std::optional<LinePair> first_moved(const TextFile::NextLine& a, const TextFile::NextLine& b) {
   const auto next_filled = [](const TextFile::NextLine& next) {
     auto line = next();
     while (line && std::ranges::all_of(line->first, text::is_blank)) line = next();
     return line;
   };
-  // The nearest fuller lines above, and a line that waits for one below.
+  // The line before, the fuller lines above that, and a line that waits for one below.
   std::vector<LinePair> above(1);
   std::size_t depth = 0;
+  LinePair row;
   std::optional<LinePair> waiting;
   while (true) {
     const auto x = next_filled(a);
     const auto y = next_filled(b);
     if (!x || !y) return std::nullopt;
     const std::string_view text = x->first;
-    const std::size_t cells = count_cells(text);
-    while (depth > 0 && above[depth - 1].cells <= cells) --depth;
-    above.resize(std::max(above.size(), depth + 1));
-    LinePair& row = above[depth++];
     row.texts[0] = text;
     row.texts[1] = y->first;
     row.number = x->second;
-    row.cells = cells;
-    if (waiting && cells > waiting->cells) {
-      if (has_moved(*waiting, row)) return waiting;
-      waiting.reset();
-    }
+    row.cells = count_cells(text);
+    if (waiting && (row.cells > waiting->cells || row.number == waiting->number + 1) &&
+        has_moved(*waiting, row))
+      return waiting;
+    if (waiting && row.cells > waiting->cells) waiting.reset();
     const auto has_gap = [](std::string_view line) {
       return text::is_blank(line[0]) || line.find("  ") != line.npos ||
              line.find('\t') != line.npos;
     };
-    if (have_same_blanks(text, y->first) || !(has_gap(text) || has_gap(y->first))) continue;
-    if (depth > 1 && has_moved(row, above[depth - 2])) return row;
-    if (!waiting) waiting = row;
+    if (!have_same_blanks(text, y->first) && (has_gap(text) || has_gap(y->first))) {
+      constexpr std::size_t kMostTried = 3;
+      for (std::size_t i = depth - std::min(depth, kMostTried); i < depth; ++i) {
+        if (has_moved(row, above[i])) return row;
+      }
+      if (!waiting) waiting = row;
+    }
+    while (depth > 0 && above[depth - 1].cells <= row.cells) --depth;
+    above.resize(std::max(above.size(), depth + 1));
+    std::swap(above[depth++], row);
   }
+}
+
+// Only the columns of a table have no key.
+bool are_reordered(std::span<const Match> matches) {
+  std::map<const Variable*, const Variable*> columns;
+  for (const Match& match : matches) {
+    if (match.a->key.empty()) columns[match.a] = match.b;
+  }
+  return !std::ranges::is_sorted(columns, {}, [](const auto& pair) { return pair.second; });
 }
 
 // The blanks and punctuation. Words and numbers are compared elsewhere, unless they are left out.
 std::string outline_of(std::string_view line) {
   std::string outline;
-  for (const char letter : line) {
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    const auto is_numeric = [&](std::size_t at) {
+      return text::is_digit(text::byte_at(line, at)) || text::byte_at(line, at) == '*';
+    };
     const bool is_content = text::is_ascii_letter(letter) || text::is_digit(letter) ||
-                            std::string_view(".+-_*").find(letter) != line.npos;
+                            letter == '_' ||
+                            (std::string_view(".+-*").find(letter) != line.npos &&
+                             (is_numeric(i - 1) || is_numeric(i + 1)));
     if (!is_content || !outline.ends_with('x')) outline += is_content ? 'x' : letter;
   }
   return outline;
@@ -129,23 +163,35 @@ std::optional<LinePair> first_respaced(const TextFile::NextLine& a, const TextFi
 
 }  // namespace
 
-std::optional<VariableResult> compare_spacing(const Input& a, const Input& b, const Scope& scope) {
+std::optional<VariableResult> compare_spacing(const Input& a, const Input& b,
+                                              std::span<const Match> matches, const Scope& scope) {
   const Selection& selection = scope.settings.selection;
   VariableResult result;
-  result.name = "spacing";
+  result.name = "(spacing)";
   if (a.text() == nullptr || b.text() == nullptr || any_matches(selection.exclude, result.name) ||
       any_matches(selection.exclude, std::string("words")))
     return std::nullopt;
+  result.dtype = DType::text;
+  // Columns pair by name, but the cells of a short or commented row pair by position.
+  if (a.contents().has_other_lines && are_reordered(matches)) {
+    result.judgement = {
+        .verdict = Verdict::different,
+        .reason =
+            "the columns have another order, and the lines outside the table may refer to them" +
+            exclusion_hint({result.name})};
+    return result;
+  }
   const bool is_exact = scope.ruling_for_file().terms.tolerance.exact && selection.only.empty();
-  // A table that implies its words has only full rows.
-  if (!is_exact && !a.contents().implied.empty()) return std::nullopt;
+  // A table that implies its words has only rows that fill its header, if it has one.
+  if (!is_exact && !a.contents().implied.empty() &&
+      a.contents().variables.front().name != "column 1")
+    return std::nullopt;
   const std::optional<LinePair> found =
       (is_exact ? first_respaced : first_moved)(a.text()->lines(), b.text()->lines());
   if (!found) return std::nullopt;
   const auto value = [](const std::string& text) {
     return Value{.dtype = DType::text, .exact = text};
   };
-  result.dtype = DType::text;
   result.location = "line " + std::to_string(found->number);
   result.judgement = {.verdict = Verdict::different,
                       .reason = (is_exact ? "the spacing or the punctuation differs"

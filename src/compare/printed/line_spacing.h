@@ -2,15 +2,18 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
+#include "compare/match/match.h"
 #include "compare/scope/scope.h"
 #include "formats/input.h"
 #include "model/result.h"
 
 namespace repdiff {
 
-// A failed variable `spacing`, if a value has moved to another column of a fixed-width table, or if
-// the rule is exact and any spacing differs. All else must have passed. Throws Error.
-std::optional<VariableResult> compare_spacing(const Input& a, const Input& b, const Scope& scope);
+// A failed variable `spacing`, if a value has moved to another column of a table, or if the rule is
+// exact and any spacing differs. All else must have passed. Throws Error.
+std::optional<VariableResult> compare_spacing(const Input& a, const Input& b,
+                                              std::span<const Match> matches, const Scope& scope);
 
 }  // namespace repdiff

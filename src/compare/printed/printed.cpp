@@ -159,7 +159,7 @@ void review_printed(VariableResult& result, const Operand& a, const Operand& b, 
         judgement.statistics.differing > 0)
       excuse_last_places(result, a, b, rule.tolerance, axis, resources);
     if (a.variable.open_printed && b.variable.open_printed) {
-      if (rule.automatic == AutoRule::none) excuse_reading(result, rule.tolerance);
+      if (rule.automatic == AutoRule::none) allow_decimal_rounding(result, rule.tolerance);
       check_cells(judgement, a, b, rule);
     } else if (a.variable.open_printed || b.variable.open_printed) {
       check_cells_beside_array(judgement, a, b);

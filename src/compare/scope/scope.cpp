@@ -82,6 +82,14 @@ void Usage::note_variables(std::span<const Variable> variables) {
     if (!marks_[mark_of_pattern(i)] && std::ranges::any_of(variables, matches))
       marks_[mark_of_pattern(i)] = true;
   }
+  std::size_t mark = mark_of_pattern(settings_.selection.only.size());
+  for (const RecordLayout& layout : settings_.reading.raw.records) {
+    const auto matches = [&](const Variable& v) { return glob_matches(layout.records, v); };
+    if (glob_matches(layout.records, std::string("data")) ||
+        std::ranges::any_of(variables, matches))
+      marks_[mark] = true;
+    ++mark;
+  }
 }
 
 void Usage::add_marks(const std::vector<bool>& marks) {
@@ -104,6 +112,12 @@ void Usage::check_only() const {
     throw Error(fmt::format("--only {} matches no variable{}; `repdiff stats FILE` lists them",
                             settings_.selection.only[i],
                             settings_.renamings.empty() ? "" : " after --rename"));
+  }
+  std::size_t mark = mark_of_pattern(settings_.selection.only.size());
+  for (const RecordLayout& layout : settings_.reading.raw.records) {
+    if (!marks_[mark++])
+      throw Error(fmt::format("--layout {} matches no record; they are record1, record2 and so on",
+                              layout.text));
   }
 }
 

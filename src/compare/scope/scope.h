@@ -17,7 +17,8 @@ class Usage {
   explicit Usage(const Settings& settings)
       : settings_(settings),
         rules_(settings.rules),
-        marks_(kFirstRule + settings.rules.size() + settings.selection.only.size()) {}
+        marks_(kFirstRule + settings.rules.size() + settings.selection.only.size() +
+               settings.reading.raw.records.size()) {}
 
   const RuleIndex& rules() const { return rules_; }
 
@@ -32,7 +33,7 @@ class Usage {
   std::vector<bool> marks() const { return {marks_.begin(), marks_.end()}; }
   void add_marks(const std::vector<bool>& marks);
 
-  // Each throws Error if its option applied to nothing.
+  // Each throws Error if its option applied to nothing. The first checks --layout too.
   void check_only() const;
   void check_by() const;
   void check_truth() const;
@@ -40,7 +41,7 @@ class Usage {
   std::vector<std::string> idle_rule_warnings() const;
 
  private:
-  // The rules are followed by the `only` patterns.
+  // The rules are followed by the `only` patterns, and those by the layouts.
   enum Mark : std::uint8_t { kBy, kTruth, kFirstRule };
   std::size_t mark_of_pattern(std::size_t i) const {
     return kFirstRule + settings_.rules.size() + i;

@@ -32,7 +32,7 @@ bool any_names(const std::vector<std::string>& patterns, const std::string& attr
 // "; if that is harmless, add --exclude 't@units'", quoted for a shell.
 std::string exclusion_hint(const std::vector<std::string>& names);
 
-// The same, or by one of its aliases. Taking in too much is safe, as leaving out too much is not.
+// Like glob_matches, but tries the aliases too. It is not for --exclude, where too much is unsafe.
 bool only_matches(const std::string& pattern, const Variable& variable);
 
 struct Selection {

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "kernel/decode.h"
 
@@ -15,13 +16,15 @@ bool are_assumed_floats(const Variable& a, const Variable& b) {
          (a.dtype == DType::f32 || a.dtype == DType::f64);
 }
 
-// The bits of the first or the last values, where headers and trailers stand.
-std::vector<std::uint64_t> end_of(const Operand& side, bool last) {
+// The bits of the values around a position.
+std::vector<std::uint64_t> bits_around(const Operand& side, std::uint64_t position) {
   const Shape& shape = side.variable.shape;
   Box box{Shape(shape.size(), 0), Shape(shape.size(), 1)};
-  box.count.back() = std::min<std::uint64_t>(shape.back(), 256);
-  for (std::size_t axis = 0; last && axis < shape.size(); ++axis)
-    box.start[axis] = shape[axis] - box.count[axis];
+  for (std::size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
+    box.start[axis] = position % shape[axis];
+  const std::uint64_t count = box.count.back() = std::min<std::uint64_t>(shape.back(), 256);
+  box.start.back() =
+      std::min(box.start.back() - std::min(box.start.back(), count / 2), shape.back() - count);
   Reader reader(side);
   reader.load(box);
   std::vector<std::uint64_t> bits(box.count.back());
@@ -29,6 +32,19 @@ std::vector<std::uint64_t> end_of(const Operand& side, bool last) {
   for (std::size_t i = 0; i < bits.size(); ++i)
     bits[i] = stored_bits(side.variable.encoding, block, i);
   return bits;
+}
+
+// The low half of an f64 is noise, but that of two f32 is of much the same size as the high half.
+bool are_pairs_of_f32(std::span<const std::uint64_t> values) {
+  std::set<std::uint64_t> highs;
+  std::size_t alike = 0;
+  for (const std::uint64_t bits : values) {
+    const auto exponent = [&](int shift) { return static_cast<int>(bits >> shift & 0xff); };
+    if (highs.insert(bits >> 32).second && exponent(23) > 0 &&
+        std::abs(exponent(55) - exponent(23)) <= 8)
+      ++alike;
+  }
+  return alike >= 8 && 4 * alike >= 3 * highs.size();
 }
 
 // Small integers are tiny floats, or NaNs if they are negative. Dates, Unix times and letters are
@@ -44,10 +60,19 @@ bool differs_in_no_float(DType type, std::span<const std::uint64_t> a,
   const auto is_text = [&](std::uint64_t bits) {
     const std::string_view bytes(reinterpret_cast<const char*>(&bits), size);
     return std::ranges::all_of(bytes, [](unsigned char byte) {
-      return std::isalnum(byte) || (byte != 0 && std::strchr(" _-:./", byte));
+      return std::isalnum(byte) || (byte != 0 && std::strchr(" _-:./()", byte));
     });
   };
-  const auto is_date = [&](std::uint64_t bits) { return size == 4 && magnitude(bits) > 0x1p60; };
+  const auto is_date = [&](std::uint64_t bits) {
+    return magnitude(bits) > (size == 4 ? 0x1p60 : 0x1p480);
+  };
+  // The bytes of an almost constant field may be letters too.
+  const auto has_other_exponent = [&](std::uint64_t bits) {
+    return (bits ^ a[0]) >> (8 * size - 8) != 0;
+  };
+  const bool is_string = a.size() >= 4 && std::ranges::all_of(a, is_text) &&
+                         std::ranges::any_of(a, has_other_exponent);
+  if (is_string || (size == 8 && are_pairs_of_f32(a))) return !std::ranges::equal(a, b);
   double least = HUGE_VAL;
   double greatest = 0;
   for (const std::uint64_t bits : a) {
@@ -78,25 +103,33 @@ void watch_subnormals(Gauge& gauge, const Variable& a, const Variable& b) {
 void check_assumed_type(Judgement& judgement, const Operand& a, const Operand& b,
                         const Summary& summary) {
   const Variable& x = a.variable;
-  const std::string advice =
-      fmt::format("say what it holds, as with --layout '{}={}' if that is right, or '{}=i32[3],{}'",
-                  x.name, name_of(x.dtype), x.name, name_of(x.dtype));
+  const auto advice = [&] {
+    return fmt::format(
+        "say what it holds, as with --layout '{0}={1}{2}' if that is right, or "
+        "'{0}=i32{2}[3],{1}{2}'",
+        x.name, name_of(x.dtype), x.encoding.big_endian ? "be" : "");
+  };
+  const auto differs_around = [&](std::uint64_t position) {
+    return differs_in_no_float(x.dtype, bits_around(a, position), bits_around(b, position));
+  };
+  const std::uint64_t count = element_count(x.shape);
+  const std::optional<Place>& worst = judgement.statistics.worst;
+  // Headers and trailers stand at the ends.
   if (are_assumed_floats(x, b.variable) && judgement.passed() &&
       summary.differing + summary.non_finite > 0 && !x.shape.empty() &&
-      (summary.significant < summary.differing ||
-       differs_in_no_float(x.dtype, end_of(a, false), end_of(b, false)) ||
-       differs_in_no_float(x.dtype, end_of(a, true), end_of(b, true)))) {
-    throw Error(
-        fmt::format("{}: it differs in what does not look like {}, but like integers or "
-                    "text; {}",
-                    a.file_name, name_of(x.dtype), advice));
+      (summary.significant < summary.differing || differs_around(0) ||
+       (count > 256 &&
+        (differs_around(count - 1) || (worst && differs_around(worst->position)))))) {
+    throw Error(fmt::format(
+        "{}: it differs in what does not look like {}, but like integers, text or other floats; {}",
+        a.file_name, name_of(x.dtype), advice()));
   }
   if (std::min(x.typing, b.variable.typing) != Typing::header ||
       judgement.verdict == Verdict::identical)
     return;
   judgement.verdict = Verdict::different;
   judgement.reason =
-      "a short record beside long ones may be a header, and must be equal; " + advice;
+      "a short record beside long ones may be a header, and must be equal; " + advice();
   judgement.evidence = judgement.statistics.worst;
   judgement.would_pass = {};
 }

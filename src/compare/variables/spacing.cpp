@@ -18,7 +18,7 @@ std::vector<double> numbers_of(const Operand& side) {
   return naming_file(side.file_name, [&] { return all_numbers(side.variable); });
 }
 
-// For points in no order, as if they filled a square. A single time has a minute.
+// For points in no order, as if they filled a square. A lone time is given a spacing of 60 s.
 double mean_spacing(const VariableResult& result, const Variable& variable) {
   const double range = result.extent.values.greatest - result.extent.values.least;
   if (range > 0)

@@ -167,7 +167,8 @@ class ProductReader {
   }
 
   void read_probability() {
-    in_.skip(2);  // its place in the list of thresholds
+    note("number of the probability", in_.code());
+    note("count of probabilities", in_.code());
     const int type = key("probabilityType", in_.code());
     const std::string lower = scaled_text("scaleFactorOfLowerLimit", "scaledValueOfLowerLimit");
     const std::string upper = scaled_text("scaleFactorOfUpperLimit", "scaledValueOfUpperLimit");

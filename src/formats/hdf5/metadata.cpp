@@ -22,10 +22,12 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-Term term_of(const Object& object, const Attribute& attribute) {
-  return look_up_term((object.path.empty() ? "@" : "") + attribute.name,
-                      attribute.text ? Named::text_attribute : Named::numeric_attribute,
-                      attribute.text.value_or(""));
+MetadataKind kind_of(const Object& object, const Attribute& attribute) {
+  // Elsewhere a date may be the model's.
+  const char* global = attribute.name == "date" && object.attribute("openPMD") ? "@openPMD " : "@";
+  return metadata_kind((object.path.empty() ? global : "") + attribute.name,
+                       attribute.text ? Named::text_attribute : Named::numeric_attribute,
+                       attribute.text.value_or(""));
 }
 
 // The paths that these attributes name. As in the CF conventions, a name is looked for in the group
@@ -58,6 +60,15 @@ std::unordered_set<std::string> named_by(const std::vector<Object>& objects,
 bool has_in_units(const Properties& meaning, std::string_view part) {
   const auto units = std::ranges::find(meaning, "units", &Property::name);
   return units != meaning.end() && lower_case(units->text).find(part) != std::string::npos;
+}
+
+// As section 4 of the CF conventions tells them.
+bool is_latitude_or_longitude(const Object& object) {
+  const std::string units = lower_case(std::string(object.text_of("units")));
+  return (units.starts_with("degree") &&
+          is_one_of(units.substr(std::min(units.find_first_not_of("s_", 6), units.size())),
+                    {"north", "east", "n", "e"})) ||
+         is_one_of(object.text_of("standard_name"), {"latitude", "longitude"});
 }
 
 bool is_flags(const Object& object) {
@@ -150,7 +161,7 @@ class Assembler {
   static Properties meaning_of(const Object& object) {
     Properties meaning;
     for (const Attribute& attribute : object.attributes) {
-      if (!attribute.text || term_of(object, attribute) != Term::meaning) continue;
+      if (!attribute.text || kind_of(object, attribute) != MetadataKind::meaning) continue;
       const std::string lower = lower_case(attribute.name);
       meaning.push_back({object.attribute(lower) ? attribute.name : lower, *attribute.text});
     }
@@ -174,7 +185,8 @@ class Assembler {
     const bool defines =
         (formula_terms_.contains(object.path) && object.variables[0].shape.size() <= 1) ||
         has_in_units(meaning, "yyyy") || has_in_units(meaning, "%y") ||
-        look_up_term(last_component(object.path), Named::variable) == Term::definition;
+        is_latitude_or_longitude(object) ||
+        metadata_kind(last_component(object.path), Named::variable) == MetadataKind::definition;
     return defines ? Role::definition : Role::data;
   }
 
@@ -202,7 +214,8 @@ class Assembler {
       contents_.dimensions.insert(variable.dimensions.begin(), variable.dimensions.end());
       if (variable.error.empty() && variable.dtype == DType::text &&
           element_count(variable.shape) <= kMiB &&
-          look_up_term(last_component(variable.name), Named::variable) == Term::provenance) {
+          metadata_kind(last_component(variable.name), Named::variable) ==
+              MetadataKind::provenance) {
         contents_.attributes.push_back({variable.name, "", all_text(variable), true});
         return;
       }
@@ -213,16 +226,18 @@ class Assembler {
   }
 
   void add_attribute(const Object& object, Attribute& attribute, bool locates) {
-    const Term term = term_of(object, attribute);
-    if (term == Term::encoding || (term == Term::meaning && !object.variables.empty())) return;
+    const MetadataKind kind = kind_of(object, attribute);
+    if (kind == MetadataKind::encoding ||
+        (kind == MetadataKind::meaning && !object.variables.empty()))
+      return;
     const std::string name = object.path + "@" + attribute.name;
     const auto add_text = [&](const std::string& suffix, const std::string& text) {
-      contents_.attributes.push_back(
-          {name + suffix, object.path, text, term == Term::provenance, attribute.is_optional});
+      contents_.attributes.push_back({name + suffix, object.path, text,
+                                      kind == MetadataKind::provenance, attribute.is_optional});
     };
     if (attribute.text) add_text("", *attribute.text);
     for (Variable& variable : attribute.values) {
-      if ((term == Term::provenance || attribute.name == "DIMENSION_LIST") &&
+      if ((kind == MetadataKind::provenance || attribute.name == "DIMENSION_LIST") &&
           variable.error.empty() && variable.dtype != DType::f128) {
         add_text(variable.name, all_text(variable));
         continue;
@@ -232,7 +247,7 @@ class Assembler {
       variable.is_attribute = true;
       // Integers are dates, sizes and switches.
       if (variable.role == Role::data &&
-          (locates || term == Term::definition || is_integer(variable.dtype)))
+          (locates || kind == MetadataKind::definition || is_integer(variable.dtype)))
         variable.role = Role::definition;
       contents_.variables.push_back(std::move(variable));
     }

@@ -16,7 +16,7 @@ struct Attribute {
   std::optional<std::string> text{};
   // Otherwise: one variable without a name, or one per member, named ".member".
   std::vector<Variable> values{};
-  // As TextAttribute has it.
+  // If so, its absence from one file earns only a note.
   bool is_optional = false;
   // All of a string of fixed length. HDF5 stops at a NUL, but NetCDF reads on.
   std::string characters{};

@@ -6,7 +6,7 @@
 
 namespace repdiff {
 
-enum class Term : std::uint8_t {
+enum class MetadataKind : std::uint8_t {
   unknown,
   encoding,    // ignored
   provenance,  // or description: a difference earns a note
@@ -14,9 +14,9 @@ enum class Term : std::uint8_t {
   definition,  // see Role::definition
 };
 
-enum class Named : std::uint8_t { text_attribute, numeric_attribute, variable };
+enum class Named : std::uint8_t { text_attribute, numeric_attribute, variable, column };
 
 // A global attribute's name starts with "@".
-Term look_up_term(std::string_view name, Named named, std::string_view text = {});
+MetadataKind metadata_kind(std::string_view name, Named named, std::string_view text = {});
 
 }  // namespace repdiff

@@ -30,8 +30,10 @@ std::map<std::string, Words> parse_meta(std::string text) {
   for (const std::string_view entry : split(text, ';')) {
     const std::size_t equals = entry.rfind('=');
     const Words key = words_in(entry.substr(0, equals));
-    if (equals != entry.npos && !key.empty())
-      entries[key.back()] = words_in(entry.substr(equals + 1));
+    if (equals == entry.npos || key.empty()) continue;
+    if (!entries.emplace(key.back(), words_in(entry.substr(equals + 1))).second ||
+        entry.find('=') != equals)
+      throw Error("its .meta file is damaged at " + excerpt(key.back(), 0));
   }
   return entries;
 }
@@ -74,8 +76,10 @@ std::optional<Contents> read_mitgcm(const std::shared_ptr<const InputFile>& file
   std::error_code absent;
   if (!file->name().ends_with(".data") || !is_regular_file(path, absent)) return std::nullopt;
   const auto companion = std::make_shared<const InputFile>(path);
-  std::map<std::string, Words> meta = parse_meta(companion->read_some(0, 1 << 20));
-  if (!meta.contains("nDims") || !meta.contains("dimList")) return std::nullopt;
+  const std::string text = companion->read_some(0, 1 << 20);
+  if (text.find("nDims") == text.npos || text.find("dimList") == text.npos) return std::nullopt;
+  if (text.size() < companion->size()) throw Error("its .meta file is larger than 1 MiB");
+  std::map<std::string, Words> meta = parse_meta(text);
 
   // Fastest axis first: its length in the whole domain, and where this tile starts and ends.
   Shape shape;

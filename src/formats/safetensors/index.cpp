@@ -42,9 +42,9 @@ void add_metadata(const std::string& name, const Literal& value, Index& index) {
     const Literal& item = value.items[i];
     add_metadata(name + "." + (item.key.empty() ? std::to_string(i) : item.key), item, index);
   }
-  if (!value.items.empty() || look_up_term(name, Named::numeric_attribute) == Term::encoding)
-    return;
-  const bool is_provenance = look_up_term(name, Named::text_attribute) == Term::provenance;
+  if (!value.items.empty() || name == "@total_size" || name == "@total_parameters") return;
+  const bool is_provenance =
+      metadata_kind(name, Named::text_attribute, value.text) == MetadataKind::provenance;
   index.metadata[{name, is_provenance}].insert(value.text);
 }
 

@@ -76,8 +76,9 @@ std::vector<Tensor> parse_header(std::string_view text, std::vector<TextAttribut
     }
     for (TextAttribute& item : metadata) {
       // A tensor that shares another's memory is stored as just that one's name.
-      item.is_provenance = look_up_term(item.name, Named::text_attribute) == Term::provenance &&
-                           std::ranges::count(tensors, item.text, &Tensor::name) == 0;
+      item.is_provenance =
+          metadata_kind(item.name, Named::text_attribute, item.text) == MetadataKind::provenance &&
+          std::ranges::count(tensors, item.text, &Tensor::name) == 0;
     }
     return tensors;
   } catch (const Error& error) {

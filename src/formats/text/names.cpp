@@ -71,7 +71,10 @@ std::vector<Name> header_names(std::string_view line, std::size_t columns) {
   // A sentence may have as many words as there are columns.
   constexpr std::array kProse = {"of", "on", "in", "the", "for", "and", "at", "to", "is", "are"};
   if (columns == 1 && cells.ends_with(':')) cells.pop_back();
-  if (cells.ends_with(':') || cells.ends_with("...") || cells.find_first_of("=\"") != line.npos)
+  const std::string_view first = split(cells, ' ').front();
+  if (cells.ends_with(':') || cells.ends_with("...") || cells.find_first_of("=\"") != line.npos ||
+      first.ends_with(':') ||
+      (first.ends_with("ing") && lower_case(cells.substr(1)) == cells.substr(1)))
     return {};
   std::ranges::replace_if(
       cells,

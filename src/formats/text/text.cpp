@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "formats/io/vocabulary.h"
 #include "formats/text/column.h"
 #include "formats/text/names.h"
 #include "formats/text/parse.h"
@@ -34,6 +35,27 @@ Layout own_layout(const InputFile& file, std::string_view start, const LineFilte
   if (is_among(extension, kStructured) || path.stem() == "namelist")
     return {.syntax = Syntax::structured};
   return find_layout(start, filter, extension == "tsv");
+}
+
+using Header = std::vector<Name>;
+
+std::string row_pattern(std::size_t columns) {
+  std::string pattern;
+  while (pattern.size() < 2 * columns) pattern.append(kFieldMark) += ' ';
+  return pattern;
+}
+
+// Adds a header, and gives the earlier ones whose tables its rows may continue. A warning can look
+// like a header, but has no name in common with one.
+std::vector<Header> follow(std::vector<Header>& earlier, const Header& header) {
+  std::vector<Header> continued = earlier;
+  std::erase_if(continued, [&](const Header& other) {
+    return std::ranges::find_first_of(other, header, {}, &Name::own, &Name::own) != other.end();
+  });
+  constexpr std::size_t kMostHeaders = 16;
+  if (!header.empty() && header.size() <= kMostFields) earlier.push_back(header);
+  if (earlier.size() > kMostHeaders) earlier.erase(earlier.begin() + kMostHeaders / 2);
+  return continued;
 }
 
 class Lister {
@@ -69,7 +91,8 @@ class Lister {
     std::vector<std::string> unique = unique_names(names_);
     for (std::size_t i = 0; i < unique.size(); ++i) {
       if (unique[i] != names_[i].own) variables[i].aliases.push_back(names_[i].own);
-      if (lower_case(names_[i].own) == "date") variables[i].role = Role::definition;
+      if (metadata_kind(names_[i].own, Named::column) == MetadataKind::definition)
+        variables[i].role = Role::definition;
       variables[i].name = std::move(unique[i]);
     }
     if (contents_.implied.empty())
@@ -91,18 +114,16 @@ class Lister {
     Variable words = words_variable(column);
     words.name = "words";
     words.key = kHeaderMark;  // so that it never pairs with a column of that name
-    // A short or commented row keeps its order when the columns change theirs.
-    if ((column.series->traits.front() & kLogLine) != 0 && !layout_.names.empty()) {
-      std::string order;
-      for (const std::string& name : layout_.names) order += name.empty() ? "" : name + ' ';
-      words.meaning = std::make_shared<Properties>(Properties{{"the order of the columns", order}});
-    }
+    contents_.has_other_lines = (column.series->traits.front() & kLogLine) != 0;
     const bool only_table = !contents_.variables.empty() && column.series->traits.front() == 0;
     if (only_table) return contents_.implied.push_back(std::move(words));
     add(std::move(words), {"words"});
   }
 
   void add_table(Column column) {
+    Header header;
+    for (const std::string& name : layout_.names) header.push_back({name});
+    follow(headers_[row_pattern(layout_.width)], header);
     for (; column.index < layout_.width; ++column.index) {
       const std::string name = layout_.names.empty() ? "" : layout_.names[column.index];
       const bool has_units = !layout_.units.empty() &&
@@ -138,15 +159,15 @@ class Lister {
       column.cells_per_line = fields;
       pattern.resize(pattern.find(kFieldMark) + 1);
     } else if (pattern == kRowMark) {
-      for (pattern.clear(); pattern.size() < 2 * columns;) pattern.append(kFieldMark) += ' ';
+      pattern = row_pattern(columns);
     }
     Tokens heading;
     heading.split(series.heading.line.value_or(""));
     const std::string title = first_phrase(heading.pattern);
     std::vector<Name> names = header_names(series.heading.line.value_or(""), columns);
-    std::vector<Name>& header = headers_[pattern];
     const bool has_header = !names.empty() && !is_count;
-    if (has_header) header = names;
+    if (!has_header) names.clear();
+    const std::vector<Header> continued = follow(headers_[pattern], names);
     if (!has_header) names = is_count ? std::vector<Name>{{"count"}} : field_names(pattern);
     // A pattern may be megabytes long. If two should ever share a hash, `words` tells them apart.
     const std::string key =
@@ -159,7 +180,7 @@ class Lister {
       variable.key = key + std::to_string(column.index);
       // It may continue a table after a warning, or be a short row of one.
       if (!has_header && !title.empty()) variable.aliases = {title};
-      if (!has_header && !header.empty()) variable.aliases.push_back(header[column.index].own);
+      for (const Header& header : continued) variable.aliases.push_back(header[column.index].own);
       if (!has_header && series.key != series.pattern && columns <= layout_.width &&
           layout_.width <= kMostFields)
         variable.aliases.insert(variable.aliases.end(), layout_.names.begin(), layout_.names.end());
@@ -172,8 +193,8 @@ class Lister {
   bool keeps_digits_;
   Contents contents_;
   std::vector<Name> names_;
-  // The latest for each pattern of numbers.
-  std::map<std::string, std::vector<Name>> headers_;
+  // Those so far, for each pattern of numbers.
+  std::map<std::string, std::vector<Header>> headers_;
 };
 
 }  // namespace

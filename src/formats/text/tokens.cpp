@@ -170,7 +170,8 @@ bool BareStrings::takes(std::string_view line, Syntax syntax) {
   if (value.find_first_of("[{") == 0 || value.ends_with(':')) return false;
   Tokens tokens;
   tokens.split(value);
-  return tokens.has_letters;
+  // "0.3 eV" is a number with a unit.
+  return tokens.has_letters && !tokens.pattern.starts_with(kFieldMark);
 }
 
 bool is_word(std::string_view token) { return is_letter_or_digit(token, 0); }
