@@ -113,6 +113,7 @@ def test_a_real_difference_in_text_fails_by_default(repdiff, saved, suffix, a, b
         ("log", "a -b 1\n", "a- b 1\n"),
         ("txt", "1.5     2\n2.5     3\n", "1.5     2\n2.50000000000 3\n"),
         ("txt", "1.5\t2\n2.5\t3\n", "1.5\t2\n2.50000000000\t3\n"),
+        ("txt", "1.5\t2\t3\n2.5\t3\n", "1.5\t2\t3\n2.50000000\t3\n"),
         ("yaml", "gap: 0.3 eV\n", "gap: 0.30 eV\n"),
         ("log", "x = 1.5\n", "x = 1.5\n\n"),
         ("csv", "x,y\n1,2.5\n", "x;y\n1;2,5\n"),
