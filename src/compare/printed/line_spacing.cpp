@@ -76,7 +76,7 @@ bool has_moved(const LinePair& row, const LinePair& other) {
     // A longer number before it only pushes it along.
     if ((x.first < y.second && y.first < x.second) ||
         x.first - end_before(0) == y.first - end_before(1) ||
-        std::max(end_before(0), end_before(1)) >= std::min(x.first, y.first))
+        (i > 0 && std::max(end_before(0), end_before(1)) >= std::min(x.first, y.first)))
       continue;
     const auto [from, to] = std::pair(flush_with(x, columns[0]), flush_with(y, columns[1]));
     if ((other.cells > row.cells && from != to && std::min(from, to) >= 0) ||
