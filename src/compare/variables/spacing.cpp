@@ -30,7 +30,7 @@ double mean_spacing(const VariableResult& result, const Variable& variable) {
 
 // From one of the sorted values to the nearest other.
 double spacing_at(const std::vector<double>& sorted, double value) {
-  const auto [first, end] = std::ranges::equal_range(sorted, value);
+  const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), value);
   return std::min(first == sorted.begin() ? HUGE_VAL : value - first[-1],
                   end == sorted.end() ? HUGE_VAL : *end - value);
 }

@@ -144,29 +144,28 @@ void Tokens::split(std::string_view line, Syntax syntax) {
 }
 
 bool BareStrings::takes(std::string_view line, Syntax syntax) {
-  constexpr std::size_t kNone = std::string_view::npos;
   if (syntax == Syntax::structured) {
     bool is_string = is_open();
     for (std::size_t at = 0;; at += 3, is_string = true) {
       at = is_open() ? line.find(quotes_, at)
                      : std::min(line.find(R"(""")", at), line.find("'''", at));
-      if (at == kNone) return is_string;
+      if (at == line.npos) return is_string;
       quotes_ = is_open() ? "" : line.substr(at, 3);
     }
   }
   const std::size_t indent = line.find_first_not_of(" \t");
   if (is_open() && indent > block_indent_) return true;
-  block_indent_ = kNone;
+  block_indent_ = line.npos;
   // What is left after dashes and a key, and before a comment.
   std::string_view value = line.substr(0, std::min(line.find(" #"), line.size()));
   while (value.starts_with(' ') || value.starts_with("- ")) value.remove_prefix(1);
   const std::size_t key_indent = value.data() - line.data();
   const std::size_t colon = value.find(": ");
   if (value.find_first_of("[{") < colon) return false;
-  if (colon != kNone)
+  if (colon != line.npos)
     value.remove_prefix(std::min(value.find_first_not_of(' ', colon + 1), value.size()));
   if (value.starts_with('|') || value.starts_with('>'))
-    block_indent_ = colon == kNone ? indent : key_indent;
+    block_indent_ = colon == line.npos ? indent : key_indent;
   if (value.find_first_of("[{") == 0 || value.ends_with(':')) return false;
   Tokens tokens;
   tokens.split(value);
