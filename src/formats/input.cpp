@@ -113,8 +113,12 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
   }
   if (!named_type && looks_like_text(*file_, extension, raw_) && read_text(options, in_directory))
     return;
+  read_values(!named_type);
+}
+
+void Input::read_values(bool may_have_records) {
   std::optional<Contents> records;
-  if (!named_type && (raw_.type || !raw_.records.empty())) records = read_fortran(file_, raw_);
+  if (may_have_records && (raw_.type || !raw_.records.empty())) records = read_fortran(file_, raw_);
   if (records) {
     contents_ = std::move(*records);
   } else if (const RecordLayout* own = layout_for(raw_.records, "data"); own || raw_.type) {

@@ -51,6 +51,8 @@ class Input {
 
  private:
   bool read_text(const ReadOptions& options, bool in_directory);
+  // As Fortran records or a raw array, if anything gives a type.
+  void read_values(bool may_have_records);
   void forget_type();
 
   std::shared_ptr<const InputFile> file_;

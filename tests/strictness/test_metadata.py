@@ -315,6 +315,7 @@ def test_a_rerun_of_a_real_model_passes(repdiff, extra_data, tmp_path, name):
         (":date", '"2020-01-01"', '"2020-01-02"'),
         *[("t:units", f'"{a}"', f'"{b}"') for a, b in [("Mbar", "mbar"), (".1 m", "1 m")]],
         ("t:units", '"m^1/2"', '"m/2"'),
+        ("t:units", '"10^3 m"', '"1e4 m"'),
     ],
 )
 def test_a_name_that_only_resembles_provenance_counts(repdiff, attribute, name, a, b):

@@ -58,17 +58,35 @@ std::string usual_spelling(const std::string& word) {
 
 using Powers = std::multiset<std::pair<std::string, int>>;
 
+// "m per s^2" becomes "m/s2". The power of a number stays apart from its digits.
+void respell_operators(std::string& text) {
+  for (std::size_t at = 0; (at = text.find(" per ")) != std::string::npos;)
+    text.replace(at, 5, "/");
+  for (const std::string_view mark : {"**", "^"}) {
+    for (std::size_t at = 0; (at = text.find(mark)) != std::string::npos;)
+      text.replace(at, mark.size(), at > 0 && text::is_digit(text[at - 1]) ? "P" : "");
+  }
+}
+
+// A number or a symbol in its usual spelling, and its power.
+std::pair<std::string, int> factor_of(std::string word, bool is_number) {
+  const auto read_from = [&](std::size_t at, auto& number) {
+    return std::from_chars(&word[at], &word[word.size()], number).ptr == &word[word.size()];
+  };
+  if (double number = 0; is_number)
+    return {read_from(0, number) && number > 0 ? exact_text(number) : word, 1};
+  const std::size_t length = word.find_last_not_of("-0123456789") + 1;
+  int power = 1;
+  if (length > 0 && word.size() - length < 4 && read_from(length, power)) word.resize(length);
+  return {usual_spelling(word), power};
+}
+
 // Each symbol with its power. Nothing unless the text is a product, which may be divided by single
 // symbols or by one product in brackets: "mol N / mol C" is not "mol C / mol N".
 std::optional<Powers> powers_in(std::string text) {
   constexpr std::size_t kLongest = 1000;
   if (text.size() > kLongest) return std::nullopt;
-  for (std::size_t at = 0; (at = text.find(" per ")) != std::string::npos;)
-    text.replace(at, 5, "/");
-  for (const std::string_view mark : {"**", "^"}) {
-    for (std::size_t at = 0; (at = text.find(mark)) != std::string::npos;)
-      text.replace(at, mark.size(), at > 0 && text::is_digit(text[at - 1]) ? "E" : "");
-  }
+  respell_operators(text);
   const std::size_t bracket = text.find("/(");
   const bool has_brackets = bracket != text.npos && text.find(')') == text.size() - 1;
   if (has_brackets) text.erase(bracket + 1, 1).pop_back();
@@ -89,19 +107,8 @@ std::optional<Powers> powers_in(std::string text) {
     if (end == at) continue;
     if (sign < 0 && (is_number || (!std::exchange(follows_slash, false) && !has_brackets)))
       return std::nullopt;
-    std::string symbol = text.substr(at, end - at);
-    const std::size_t length = symbol.find_last_not_of("-0123456789") + 1;
-    int power = 1;
-    if (!is_number && length > 0 && symbol.size() - length < 4 &&
-        std::from_chars(&symbol[length], &symbol[symbol.size()], power).ptr ==
-            &symbol[symbol.size()])
-      symbol.resize(length);
-    if (double factor = 0; is_number &&
-                           std::from_chars(symbol.data(), &symbol[symbol.size()], factor).ptr ==
-                               &symbol[symbol.size()] &&
-                           factor > 0)
-      symbol = exact_text(factor);
-    if (usual_spelling(symbol) != "1") powers.emplace(usual_spelling(symbol), sign * power);
+    const auto [symbol, power] = factor_of(text.substr(at, end - at), is_number);
+    if (symbol != "1") powers.emplace(symbol, sign * power);
   }
   return powers;
 }

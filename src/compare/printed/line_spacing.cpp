@@ -86,12 +86,17 @@ bool has_moved(const LinePair& row, const LinePair& other) {
   return false;
 }
 
+bool has_gap(std::string_view line) {
+  return text::is_blank(line[0]) || line.find("  ") != line.npos || line.find('\t') != line.npos;
+}
+
+TextFile::NextLine::result_type next_filled(const TextFile::NextLine& next) {
+  auto line = next();
+  while (line && std::ranges::all_of(line->first, text::is_blank)) line = next();
+  return line;
+}
+
 std::optional<LinePair> first_moved(const TextFile::NextLine& a, const TextFile::NextLine& b) {
-  const auto next_filled = [](const TextFile::NextLine& next) {
-    auto line = next();
-    while (line && std::ranges::all_of(line->first, text::is_blank)) line = next();
-    return line;
-  };
   // The line before, the fuller lines above that, and a line that waits for one below.
   std::vector<LinePair> above(1);
   std::size_t depth = 0;
@@ -110,10 +115,6 @@ std::optional<LinePair> first_moved(const TextFile::NextLine& a, const TextFile:
         has_moved(*waiting, row))
       return waiting;
     if (waiting && row.cells > waiting->cells) waiting.reset();
-    const auto has_gap = [](std::string_view line) {
-      return text::is_blank(line[0]) || line.find("  ") != line.npos ||
-             line.find('\t') != line.npos;
-    };
     if (!have_same_blanks(text, y->first) && (has_gap(text) || has_gap(y->first))) {
       constexpr std::size_t kMostTried = 3;
       for (std::size_t i = depth - std::min(depth, kMostTried); i < depth; ++i) {

@@ -109,7 +109,7 @@ void pad(Variable& variable, const Shape& shape, std::uint64_t fill, std::string
   if (padding.type == DType::text) {
     padding.text = std::make_shared<const std::string>(std::move(fill_text));
     const std::string_view view = *padding.text;
-    std::memcpy(padding.fill.data(), &view, sizeof view);
+    std::memcpy(padding.fill.data(), &view, sizeof(std::string_view));
   } else {
     std::memcpy(padding.fill.data(), &fill, sizeof fill);
     if (variable.encoding.big_endian)

@@ -45,15 +45,7 @@ class PieceParser {
     if (is_blank_line(line) && (delimiter != '\t' || line.find('\t') == line.npos))
       return add_empty_row_if(layout_.blank_lines_are_rows && !above_header);
     if (layout_.width == 0 && delimiter == ' ') return add_to_log(line);
-    if (in_first_piece) {
-      if (number == 1 && names_delimiter(line)) return;
-      if (number == layout_.header_line) {
-        set_heading(line);
-        return add_words(kHeaderMark);
-      }
-      if (number > layout_.header_line && number <= layout_.header_line + layout_.units_lines)
-        return add_words(kUnitsMark);
-    }
+    if (in_first_piece && add_to_header(line)) return;
     if (is_comment(line) || !cells_.split(line, layout_.dialect)) return add_to_log(line);
 
     const bool has_width = cells_.all().size() == layout_.width;
@@ -81,6 +73,16 @@ class PieceParser {
   bool is_within_string() const { return strings_.is_open(); }
 
  private:
+  // Whether the line belongs there.
+  bool add_to_header(std::string_view line) {
+    if (number_ == 1 && names_delimiter(line)) return true;
+    if (number_ < layout_.header_line || number_ > layout_.header_line + layout_.units_lines)
+      return false;
+    if (number_ == layout_.header_line) set_heading(line);
+    add_words(number_ == layout_.header_line ? kHeaderMark : kUnitsMark);
+    return true;
+  }
+
   void add_empty_row_if(bool is_in_table) {
     if (is_in_table) add_words(kEmptyRowMark);
   }

@@ -232,15 +232,16 @@ std::optional<Contents> TextFile::read_like(const TextFile& model) {
 
 TextFile::NextLine TextFile::lines() const {
   struct Walk {
+    explicit Walk(const TextFile& text) : source(text.file_), filter(text.options_.ignore_lines) {}
+
     Source source;
     LineFilter filter;
-    std::string piece{};
+    std::string piece;
     Lines lines{""};
     std::size_t pieces = 0;
     std::uint64_t number = 0;
   };
-  return [walk = std::shared_ptr<Walk>(new Walk{
-              Source(file_), LineFilter(options_.ignore_lines)})]() -> NextLine::result_type {
+  return [walk = std::make_shared<Walk>(*this)]() -> NextLine::result_type {
     while (true) {
       while (const std::optional<std::string_view> line = walk->lines.next()) {
         ++walk->number;
