@@ -37,7 +37,8 @@ constexpr auto kVocabulary = std::to_array<Entry>({
 
     // Times of writing, versions, people, hosts, paths and checksums, under any convention.
     {provenance, text_attribute,
-     "history* *processing_history created* *created creation *creation_date *creation_time "
+     "history* *processing_history *source_history *file_history original_history "
+     "created* *created creation *creation_date *creation_time "
      "modified *date_modified *last_modified *metadata_modified last_update* modification_date "
      "modification_time generated_by *generated *generation_date *production_date* "
      "*date_processed processing_date date_written build_date compile_date file_date file_time "
@@ -50,7 +51,7 @@ constexpr auto kVocabulary = std::to_array<Entry>({
     {provenance, text_attribute, "@start_time", "this dataset was created on"},  // POP
     {provenance, numeric_attribute,
      "*version *version_major *version_minor created created_at date_created time_created "
-     "creation_date creation_time *checksum nco_openmp* nco_input*"},
+     "creation_date creation_time *checksum nco_openmp* nco_input* cdo_openmp*"},
     // CF and ACDD, and other descriptions.
     {provenance, text_attribute,
      "*title* *long_name *description* *comment* note notes *conventions institution* source "
