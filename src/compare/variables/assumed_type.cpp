@@ -118,7 +118,7 @@ void check_assumed_type(Judgement& judgement, const Operand& a, const Operand& b
   if (are_assumed_floats(x, b.variable) && judgement.passed() &&
       summary.differing + summary.non_finite > 0 && !x.shape.empty() &&
       (summary.significant < summary.differing || differs_around(0) ||
-       (count > 256 &&
+       (count > std::min<std::uint64_t>(x.shape.back(), 256) &&
         (differs_around(count - 1) || (worst && differs_around(worst->position)))))) {
     throw Error(fmt::format(
         "{}: it differs in what does not look like {}, but like integers, text or other floats; {}",
