@@ -51,3 +51,16 @@ def extra_data():
     if not folder:
         pytest.skip("REPDIFF_EXTRA_DATA does not name the folder of public test files")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Saves texts or bytes as a.SUFFIX, b.SUFFIX and c.SUFFIX."""
+
+    def files(*contents, suffix="txt"):
+        paths = [tmp_path / f"{name}.{suffix}" for name in "abc"[: len(contents)]]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return paths
+
+    return files

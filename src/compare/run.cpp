@@ -46,14 +46,15 @@ void sum_up_runs(RunResult& result) {
   }
 }
 
-void check_only(const RunResult& result, const Usage& usage) {
+void check_patterns(const RunResult& result, const Usage& usage) {
   try {
     usage.check_only();
   } catch (const Error& error) {
-    if (!result.directories || !std::string_view(error.what()).starts_with("--only")) throw;
+    if (!result.directories) throw;
     // The table shows a layer's file as it does a variable.
     throw Error(std::string(error.what()) + ", and --only-files selects files, such as layers");
   }
+  usage.check_layouts();
 }
 
 void check_settings_applied(RunResult& result, const Usage& usage) {
@@ -63,14 +64,14 @@ void check_settings_applied(RunResult& result, const Usage& usage) {
     result.warnings.push_back(std::move(warning));
   for (std::size_t i = 0; i < result.runs.size(); ++i) {
     if (std::ranges::binary_search(result.files, i, {}, &FileResult::run)) continue;
-    check_only(result, usage);
+    check_patterns(result, usage);
     throw Error(fmt::format("nothing to compare: nothing in {} and {} is both selected and in both",
                             result.a, result.runs[i].path));
   }
   // Or in a file that the other side lacks.
   const auto is_paired = [](const FileResult& file) { return file.presence == Presence::both; };
   if (!result.directories || !std::ranges::all_of(result.files, is_paired)) return;
-  check_only(result, usage);
+  check_patterns(result, usage);
   usage.check_by();
   usage.check_truth();
 }

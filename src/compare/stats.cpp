@@ -96,7 +96,10 @@ std::vector<VariableStats> path_stats(const std::vector<std::string>& paths,
     }
   }
   // What a pattern was meant for may lie in a file that could not be listed.
-  if (std::ranges::none_of(all, &std::string::empty, &VariableStats::name)) usage.check_only();
+  if (std::ranges::none_of(all, &std::string::empty, &VariableStats::name)) {
+    usage.check_only();
+    usage.check_layouts();
+  }
   if (all.empty() && (!settings.selection.exclude.empty() || is_directory(paths.front())))
     throw Error(paths.front() + ": it holds no variable that is selected");
   return all;

@@ -28,9 +28,9 @@ struct ReportFormat {
   // Of the files that `--report` writes in this format, with the dot; may be empty.
   std::string_view extension;
   void (*write)(const RunResult& run, const Style& style, const TextSink& out);
-  // Whether it shows VariableResult::map, which takes extra reading.
   // What every such report holds near its start or its end.
   std::string_view signature;
+  // Whether it shows VariableResult::map, which takes extra reading.
   bool wants_maps = false;
 };
 

@@ -16,24 +16,13 @@ TABLE = "time,depth [m],site\n0,1.5,north\n1,2.25,south\n2,3.125,east\n"
 
 
 @pytest.fixture
-def write(tmp_path):
-    def files(*texts, suffix="txt"):
-        paths = [tmp_path / f"{name}.{suffix}" for name in "abc"[: len(texts)]]
-        for path, text in zip(paths, texts, strict=True):
-            path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return paths
-
-    return files
+def verdict(repdiff, saved):
+    return lambda a, b, *options: repdiff.json(*saved(a, b), *options)["verdict"]
 
 
 @pytest.fixture
-def verdict(repdiff, write):
-    return lambda a, b, *options: repdiff.json(*write(a, b), *options)["verdict"]
-
-
-@pytest.fixture
-def listing(repdiff, write):
-    return lambda text: {v["name"]: v for v in repdiff.json("stats", *write(text))["variables"]}
+def listing(repdiff, saved):
+    return lambda text: {v["name"]: v for v in repdiff.json("stats", *saved(text))["variables"]}
 
 
 def test_a_table_has_a_variable_per_column_in_order(listing):
@@ -78,7 +67,7 @@ def test_numbers_as_programs_print_them(listing, printed, value):
     assert (found["dtype"], found["min"]) == ("f64", value)
 
 
-def test_values_are_those_that_python_reads(repdiff, write, tmp_path):
+def test_values_are_those_that_python_reads(repdiff, saved, tmp_path):
     draw = random.Random(1)
     spellings = ["{!r}", "{:.3f}", "{:.18e}", "{:.30e}", "{:g}", "{:+.5E}"]
     cells = [
@@ -86,7 +75,7 @@ def test_values_are_those_that_python_reads(repdiff, write, tmp_path):
         for _ in range(3000)
     ] + ["NaN", "-Infinity", "inf"]
     np.array([float(cell) for cell in cells]).tofile(tmp_path / "b.bin")
-    (text,) = write("\n".join(["value", *cells]))
+    (text,) = saved("\n".join(["value", *cells]))
     for pair in ([text, tmp_path / "b.bin"], [tmp_path / "b.bin", text]):
         assert repdiff.json(*pair, "--dtype", "f64")["verdict"] == "identical"
 
@@ -132,7 +121,7 @@ def test_one_value_in_a_log(verdict, a, b, expected):
     assert verdict(f"result: {a}\n", f"result:   {b}\n") == expected
 
 
-def test_the_last_place_is_one_unit_exactly(repdiff, write):
+def test_the_last_place_is_one_unit_exactly(repdiff, saved):
     draw = random.Random(2)
     rows = {"a": [], "one": [], "more": []}
     for _ in range(2000):
@@ -141,15 +130,15 @@ def test_the_last_place_is_one_unit_exactly(repdiff, write):
         unit = Decimal(draw.choice([-1, 1])).scaleb(scale)
         for name, units in [("a", 0), ("one", 1), ("more", Decimal("1.001"))]:
             rows[name].append(f"{value + units * unit:e}")
-    a, one, more = write(*("\n".join(cells) for cells in rows.values()))
+    a, one, more = saved(*("\n".join(cells) for cells in rows.values()))
     (found,) = repdiff.variables(a, one).values()
     assert (found["verdict"], found["differing"], found["failing"]) == ("close", 2000, 0)
     assert repdiff(a, one, "--rtol", "1e-12").returncode == 1
     assert repdiff(a, more).returncode == 1
 
 
-def test_a_failure_names_what_the_last_place_does_not_excuse(repdiff, write):
-    files = write("x\n1000.0\n\n1.0000\n", "x\n1000.1\n1.0002\n")
+def test_a_failure_names_what_the_last_place_does_not_excuse(repdiff, saved):
+    files = saved("x\n1000.0\n\n1.0000\n", "x\n1000.1\n1.0002\n")
     found = repdiff.variables(*files)["x"]
     assert (found["differing"], found["failing"]) == (2, 1)
     assert found["min_diff"] == 1000.0 - 1000.1
@@ -173,8 +162,8 @@ def test_a_failure_names_what_the_last_place_does_not_excuse(repdiff, write):
         ("2.5", "*****", "different"),
     ],
 )
-def test_one_cell_among_decimals(repdiff, write, a, b, expected):
-    found = repdiff.variables(*write(*(f"k,v\n1,0.5\n2,{cell}\n3,1.5\n" for cell in (a, b))))
+def test_one_cell_among_decimals(repdiff, saved, a, b, expected):
+    found = repdiff.variables(*saved(*(f"k,v\n1,0.5\n2,{cell}\n3,1.5\n" for cell in (a, b))))
     assert list(found) == ["k", "v"]
     assert found["v"]["verdict"] == expected
     assert found["v"].get("location") == ("line 3" if expected == "different" else None)
@@ -203,8 +192,8 @@ def test_exact_heeds_digits(verdict):
         ("1 2.5\n2 3.5\n", "1 2.5\n2\n", "line 2"),
     ],
 )
-def test_a_difference_leads_to_its_line(repdiff, write, a, b, line):
-    report = repdiff.json(*write(a, b))
+def test_a_difference_leads_to_its_line(repdiff, saved, a, b, line):
+    report = repdiff.json(*saved(a, b))
     assert report["verdict"] == "different"
     assert f", {line}: " in report["files"][0]["reason"]
 
@@ -226,7 +215,7 @@ def test_no_changed_byte_passes(repdiff, tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "saved",
+    "variant",
     [
         TABLE.replace("\n", "\r\n"),
         TABLE.replace("\n", "\r"),
@@ -247,19 +236,19 @@ def test_no_changed_byte_passes(repdiff, tmp_path, text):
         "site,time,depth [m]\nnorth,0,1.5\nsouth,1,2.25\neast,2,3.125\n",
     ],
 )
-def test_a_table_as_people_save_it(verdict, saved):
-    assert verdict(TABLE, saved) == verdict(saved, TABLE) == "identical"
+def test_a_table_as_people_save_it(verdict, variant):
+    assert verdict(TABLE, variant) == verdict(variant, TABLE) == "identical"
 
 
-def test_what_is_ambiguous_is_named(repdiff, write, verdict):
+def test_what_is_ambiguous_is_named(repdiff, saved, verdict):
     titled = "Depths, 2nd run\n\n" + TABLE
     assert verdict(titled, titled.replace("3.125", "3.1250000000001")) == "close"
-    result = repdiff(*write(TABLE, titled))
+    result = repdiff(*saved(TABLE, titled))
     assert result.returncode == 2
     assert "above its header" in result.stdout
     assert verdict(TABLE, titled, "--ignore-lines", "^Depths") == "identical"
 
-    result = repdiff(*write(*["x;y\n1,5;1\n1.234;2\n"] * 2))
+    result = repdiff(*saved(*["x;y\n1,5;1\n1.234;2\n"] * 2))
     assert result.returncode == 2
     assert 'line 3: "1.234" is ambiguous' in result.stdout + result.stderr
     assert verdict("n\tx\n12,345\t1\n", "n\tx\n12,346\t1\n") == "different"
@@ -268,7 +257,7 @@ def test_what_is_ambiguous_is_named(repdiff, write, verdict):
 
 
 @pytest.mark.parametrize(
-    ("clean", "saved"),
+    ("clean", "variant"),
     [
         ("Title\na,b\n1,1.5\n2,2.5\n", "Title;\na;b\n1;1,5\n2;2,5\n"),
         ("a,b\ns,m\n1,1.5\n2,2.5\n", '"a";"b"\n"s";"m"\n1;1,5\n2;2,5\n'),
@@ -281,13 +270,13 @@ def test_what_is_ambiguous_is_named(repdiff, write, verdict):
     ],
     ids=["title", "units", "footer", "delimiter", "N/A", "breaks", "late;", "late|"],
 )
-def test_no_line_shows_how_a_table_was_saved(verdict, clean, saved):
-    assert verdict(clean, saved) == verdict(saved, clean) == "identical"
+def test_no_line_shows_how_a_table_was_saved(verdict, clean, variant):
+    assert verdict(clean, variant) == verdict(variant, clean) == "identical"
 
 
-def test_rows_of_several_lines(repdiff, write, listing):
+def test_rows_of_several_lines(repdiff, saved, listing):
     rows = "n,note,v\n" + '1,"a\nlong\nnote",2.5\n' * 40_000
-    found = repdiff.variables(*write(rows + "2,x,3.5\n", rows + "2,x,4.5\n"))
+    found = repdiff.variables(*saved(rows + "2,x,3.5\n", rows + "2,x,4.5\n"))
     assert list(found) == ["n", "note", "v"]
     assert (found["v"]["count"], found["v"]["location"]) == (40_001, "line 120002")
     assert listing('size,v\n5",1.5\n6",2.5\n')["v"]["count"] == 2
@@ -299,10 +288,10 @@ def test_a_doubtful_mark_excuses_nothing(verdict):
     assert verdict("ids\tv\n1,10\t0.5\n", "ids\tv\n1,1\t0.5\n") == "different"
 
 
-def test_units_move_with_their_columns(repdiff, write, verdict):
+def test_units_move_with_their_columns(repdiff, saved, verdict):
     table = "t,x\ns,m\n1,2.5\n"
     assert verdict(table, "x,t\nm,s\n2.5,1\n") == "identical"
-    found = repdiff.variables(*write(table, "x,t\ns,m\n2.5,1\n"))
+    found = repdiff.variables(*saved(table, "x,t\ns,m\n2.5,1\n"))
     assert found["t"]["reason"].startswith('units is "s" in A and "m" in B')
 
 
@@ -313,10 +302,10 @@ def test_units_above_an_empty_column_are_compared(verdict):
 
 
 @pytest.mark.parametrize("delimiter", ",\t")
-def test_a_row_of_empty_cells_keeps_its_place(repdiff, write, delimiter):
+def test_a_row_of_empty_cells_keeps_its_place(repdiff, saved, delimiter):
     def files(*orders):
         rows = {"h": "t,x\n", "1": "1,1.5\n", "2": "2,2.5\n", "3": "3,3.5\n", "-": ",\n"}
-        return write(*("".join(map(rows.get, order)).replace(",", delimiter) for order in orders))
+        return saved(*("".join(map(rows.get, order)).replace(",", delimiter) for order in orders))
 
     assert repdiff.json(*files("h1-23", "h1-23--"))["verdict"] == "identical"
     (file,) = repdiff.json(*files("h1-23", "h12-3"))["files"]
@@ -330,26 +319,26 @@ def test_a_row_of_empty_cells_keeps_its_place(repdiff, write, delimiter):
 
 
 @pytest.mark.parametrize("header", ["", "v\n"])
-def test_a_blank_line_is_an_empty_cell_of_a_csv_with_one_column(repdiff, write, header):
+def test_a_blank_line_is_an_empty_cell_of_a_csv_with_one_column(repdiff, saved, header):
     def status(a, b, suffix="csv"):
-        return repdiff(*write(header + a, header + b, suffix=suffix)).returncode
+        return repdiff(*saved(header + a, header + b, suffix=suffix)).returncode
 
     assert status("1.5\n\n2.5\n3.5\n", "1.5\n2.5\n\n3.5\n") == 1
     assert status("1.5\n\n2.5\n3.5\n", "1.5\n\n2.5\n3.5\n\n") == 0
     assert status("1.5\n\n2.5\n3.5\n", "1.5\n2.5\n\n3.5\n", "txt") == 0
 
 
-def test_rows_of_empty_cells_that_fill_a_piece(repdiff, write):
+def test_rows_of_empty_cells_that_fill_a_piece(repdiff, saved):
     rows, gap = "t,x\n" + "1,2\n" * 600, ",\n" * (1 << 19)
-    assert repdiff(*write(rows + gap, rows)).returncode == 0
-    assert repdiff(*write(rows + gap + "1,2\n", rows + "1,2\n")).returncode == 2
+    assert repdiff(*saved(rows + gap, rows)).returncode == 0
+    assert repdiff(*saved(rows + gap + "1,2\n", rows + "1,2\n")).returncode == 2
 
 
 @pytest.mark.parametrize("row", ["1\t\t2\n", "a\t\tb\n", "a\t1\t\t2\n"])
-def test_each_tab_of_a_tsv_file_ends_a_cell(repdiff, write, row):
+def test_each_tab_of_a_tsv_file_ends_a_cell(repdiff, saved, row):
     moved = row.replace("\t\t", "\t").replace("\n", "\t\n")
-    assert repdiff(*write(row * 2, row + moved, suffix="tsv")).returncode == 1
-    assert repdiff(*write(row * 2, row + row.replace("\n", " \r\n"), suffix="tsv")).returncode == 0
+    assert repdiff(*saved(row * 2, row + moved, suffix="tsv")).returncode == 1
+    assert repdiff(*saved(row * 2, row + row.replace("\n", " \r\n"), suffix="tsv")).returncode == 0
 
 
 def test_a_late_empty_cell_between_tabs_keeps_its_column(verdict):
@@ -385,16 +374,16 @@ def test_zeros_that_were_left_out_count_towards_five_digits(verdict, a, b, expec
 
 
 @pytest.mark.parametrize(("cell", "status"), [("*****", 1), ("failed", 1), ("NA", 0), ('""', 0)])
-def test_what_matches_nan_in_an_array(repdiff, write, tmp_path, cell, status):
+def test_what_matches_nan_in_an_array(repdiff, saved, tmp_path, cell, status):
     np.savez(archive := tmp_path / "v.npz", n=[1, 2, 3], v=[1.5, np.nan, 2.5])
-    (text,) = write(f"n,v\n1,1.5\n2,{cell}\n3,2.5\n")
+    (text,) = saved(f"n,v\n1,1.5\n2,{cell}\n3,2.5\n")
     for pair in (text, archive), (archive, text):
         assert repdiff(*pair).returncode == status
         assert repdiff.variables(*pair)["v"]["failing"] == status
 
 
-def test_units_in_one_file_are_named(repdiff, write):
-    files = write(TABLE, TABLE.replace("site\n", "site\ns,m,-\n"))
+def test_units_in_one_file_are_named(repdiff, saved):
+    files = saved(TABLE, TABLE.replace("site\n", "site\ns,m,-\n"))
     for pair in files, files[::-1]:
         result = repdiff(*pair)
         assert result.returncode == 2
@@ -417,38 +406,38 @@ def test_units_in_one_file_are_named(repdiff, write):
         ("f90", "x = 0.1\n", "x = 0.1\n", 0),
     ],
 )
-def test_settings_are_not_rounded_prints(repdiff, write, suffix, a, b, status):
+def test_settings_are_not_rounded_prints(repdiff, saved, suffix, a, b, status):
     # A type that is meant for the arrays beside them changes nothing.
     for options in [], ["--dtype", "f32"]:
-        assert repdiff(*write(a, b, suffix=suffix), *options).returncode == status
+        assert repdiff(*saved(a, b, suffix=suffix), *options).returncode == status
 
 
-def test_words_against_an_array(repdiff, write, tmp_path):
+def test_words_against_an_array(repdiff, saved, tmp_path):
     np.save(array := tmp_path / "v.npy", [1.5, 2.5])
-    assert repdiff(*write("# made by hand\nv\n---\n1.5\n2.5\n"), array).returncode == 0
-    (text,) = write("1.5\n2.5\nERROR: aborted\n")
+    assert repdiff(*saved("# made by hand\nv\n---\n1.5\n2.5\n"), array).returncode == 0
+    (text,) = saved("1.5\n2.5\nERROR: aborted\n")
     for pair in (text, array), (array, text):
         assert 'line 3 says "ERROR: aborted"' in repdiff.json(*pair)["files"][0]["reason"]
         assert repdiff(*pair, "--ignore-lines", "ERROR").returncode == 0
 
 
-def test_values_pair_by_name_where_the_wording_changed(repdiff, write):
-    files = write("loss 1.5\nlr 0.1\n", "loss: 1.5\nrate 0.1\n")
+def test_values_pair_by_name_where_the_wording_changed(repdiff, saved):
+    files = saved("loss 1.5\nlr 0.1\n", "loss: 1.5\nrate 0.1\n")
     found = repdiff.variables(*files, "--rename", "rate=lr")
     assert [(name, v["verdict"]) for name, v in found.items()] == [
         *[("words", "different"), ("loss", "identical"), ("lr", "identical")]
     ]
 
 
-def test_slices_heed_the_last_place(repdiff, write):
-    a, b, c = write("x\n1.2345\n2.3456\n", "x\n1.2346\n2.3458\n", "x\n1.2346\n2.3457\n")
+def test_slices_heed_the_last_place(repdiff, saved):
+    a, b, c = saved("x\n1.2345\n2.3456\n", "x\n1.2346\n2.3458\n", "x\n1.2346\n2.3457\n")
     for other, failing in (b, [0, 1]), (c, [0, 0]):
         slices = repdiff.variables(a, other, "--by", "0")["x"]["slices"]
         assert [(s["differing"], s["failing"]) for s in slices] == [(1, n) for n in failing]
 
 
-def test_ignore_lines(repdiff, write, tmp_path):
-    files = write("x 1.5\ntook 12 s\n", "took 9 s\nx 1.5\n")
+def test_ignore_lines(repdiff, saved, tmp_path):
+    files = saved("x 1.5\ntook 12 s\n", "took 9 s\nx 1.5\n")
     policy = tmp_path / "policy.toml"
     assert repdiff(*files).returncode == 1
     options = ["--ignore-lines", r"^took \d+", "--ignore-lines", "never"]
@@ -460,16 +449,16 @@ def test_ignore_lines(repdiff, write, tmp_path):
         assert cause in result.stdout + result.stderr
 
 
-def test_binary_data_is_not_text(repdiff, write, tmp_path):
+def test_binary_data_is_not_text(repdiff, saved, tmp_path):
     for a, b in [(b"1 2\n\0", b"1  2\n\0"), (np.float32([1.1] * 9).tobytes(), b"\xcd" * 36)]:
-        assert "--dtype" in repdiff.json(*write(a, b, suffix="dat"))["files"][0]["reason"]
-    late = repdiff.json(*write("x 1\n" * 9000, "x 1\n" * 9000 + "\0"))
+        assert "--dtype" in repdiff.json(*saved(a, b, suffix="dat"))["files"][0]["reason"]
+    late = repdiff.json(*saved("x 1\n" * 9000, "x 1\n" * 9000 + "\0"))
     assert "binary data in line 9001" in late["files"][0]["reason"]
     spaced = [b"1 2 3 4 5 6\n", b"1\t2 3 4 5 6\n"]
-    assert repdiff(*write(*spaced, suffix="dat"), "--dtype", "u8").returncode == 1
-    assert repdiff(*write(*spaced, suffix="i32")).returncode == 1
-    assert repdiff(*write(*spaced, suffix="log"), "--dtype", "u8").returncode == 0
-    assert repdiff(*write(b"caf\xe9 costs 1.2345\n", b"caf\xe9 costs 1.2346\n")).returncode == 0
+    assert repdiff(*saved(*spaced, suffix="dat"), "--dtype", "u8").returncode == 1
+    assert repdiff(*saved(*spaced, suffix="i32")).returncode == 1
+    assert repdiff(*saved(*spaced, suffix="log"), "--dtype", "u8").returncode == 0
+    assert repdiff(*saved(b"caf\xe9 costs 1.2345\n", b"caf\xe9 costs 1.2346\n")).returncode == 0
 
 
 def test_text_stays_text_in_a_directory_of_arrays(repdiff, tmp_path):
@@ -485,12 +474,12 @@ def test_text_stays_text_in_a_directory_of_arrays(repdiff, tmp_path):
     assert repdiff.json(a, b, "--only-files", "stderr")["verdict"] == "different"
 
 
-def test_large_files_on_any_number_of_threads(repdiff, write):
+def test_large_files_on_any_number_of_threads(repdiff, saved):
     count = 140_000
     lines = [f"{'step' if i % 3 else 'save'} {i} value {i / 7:.12e}\r\n" for i in range(count)]
     changed = list(lines)
     changed[-4] = changed[-4].replace("e+04", "e+05")
-    files = write("".join(lines), "".join(changed))
+    files = saved("".join(lines), "".join(changed))
     assert files[0].stat().st_size > 4 << 20
     report = repdiff.json(*files, "--threads", 1)
     assert report == repdiff.json(*files, "--threads", 3)
@@ -516,10 +505,10 @@ def test_no_line_is_lost_between_pieces(repdiff, tmp_path):
     ("cell", "count", "cause"),
     [("1,", 100_001, "more than 100,000 variables"), ("1 ", (1 << 23) + 1, "more than 16 MiB")],
 )
-def test_past_a_limit_only_equal_bytes_pass(repdiff, write, cell, count, cause):
+def test_past_a_limit_only_equal_bytes_pass(repdiff, saved, cell, count, cause):
     line = cell * count
-    assert repdiff(*write(line, line)).returncode == 0
-    report = repdiff.json(*write(line, line + "\n"))
+    assert repdiff(*saved(line, line)).returncode == 0
+    report = repdiff.json(*saved(line, line + "\n"))
     assert report["verdict"] == "error"
     assert cause in report["files"][0]["reason"]
 

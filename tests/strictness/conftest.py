@@ -17,16 +17,3 @@ def cdl(tmp_path):
         return paths
 
     return files
-
-
-@pytest.fixture
-def saved(tmp_path):
-    """Saves texts or bytes as a.SUFFIX and b.SUFFIX."""
-
-    def files(*contents, suffix="txt"):
-        paths = [tmp_path / f"{name}.{suffix}" for name in "ab"[: len(contents)]]
-        for path, content in zip(paths, contents, strict=True):
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return paths
-
-    return files

@@ -104,7 +104,10 @@ std::vector<Match> FilePair::chosen_matches(const Contents& a, const Contents& b
   if (!b.bare) scope_.usage.note_variables(b.variables);
   scope_.usage.note_variables(attributes_.a);
   scope_.usage.note_variables(attributes_.b);
-  if (!scope_.in_directory) scope_.usage.check_only();
+  if (!scope_.in_directory) {
+    scope_.usage.check_only();
+    scope_.usage.check_layouts();
+  }
   std::vector<Match> matches = match_variables(a, b, settings_.selection, attributes_);
   const bool any_selected = !matches.empty();
   const std::size_t selected = matches.size();

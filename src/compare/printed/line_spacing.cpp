@@ -184,7 +184,7 @@ std::optional<VariableResult> compare_spacing(const Input& a, const Input& b,
     return result;
   }
   const bool is_exact = scope.ruling_for_file().terms.tolerance.exact && selection.only.empty();
-  // A table that implies its words has only rows that fill its header, if it has one.
+  // No cell can move in a table whose rows all fill its header.
   if (!is_exact && !a.contents().implied.empty() &&
       a.contents().variables.front().name != "column 1")
     return std::nullopt;

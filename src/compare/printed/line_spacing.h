@@ -11,8 +11,8 @@
 
 namespace repdiff {
 
-// A failed variable `spacing`, if a value has moved to another column of a table, or if the rule is
-// exact and any spacing differs. All else must have passed. Throws Error.
+// A failed variable `(spacing)`, if a value has moved to another column of a table, or if the rule
+// is exact and any spacing differs. All else must have passed. Throws Error.
 std::optional<VariableResult> compare_spacing(const Input& a, const Input& b,
                                               std::span<const Match> matches, const Scope& scope);
 

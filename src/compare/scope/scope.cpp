@@ -113,6 +113,9 @@ void Usage::check_only() const {
                             settings_.selection.only[i],
                             settings_.renamings.empty() ? "" : " after --rename"));
   }
+}
+
+void Usage::check_layouts() const {
   std::size_t mark = mark_of_pattern(settings_.selection.only.size());
   for (const RecordLayout& layout : settings_.reading.raw.records) {
     if (!marks_[mark++])

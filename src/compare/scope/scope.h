@@ -33,8 +33,9 @@ class Usage {
   std::vector<bool> marks() const { return {marks_.begin(), marks_.end()}; }
   void add_marks(const std::vector<bool>& marks);
 
-  // Each throws Error if its option applied to nothing. The first checks --layout too.
+  // Each throws Error if its option applied to nothing.
   void check_only() const;
+  void check_layouts() const;
   void check_by() const;
   void check_truth() const;
 

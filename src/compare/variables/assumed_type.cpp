@@ -19,9 +19,7 @@ bool are_assumed_floats(const Variable& a, const Variable& b) {
 // The bits of the values around a position.
 std::vector<std::uint64_t> bits_around(const Operand& side, std::uint64_t position) {
   const Shape& shape = side.variable.shape;
-  Box box{Shape(shape.size(), 0), Shape(shape.size(), 1)};
-  for (std::size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
-    box.start[axis] = position % shape[axis];
+  Box box{unravel(position, shape), Shape(shape.size(), 1)};
   const std::uint64_t count = box.count.back() = std::min<std::uint64_t>(shape.back(), 256);
   box.start.back() =
       std::min(box.start.back() - std::min(box.start.back(), count / 2), shape.back() - count);

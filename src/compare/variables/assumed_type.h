@@ -1,4 +1,5 @@
-// A --dtype for all says nothing of headers, counts and names, whose changes would pass as noise.
+// A bare --dtype also covers headers, counts and names, whose changes would pass as noise in
+// floats.
 #pragma once
 
 #include "compare/tiles/reader.h"

@@ -121,7 +121,7 @@ class LocalReader {
       } else if (key.name == kEnsembleSize) {
         is_member |= value != 0;
         if (value != 0 && width == 1)
-          identity_.provenance.push_back({"ensemble size", std::to_string(value)});
+          identity_.provenance.push_back({kEnsembleSize, std::to_string(value)});
       } else if (value != 0 && (key.size == 1 || value != all_ones(8 * key.size))) {
         identity_.details.push_back({key.name, std::to_string(value)});
       }

@@ -57,12 +57,14 @@ const RecordLayout* layout_for(const std::vector<RecordLayout>& layouts,
 
 std::vector<Variable> lay_out(const std::string& record, const RecordLayout& layout,
                               const Rows& rows, const ReadBytes& read) {
-  const Error misfit(fmt::format("the layout '{}' does not fit the {} of {}", layout.text,
-                                 count_text(rows.size, "byte"), record));
+  const auto misfit = [&] {
+    return Error(fmt::format("the layout '{}' does not fit the {} of {}", layout.text,
+                             count_text(rows.size, "byte"), record));
+  };
   std::uint64_t rest = rows.size;
   for (const RecordLayout::Part& part : layout.parts) {
     const std::uint64_t count = part.shape ? element_count(*part.shape) : 0;
-    if (count > rest / part.type.size) throw misfit;
+    if (count > rest / part.type.size) throw misfit();
     rest -= count * part.type.size;
   }
   std::vector<Variable> variables;
@@ -85,7 +87,7 @@ std::vector<Variable> lay_out(const std::string& record, const RecordLayout& lay
                                      [read] { return read; }));
     if (!is_alone) variables.back().owner = record;
   }
-  if (at != rows.size) throw misfit;
+  if (at != rows.size) throw misfit();
   require_unique_names(variables);
   return variables;
 }
