@@ -160,6 +160,8 @@ struct Contents {
   bool keep_order = false;
   // For text: whether it has lines that are no part of a table.
   bool has_other_lines = false;
+  // For text: whether its table names its columns.
+  bool has_header = false;
   // A bare array has no name or metadata of its own, and pairs with the other file's only variable.
   bool bare = false;
   std::vector<TextAttribute> attributes;

@@ -31,7 +31,9 @@ Shape unravel(std::uint64_t position, const Shape& shape) {
 
 std::optional<Shape> shape_from(std::string_view text) {
   Shape shape;
-  for (const std::string_view part : split(text, text.find(',') == text.npos ? 'x' : ',')) {
+  std::string lengths(text);
+  std::ranges::replace(lengths, 'x', ',');
+  for (const std::string_view part : split(lengths, ',')) {
     const char* end = part.data() + part.size();
     if (std::from_chars(part.data(), end, shape.emplace_back()).ptr != end || shape.back() == 0)
       return std::nullopt;

@@ -246,3 +246,21 @@ def test_the_offered_layout_keeps_the_byte_order(repdiff, saved):
 def test_a_layout_must_match_a_record(repdiff, saved, pattern, status):
     files = saved(*[records(X.tobytes(), X.tobytes())] * 2, suffix="bin")
     assert repdiff("--dtype", "f32", "--layout", f"{pattern}=i32,f32", *files).returncode == status
+
+
+def test_a_move_is_noticed_in_a_renamed_column(repdiff, saved):
+    files = saved("   1.0   5.0\n   4.0   6.0\n", "   1.0   5.0\n   4.0          6.0\n")
+    assert repdiff("--rename", "column 1=x", *files).returncode == 1
+
+
+def test_a_shape_may_mix_its_separators(repdiff, saved):
+    (path,) = saved(X.tobytes(), suffix="f32")
+    (variable,) = repdiff.json("stats", "--shape", "2x3,200", path)["variables"]
+    assert variable["shape"] == [2, 3, 200]
+
+
+@pytest.mark.parametrize("cell", ["****", "nan", ""])
+def test_atol_excuses_no_missing_cell(repdiff, saved, cell):
+    files = saved("x,y\n0.0005,1\n12.456,2\n", f"x,y\n{cell},1\n12.457,2\n", suffix="csv")
+    for order in files, files[::-1]:
+        assert repdiff("--atol", 0.001, *order).returncode == 1

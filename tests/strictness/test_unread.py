@@ -108,7 +108,16 @@ def test_two_files_that_take_their_data_from_one(repdiff, tmp_path, kind):
     assert repdiff(a, b, "--exclude", "x").returncode == repdiff(a, a).returncode == 0
 
 
-@pytest.mark.parametrize("target, status", [("out.f64", 2), ("3f" * 20, 0)])
+@pytest.mark.parametrize(
+    "target, status",
+    [
+        ("out.f64", 2),
+        ("3f" * 20, 0),
+        (f"SHA1E-s80--{'3f' * 20}.f64", 0),
+        (f"run-{'3f' * 20}.f64", 2),
+        (f"{'3f' * 20}.f64", 2),
+    ],
+)
 def test_two_directories_that_link_to_one_file(repdiff, tmp_path, target, status):
     X.tofile(tmp_path / target)
     for side in "ab":

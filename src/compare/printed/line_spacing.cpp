@@ -185,9 +185,7 @@ std::optional<VariableResult> compare_spacing(const Input& a, const Input& b,
   }
   const bool is_exact = scope.ruling_for_file().terms.tolerance.exact && selection.only.empty();
   // No cell can move in a table whose rows all fill its header.
-  if (!is_exact && !a.contents().implied.empty() &&
-      a.contents().variables.front().name != "column 1")
-    return std::nullopt;
+  if (!is_exact && !a.contents().implied.empty() && a.contents().has_header) return std::nullopt;
   const std::optional<LinePair> found =
       (is_exact ? first_respaced : first_moved)(a.text()->lines(), b.text()->lines());
   if (!found) return std::nullopt;

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cctype>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -134,11 +133,13 @@ bool InputFile::is_alias_of(const InputFile& other) const {
 }
 
 bool is_named_by_content(const std::string& path) {
-  const std::string name = std::filesystem::path(path).filename();
-  const auto is_hex = [](unsigned char letter, bool /*unused*/) {
-    return std::isxdigit(letter) != 0;
-  };
-  return std::search_n(name.begin(), name.end(), 30, true, is_hex) != name.end();
+  std::string hash = std::filesystem::path(path).filename();
+  // git-annex has "SHA256E-s120--HASH.nc".
+  if (const std::size_t dashes = hash.find("--");
+      dashes != hash.npos &&
+      (hash.starts_with("SHA") || hash.starts_with("MD5") || hash.starts_with("BLAKE")))
+    hash = hash.substr(dashes + 2, hash.find('.', dashes) - dashes - 2);
+  return hash.size() >= 30 && hash.find_first_not_of("0123456789abcdef") == hash.npos;
 }
 
 void InputFile::check_unchanged() const {

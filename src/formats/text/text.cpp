@@ -67,6 +67,7 @@ class Lister {
     std::vector<Series>& all = parsed.series;
     contents_.format = "text";
     contents_.keep_order = true;
+    contents_.has_header = !layout_.names.empty();
     contents_.left_out.lines = parsed.ignored_lines;
     const auto take = [&](std::size_t i) {
       return Column{store_, std::make_shared<const Series>(std::move(all[i]))};
