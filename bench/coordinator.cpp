@@ -17,32 +17,33 @@ void report(mpi::Ranks& ranks, std::string_view what, const std::function<std::u
   const std::clock_t start = std::clock();
   const auto served = static_cast<double>(work());
   const double microseconds = 1e6 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  if (!ranks.leads()) return;
+  if (!ranks.is_root()) return;
   fmt::print("{}: {:.1f} µs of rank 0's processor time, {:.0f} bytes\n", what,
              microseconds / served, static_cast<double>(ranks.traffic().bytes - bytes) / served);
 }
 
-std::uint64_t hand_out_empty_tasks(Team& team) {
+std::uint64_t hand_out_empty_tasks(Communicator& communicator) {
   constexpr std::uint64_t kTasks = 20'000;
   std::uint64_t own = 0;
-  team.hand_out(kTasks, [&](std::uint64_t /*task*/) {
-    // The leader leaves nearly all to the others.
-    if (team.leads()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  communicator.hand_out(kTasks, [&](std::uint64_t /*task*/) {
+    // The root leaves nearly all to the others.
+    if (communicator.is_root()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     ++own;
   });
   return kTasks - own;
 }
 
-std::uint64_t merge_summaries(Team& team) {
+std::uint64_t merge_summaries(Communicator& communicator) {
   constexpr std::uint64_t kRounds = 2'000;
   TileFindings total{{{}}, {{}}};
   for (std::uint64_t round = 0; round < kRounds; ++round) {
-    const auto take = [&](std::size_t /*rank*/, Parcel& parcel) {
-      total.measured.front().summary.merge(std::get<TileFindings>(parcel).measured.front().summary);
+    const auto take = [&](std::size_t /*rank*/, Payload& payload) {
+      total.measured.front().summary.merge(
+          std::get<TileFindings>(payload).measured.front().summary);
     };
-    team.exchange(total, take, [&] { return total; });
+    communicator.exchange(total, take, [&] { return total; });
   }
-  return kRounds * (team.size() - 1);
+  return kRounds * (communicator.size() - 1);
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "kernel/element.h"
+#include "plan/rule.h"
 #include "repdiff/repdiff.h"
-#include "rule/rule.h"
 
 namespace repdiff {
 namespace {
@@ -16,7 +16,7 @@ template <class T>
 Workload workload(const std::string& name, const Encoding& encoding, const Quantity& quantity,
                   std::size_t count, const std::function<std::pair<T, T>()>& next_pair) {
   const std::vector<std::byte> room(count * sizeof(T));
-  Workload out{name, {encoding, encoding, choose_rule({}, quantity, quantity).gauge}, room, room};
+  Workload out{name, {encoding, encoding, choose_rule({}, quantity, quantity).config}, room, room};
   for (std::size_t i = 0; i < count; ++i) {
     const auto [a, b] = next_pair();
     std::memcpy(&out.a[i * sizeof a], &a, sizeof a);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/gauge.h"
+#include "kernel/config.h"
 
 namespace repdiff {
 

@@ -9,8 +9,7 @@ using namespace repdiff;
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const auto file = fuzz::file_holding(data, size);
   for (const DType type : {DType::f32, DType::f64, DType::i16}) {
-    fuzz::read_all(
-        [&] { return read_fortran(file, {Element::number(type)}).value_or(Contents()); });
+    fuzz::read_all([&] { return read_fortran(file, {Element::number(type)}).value_or(Dataset()); });
   }
   return 0;
 }

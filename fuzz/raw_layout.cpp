@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::ofstream(stem + ".meta") << text;
   std::ofstream(stem + ".data") << std::string(240, '?');
   const auto file = std::make_shared<const InputFile>(stem + ".data");
-  fuzz::read_all([&] { return read_mitgcm(file).value_or(Contents()); });
+  fuzz::read_all([&] { return read_mitgcm(file).value_or(Dataset()); });
   fuzz::read_all([&] {
     return read_raw(file, {.type = Element::number(DType::u8), .records = {parse_layout(text)}});
   });

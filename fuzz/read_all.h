@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff::fuzz {
 

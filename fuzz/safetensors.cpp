@@ -15,6 +15,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const std::string& name : shard_names(*file)) {
       if (name.starts_with('/') || name.starts_with("../")) std::abort();
     }
-    return Contents();
+    return Dataset();
   });
 }

@@ -14,7 +14,7 @@ void read_all(const Variable& variable) {
   const std::uint64_t count = element_count(variable.shape);
   if (count == 0) return;
   const auto values = variable.open();
-  const auto cells = variable.open_printed();
+  const auto cells = variable.open_text();
   values->load(Box::whole(variable.shape));
   cells->load(Box::whole(variable.shape));
   for (std::uint64_t i = 0; i < count; ++i) {
@@ -39,7 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const Variable& variable : whole.read().variables) read_all(variable);
     TextFile half(fuzz::file_holding(data, size / 2), {.keeps_digits = true});
     half.read();
-    for (const Variable& variable : half.read_like(whole).value_or(Contents()).variables)
+    for (const Variable& variable : half.read_like(whole).value_or(Dataset()).variables)
       read_all(variable);
   } catch (const Error&) {
     // Refusing is a right answer.

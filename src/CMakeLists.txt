@@ -1,11 +1,11 @@
 # The kernel, the rules and the public interface.
 add_library(
   repdiff_core STATIC
-  model/box.cpp model/course.cpp model/dtype.cpp model/numeral.cpp model/result.cpp model/text.cpp
+  model/box.cpp model/dtype.cpp model/file_series.cpp model/numeral.cpp model/result.cpp model/text.cpp
   api/comparison.cpp api/on_device.cpp api/reductions.cpp
   kernel/accumulator.cpp kernel/exact_sum.cpp kernel/grid.cpp kernel/kernel.cpp kernel/scalar.cpp
   kernel/summary.cpp kernel/wide.cpp kernel/cuda/totals.cpp
-  rule/conditions.cpp rule/judge.cpp rule/rule.cpp rule/statistics.cpp)
+  judge/conditions.cpp judge/values.cpp plan/rule.cpp judge/statistics.cpp)
 add_library(repdiff::core ALIAS repdiff_core)
 set_target_properties(repdiff_core PROPERTIES EXPORT_NAME core POSITION_INDEPENDENT_CODE ON)
 target_compile_features(repdiff_core INTERFACE cxx_std_20)
@@ -37,8 +37,9 @@ target_include_directories(repdiff_internals INTERFACE .)
 target_link_libraries(repdiff_internals INTERFACE repdiff_core)
 
 if(NOT REPDIFF_KERNEL_ONLY)
+  add_subdirectory(array)
   add_subdirectory(formats)
-  add_subdirectory(compare)
+  add_subdirectory(engine)
   add_subdirectory(calibrate)
   add_subdirectory(policy)
   add_subdirectory(report)

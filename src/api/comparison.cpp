@@ -2,10 +2,10 @@
 #include <stdexcept>
 
 #include "api/state.h"
+#include "judge/values.h"
 #include "kernel/element.h"
 #include "kernel/kernel.h"
 #include "model/text.h"
-#include "rule/judge.h"
 
 namespace repdiff {
 namespace {
@@ -26,15 +26,15 @@ Rule checked_rule(const Tolerance& tolerance, DType a, DType b) {
 // Restates what lies beyond `limits` from the extremes alone. Of several limits, each may hold for
 // other values, and then the extremes cannot tell.
 void apply_limits(Summary& summary, const Limits& limits) {
-  const Spot& by_diff = summary.spots[kGreatestDiff];
-  const Spot& by_relative = summary.spots[kGreatestRelative];
+  const Argmax& by_diff = summary.argmaxes[kGreatestDiff];
+  const Argmax& by_relative = summary.argmaxes[kGreatestRelative];
   const bool exceeded = by_diff.key > magnitude_key({limits.atol, 0}) &&
                         by_relative.magnitude() > limits.rtol &&
                         summary.max_distance >= limits.least_distance;
   const int given = (limits.atol > 0) + (limits.rtol > 0) + (limits.least_distance > 0);
   require(!exceeded || given <= 1, "pass this tolerance to compare(), since it has several limits");
   summary.beyond = exceeded ? 1 : 0;
-  summary.spots[kGreatestBeyond] = limits.atol > 0 ? by_diff : by_relative;
+  summary.argmaxes[kGreatestBeyond] = limits.atol > 0 ? by_diff : by_relative;
 }
 
 }  // namespace
@@ -67,13 +67,13 @@ Comparison& Comparison::merge(const Comparison& other) {
 Judgement Comparison::judge() const { return repdiff::judge(state_->rule, state_->summary); }
 
 Judgement Comparison::judge(const Tolerance& tolerance) const {
-  const Gauge& gathered = state_->rule.gauge;
+  const KernelConfig& gathered = state_->rule.config;
   const Rule rule = checked_rule(tolerance, state_->rule.a.dtype, state_->rule.b.dtype);
-  require(!rule.gauge.screen.on || gathered.screen.on,
+  require(!rule.config.threshold.on || gathered.threshold.on,
           "the default rule can judge only what compare() gathered with it");
   Summary summary = state_->summary;
-  const bool by_extremes = rule.gauge.limits.on && rule.gauge.limits != gathered.limits;
-  if (by_extremes) apply_limits(summary, rule.gauge.limits);
+  const bool by_extremes = rule.config.limits.on && rule.config.limits != gathered.limits;
+  if (by_extremes) apply_limits(summary, rule.config.limits);
   Judgement judgement = repdiff::judge(rule, summary);
   if (by_extremes && summary.differing > 1 && judgement.reason.starts_with("1 value "))
     judgement.reason.insert(0, "at least ");

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "kernel/summary.h"
+#include "plan/rule.h"
 #include "repdiff/repdiff.h"
-#include "rule/rule.h"
 
 namespace repdiff {
 
@@ -13,7 +13,7 @@ struct Comparison::State {
   // Checks the arguments of compare(), and chooses the rule.
   State(const Array& a, const Array& b, const Tolerance& tolerance);
 
-  Pairing pairing() const { return {{.type = rule.a.dtype}, {.type = rule.b.dtype}, rule.gauge}; }
+  Pairing pairing() const { return {{.type = rule.a.dtype}, {.type = rule.b.dtype}, rule.config}; }
 
   Rule rule;
   Summary summary;

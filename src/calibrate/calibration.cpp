@@ -49,7 +49,7 @@ class Calibrator {
       : run_(run), members_(std::move(members)), files_(members_.front()) {}
 
   Calibration calibrate() {
-    for (const Course& course : courses_of(files_)) add(course);
+    for (const FileSeries& series : file_series_of(files_)) add(series);
     if (subjects_.empty()) return {.complaints = {"no member moves anything but coordinates"}};
     if (const auto outliers = find_outliers(tracks_, members_.size()); !outliers.empty())
       return {.complaints = far_members(outliers)};
@@ -81,32 +81,32 @@ class Calibrator {
   }
 
  private:
-  const VariableResult& variable_at(const Stage& stage) const {
-    return files_[stage.file].variables[stage.variable];
+  const VariableResult& variable_at(const SeriesEntry& entry) const {
+    return files_[entry.file].variables[entry.variable];
   }
 
-  std::string name_at(const Stage& stage) const { return course_text(files_, {stage}); }
+  std::string name_at(const SeriesEntry& entry) const { return series_text(files_, {entry}); }
 
-  void add(const Course& course) {
-    std::vector<Step> steps = steps_of(course, members_);
+  void add(const FileSeries& series) {
+    std::vector<Step> steps = steps_of(series, members_);
     if (std::ranges::none_of(steps, &Step::is_moved) ||
         steps.front().extent.role == Role::coordinate) {
-      result_.unmoved.push_back(course_text(files_, course));
+      result_.unmoved.push_back(series_text(files_, series));
       return;
     }
-    for (const Stage& stage : course) check_names(stage);
+    for (const SeriesEntry& entry : series) check_names(entry);
     std::vector<Resolution> resolutions = resolutions_of(steps);
     for (Track& track : tracks_of(steps, resolutions)) tracks_.push_back(std::move(track));
     subjects_.push_back({std::move(steps), std::move(resolutions)});
   }
 
-  void check_names(const Stage& stage) {
-    const VariableResult& variable = variable_at(stage);
+  void check_names(const SeriesEntry& entry) {
+    const VariableResult& variable = variable_at(entry);
     const std::vector<std::string>& labels =
         variable.slices ? variable.slices->labels : std::vector<std::string>();
-    if (!names_.emplace(stage.file, variable.name).second ||
+    if (!names_.emplace(entry.file, variable.name).second ||
         std::set(labels.begin(), labels.end()).size() < labels.size()) {
-      throw Error(name_at(stage) +
+      throw Error(name_at(entry) +
                   " has fields that --by cannot tell apart; without it, each has its own limits");
     }
     for (std::size_t axis = 0; !variable.slices && axis < variable.dimensions.size(); ++axis) {
@@ -116,7 +116,7 @@ class Calibrator {
       result_.warnings.push_back(
           fmt::format("{} has one limit for all its steps, so the spread of the last excuses a bug "
                       "in the first; give --by {}",
-                      name_at(stage), dimension));
+                      name_at(entry), dimension));
     }
   }
 
@@ -130,11 +130,11 @@ class Calibrator {
         all.push_back(by_greatest ? member.greatest : member.rel_diff);
       const double own = all[outlier.member];
       std::ranges::sort(all);
-      const std::optional<Slices>& slices = variable_at(step.stage).slices;
+      const std::optional<Slices>& slices = variable_at(step.entry).slices;
       complaints.push_back(fmt::format(
           "{} is far from the other members: in {}{} its {} is {}, and their median {}; leave it "
           "out unless it is known to be good, and then perturb the others as much",
-          run_.runs[members_[outlier.member].front().run].path, name_at(step.stage),
+          run_.runs[members_[outlier.member].front().run].path, name_at(step.entry),
           slices ? fmt::format(" at {} {}", slices->dimension, step.at) : "",
           by_greatest ? "greatest difference" : "rel-diff", number_text(own, 2),
           number_text(all[(all.size() - 1) / 2], 2)));
@@ -146,14 +146,14 @@ class Calibrator {
              const std::vector<double>& rel_diff) {
     const std::span<const Step> steps = subject.steps;
     Lesson lesson;
-    Course course;
+    FileSeries series;
     for (std::size_t from = 0, to = 0; from < steps.size(); from = to) {
-      const Stage& stage = course.emplace_back(steps[from].stage);
+      const SeriesEntry& entry = series.emplace_back(steps[from].entry);
       PolicyRule& rule = result_.rules.emplace_back();
-      const std::string& file = files_[stage.file].name;
+      const std::string& file = files_[entry.file].name;
       if (!file.empty()) rule.files = {file};
-      rule.variables = {variable_at(stage).name};
-      for (; to < steps.size() && steps[to].stage.file == stage.file; ++to) {
+      rule.variables = {variable_at(entry).name};
+      for (; to < steps.size() && steps[to].entry.file == entry.file; ++to) {
         rule.envelope.push_back(
             bounds_of(steps[to], subject.resolutions[to], greatest[to], rel_diff[to]));
         lesson.steps.push_back(rule.envelope.back());
@@ -161,7 +161,7 @@ class Calibrator {
       if (to - from == 1 && steps.size() > 1) lesson.steps.back().at = file;
       record_reference(rule.envelope, steps.subspan(from));
     }
-    lesson.name = course_text(files_, course);
+    lesson.name = series_text(files_, series);
     result_.lessons.push_back(std::move(lesson));
   }
 
@@ -185,7 +185,7 @@ std::string too_few_text(std::size_t members) {
 }
 
 Settings measuring(Settings settings) {
-  settings.terms.tolerance.atol = std::numeric_limits<double>::max();
+  settings.criteria.tolerance.atol = std::numeric_limits<double>::max();
   settings.wants_extents = true;
   return settings;
 }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "compare/scope/settings.h"
 #include "model/result.h"
+#include "options/settings.h"
 
 namespace repdiff {
 

@@ -25,18 +25,18 @@ bool Step::is_moved() const {
   return std::ranges::any_of(members, [](const Distance& member) { return member.worst; });
 }
 
-std::vector<Step> steps_of(const Course& course, std::span<const Member> members) {
+std::vector<Step> steps_of(const FileSeries& series, std::span<const Member> members) {
   std::vector<Step> steps;
-  for (const Stage& stage : course) {
-    const VariableResult& first = members.front()[stage.file].variables[stage.variable];
+  for (const SeriesEntry& entry : series) {
+    const VariableResult& first = members.front()[entry.file].variables[entry.variable];
     const std::optional<Slices>& slices = first.slices;
     for (std::size_t i = 0; i < (slices ? slices->all.size() : 1); ++i) {
       Step& step = steps.emplace_back();
-      step.stage = stage;
+      step.entry = entry;
       step.extent = slices ? slices->all[i].extent : first.extent;
       if (slices) step.at = slices->labels.empty() ? std::to_string(i) : slices->labels[i];
       for (const Member& member : members) {
-        const VariableResult& own = member[stage.file].variables[stage.variable];
+        const VariableResult& own = member[entry.file].variables[entry.variable];
         add_member(step, own.slices ? own.slices->all[i] : own.judgement.statistics);
       }
     }

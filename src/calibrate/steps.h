@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/course.h"
+#include "model/file_series.h"
 #include "model/result.h"
 
 namespace repdiff {
@@ -22,7 +22,7 @@ struct Distance {
 
 // A slice, or a whole variable that has none.
 struct Step {
-  Stage stage;
+  SeriesEntry entry;
   // As Bounds::at.
   std::string at;
   Extent extent;
@@ -34,6 +34,6 @@ struct Step {
   bool is_moved() const;
 };
 
-std::vector<Step> steps_of(const Course& course, std::span<const Member> members);
+std::vector<Step> steps_of(const FileSeries& series, std::span<const Member> members);
 
 }  // namespace repdiff

@@ -14,7 +14,7 @@
 #include "cli/paths.h"
 #include "cli/values.h"
 #include "cli/words.h"
-#include "compare/run.h"
+#include "driver/paths.h"
 #include "formats/input.h"
 #include "kernel/simd/simd.h"
 #include "report/report.h"
@@ -51,8 +51,8 @@ std::string parse_name(std::string_view option, std::string_view text) {
 
 void add_tolerance_options(CLI::App& app, Arguments& arguments) {
   app.option_defaults()->group("Tolerance (with no limit, rounding noise passes)");
-  Terms& terms = arguments.settings.terms;
-  Tolerance& tolerance = terms.tolerance;
+  Criteria& criteria = arguments.settings.criteria;
+  Tolerance& tolerance = criteria.tolerance;
   const std::initializer_list<CLI::Option*> limits = {
       add_parsed(app, "--atol", "X", tolerance.atol, parse_limit, "A value passes if |a-b| <= X,"),
       add_parsed(app, "--rtol", "X", tolerance.rtol, parse_limit,
@@ -67,8 +67,9 @@ void add_tolerance_options(CLI::App& app, Arguments& arguments) {
   exact->option_text(" ");
   app.add_flag("--fail-on-nan", tolerance.fail_on_nan,
                "NaN or infinity fails even where both sides hold it");
-  app.add_flag("--allow-missing", terms.allow_missing, "Tolerate variables and files that B lacks");
-  app.add_flag("--allow-extra", terms.allow_extra, "Tolerate variables and files that B adds");
+  app.add_flag("--allow-missing", criteria.allow_missing,
+               "Tolerate variables and files that B lacks");
+  app.add_flag("--allow-extra", criteria.allow_extra, "Tolerate variables and files that B adds");
   add_parsed(app, "--policy", "FILE", arguments.policy, parse_name,
              "Settings, and limits for each variable, in TOML");
   add_parsed(app, "--write-policy", "FILE", arguments.policy_to_write, parse_name,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/scope/settings.h"
+#include "options/settings.h"
 
 namespace repdiff {
 

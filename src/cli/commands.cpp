@@ -19,9 +19,10 @@
 #include "cli/process.h"
 #include "cli/restart.h"
 #include "cli/terminal.h"
-#include "compare/run.h"
-#include "compare/stats.h"
-#include "compare/tiles/team.h"
+#include "driver/paths.h"
+#include "driver/stats.h"
+#include "driver/time_dimension.h"
+#include "execute/communicator.h"
 #include "formats/io/mapping.h"
 #include "formats/io/serial_section.h"
 #include "kernel/kernel.h"
@@ -32,11 +33,11 @@
 namespace repdiff {
 namespace {
 
-enum Status : int { kWithinTolerance = 0, kDifferent = 1, kNotCompared = 2 };
+enum ExitStatus : int { kWithinTolerance = 0, kDifferent = 1, kNotCompared = 2 };
 
 // Calls work(settings) on the threads that were asked for, under a progress bar.
 template <class Work>
-auto run_work(const Arguments& arguments, Team* team, Work work) {
+auto run_work(const Arguments& arguments, Communicator* communicator, Work work) {
   if (!arguments.simd.empty() && !simd::use_target(arguments.simd)) {
     throw Error(fmt::format("--simd {} is not usable here; these are: {}", arguments.simd,
                             fmt::join(simd::targets(), ", ")));
@@ -50,18 +51,15 @@ auto run_work(const Arguments& arguments, Team* team, Work work) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   // Each unmapping interrupts all other threads, and many are bound by memory anyway.
   if (threads <= 8) allow_mapping();
-  ProgressBar bar(!arguments.quiet && team == nullptr);
+  ProgressBar bar(!arguments.quiet && communicator == nullptr);
   settings.resources.progress = bar.progress();
-  auto result = tbb::task_arena(threads).execute([&] { return work(settings); });
-  // Nothing is reported unless every process has got this far.
-  check_agreement(team, "the end");
-  return result;
+  return tbb::task_arena(threads).execute([&] { return work(settings); });
 }
 
-Style style_of(const Arguments& arguments, const Team* team) {
+Style style_of(const Arguments& arguments, const Communicator* communicator) {
   Style style = output_style();
   // A launcher passes output through a terminal of its own, wherever that goes in the end.
-  if (team != nullptr) style.colour = false;
+  if (communicator != nullptr) style.colour = false;
   style.verbose = arguments.verbose;
   style.full_histograms = arguments.histogram;
   return style;
@@ -96,48 +94,47 @@ void write_files(const Arguments& arguments, const RunResult& run) {
   write_atomically(arguments.policy_to_write, draft_policy(run, arguments.settings));
 }
 
-void apply_policy(const std::string& path, Settings& settings, Team* team) {
-  if (team != nullptr && is_stream(path))
+void apply_policy(const std::string& path, Settings& settings, Communicator* communicator) {
+  if (communicator != nullptr && is_stream(path))
     throw Error(path + " is a pipe, but each rank must read the policy; give it as a file");
   read_policy(path, settings);
-  if (team == nullptr) return;
+  if (communicator == nullptr) return;
   const InputFile file(path);
-  check_agreement(team, fmt::format("{} has the checksum {:x}", path,
-                                    std::hash<std::string>()(file.read_some(0, file.size()))));
+  settings.policy_checksum = std::hash<std::string>()(file.read_some(0, file.size()));
 }
 
-RunResult compare_runs(Arguments& arguments, char** argv, Team* team) {
+RunResult compare_runs(Arguments& arguments, char** argv, Communicator* communicator) {
   const std::vector<std::string>& files = arguments.files;
-  if (team == nullptr && is_directory(files[0]))
+  if (communicator == nullptr && is_directory(files[0]))
     arguments.settings.unreadable = restart_after_faults(argv);
-  return run_work(arguments, team, [&](Settings& settings) {
+  return run_work(arguments, communicator, [&](Settings& settings) {
     // With one limit for all steps, the spread of the last would excuse a bug in the first.
     if (arguments.command == Command::calibrate && settings.by.empty())
-      arguments.settings.by = settings.by = time_dimension(files[0], settings, team);
-    return compare_paths(files[0], {files.begin() + 1, files.end()}, settings, team);
+      arguments.settings.by = settings.by = time_dimension(files[0], settings, communicator);
+    return compare_paths(files[0], {files.begin() + 1, files.end()}, settings, communicator);
   });
 }
 
-Status compare(Arguments arguments, char** argv, Team* team) {
+ExitStatus compare(Arguments arguments, char** argv, Communicator* communicator) {
   Settings& settings = arguments.settings;
   const ReportFormat& format =
       *std::ranges::find(report_formats(), arguments.format, &ReportFormat::name);
   settings.wants_maps = format.wants_maps;
   for (const std::string& path : arguments.reports)
     settings.wants_maps |= format_for_file(path).wants_maps;
-  if (leads(team)) check_outputs(arguments, {});
-  if (!arguments.policy.empty()) apply_policy(arguments.policy, settings, team);
+  if (is_root(communicator)) check_outputs(arguments, {});
+  if (!arguments.policy.empty()) apply_policy(arguments.policy, settings, communicator);
 
-  RunResult run = compare_runs(arguments, argv, team);
-  if (!leads(team)) return kWithinTolerance;
+  RunResult run = compare_runs(arguments, argv, communicator);
+  if (!is_root(communicator)) return kWithinTolerance;
   if (std::string doubt = doubt_about(arguments.files, run.verdict <= Verdict::close);
       !doubt.empty())
     run.warnings.push_back(std::move(doubt));
   const bool shows_table = format.name == "table" && !arguments.quiet;
-  if (!arguments.quiet) format.write(run, style_of(arguments, team), write_output);
+  if (!arguments.quiet) format.write(run, style_of(arguments, communicator), write_output);
   // Open MPI 5 moves a part of a line to standard error if that is written while it forwards
   // output.
-  if (team != nullptr && (run.verdict > Verdict::close || !run.warnings.empty()))
+  if (communicator != nullptr && (run.verdict > Verdict::close || !run.warnings.empty()))
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
   if (!shows_table && !arguments.quiet) {
     for (const std::string& warning : run.warnings) write_complaint("warning: " + warning);
@@ -149,25 +146,26 @@ Status compare(Arguments arguments, char** argv, Team* team) {
   return run.verdict == Verdict::error ? kNotCompared : kDifferent;
 }
 
-Status calibrate(Arguments arguments, char** argv, Team* team) {
+ExitStatus calibrate(Arguments arguments, char** argv, Communicator* communicator) {
   arguments.settings = measuring(arguments.settings);
-  if (leads(team)) check_outputs(arguments, {});
-  const RunResult run = compare_runs(arguments, argv, team);
-  if (!leads(team)) return kWithinTolerance;
+  if (is_root(communicator)) check_outputs(arguments, {});
+  const RunResult run = compare_runs(arguments, argv, communicator);
+  if (!is_root(communicator)) return kWithinTolerance;
   check_outputs(arguments, run.files);
-  write_calibration(arguments, run, style_of(arguments, team));
+  write_calibration(arguments, run, style_of(arguments, communicator));
   return kWithinTolerance;
 }
 
-Status stats(const Arguments& arguments, Team* team) {
+ExitStatus stats(const Arguments& arguments, Communicator* communicator) {
   const std::vector<VariableStats> variables =
-      run_work(arguments, team, [&](const Settings& settings) {
-        return leads(team) ? path_stats(arguments.files, settings) : std::vector<VariableStats>();
+      run_work(arguments, communicator, [&](const Settings& settings) {
+        return is_root(communicator) ? path_stats(arguments.files, settings)
+                                     : std::vector<VariableStats>();
       });
-  if (!leads(team)) return kWithinTolerance;
-  write_output((arguments.format == "json" ? stats_json : stats_table)(variables,
-                                                                       style_of(arguments, team)));
-  Status status = kWithinTolerance;
+  if (!is_root(communicator)) return kWithinTolerance;
+  write_output((arguments.format == "json" ? stats_json : stats_table)(
+      variables, style_of(arguments, communicator)));
+  ExitStatus status = kWithinTolerance;
   for (const VariableStats& variable : variables) {
     if (variable.error.empty()) continue;
     write_complaint((variable.name.empty() ? "" : variable.name + ": ") + variable.error);
@@ -176,19 +174,20 @@ Status stats(const Arguments& arguments, Team* team) {
   return status;
 }
 
-Status run(const Arguments& arguments, char** argv, Team* team) {
+ExitStatus run(const Arguments& arguments, char** argv, Communicator* communicator) {
   if (!arguments.message.empty()) {
-    if (leads(team)) write_output(arguments.message);
+    if (is_root(communicator)) write_output(arguments.message);
     return kWithinTolerance;
   }
   if (const std::string pattern = unmatched_pattern(arguments.files);
-      leads(team) && !pattern.empty())
+      is_root(communicator) && !pattern.empty())
     write_complaint(pattern);
   const auto start = std::chrono::steady_clock::now();
-  const Status status = arguments.command == Command::stats       ? stats(arguments, team)
-                        : arguments.command == Command::calibrate ? calibrate(arguments, argv, team)
-                                                                  : compare(arguments, argv, team);
-  if (arguments.profile && leads(team)) {
+  const ExitStatus status = arguments.command == Command::stats ? stats(arguments, communicator)
+                            : arguments.command == Command::calibrate
+                                ? calibrate(arguments, argv, communicator)
+                                : compare(arguments, argv, communicator);
+  if (arguments.profile && is_root(communicator)) {
     using Milliseconds = std::chrono::duration<double, std::milli>;
     const double processor = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
     const double locked = Milliseconds(SerialSection::time_held()).count();
@@ -196,28 +195,28 @@ Status run(const Arguments& arguments, char** argv, Team* team) {
         "{:.1f} ms elapsed, {:.1f} ms on all threads, {:.1f} ms ({:.0f}%) under a library's lock",
         Milliseconds(std::chrono::steady_clock::now() - start).count(), processor, locked,
         100 * locked / processor));
-    if (team != nullptr) write_complaint(team->profile());
+    if (communicator != nullptr) write_complaint(communicator->profile());
   }
   return status;
 }
 
 }  // namespace
 
-int run_command(char** argv, Team* team) {
+int run_command(char** argv, Communicator* communicator) {
   guard_process();
   const PreciseArithmetic precise;
   std::vector<std::string> words;
   for (char** word = argv + 1; *word != nullptr; ++word) words.emplace_back(*word);
-  Status status = kNotCompared;
+  ExitStatus status = kNotCompared;
   std::string failure;
   try {
-    status = run(parse_arguments(words, leads(team)), argv, team);
+    status = run(parse_arguments(words, is_root(communicator)), argv, communicator);
   } catch (const std::exception& error) {
     failure = error.what();
-    if (leads(team)) write_complaint(failure);
+    if (is_root(communicator)) write_complaint(failure);
   }
-  if (team != nullptr) team->finish(failure);
-  return leads(team) ? status : kWithinTolerance;
+  if (communicator != nullptr) communicator->finish(failure);
+  return is_root(communicator) ? status : kWithinTolerance;
 }
 
 }  // namespace repdiff

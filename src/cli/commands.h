@@ -3,9 +3,9 @@
 
 namespace repdiff {
 
-class Team;
+class Communicator;
 
-// Returns the exit status. In a team, only the leader writes anything, and the others return 0.
-int run_command(char** argv, Team* team);
+// Returns the exit status. In a team, only the root writes anything, and the others return 0.
+int run_command(char** argv, Communicator* communicator);
 
 }  // namespace repdiff

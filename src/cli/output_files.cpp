@@ -10,8 +10,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "compare/listing.h"
-#include "compare/run.h"
+#include "driver/listing.h"
+#include "driver/paths.h"
 #include "formats/io/input_file.h"
 #include "model/error.h"
 

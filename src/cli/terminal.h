@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "compare/scope/settings.h"
+#include "options/settings.h"
 #include "report/report.h"
 
 namespace repdiff {

@@ -35,7 +35,7 @@ bool is_absent(const std::string& path) {
 }
 
 // Letters to add, drop or change; but the right ones in the wrong order are one slip.
-std::size_t slips_between(std::string_view x, std::string_view y) {
+std::size_t edit_distance(std::string_view x, std::string_view y) {
   if (x != y && std::ranges::is_permutation(x, y)) return 1;
   std::vector<std::size_t> row(y.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -62,7 +62,7 @@ std::vector<std::string> similar_options(const CLI::App& command, std::string_vi
   for (const CLI::Option* option : command.get_options()) {
     const std::string known = without_dashes(option->get_name());
     const std::size_t distance =
-        known != typed && known.starts_with(typed) ? 1 : slips_between(typed, known);
+        known != typed && known.starts_with(typed) ? 1 : edit_distance(typed, known);
     if (distance < nearest) similar.clear();
     nearest = std::min(nearest, distance);
     if (distance == nearest) similar.push_back(option->get_name());
@@ -106,7 +106,7 @@ void refuse_if_command(Commands commands, const std::string& word) {
   for (const CLI::App& command : commands.subspan(1)) {
     if (word == command.get_name())
       throw Error(fmt::format("put {} first: repdiff {} ...", word, word));
-    if (slips_between(lower_case(word), command.get_name()) <= command.get_name().size() / 3) {
+    if (edit_distance(lower_case(word), command.get_name()) <= command.get_name().size() / 3) {
       throw Error(fmt::format("there is no file or command {}; did you mean `repdiff {}`?", word,
                               command.get_name()));
     }

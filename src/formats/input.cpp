@@ -24,13 +24,13 @@ struct Format {
   std::string_view name;
   std::string_view extensions;  // each between blanks
   bool (*recognises)(const InputFile&);
-  Contents (*read)(const std::shared_ptr<const InputFile>&, const std::optional<Element>& given);
+  Dataset (*read)(const std::shared_ptr<const InputFile>&, const std::optional<Element>& given);
 };
 
 // For a format whose files always say their types.
 template <auto kRead>
-Contents typed(const std::shared_ptr<const InputFile>& file,
-               const std::optional<Element>& /*given*/) {
+Dataset typed(const std::shared_ptr<const InputFile>& file,
+              const std::optional<Element>& /*given*/) {
   return kRead(file);
 }
 
@@ -83,8 +83,8 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
     raw_.type = named_type;
   raw_.is_declared |= named_type.has_value();
   const bool is_described = raw_.is_declared || raw_.places_values();
-  if (std::optional<Contents> fields = is_described ? std::nullopt : read_mitgcm(file_)) {
-    contents_ = std::move(*fields);
+  if (std::optional<Dataset> fields = is_described ? std::nullopt : read_mitgcm(file_)) {
+    dataset_ = std::move(*fields);
     return;
   }
   // A raw array may hold any bytes, even a format's signature.
@@ -94,7 +94,7 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
       may_have_format && !is_npz(*file_) ? unsupported_format(*file_, extension) : "";
   for (const Format& format : kFormats) {
     if (!may_have_format || !unsupported.empty() || !format.recognises(*file_)) continue;
-    contents_ = format.read(file_, raw_.type);
+    dataset_ = format.read(file_, raw_.type);
     return;
   }
   for (const Format& format : kFormats) {
@@ -117,15 +117,15 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
 }
 
 void Input::read_values(bool may_have_records) {
-  std::optional<Contents> records;
+  std::optional<Dataset> records;
   if (may_have_records && (raw_.type || !raw_.records.empty())) records = read_fortran(file_, raw_);
   if (records) {
-    contents_ = std::move(*records);
+    dataset_ = std::move(*records);
   } else if (const RecordLayout* own = layout_for(raw_.records, "data"); own || raw_.type) {
     // A layout of one type leaves the shape open, as --dtype does.
     if (own && own->parts.size() == 1 && !own->parts[0].shape)
       raw_ = {own->parts[0].type, raw_.shape, raw_.offset, {}, true};
-    contents_ = read_raw(file_, raw_);
+    dataset_ = read_raw(file_, raw_);
   } else {
     forget_type();
   }
@@ -133,7 +133,7 @@ void Input::read_values(bool may_have_records) {
 
 void Input::check_unchanged() const {
   file_->check_unchanged();
-  for (const auto& part : contents_.parts) {
+  for (const auto& part : dataset_.parts) {
     try {
       part->check_unchanged();
     } catch (const Error& error) {
@@ -149,7 +149,7 @@ void Input::check_beside(const Input& other) const {
         "input of both runs, leave it out with --exclude-files",
         other.file_->name(), file_->path()));
   }
-  if (contents_.format == "raw" && !untyped_ && other.contents_.format == kFortranFormat &&
+  if (dataset_.format == "raw" && !untyped_ && other.dataset_.format == kFortranFormat &&
       starts_like_records(*file_, *other.file_)) {
     throw Error(
         fmt::format("it starts with a Fortran record, as {} does, but its markers break off: it is "
@@ -161,7 +161,7 @@ void Input::check_beside(const Input& other) const {
 bool Input::read_text(const ReadOptions& options, bool in_directory) {
   try {
     text_ = std::make_shared<TextFile>(file_, options);
-    contents_ = text_->read();
+    dataset_ = text_->read();
   } catch (const NotText& cause) {
     text_.reset();
     why_untyped_ = fmt::format("it is not read as a table or log, since {}", cause.what());
@@ -169,33 +169,33 @@ bool Input::read_text(const ReadOptions& options, bool in_directory) {
     raw_ = {};
     return false;
   }
-  if (!in_directory && element_count(contents_.variables.front().shape) == 0)
+  if (!in_directory && element_count(dataset_.variables.front().shape) == 0)
     throw Error("it has no line that is neither blank nor ignored");
   return true;
 }
 
 void Input::read_like(const Input& reference) {
   if (!text_ || !reference.text_) return;
-  if (std::optional<Contents> again = text_->read_like(*reference.text_))
-    contents_ = std::move(*again);
+  if (std::optional<Dataset> again = text_->read_like(*reference.text_))
+    dataset_ = std::move(*again);
 }
 
 void Input::forget_type() {
   untyped_ = true;
-  contents_ = read_raw(file_, {.type = Element::number(DType::u8)});
+  dataset_ = read_raw(file_, {.type = Element::number(DType::u8)});
 }
 
 std::optional<Input> Input::as_bytes() const {
-  if (!contents_.bare && !text_) return std::nullopt;
+  if (!dataset_.is_unnamed && !text_) return std::nullopt;
   Input bytes = *this;
   bytes.forget_type();
   return bytes;
 }
 
 void Input::suggest_shape(const Shape& shape) {
-  if (!lacks_shape() || element_count(shape) != element_count(contents_.variables.front().shape))
+  if (!lacks_shape() || element_count(shape) != element_count(dataset_.variables.front().shape))
     return;
-  Variable& array = contents_.variables.front();
+  Variable& array = dataset_.variables.front();
   const Typing typing = array.typing;
   raw_.shape = shape;
   array = read_raw(file_, raw_).variables.front();

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "dataset/dataset.h"
 #include "formats/io/input_file.h"
 #include "formats/read_options.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 
@@ -20,8 +20,8 @@ class Input {
   Input(const std::string& name, const ReadOptions& options, bool in_directory = false);
 
   const InputFile& file() const { return *file_; }
-  const Contents& contents() const { return contents_; }
-  Contents& contents() { return contents_; }
+  const Dataset& dataset() const { return dataset_; }
+  Dataset& dataset() { return dataset_; }
 
   // Null unless it is read as text.
   const TextFile* text() const { return untyped_ ? nullptr : text_.get(); }
@@ -43,7 +43,7 @@ class Input {
   void check_beside(const Input& other) const;
   // Whether it is an array to which neither the file nor the user gave a shape.
   bool lacks_shape() const {
-    return contents_.format == "raw" && contents_.bare && !untyped_ && !raw_.shape &&
+    return dataset_.format == "raw" && dataset_.is_unnamed && !untyped_ && !raw_.shape &&
            layout_for(raw_.records, "data") == nullptr;
   }
   // Takes this shape, if it lacks one and the count agrees.
@@ -57,7 +57,7 @@ class Input {
 
   std::shared_ptr<const InputFile> file_;
   RawLayout raw_;
-  Contents contents_;
+  Dataset dataset_;
   bool untyped_ = false;
   std::shared_ptr<TextFile> text_;
   std::string why_untyped_;

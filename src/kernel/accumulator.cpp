@@ -41,7 +41,7 @@ bool gets_known_answer(Device device) {
   accumulate(on_cpu, pairing, kA.data(), kB.data(), kA.size(), 0);
   return got.sums[kDiffs].quotient(1) == 0x1p-70 && got.sums[kSquaredSums] == squares &&
          got.sums == on_cpu.sums && got.histogram == on_cpu.histogram &&
-         got.spots[kGreatestDiff].position == on_cpu.spots[kGreatestDiff].position;
+         got.argmaxes[kGreatestDiff].position == on_cpu.argmaxes[kGreatestDiff].position;
 }
 
 }  // namespace

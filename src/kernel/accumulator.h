@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "kernel/gauge.h"
+#include "kernel/config.h"
 #include "kernel/summary.h"
 
 namespace repdiff {

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "kernel/config.h"
 #include "kernel/decode.h"
 #include "kernel/exact_sum.h"
-#include "kernel/gauge.h"
 
 namespace repdiff {
 
@@ -114,9 +114,10 @@ REPDIFF_SHARED std::uint64_t distance_in_steps(double step, double difference) {
   return steps < 0x1p64 ? static_cast<std::uint64_t>(steps) : kMaxDistance;
 }
 
-REPDIFF_SHARED std::uint64_t distance(const Ruler& ruler, double a, double b) {
-  if (ruler.step > 0) return distance_in_steps(ruler.step, a - b);
-  return rank_distance(rank_in(ruler.type, std::fabs(a)), rank_in(ruler.type, std::fabs(b)),
+REPDIFF_SHARED std::uint64_t distance(const DistanceUnit& distance_unit, double a, double b) {
+  if (distance_unit.step > 0) return distance_in_steps(distance_unit.step, a - b);
+  return rank_distance(rank_in(distance_unit.type, std::fabs(a)),
+                       rank_in(distance_unit.type, std::fabs(b)),
                        std::signbit(a) != std::signbit(b));
 }
 
@@ -141,8 +142,8 @@ REPDIFF_SHARED bool is_beyond(const Limits& limits, Scaled d, double relative,
          relative > limits.rtol && distance >= limits.least_distance;
 }
 
-REPDIFF_SHARED bool is_suspect(const Screen& screen, double size, double relative) {
-  return screen.on && relative > screen.rtol && size >= screen.flush_below;
+REPDIFF_SHARED bool is_over_limit(const Threshold& threshold, double size, double relative) {
+  return threshold.on && relative > threshold.rtol && size >= threshold.flush_below;
 }
 
 // The range of excusing_exponent, for units from 2^-32 to 1.

@@ -20,7 +20,7 @@ int lowest_bit(double x) {
 }  // namespace
 
 std::optional<int> common_grid(const Pairing& pairing) {
-  const double step = pairing.gauge.ruler.step;
+  const double step = pairing.config.distance_unit.step;
   if (!std::isnormal(step) || step != std::ldexp(1, lowest_bit(step))) return std::nullopt;
   // The squares of sums of such values need only one split.
   constexpr int kShort = 45;

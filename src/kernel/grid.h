@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "kernel/gauge.h"
+#include "kernel/config.h"
 
 namespace repdiff {
 

@@ -49,11 +49,11 @@ void accumulate(Summary& summary, const Pairing& pairing, const void* a, const v
 
 void take_samples(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position) {
-  for (Spot& spot : summary.spots) {
-    const std::uint64_t index = spot.position - first_position;
-    if (!spot.found() || index >= count) continue;
-    spot.a = sample_of(pairing.a, a, index);
-    spot.b = sample_of(pairing.b, b, index);
+  for (Argmax& argmax : summary.argmaxes) {
+    const std::uint64_t index = argmax.position - first_position;
+    if (!argmax.found() || index >= count) continue;
+    argmax.a = sample_of(pairing.a, a, index);
+    argmax.b = sample_of(pairing.b, b, index);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernel/gauge.h"
+#include "kernel/config.h"
 #include "kernel/summary.h"
 
 namespace repdiff {
@@ -13,7 +13,7 @@ namespace repdiff {
 void accumulate(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                 std::size_t count, std::uint64_t first_position);
 
-// Records the values at those spots that lie among these pairs.
+// Records the values at those argmaxes that lie among these pairs.
 void take_samples(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position);
 

@@ -4,15 +4,16 @@
 
 namespace repdiff::scalar {
 
-void add_finite(Summary& summary, const Gauge& gauge, double a, double b, std::uint64_t position) {
+void add_finite(Summary& summary, const KernelConfig& config, double a, double b,
+                std::uint64_t position) {
   Sink sink{summary};
-  tally_finite(sink, gauge, gap_between(gauge, a, b), position);
+  tally_finite(sink, config, gap_between(config, a, b), position);
 }
 
-void add_records(Summary& summary, const Gauge& gauge, double a, double b, std::uint64_t distance,
-                 std::uint64_t position) {
+void add_records(Summary& summary, const KernelConfig& config, double a, double b,
+                 std::uint64_t distance, std::uint64_t position) {
   Sink sink{summary};
-  tally_records(sink, gauge, ordinary_gap(a, b, distance), position);
+  tally_records(sink, config, ordinary_gap(a, b, distance), position);
 }
 
 void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
@@ -28,7 +29,7 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
     const Decoded x = decode(pairing.a, stored_a);
     const Decoded y = decode(pairing.b, stored_b);
     summary.same_bits = summary.same_bits && same_bits(pairing, stored_a, x, stored_b, y);
-    tally_pair(sink, pairing.gauge, x, y, first_position + i);
+    tally_pair(sink, pairing.config, x, y, first_position + i);
   }
 }
 

@@ -25,8 +25,8 @@ struct Sink {
   void include_distance(std::uint64_t distance) {
     summary.max_distance = std::max(summary.max_distance, distance);
   }
-  void offer(SpotKind kind, std::uint64_t key, std::uint64_t position) {
-    summary.spots[kind].offer(key, position);
+  void offer(ArgmaxKind kind, std::uint64_t key, std::uint64_t position) {
+    summary.argmaxes[kind].offer(key, position);
   }
   void add(SumKind kind, Term term) { summary.sums[kind].add(term); }
   void count_compared(int width) {
@@ -40,18 +40,19 @@ struct Sink {
   void count_differing() { ++summary.differing; }
   void count_tail(int width) { ++summary.tail[width]; }
   void count_beyond() { ++summary.beyond; }
-  void count_suspect(int exponent) { summary.suspects.add(exponent, 1); }
+  void count_one_over_limit(int exponent) { summary.over_limit.add(exponent, 1); }
   void count_mismatch() { ++summary.mismatched; }
   void count_non_finite() { ++summary.non_finite; }
   void mark_fractional() { summary.whole = false; }
 };
 
 // Two finite values; this leaves Summary::same_bits to the caller.
-void add_finite(Summary& summary, const Gauge& gauge, double a, double b, std::uint64_t position);
+void add_finite(Summary& summary, const KernelConfig& config, double a, double b,
+                std::uint64_t position);
 
 // Only tally_records, for a pair whose other parts were added elsewhere.
-void add_records(Summary& summary, const Gauge& gauge, double a, double b, std::uint64_t distance,
-                 std::uint64_t position);
+void add_records(Summary& summary, const KernelConfig& config, double a, double b,
+                 std::uint64_t distance, std::uint64_t position);
 
 void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position);

@@ -50,15 +50,15 @@ void Summary::merge(const Summary& other) {
     tail[width] += other.tail[width];
   }
   for (int kind = 0; kind < kSumKinds; ++kind) sums[kind].merge(other.sums[kind]);
-  for (int kind = 0; kind < kSpotKinds; ++kind) {
-    const Spot& spot = other.spots[kind];
-    if (spots[kind].yields_to(spot.key, spot.position)) spots[kind] = spot;
+  for (int kind = 0; kind < kArgmaxKinds; ++kind) {
+    const Argmax& argmax = other.argmaxes[kind];
+    if (argmaxes[kind].yields_to(argmax.key, argmax.position)) argmaxes[kind] = argmax;
   }
 
   beyond += other.beyond;
   significant += other.significant;
   significant_exponents += other.significant_exponents;
-  suspects.merge(other.suspects);
+  over_limit.merge(other.over_limit);
   whole = whole && other.whole;
   least_a = std::min(least_a, other.least_a);
   greatest_a = std::max(greatest_a, other.greatest_a);

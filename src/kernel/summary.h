@@ -30,7 +30,7 @@ REPDIFF_SHARED bool outranks(std::uint64_t key, std::uint64_t position, std::uin
 }
 
 // The position with the greatest key, the lowest such position on a tie.
-struct Spot {
+struct Argmax {
   std::uint64_t key = 0;  // 0 while nothing was offered
   std::uint64_t position = 0;
   Sample a;
@@ -49,14 +49,14 @@ struct Spot {
   double magnitude() const { return found() ? bits_as<double>(key - 1) : 0; }
 };
 
-enum SpotKind : std::uint8_t {
+enum ArgmaxKind : std::uint8_t {
   kFirstMismatch,
   kFirstNonFinite,
   kGreatestDiff,
   kGreatestRelative,
   kGreatestBeyond,
-  kGreatestSuspect,
-  kSpotKinds
+  kGreatestOverLimit,
+  kArgmaxKinds
 };
 
 enum SumKind : std::uint8_t { kDiffs, kSquaredDiffs, kSquaredSums, kSumKinds };
@@ -107,22 +107,22 @@ struct Summary {
   std::uint64_t max_distance = 0;
   Histogram histogram{};
   std::array<ExactSum, kSumKinds> sums{};
-  std::array<Spot, kSpotKinds> spots{};
+  std::array<Argmax, kArgmaxKinds> argmaxes{};
 
-  // For Gauge::limits.
+  // For KernelConfig::limits.
   std::uint64_t beyond = 0;
 
-  // For Gauge::screen. The *significant* pairs are those that differ and are not flushed.
+  // For KernelConfig::threshold. The *significant* pairs are those that differ and are not flushed.
   std::uint64_t significant = 0;
   std::int64_t significant_exponents = 0;  // the sum of exponent_of(max(|a|, |b|))
-  ExponentCounts suspects;
+  ExponentCounts over_limit;
 
-  // For Gauge::tracks_tail: the significant pairs' nonzero distances in the reference's own type,
-  // and whether all values are small whole numbers.
+  // For KernelConfig::tracks_tail: the significant pairs' nonzero distances in the reference's own
+  // type, and whether all values are small whole numbers.
   Histogram tail{};
   bool whole = true;
 
-  // For Gauge::tracks_range.
+  // For KernelConfig::tracks_range.
   double least_a = kInfinity;
   double greatest_a = -kInfinity;
 
@@ -131,8 +131,8 @@ struct Summary {
   // Renumbers the positions. `new_position` must keep their order.
   template <class Map>
   void relocate(Map new_position) {
-    for (Spot& spot : spots) {
-      if (spot.found()) spot.position = new_position(spot.position);
+    for (Argmax& argmax : argmaxes) {
+      if (argmax.found()) argmax.position = new_position(argmax.position);
     }
   }
 };

@@ -20,15 +20,15 @@ struct Gap {
   bool whole;
 };
 
-REPDIFF_SHARED Gap gap_between(const Gauge& gauge, double a, double b) {
-  const bool tail = gauge.tracks_tail;
+REPDIFF_SHARED Gap gap_between(const KernelConfig& config, double a, double b) {
+  const bool tail = config.tracks_tail;
   return {sum_of(a, -b),
           sum_of(a, b),
           a,
           larger_magnitude(a, b),
-          distance(gauge.ruler, a, b),
-          tail ? distance({gauge.tail_type, 0}, a, b) : 0,
-          tail && is_small_whole(gauge.tail_type, a) && is_small_whole(gauge.tail_type, b)};
+          distance(config.distance_unit, a, b),
+          tail ? distance({config.tail_type, 0}, a, b) : 0,
+          tail && is_small_whole(config.tail_type, a) && is_small_whole(config.tail_type, b)};
 }
 
 // Enough for tally_records, if a - b cannot overflow.
@@ -38,41 +38,41 @@ REPDIFF_SHARED Gap ordinary_gap(double a, double b, std::uint64_t distance) {
 
 // The part that most pairs do not affect: extremes, limits and suspects.
 template <class Sink>
-REPDIFF_SHARED void tally_records(Sink& sink, const Gauge& gauge, const Gap& gap,
+REPDIFF_SHARED void tally_records(Sink& sink, const KernelConfig& config, const Gap& gap,
                                   std::uint64_t position) {
   const std::uint64_t key = magnitude_key(gap.d);
   sink.include_diff((gap.d.exponent == 0 ? gap.d.value : 2 * gap.d.value) + 0.0);
   sink.include_distance(gap.distance);
   sink.offer(kGreatestDiff, key, position);
-  if (gauge.tracks_range) sink.include_reference(gap.a);
+  if (config.tracks_range) sink.include_reference(gap.a);
   if (gap.d.value == 0) return;
 
   const double relative = relative_difference(gap.d, gap.size);
   sink.offer(kGreatestRelative, magnitude_key({relative, 0}), position);
-  if (is_beyond(gauge.limits, gap.d, relative, gap.distance)) {
+  if (is_beyond(config.limits, gap.d, relative, gap.distance)) {
     sink.count_beyond();
     sink.offer(kGreatestBeyond, key, position);
   }
-  if (is_suspect(gauge.screen, gap.size, relative)) {
-    sink.count_suspect(excusing_exponent(gauge.screen.unit, gap.d));
-    sink.offer(kGreatestSuspect, key, position);
+  if (is_over_limit(config.threshold, gap.size, relative)) {
+    sink.count_one_over_limit(excusing_exponent(config.threshold.unit, gap.d));
+    sink.offer(kGreatestOverLimit, key, position);
   }
 }
 
 // All but Summary::same_bits.
 template <class Sink>
-REPDIFF_SHARED void tally_finite(Sink& sink, const Gauge& gauge, const Gap& gap,
+REPDIFF_SHARED void tally_finite(Sink& sink, const KernelConfig& config, const Gap& gap,
                                  std::uint64_t position) {
-  tally_records(sink, gauge, gap, position);
+  tally_records(sink, config, gap, position);
   sink.count_compared(bit_width(gap.distance));
   sink.add(kSquaredSums, square_of(gap.s));
-  if (gauge.tracks_tail && !gap.whole) sink.mark_fractional();
+  if (config.tracks_tail && !gap.whole) sink.mark_fractional();
   if (gap.d.value == 0) return;
 
   sink.count_differing();
   sink.add(kDiffs, term_of(gap.d));
   sink.add(kSquaredDiffs, square_of(gap.d));
-  if (gauge.screen.on && gap.size >= gauge.screen.flush_below) {
+  if (config.threshold.on && gap.size >= config.threshold.flush_below) {
     sink.count_significant(exponent_of(gap.size));
     if (gap.tail_distance != 0) sink.count_tail(bit_width(gap.tail_distance));
   }
@@ -92,19 +92,19 @@ REPDIFF_SHARED void tally_non_finite(Sink& sink, bool mismatch, bool both_masked
 }
 
 template <class Sink>
-REPDIFF_SHARED void tally_pair(Sink& sink, const Gauge& gauge, Decoded a, Decoded b,
+REPDIFF_SHARED void tally_pair(Sink& sink, const KernelConfig& config, Decoded a, Decoded b,
                                std::uint64_t position) {
   if (std::isfinite(a.value) && std::isfinite(b.value)) {
-    tally_finite(sink, gauge, gap_between(gauge, a.value, b.value), position);
+    tally_finite(sink, config, gap_between(config, a.value, b.value), position);
   } else {
     tally_non_finite(sink, is_mismatch(a.value, b.value), a.masked && b.masked, position);
   }
 }
 
 // Pairs whose relative difference is below this can set no record and exceed no relative limit.
-REPDIFF_SHARED double relative_threshold(const Gauge& gauge, double record) {
-  if (gauge.screen.on && gauge.screen.rtol < record) record = gauge.screen.rtol;
-  const Limits& limits = gauge.limits;
+REPDIFF_SHARED double relative_threshold(const KernelConfig& config, double record) {
+  if (config.threshold.on && config.threshold.rtol < record) record = config.threshold.rtol;
+  const Limits& limits = config.limits;
   return limits.on && limits.rtol > 0 && limits.rtol < record ? limits.rtol : record;
 }
 

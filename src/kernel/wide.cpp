@@ -83,7 +83,7 @@ void add_integers(scalar::Sink& sink, const Pairing& pairing, const Sample& x, c
                 .distance = saturated(a > b ? a - b : b - a),
                 .tail_distance = 0,
                 .whole = true};
-  tally_finite(sink, pairing.gauge, gap, position);
+  tally_finite(sink, pairing.config, gap, position);
 }
 
 void add_quads(scalar::Sink& sink, const Pairing& pairing, const Sample& x, const Sample& y,
@@ -104,18 +104,18 @@ void add_quads(scalar::Sink& sink, const Pairing& pairing, const Sample& x, cons
     tally_non_finite(sink, true, false, position);
     return;
   }
-  const Gauge& gauge = pairing.gauge;
-  const bool tail = gauge.tracks_tail;
+  const KernelConfig& config = pairing.config;
+  const bool tail = config.tracks_tail;
   const Gap gap{.d = d,
                 .s = wide_sum(a, b),
                 .a = x.number,
                 .size = size,
-                .distance = gauge.ruler.step > 0
-                                ? distance_in_steps(gauge.ruler.step, d.to_double())
-                                : ulp_distance(gauge.ruler.type, a, b),
-                .tail_distance = tail ? ulp_distance(gauge.tail_type, a, b) : 0,
-                .whole = tail && is_whole(gauge.tail_type, a) && is_whole(gauge.tail_type, b)};
-  tally_finite(sink, gauge, gap, position);
+                .distance = config.distance_unit.step > 0
+                                ? distance_in_steps(config.distance_unit.step, d.to_double())
+                                : ulp_distance(config.distance_unit.type, a, b),
+                .tail_distance = tail ? ulp_distance(config.tail_type, a, b) : 0,
+                .whole = tail && is_whole(config.tail_type, a) && is_whole(config.tail_type, b)};
+  tally_finite(sink, config, gap, position);
 }
 
 }  // namespace

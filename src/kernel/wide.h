@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "kernel/gauge.h"
+#include "kernel/config.h"
 #include "kernel/summary.h"
 
 namespace repdiff {

@@ -45,7 +45,7 @@ struct Bounds {
 };
 
 // A slice, or a whole variable, held to its bounds.
-struct Checkpoint {
+struct BoundCheck {
   std::uint64_t slice = 0;
   Bounds bounds;
   double rel_diff = 0;

@@ -77,7 +77,7 @@ struct VariableResult {
   // Its values are known only under an envelope, or if the settings want them.
   Extent extent;
   // For each slice that a policy's envelope has bounds for, or one for the whole.
-  std::vector<Checkpoint> checkpoints;
+  std::vector<BoundCheck> bound_checks;
   // Whether A stood for each slice of B, whose shape this then has, and where they first differ.
   bool broadcast = false;
   std::shared_ptr<const Place> first_difference;
@@ -99,7 +99,7 @@ struct FileResult {
   // As Run::same_as, for this file.
   std::size_t same_as = 0;
   // Whether both are arrays without names, such as one layer each.
-  bool bare = false;
+  bool is_unnamed = false;
   Verdict verdict = Verdict::error;
   // For `different` and `error`.
   std::string reason;

@@ -1,4 +1,4 @@
-add_library(repdiff_ranks STATIC post.cpp ranks.cpp wire.cpp)
+add_library(repdiff_ranks STATIC ranks.cpp transport.cpp wire.cpp)
 target_link_libraries(repdiff_ranks PUBLIC repdiff_cli PRIVATE MPI::MPI_C cereal::cereal)
 target_compile_definitions(repdiff_ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 # Optimising its templates takes far longer than they ever run.

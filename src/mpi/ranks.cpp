@@ -18,11 +18,11 @@ std::uint64_t extended(std::uint64_t history, std::uint64_t event) {
 }  // namespace
 
 Ranks::Ranks(std::chrono::seconds patience)
-    : post_(patience, [this](Message message) { deliver(std::move(message)); }) {}
+    : transport_(patience, [this](Message message) { deliver(std::move(message)); }) {}
 
 void Ranks::deliver(Message message) {
   if (message.tag == Tag::ask)
-    return post_.send(
+    return transport_.send(
         {message.rank, Tag::task, std::to_string(next_task(std::stoull(message.bytes)))});
   const std::lock_guard lock(mutex_);
   inboxes_[message.rank].push_back(std::move(message.bytes));
@@ -39,8 +39,8 @@ std::string Ranks::receive_from(std::size_t rank) {
 }
 
 std::uint64_t Ranks::next_task(std::uint64_t step) {
-  if (!leads()) {
-    post_.send({0, Tag::ask, std::to_string(step)});
+  if (!is_root()) {
+    transport_.send({0, Tag::ask, std::to_string(step)});
     return std::stoull(receive_from(0));
   }
   const std::lock_guard lock(mutex_);
@@ -54,52 +54,53 @@ void Ranks::hand_out(std::uint64_t tasks, const std::function<void(std::uint64_t
   try {
     for (std::uint64_t task = next_task(step_); task < tasks; task = next_task(step_)) run(task);
   } catch (const std::exception& error) {
-    post_.end_job(fmt::format("rank {} failed: {}", post_.rank(), error.what()));
+    transport_.end_job(fmt::format("rank {} failed: {}", transport_.rank(), error.what()));
   }
 }
 
-Parcel Ranks::exchange(Parcel own, const std::function<void(std::size_t rank, Parcel&)>& take,
-                       const std::function<Parcel()>& answer) {
+Payload Ranks::exchange(Payload own, const std::function<void(std::size_t rank, Payload&)>& take,
+                        const std::function<Payload()>& answer) {
   ++step_;
   history_ = extended(history_, own.index());
   try {
-    if (!leads()) {
-      post_.send({0, Tag::parcel, to_bytes({history_, std::move(own)})});
-      return from_bytes(receive_from(0)).parcel;
+    if (!is_root()) {
+      transport_.send({0, Tag::payload, to_bytes({history_, std::move(own)})});
+      return from_bytes(receive_from(0)).payload;
     }
     for (std::size_t rank = 1; rank < size(); ++rank) {
-      Letter letter = from_bytes(receive_from(rank));
-      if (letter.history == kFinished)
-        post_.end_job(
-            fmt::format("rank {} gave up: {}", rank, std::get<std::string>(letter.parcel)));
-      if (letter.history != history_)
-        post_.end_job(fmt::format("rank {} is out of step; does it see the same files?", rank));
-      take(rank, letter.parcel);
+      Packet packet = from_bytes(receive_from(rank));
+      if (packet.history == kFinished)
+        transport_.end_job(
+            fmt::format("rank {} gave up: {}", rank, std::get<std::string>(packet.payload)));
+      if (packet.history != history_)
+        transport_.end_job(
+            fmt::format("rank {} is out of step; does it see the same files?", rank));
+      take(rank, packet.payload);
     }
-    Letter reply{history_, answer()};
+    Packet reply{history_, answer()};
     const std::string bytes = to_bytes(reply);
-    for (std::size_t rank = 1; rank < size(); ++rank) post_.send({rank, Tag::parcel, bytes});
-    return std::move(reply.parcel);
+    for (std::size_t rank = 1; rank < size(); ++rank) transport_.send({rank, Tag::payload, bytes});
+    return std::move(reply.payload);
   } catch (const std::exception& error) {
-    post_.end_job(fmt::format("rank {} failed: {}", post_.rank(), error.what()));
+    transport_.end_job(fmt::format("rank {} failed: {}", transport_.rank(), error.what()));
   }
 }
 
 void Ranks::finish(const std::string& failure) {
-  if (!leads()) {
-    post_.send({0, Tag::parcel, to_bytes({kFinished, failure})});
+  if (!is_root()) {
+    transport_.send({0, Tag::payload, to_bytes({kFinished, failure})});
     receive_from(0);
     return;
   }
   for (std::size_t rank = 1; rank < size(); ++rank) {
-    const Letter letter = from_bytes(receive_from(rank));
-    if (letter.history != kFinished)
-      post_.end_job(fmt::format("rank 0 gave up, so rank {} is stopped", rank));
-    const auto& other = std::get<std::string>(letter.parcel);
+    const Packet packet = from_bytes(receive_from(rank));
+    if (packet.history != kFinished)
+      transport_.end_job(fmt::format("rank 0 gave up, so rank {} is stopped", rank));
+    const auto& other = std::get<std::string>(packet.payload);
     if (failure.empty() && !other.empty())
-      post_.end_job(fmt::format("rank {} gave up: {}", rank, other));
+      transport_.end_job(fmt::format("rank {} gave up: {}", rank, other));
   }
-  for (std::size_t rank = 1; rank < size(); ++rank) post_.send({rank, Tag::parcel});
+  for (std::size_t rank = 1; rank < size(); ++rank) transport_.send({rank, Tag::payload});
 }
 
 std::string Ranks::profile() {

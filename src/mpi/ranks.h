@@ -6,24 +6,24 @@
 #include <map>
 #include <mutex>
 
-#include "compare/tiles/team.h"
-#include "mpi/post.h"
+#include "execute/communicator.h"
+#include "mpi/transport.h"
 
 namespace repdiff::mpi {
 
-class Ranks final : public Team {
+class Ranks final : public Communicator {
  public:
   explicit Ranks(std::chrono::seconds patience);
 
-  std::size_t size() const override { return post_.size(); }
-  bool leads() const override { return post_.rank() == 0; }
+  std::size_t size() const override { return transport_.size(); }
+  bool is_root() const override { return transport_.rank() == 0; }
   void hand_out(std::uint64_t tasks, const std::function<void(std::uint64_t)>& run) override;
-  Parcel exchange(Parcel own, const std::function<void(std::size_t rank, Parcel&)>& take,
-                  const std::function<Parcel()>& answer) override;
+  Payload exchange(Payload own, const std::function<void(std::size_t rank, Payload&)>& take,
+                   const std::function<Payload()>& answer) override;
   void finish(const std::string& failure) override;
   std::string profile() override;
 
-  Traffic traffic() { return post_.traffic(); }
+  Traffic traffic() { return transport_.traffic(); }
 
  private:
   void deliver(Message message);
@@ -38,10 +38,10 @@ class Ranks final : public Team {
   std::mutex mutex_;
   std::condition_variable arrived_;
   std::map<std::size_t, std::deque<std::string>> inboxes_;
-  // By step, since another rank may ask before the leader has got that far.
+  // By step, since another rank may ask before the root has got that far.
   std::map<std::uint64_t, std::uint64_t> next_tasks_;
   // Last, since its thread uses the rest.
-  Post post_;
+  Transport transport_;
 };
 
 }  // namespace repdiff::mpi

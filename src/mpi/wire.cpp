@@ -35,10 +35,10 @@ void serialize(Archive& archive, ExponentCounts& counts) {
 }
 
 REPDIFF_SEND(Sample, number, masked, plain_type, stored)
-REPDIFF_SEND(Spot, key, position, a, b)
+REPDIFF_SEND(Argmax, key, position, a, b)
 REPDIFF_SEND(Summary, count, compared, differing, mismatched, non_finite, same_bits, min_diff,
-             max_diff, max_distance, histogram, sums, spots, beyond, significant,
-             significant_exponents, suspects, tail, is_whole, least_a, greatest_a)
+             max_diff, max_distance, histogram, sums, argmaxes, beyond, significant,
+             significant_exponents, over_limit, tail, is_whole, least_a, greatest_a)
 
 REPDIFF_SEND(Tolerance, atol, rtol, ulps, norm_tol, exact, fail_on_nan)
 REPDIFF_SEND(Value, dtype, masked, number, exact)
@@ -51,7 +51,7 @@ REPDIFF_SEND(Judgement, verdict, statistics, reason, evidence, would_pass)
 REPDIFF_SEND(Interval, least, greatest)
 REPDIFF_SEND(Extent, values, step, dtype, role)
 REPDIFF_SEND(Bounds, at, atol, norm_tol, tested, members, reference)
-REPDIFF_SEND(Checkpoint, slice, bounds, rel_diff, margin, has_other_reference)
+REPDIFF_SEND(BoundCheck, slice, bounds, rel_diff, margin, has_other_reference)
 
 template <class Archive>
 void serialize(Archive& archive, Slice& slice) {
@@ -62,11 +62,11 @@ REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing)
 REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)
 REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, dimensions, measured, judgement,
-             policy_rule, location, slices, extent, checkpoints, broadcast, first_difference, truth,
-             map)
+             policy_rule, location, slices, extent, bound_checks, broadcast, first_difference,
+             truth, map)
 REPDIFF_SEND(LeftOut, variables, lines, bytes)
-REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, bare, verdict, reason,
-             explains_unmatched, notes, left_out, variables)
+REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, is_unnamed, verdict,
+             reason, explains_unmatched, notes, left_out, variables)
 
 REPDIFF_SEND(Stop, at, error)
 REPDIFF_SEND(SliceParts, finished, unfinished, first_failing)
@@ -81,19 +81,19 @@ REPDIFF_SEND(FileFindings, results, usage)
 
 namespace repdiff::mpi {
 
-std::string to_bytes(const Letter& letter) {
+std::string to_bytes(const Packet& packet) {
   std::ostringstream stream;
   cereal::BinaryOutputArchive archive(stream);
-  archive(letter.history, letter.parcel);
+  archive(packet.history, packet.payload);
   return std::move(stream).str();
 }
 
-Letter from_bytes(std::string bytes) {
+Packet from_bytes(std::string bytes) {
   std::istringstream stream(std::move(bytes));
   cereal::BinaryInputArchive archive(stream);
-  Letter letter;
-  archive(letter.history, letter.parcel);
-  return letter;
+  Packet packet;
+  archive(packet.history, packet.payload);
+  return packet;
 }
 
 }  // namespace repdiff::mpi

@@ -4,17 +4,17 @@
 #include <cstdint>
 #include <string>
 
-#include "compare/tiles/findings.h"
+#include "execute/results.h"
 
 namespace repdiff::mpi {
 
-struct Letter {
+struct Packet {
   // A checksum of what its sender has done so far.
   std::uint64_t history = 0;
-  Parcel parcel;
+  Payload payload;
 };
 
-std::string to_bytes(const Letter& letter);
-Letter from_bytes(std::string bytes);
+std::string to_bytes(const Packet& packet);
+Packet from_bytes(std::string bytes);
 
 }  // namespace repdiff::mpi

@@ -120,7 +120,7 @@ class Section {
     });
   }
 
-  Terms terms() {
+  Criteria criteria() {
     const Tolerance tolerance{limit("atol"),     limit("rtol"), count("ulps"),
                               limit("norm-tol"), flag("exact"), flag("fail-on-nan")};
     if (tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol)) {
@@ -171,7 +171,7 @@ std::optional<Bounds> read_bounds(Section& section, const toml::node& node, std:
 
 void read_envelope(Section& section, const toml::node& node, const std::string& path,
                    PolicyRule& rule) {
-  Tolerance& tolerance = rule.terms.tolerance;
+  Tolerance& tolerance = rule.criteria.tolerance;
   const toml::node* slices = section.find("slices");
   if (const std::optional<Bounds> whole = read_bounds(section, node, "", tolerance))
     rule.envelope = {*whole};
@@ -196,7 +196,7 @@ void read_rules(Section& top, Settings& settings) {
     Section section(*node.as_table(), settings.policy_path);
     settings.rules.push_back(
         {fmt::format("rule {} (line {})", settings.rules.size() + 1, node.source().begin.line),
-         section.some_patterns("files"), section.some_patterns("variables"), section.terms()});
+         section.some_patterns("files"), section.some_patterns("variables"), section.criteria()});
     read_envelope(section, node, settings.policy_path, settings.rules.back());
     section.refuse_other_keys();
   }
@@ -261,13 +261,13 @@ void read_policy(const std::string& path, Settings& settings) {
     return Section::as_count(node) == 1U ? std::optional(1) : std::nullopt;
   });
 
-  const Terms general = top.terms();
-  Terms& terms = settings.terms;
-  const bool fail_on_nan = terms.tolerance.fail_on_nan || general.tolerance.fail_on_nan;
-  if (terms.tolerance.is_auto()) terms.tolerance = general.tolerance;
-  terms.tolerance.fail_on_nan = fail_on_nan;
-  terms.allow_missing |= general.allow_missing;
-  terms.allow_extra |= general.allow_extra;
+  const Criteria general = top.criteria();
+  Criteria& criteria = settings.criteria;
+  const bool fail_on_nan = criteria.tolerance.fail_on_nan || general.tolerance.fail_on_nan;
+  if (criteria.tolerance.is_auto()) criteria.tolerance = general.tolerance;
+  criteria.tolerance.fail_on_nan = fail_on_nan;
+  criteria.allow_missing |= general.allow_missing;
+  criteria.allow_extra |= general.allow_extra;
 
   read_selection(top, "only", "exclude", settings.selection);
   read_selection(top, "only-files", "exclude-files", settings.file_selection);

@@ -66,9 +66,9 @@ std::string general_keys(const Settings& settings, const std::string& by = "") {
     renamings.push_back(renaming.from + "=" + renaming.to);
   if (!renamings.empty()) text += fmt::format("rename = {}\n", list_of(renamings));
   for (const auto& [key, set] : {std::pair("broadcast", settings.broadcast),
-                                 std::pair("fail-on-nan", settings.terms.tolerance.fail_on_nan),
-                                 std::pair("allow-missing", settings.terms.allow_missing),
-                                 std::pair("allow-extra", settings.terms.allow_extra)}) {
+                                 std::pair("fail-on-nan", settings.criteria.tolerance.fail_on_nan),
+                                 std::pair("allow-missing", settings.criteria.allow_missing),
+                                 std::pair("allow-extra", settings.criteria.allow_extra)}) {
     if (set) text += fmt::format("{} = true\n", key);
   }
   text += layout_keys(settings.reading.raw);
@@ -186,7 +186,7 @@ std::string draft_policy(const RunResult& run, const Settings& settings) {
     if (file.variables.empty() && file.verdict > Verdict::close)
       unexcused.push_back(file.name + ": " + file.reason);
     for (const VariableResult& variable : file.variables) {
-      const bool is_file = run.directories && file.bare;
+      const bool is_file = run.directories && file.is_unnamed;
       Seen& seen = (is_file ? by_file : by_name)[is_file ? file.name : variable.name];
       seen.is_file = is_file;
       add_variable(seen, variable, run.tolerance.is_auto() && variable.policy_rule.empty());

@@ -166,13 +166,13 @@ void write_names(Page& page, const Cell& lead, const std::vector<std::string>& n
 }
 
 void write_unmatched(Page& page, std::span<const Entry> entries) {
-  for (const auto& [standing, where] :
-       {std::pair(Standing::missing, "missing from B (--allow-missing tolerates that)"),
-        std::pair(Standing::extra, "only in B (--allow-extra tolerates that)")}) {
+  for (const auto& [status, where] :
+       {std::pair(Status::missing, "missing from B (--allow-missing tolerates that)"),
+        std::pair(Status::extra, "only in B (--allow-extra tolerates that)")}) {
     std::vector<std::string> names;
     std::string options;
     for (const Entry& entry : entries) {
-      if (entry.standing() != standing) continue;
+      if (entry.status() != status) continue;
       names.push_back(name_of(entry, false));
       const std::string_view reason =
           entry.variable ? entry.variable->judgement.reason : std::string_view();

@@ -47,7 +47,7 @@ void for_each_column(const Entry& entry, auto visit) {
   visit("a_rms_error", truth != nullptr ? fmt::to_string(truth->a.rms_diff) : "");
   visit("b_rms_error", truth != nullptr ? fmt::to_string(truth->b.rms_diff) : "");
   visit("broadcast", csv_field(broadcast_text(variable)));
-  const std::optional<double> margin = margin_of(variable.checkpoints).factor;
+  const std::optional<double> margin = margin_of(variable.bound_checks).factor;
   visit_if(margin.has_value())("margin", margin.value_or(0));
   visit("rule", csv_field(variable.policy_rule));
   const std::optional<Place>& worst = judgement.statistics.worst;

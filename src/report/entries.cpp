@@ -15,18 +15,18 @@ double gravity(const Entry& entry) {
 
 }  // namespace
 
-Standing standing_of(Verdict verdict, Presence presence) {
-  if (verdict == Verdict::identical) return Standing::identical;
-  if (verdict == Verdict::close) return Standing::close;
-  if (verdict == Verdict::error) return Standing::error;
-  if (presence == Presence::both) return Standing::different;
-  return presence == Presence::only_in_a ? Standing::missing : Standing::extra;
+Status status_of(Verdict verdict, Presence presence) {
+  if (verdict == Verdict::identical) return Status::identical;
+  if (verdict == Verdict::close) return Status::close;
+  if (verdict == Verdict::error) return Status::error;
+  if (presence == Presence::both) return Status::different;
+  return presence == Presence::only_in_a ? Status::missing : Status::extra;
 }
 
-std::string_view name_of(Standing standing) {
-  constexpr std::array<std::string_view, kStandings> kNames = {"error", "different", "missing",
-                                                               "extra", "close",     "identical"};
-  return kNames.at(static_cast<std::size_t>(standing));
+std::string_view name_of(Status status) {
+  constexpr std::array<std::string_view, kStatuses> kNames = {"error", "different", "missing",
+                                                              "extra", "close",     "identical"};
+  return kNames.at(static_cast<std::size_t>(status));
 }
 
 std::vector<Entry> entries_of(const FileResult& file) {
@@ -73,7 +73,7 @@ FileResult run_as_file(const RunResult& run) {
 }
 
 bool is_worse(const Entry& x, const Entry& y) {
-  if (x.standing() != y.standing()) return x.standing() < y.standing();
+  if (x.status() != y.status()) return x.status() < y.status();
   return gravity(x) > gravity(y);
 }
 

@@ -12,11 +12,11 @@
 namespace repdiff {
 
 // A verdict, with absence told apart from difference, in the order in which reports list them.
-enum class Standing : std::uint8_t { error, different, missing, extra, close, identical };
-constexpr std::size_t kStandings = 6;
+enum class Status : std::uint8_t { error, different, missing, extra, close, identical };
+constexpr std::size_t kStatuses = 6;
 
-Standing standing_of(Verdict verdict, Presence presence);
-std::string_view name_of(Standing standing);
+Status status_of(Verdict verdict, Presence presence);
+std::string_view name_of(Status status);
 
 // A variable, or a file as a whole.
 struct Entry {
@@ -25,8 +25,8 @@ struct Entry {
 
   Verdict verdict() const { return variable ? variable->judgement.verdict : file->verdict; }
   bool passed() const { return verdict() <= Verdict::close; }
-  Standing standing() const {
-    return standing_of(verdict(), variable ? variable->presence : file->presence);
+  Status status() const {
+    return status_of(verdict(), variable ? variable->presence : file->presence);
   }
   const std::string& reason() const { return variable ? variable->judgement.reason : file->reason; }
 };

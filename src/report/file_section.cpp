@@ -73,7 +73,7 @@ void write_failures(Page& page, const FileResult& file) {
   constexpr std::size_t kMostExplained = 20;
   std::vector<Entry> failed =
       paired(file, [](const Judgement& judgement) { return !judgement.passed(); });
-  std::ranges::stable_sort(failed, {}, &Entry::standing);
+  std::ranges::stable_sort(failed, {}, &Entry::status);
   const std::size_t explained =
       page.style().verbose ? failed.size() : std::min(failed.size(), kMostExplained);
   for (std::size_t i = 0; i < explained; ++i) write_explanation(page, failed[i], false);

@@ -70,14 +70,14 @@ void add_growth(JsonWriter& json, const Slices& slices, std::size_t most_bins) {
 
 // Where there are too many points, the tightest of each bin stands for it.
 void add_trail(JsonWriter& json, const Trail& trail, std::size_t most_bins) {
-  const std::span<const Checkpoint> points = trail.points;
+  const std::span<const BoundCheck> points = trail.points;
   const std::size_t length = (points.size() + most_bins - 1) / most_bins;
   json.field("dimension", printable(trail.dimension));
   json.field("summary", printable(margin_text(trail)));
   json.key("points").list([&] {
     for (std::size_t first = 0; first < points.size(); first += length) {
       const auto bin = points.subspan(first, std::min(length, points.size() - first));
-      const Checkpoint& point = *std::ranges::min_element(bin, {}, &Checkpoint::margin);
+      const BoundCheck& point = *std::ranges::min_element(bin, {}, &BoundCheck::margin);
       const Bounds& bounds = point.bounds;
       json.compact_object([&] {
         json.field("at", printable(bounds.at));
@@ -122,8 +122,8 @@ void add_variable(JsonWriter& json, const VariableResult& variable, std::size_t 
   if (!variable.dtype) return;
   json.field("type", type_text(*variable.dtype, variable.step));
   json.field("shape", shape_text(variable.shape));
-  if (!variable.checkpoints.empty()) {
-    const std::optional<double> margin = margin_of(variable.checkpoints).factor;
+  if (!variable.bound_checks.empty()) {
+    const std::optional<double> margin = margin_of(variable.bound_checks).factor;
     json.field("margin", margin ? factor_text(*margin) : "untested");
   }
   if (!has_counts(variable)) return;
@@ -154,7 +154,7 @@ void add_rows(JsonWriter& json, const std::vector<Entry>& entries, const std::ve
   }
   for (const Entry& entry : entries) {
     json.compact_object([&] {
-      json.field("standing", name_of(entry.standing()));
+      json.field("standing", name_of(entry.status()));
       if (with_files || !entry.variable) json.field("file", printable(name_of(*entry.file)));
       add_texts(json, "lines", lines_of(entry));
       if (entry.variable) add_variable(json, *entry.variable, most_bins);

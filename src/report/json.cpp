@@ -95,7 +95,7 @@ void add_limits(JsonWriter& json, const Tolerance& tolerance) {
   if (tolerance.norm_tol) json.field("norm_tol", tolerance.norm_tol);
 }
 
-void add_checkpoint(JsonWriter& json, const Checkpoint& point) {
+void add_bound_check(JsonWriter& json, const BoundCheck& point) {
   json.field("atol", point.bounds.atol);
   json.field("norm_tol", point.bounds.norm_tol);
   json.key("tested").literal(point.bounds.tested ? "true" : "false");
@@ -105,7 +105,7 @@ void add_checkpoint(JsonWriter& json, const Checkpoint& point) {
 }
 
 void add_envelope(JsonWriter& json, const VariableResult& variable) {
-  const std::vector<Checkpoint>& points = variable.checkpoints;
+  const std::vector<BoundCheck>& points = variable.bound_checks;
   const Margin margin = margin_of(points);
   const auto slice_at = [&](std::optional<std::size_t> index) {
     return index && is_by_slice(variable) ? std::optional(points[*index].slice) : std::nullopt;
@@ -118,7 +118,7 @@ void add_envelope(JsonWriter& json, const VariableResult& variable) {
     for (std::size_t i = 0; i < points.size(); ++i) {
       json.compact_object([&] {
         json.field("slice", slice_at(i));
-        add_checkpoint(json, points[i]);
+        add_bound_check(json, points[i]);
       });
     }
   });
@@ -158,7 +158,7 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
   if (variable.truth) json.key("truth").object([&] { add_truth(json, *variable.truth); });
   if (!judgement.would_pass.is_auto())
     json.key("would_pass").object([&] { add_limits(json, judgement.would_pass); });
-  if (!variable.checkpoints.empty())
+  if (!variable.bound_checks.empty())
     json.key("envelope").object([&] { add_envelope(json, variable); });
   if (variable.slices) add_slices(json, *variable.slices, variable);
 }

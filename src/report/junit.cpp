@@ -35,7 +35,7 @@ std::string outcome(const Entry& entry) {
   if (!entry.passed()) {
     return fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)",
                        entry.verdict() == Verdict::error ? "error" : "failure",
-                       name_of(entry.standing()), xml_text(entry.reason()),
+                       name_of(entry.status()), xml_text(entry.reason()),
                        xml_lines(failure_lines(entry, false)) + findings);
   }
   if (!entry.variable || !has_numbers(*entry.variable)) return {};

@@ -13,7 +13,7 @@ std::string_view extension_of(std::string_view name) {
 
 }  // namespace
 
-bool is_layer(const FileResult& file) { return file.bare && file.variables.size() == 1; }
+bool is_layer(const FileResult& file) { return file.is_unnamed && file.variables.size() == 1; }
 
 std::optional<FileResult> layers_as_file(const RunResult& run, std::span<const FileResult> files) {
   if (!run.directories || std::ranges::count_if(files, is_layer) < 2) return std::nullopt;

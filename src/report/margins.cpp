@@ -5,23 +5,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/course.h"
+#include "model/file_series.h"
 #include "model/text.h"
 #include "report/phrases.h"
 
 namespace repdiff {
 namespace {
 
-Trail trail_of(const RunResult& run, const Course& course) {
-  Trail trail{course_text(run.files, course), "", {}, {}};
+Trail trail_of(const RunResult& run, const FileSeries& series) {
+  Trail trail{series_text(run.files, series), "", {}, {}};
   if (run.runs.size() > 1)
-    trail.name = run.runs[run.files[course.front().file].run].path + ": " + trail.name;
-  for (const Stage& stage : course) {
-    const FileResult& file = run.files[stage.file];
-    const VariableResult& variable = file.variables[stage.variable];
+    trail.name = run.runs[run.files[series.front().file].run].path + ": " + trail.name;
+  for (const SeriesEntry& entry : series) {
+    const FileResult& file = run.files[entry.file];
+    const VariableResult& variable = file.variables[entry.variable];
     trail.variables.push_back(&variable);
-    for (Checkpoint point : variable.checkpoints) {
-      if (course.size() > 1) {
+    for (BoundCheck point : variable.bound_checks) {
+      if (series.size() > 1) {
         trail.dimension = "file";
         point.bounds.at = file.name;
       } else if (variable.slices && is_by_slice(variable)) {
@@ -44,17 +44,17 @@ std::string place_of(const Trail& trail, std::optional<std::size_t> index) {
 
 std::string untested_text(const Trail& trail) {
   std::vector<Bounds> steps(trail.points.size());
-  std::ranges::transform(trail.points, steps.begin(), &Checkpoint::bounds);
+  std::ranges::transform(trail.points, steps.begin(), &BoundCheck::bounds);
   return repdiff::untested_text(steps);
 }
 
 std::vector<Cell> cells_of(const Trail& trail) {
   const Margin& margin = trail.margin;
   const double least = least_margin(trail);
-  Cell standing = {"inside", Ink::good};
-  if (!margin.tightest) standing = {"untested", Ink::faint};
-  if (margin.first_outside) standing = {"OUTSIDE", Ink::bad};
-  return {standing,
+  Cell status = {"inside", Ink::good};
+  if (!margin.tightest) status = {"untested", Ink::faint};
+  if (margin.first_outside) status = {"OUTSIDE", Ink::bad};
+  return {status,
           {trail.name, margin.first_outside ? Ink::bold : Ink::plain},
           {margin.tightest ? factor_text(least) : ""},
           {std::isfinite(least) ? place_of(trail, margin.tightest) : ""},
@@ -66,13 +66,13 @@ std::vector<Cell> cells_of(const Trail& trail) {
 
 bool is_by_slice(const VariableResult& variable) {
   return variable.slices &&
-         (!variable.checkpoints.front().bounds.at.empty() || !variable.slices->labels.empty());
+         (!variable.bound_checks.front().bounds.at.empty() || !variable.slices->labels.empty());
 }
 
-Margin margin_of(std::span<const Checkpoint> points) {
+Margin margin_of(std::span<const BoundCheck> points) {
   Margin margin;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const Checkpoint& point = points[i];
+    const BoundCheck& point = points[i];
     if (point.bounds.tested) ++margin.tested;
     if (point.is_outside() && !margin.first_outside) margin.first_outside = i;
     if ((point.bounds.tested || point.is_outside()) &&
@@ -87,8 +87,8 @@ Margin margin_of(std::span<const Checkpoint> points) {
 std::vector<Trail> trails_of(const RunResult& run) {
   if (run.policy.empty()) return {};
   std::vector<Trail> trails;
-  for (const Course& course : courses_of(run.files)) {
-    if (Trail trail = trail_of(run, course); !trail.points.empty())
+  for (const FileSeries& series : file_series_of(run.files)) {
+    if (Trail trail = trail_of(run, series); !trail.points.empty())
       trails.push_back(std::move(trail));
   }
   std::ranges::stable_sort(trails, {}, least_margin);

@@ -21,7 +21,7 @@ struct Margin {
   std::size_t tested = 0;
 };
 
-Margin margin_of(std::span<const Checkpoint> points);
+Margin margin_of(std::span<const BoundCheck> points);
 
 // Whether its checkpoints are those of slices. It must have some.
 bool is_by_slice(const VariableResult& variable);
@@ -33,7 +33,7 @@ struct Trail {
   std::string dimension;
   std::vector<const VariableResult*> variables;
   // Each is named, in `bounds.at`, by its slice or its file.
-  std::vector<Checkpoint> points;
+  std::vector<BoundCheck> points;
   Margin margin{};
 };
 

@@ -24,10 +24,10 @@ std::vector<std::string> file_names(std::span<const Entry> entries) {
 }
 
 // The worst entry of each file that has this standing.
-std::vector<Entry> worst_entries(std::span<const FileResult> files, Standing standing) {
+std::vector<Entry> worst_entries(std::span<const FileResult> files, Status status) {
   std::vector<Entry> worst;
   for (const FileResult& file : files) {
-    if (Entry{&file}.standing() == standing)
+    if (Entry{&file}.status() == status)
       worst.push_back(std::ranges::min(entries_of(file), is_worse));
   }
   return worst;
@@ -55,8 +55,8 @@ void write_failed_files(Page& page, std::span<const Entry> failed, std::string_v
 
 void write_worst(Page& page, std::span<const FileResult> files) {
   std::vector<Entry> shown;
-  for (const Standing standing : {Standing::different, Standing::close}) {
-    std::vector<Entry> worst = worst_entries(files, standing);
+  for (const Status status : {Status::different, Status::close}) {
+    std::vector<Entry> worst = worst_entries(files, status);
     std::erase_if(worst, [](const Entry& e) { return !e.variable || !has_counts(*e.variable); });
     std::ranges::stable_sort(worst, is_worse);
     worst.resize(std::min(worst.size(), kMostWorstRows));
@@ -102,18 +102,18 @@ void write_notes(Page& page, std::span<const FileResult> files) {
 
 void write_overview(Page& page, const RunResult& run, std::span<const FileResult> files) {
   write_paths(page, run.a, files.empty() ? runs_text(run) : run.runs.at(files.front().run).path);
-  write_failed_files(page, worst_entries(files, Standing::error), "could not be compared");
-  write_failed_files(page, worst_entries(files, Standing::different), "failed");
+  write_failed_files(page, worst_entries(files, Status::error), "could not be compared");
+  write_failed_files(page, worst_entries(files, Status::different), "failed");
   std::vector<Entry> wholes;
   for (const FileResult& file : files) wholes.push_back({&file});
   write_unmatched(page, wholes);
   write_worst(page, files);
   page.gap();
   write_failing_variables(page, files);
-  for (const Standing standing : {Standing::close, Standing::identical}) {
-    const std::vector<std::string> names = file_names(worst_entries(files, standing));
+  for (const Status status : {Status::close, Status::identical}) {
+    const std::vector<std::string> names = file_names(worst_entries(files, status));
     write_names(page,
-                {fmt::format("{} {}: ", count_text(names.size()), name_of(standing)), Ink::faint},
+                {fmt::format("{} {}: ", count_text(names.size()), name_of(status)), Ink::faint},
                 names);
   }
   write_notes(page, files);

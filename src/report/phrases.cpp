@@ -31,7 +31,7 @@ std::string hex_suffix(const Value& value) {
   return hex.empty() ? "" : " (" + hex + ")";
 }
 
-using Counts = std::array<std::uint64_t, kStandings>;
+using Counts = std::array<std::uint64_t, kStatuses>;
 
 std::uint64_t total(const Counts& counts) { return std::reduce(counts.begin(), counts.end()); }
 
@@ -39,10 +39,10 @@ std::uint64_t total(const Counts& counts) { return std::reduce(counts.begin(), c
 std::string counts_text(const Counts& counts, std::string_view noun) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    const auto standing = static_cast<Standing>(i);
+    const auto status = static_cast<Status>(i);
     if (counts[i] == 0) continue;
     parts.push_back(fmt::format("{} {}", count_text(counts[i]),
-                                standing == Standing::error ? "unreadable" : name_of(standing)));
+                                status == Status::error ? "unreadable" : name_of(status)));
   }
   return fmt::format("{} ({})", count_text(total(counts), noun), fmt::join(parts, ", "));
 }
@@ -50,10 +50,10 @@ std::string counts_text(const Counts& counts, std::string_view noun) {
 std::string runs_tally(const RunResult& run) {
   Counts runs{};
   for (const Run& other : run.runs)
-    ++runs.at(static_cast<std::size_t>(standing_of(other.verdict, Presence::both)));
+    ++runs.at(static_cast<std::size_t>(status_of(other.verdict, Presence::both)));
   return fmt::format(
       "{} against A, {}", counts_text(runs, "run"),
-      count_text(groups_of(run).size() - runs[static_cast<std::size_t>(Standing::error)],
+      count_text(groups_of(run).size() - runs[static_cast<std::size_t>(Status::error)],
                  "distinct result"));
 }
 
@@ -226,10 +226,10 @@ std::string tally_text(const RunResult& run) {
   Counts files{};
   Counts variables{};
   for (const FileResult& file : run.files) {
-    ++files.at(static_cast<std::size_t>(standing_of(file.verdict, file.presence)));
+    ++files.at(static_cast<std::size_t>(status_of(file.verdict, file.presence)));
     for (const VariableResult& variable : file.variables) {
       ++variables.at(
-          static_cast<std::size_t>(standing_of(variable.judgement.verdict, Presence::both)));
+          static_cast<std::size_t>(status_of(variable.judgement.verdict, Presence::both)));
     }
   }
   if (total(has_many_files(run) ? files : variables) == 0) return "nothing was compared";
@@ -244,7 +244,7 @@ std::string tally_text(const RunResult& run) {
 std::string reason_text(const RunResult& run) {
   if (!run.error.empty() || run.files.empty()) return run.error;
   const FileResult& worst = *std::ranges::min_element(
-      run.files, {}, [](const FileResult& file) { return Entry{&file}.standing(); });
+      run.files, {}, [](const FileResult& file) { return Entry{&file}.status(); });
   std::string text = worst.reason;
   if (worst.verdict == Verdict::error) {
     // Most reasons name their file already.

@@ -18,8 +18,8 @@ std::string item(const VariableResult& variable, double Statistics::*statistic) 
   if (judgement.passed() ||
       (has_numbers(variable) && numbers.differing > 0 && numbers.mismatched == 0))
     return fmt::format("{} -> {: .5e}", name, numbers.*statistic);
-  const Standing standing = standing_of(judgement.verdict, variable.presence);
-  return fmt::format("{} -> {:>12}", name, numbers.mismatched > 0 ? "nan" : name_of(standing));
+  const Status status = status_of(judgement.verdict, variable.presence);
+  return fmt::format("{} -> {:>12}", name, numbers.mismatched > 0 ? "nan" : name_of(status));
 }
 
 std::string rows_of(const FileResult& file) {
@@ -38,7 +38,7 @@ std::string rows_of(const FileResult& file) {
 }
 
 std::string heading_of(const FileResult& file) {
-  return fmt::format("{}: {}\n", printable(name_of(file)), name_of(Entry{&file}.standing()));
+  return fmt::format("{}: {}\n", printable(name_of(file)), name_of(Entry{&file}.status()));
 }
 
 }  // namespace

@@ -2,11 +2,11 @@
 #include <filesystem>
 #include <random>
 
-#include "compare/scope/selection.h"
-#include "compare/tiles/measure.h"
-#include "compare/tiles/plan.h"
+#include "execute/measure.h"
 #include "formats/input.h"
 #include "model/text.h"
+#include "options/selection.h"
+#include "plan/tiling.h"
 #include "support/catch.h"
 #include "support/scratch.h"
 
@@ -22,9 +22,9 @@ TEST_CASE("tiles cover each element once, within the budget") {
     const TileBudget budget{1 + random() % 100, sides.size() * room};
     for (Layout& side : sides) {
       if (random() % 4 == 0) continue;
-      for (const std::uint64_t length : shape) side.grain.push_back(1 + random() % length);
+      for (const std::uint64_t length : shape) side.chunk_shape.push_back(1 + random() % length);
       side.decode_cost = static_cast<double>(random() % 5);
-      room = std::max(room, element_count(side.grain));
+      room = std::max(room, element_count(side.chunk_shape));
     }
     const Tiling tiling = plan_tiles(shape, sides, budget);
     std::vector<int> visits(element_count(shape));
@@ -56,7 +56,7 @@ TEST_CASE("a file that shrinks while it is read is an error that names it") {
   const std::string path = scratch.write("a.f32", std::string(1 << 22, 'x'));
   const Input input(path, {});
   std::filesystem::resize_file(path, 1 << 21);
-  const Operand operand{path, input.contents().variables.front()};
+  const Operand operand{path, input.dataset().variables.front()};
   CHECK_THROWS_WITH(measure(operand, operand, {}, {}),
                     path + ": the file shrank while it was being read");
   CHECK_THROWS_WITH(input.file().check_unchanged(), mentions("shrank"));

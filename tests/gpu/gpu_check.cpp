@@ -134,8 +134,8 @@ void check_beyond_32_bits(Score& score, DType type) {
     expected.merge(period);
     period.relocate([](std::uint64_t position) { return position + kPeriod; });
   }
-  score.expect(std::ranges::any_of(expected.spots,
-                                   [](const Spot& spot) { return spot.position >> 32 != 0; }),
+  score.expect(std::ranges::any_of(expected.argmaxes,
+                                   [](const Argmax& argmax) { return argmax.position >> 32 != 0; }),
                "no record lies beyond 2^32");
   score.expect_same(cuda::summarise_resident(body.pairing(), a.get(), b.get(), count, nullptr),
                     expected, std::to_string(count) + " pairs of " + body.description);

@@ -52,14 +52,14 @@ void check_file(const std::string& path, const nlohmann::json& expected) {
     CHECK_THROWS_AS(grib::list_fields(file), Error);
     return;
   }
-  const Contents contents = grib::list_fields(file);
+  const Dataset dataset = grib::list_fields(file);
   std::vector<grib::Field> fields;
   grib::for_each_field(*file, [&](const grib::Field& field) { fields.push_back(field); });
-  REQUIRE(contents.variables.size() == expected["variables"].size());
+  REQUIRE(dataset.variables.size() == expected["variables"].size());
   std::set<std::string> names;
   std::uint64_t points = 0;
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    const Variable& variable = contents.variables[i];
+    const Variable& variable = dataset.variables[i];
     CAPTURE(variable.name);
     CHECK(variable.error.empty());
     CHECK(names.insert(variable.name).second);

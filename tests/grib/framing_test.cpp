@@ -17,18 +17,18 @@ TEST_CASE("headings, padding and record markers between messages are passed over
                             std::string(5000, '\0') + two + "\r\r\n\3\1\r\r\n" + heading + one +
                             octets(204, 4) + two + octets(204, 4);
   CHECK(is_grib_bytes(bytes));
-  const Contents contents = read_bytes(bytes);
-  REQUIRE(contents.variables.size() == 6);
-  CHECK(contents.notes.empty());
-  for (const Variable& variable : contents.variables) CHECK(read_values(variable)[11] == 11);
+  const Dataset dataset = read_bytes(bytes);
+  REQUIRE(dataset.variables.size() == 6);
+  CHECK(dataset.notes.empty());
+  for (const Variable& variable : dataset.variables) CHECK(read_values(variable)[11] == 11);
 }
 
 TEST_CASE("other bytes outside messages earn a note") {
   const std::string index(300, '\x91');
   const std::string overwritten = "\x99\x94\xc4\xd5\xde!\x8fx 7777";
-  const Contents contents = read_bytes(index + Message2().bytes() + overwritten);
-  REQUIRE(contents.notes.size() == 1);
-  CHECK_THAT(contents.notes[0], mentions("313 bytes"));
+  const Dataset dataset = read_bytes(index + Message2().bytes() + overwritten);
+  REQUIRE(dataset.notes.size() == 1);
+  CHECK_THAT(dataset.notes[0], mentions("313 bytes"));
 }
 
 TEST_CASE("the letters GRIB alone do not make a GRIB file") {
@@ -86,13 +86,13 @@ TEST_CASE("every field of a message is read, with the bitmap that it reuses") {
   Message2 wide = reusing;
   wide.pack(0, 2, {}, 32, "", packed_bits({5, 6}, 32));
 
-  const Contents contents = read_bytes(
+  const Dataset dataset = read_bytes(
       first.bytes(unmasked.field_sections() + reusing.field_sections() + wide.field_sections()));
-  REQUIRE(contents.variables.size() == 4);
-  CHECK(same_values(read_values(contents.variables[0]), {1, NAN, NAN, 2}));
-  CHECK(same_values(read_values(contents.variables[1]), {0, 1, 2, 3}));
-  CHECK(same_values(read_values(contents.variables[2]), {3, NAN, NAN, 4}));
-  CHECK(same_values(read_values(contents.variables[3]), {5, NAN, NAN, 6}));
+  REQUIRE(dataset.variables.size() == 4);
+  CHECK(same_values(read_values(dataset.variables[0]), {1, NAN, NAN, 2}));
+  CHECK(same_values(read_values(dataset.variables[1]), {0, 1, 2, 3}));
+  CHECK(same_values(read_values(dataset.variables[2]), {3, NAN, NAN, 4}));
+  CHECK(same_values(read_values(dataset.variables[3]), {5, NAN, NAN, 6}));
 
   CHECK_THROWS_WITH(read_bytes(reusing.bytes()), mentions("none precedes it"));
   reusing.bitmap.set(6, 1, 7);
@@ -112,11 +112,11 @@ TEST_CASE("GRIB 1 messages past 8 MiB are read in both notations") {
   large.set(5, 3, 0x800000 | units).set(69, 3, 120 * units - std::ssize(plain) + 4);
   REQUIRE(eccodes_text(large.bytes, "totalLength") == std::to_string(plain.size()));
 
-  const Contents contents = read_bytes(plain + large.bytes + Message1().bytes());
-  REQUIRE(contents.variables.size() == 3);
+  const Dataset dataset = read_bytes(plain + large.bytes + Message1().bytes());
+  REQUIRE(dataset.variables.size() == 3);
   const Box last_point{{kNj - 1, kNi - 1}, {1, 1}};
-  CHECK(read_values(contents.variables[0], last_point)[0] == 0x1234);
-  CHECK(read_values(contents.variables[1], last_point)[0] == 0x1234);
+  CHECK(read_values(dataset.variables[0], last_point)[0] == 0x1234);
+  CHECK(read_values(dataset.variables[1], last_point)[0] == 0x1234);
 }
 
 TEST_CASE("a small file cannot declare endless work") {

@@ -36,11 +36,11 @@ std::set<std::string> differences(const Properties& a, const Properties& b) {
 }
 
 std::set<std::string> facet_differences(const std::string& a, const std::string& b) {
-  return differences(field_of(a).facets(), field_of(b).facets());
+  return differences(field_of(a).identity_keys(), field_of(b).identity_keys());
 }
 
 std::set<std::string> grid_differences(const std::string& a, const std::string& b) {
-  return differences(*field_of(a).meaning, *field_of(b).meaning);
+  return differences(*field_of(a).required_attributes, *field_of(b).required_attributes);
 }
 
 using Names = std::set<std::string>;
@@ -109,16 +109,16 @@ TEST_CASE("different fields have different keys, facets and names") {
       bytes += message.bytes();
     }
   }
-  const Contents contents = read_bytes(bytes);
+  const Dataset dataset = read_bytes(bytes);
   std::set<std::string> keys;
-  for (const Variable& variable : contents.variables) {
+  for (const Variable& variable : dataset.variables) {
     CAPTURE(variable.name);
     CHECK(variable.name.find('#') == std::string::npos);
     CHECK(keys.insert(variable.key).second);
-    const auto alike = [&, facets = variable.facets()](const Variable& other) {
-      return differences(facets, other.facets()).empty();
+    const auto alike = [&, identity_keys = variable.identity_keys()](const Variable& other) {
+      return differences(identity_keys, other.identity_keys()).empty();
     };
-    CHECK(std::ranges::count_if(contents.variables, alike) == 1);
+    CHECK(std::ranges::count_if(dataset.variables, alike) == 1);
   }
 }
 
@@ -156,14 +156,15 @@ TEST_CASE("spelling and provenance are no part of the key") {
   other.product.set(18, 1, 0).set(19, 4, 120).set(24, 1, -2).set(25, 4, 500).set(14, 1, 77);
   other.identification.set(10, 1, 30);
   other.local = Section().set(5, 1, 2).append("made today");
-  const Contents a = read_bytes(plain.bytes());
-  const Contents b = read_bytes(other.bytes());
+  const Dataset a = read_bytes(plain.bytes());
+  const Dataset b = read_bytes(other.bytes());
   CHECK(a.variables[0].key == b.variables[0].key);
-  const auto process = [](const Contents& contents) {
-    return *std::ranges::find(contents.attributes, "generating process", &TextAttribute::name);
+  const auto process = [](const Dataset& dataset) {
+    return *std::ranges::find(dataset.attributes, "generating process", &TextAttribute::name);
   };
   CHECK((process(b).is_provenance && process(b).text == "77" && process(a).text != "77"));
-  CHECK(differences(*a.variables[0].meaning, *b.variables[0].meaning) == Names{"localSection"});
+  CHECK(differences(*a.variables[0].required_attributes, *b.variables[0].required_attributes) ==
+        Names{"localSection"});
 }
 
 TEST_CASE("facets name what differs") {
@@ -171,7 +172,7 @@ TEST_CASE("facets name what differs") {
   later.identification.set(16, 1, 3);
   CHECK(facet_differences(Message1().bytes(), Message2().bytes()).empty());
   CHECK(facet_differences(Message1().bytes(), later.bytes()) == Names{"date"});
-  CHECK(field_of(Message1().bytes()).facets().at(0).text == "t (paramId 130)");
+  CHECK(field_of(Message1().bytes()).identity_keys().at(0).text == "t (paramId 130)");
 }
 
 TEST_CASE("a field that ecCodes converts to the other edition keeps its facets and grid") {

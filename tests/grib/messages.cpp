@@ -154,7 +154,7 @@ std::string Message1::bytes() const {
   return message.set(5, 3, std::ssize(message.bytes)).bytes;
 }
 
-Contents read_bytes(const std::string& bytes) {
+Dataset read_bytes(const std::string& bytes) {
   const Scratch scratch;
   return grib::list_fields(std::make_shared<InputFile>(scratch.write("test.grib", bytes)));
 }

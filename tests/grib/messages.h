@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff::test {
 
@@ -72,7 +72,7 @@ struct Message1 {
 };
 
 // Through a temporary file.
-Contents read_bytes(const std::string& bytes);
+Dataset read_bytes(const std::string& bytes);
 bool is_grib_bytes(const std::string& bytes);
 // The values of the only field; any failure is thrown.
 std::vector<double> values_of(const std::string& bytes);

@@ -78,18 +78,18 @@ TEST_CASE("objects are listed under each name, and links that loop or dangle by 
     soft_link(file, "/moved", "relayed");
     external_link(file, "junk.h5", "/x", "unreadable");
   }
-  const Contents contents = read_back(scratch.path("a.h5"));
-  CHECK(names_in(contents) == Texts{"dangling", "external/y", "g/up", "g/x", "hard", "loop", "lost",
-                                    "moved", "relayed", "soft/up", "soft/x", "unreadable"});
+  const Dataset dataset = read_back(scratch.path("a.h5"));
+  CHECK(names_in(dataset) == Texts{"dangling", "external/y", "g/up", "g/x", "hard", "loop", "lost",
+                                   "moved", "relayed", "soft/up", "soft/x", "unreadable"});
   for (const char* name : {"external/y", "hard", "soft/x"})
-    CHECK(read_values(variable_named(contents, name)) == kValues);
-  CHECK(read_texts(variable_named(contents, "g/up")) == Texts{"link to /"});
-  CHECK(read_texts(variable_named(contents, "lost")) == Texts{"link to /x in absent.h5"});
+    CHECK(read_values(variable_named(dataset, name)) == kValues);
+  CHECK(read_texts(variable_named(dataset, "g/up")) == Texts{"link to /"});
+  CHECK(read_texts(variable_named(dataset, "lost")) == Texts{"link to /x in absent.h5"});
   for (const char* name : {"lost", "moved", "relayed"})
-    CHECK_THAT(variable_named(contents, name).unreachable, mentions("cannot be found"));
-  CHECK(variable_named(contents, "dangling").unreachable.empty());
-  CHECK(contents.notes.size() == 2);
-  CHECK_THAT(variable_named(contents, "unreadable").error, mentions("junk.h5"));
+    CHECK_THAT(variable_named(dataset, name).unreachable, mentions("cannot be found"));
+  CHECK(variable_named(dataset, "dangling").unreachable.empty());
+  CHECK(dataset.notes.size() == 2);
+  CHECK_THAT(variable_named(dataset, "unreadable").error, mentions("junk.h5"));
 }
 
 TEST_CASE("groups with exponentially many paths are listed in linear time") {
@@ -103,9 +103,9 @@ TEST_CASE("groups with exponentially many paths are listed in linear time") {
     }
     add_values(file, path + "/x");
   }
-  const Contents contents = read_back(scratch.path("a.h5"));
-  CHECK(contents.variables.size() < 1000);
-  CHECK(read_values(contents.variables.at(0)) == kValues);
+  const Dataset dataset = read_back(scratch.path("a.h5"));
+  CHECK(dataset.variables.size() < 1000);
+  CHECK(read_values(dataset.variables.at(0)) == kValues);
 }
 
 TEST_CASE("groups nested past the limit are an error") {
@@ -133,15 +133,15 @@ TEST_CASE("a virtual dataset needs all of its sources") {
     add_virtual(file, "broken inside", ".", "no file", space({4}));
     add_virtual(file, "loop", ".", "loop", space({4}));
   }
-  const Contents contents = read_back(scratch.path("a.h5"));
-  CHECK(read_values(variable_named(contents, "good")) == kValues);
-  CHECK(read_values(variable_named(contents, "nested")) == kValues);
-  CHECK_THAT(variable_named(contents, "no file").error, mentions("absent.h5, which is missing"));
-  CHECK_THAT(variable_named(contents, "no dataset").error, mentions("source absent"));
-  CHECK_THAT(variable_named(contents, "short").error, mentions("size"));
-  CHECK_THAT(variable_named(contents, "short slab").error, mentions("size"));
-  CHECK_THAT(variable_named(contents, "broken inside").error, mentions("absent.h5"));
-  CHECK_THAT(variable_named(contents, "loop").error, mentions("loop"));
+  const Dataset dataset = read_back(scratch.path("a.h5"));
+  CHECK(read_values(variable_named(dataset, "good")) == kValues);
+  CHECK(read_values(variable_named(dataset, "nested")) == kValues);
+  CHECK_THAT(variable_named(dataset, "no file").error, mentions("absent.h5, which is missing"));
+  CHECK_THAT(variable_named(dataset, "no dataset").error, mentions("source absent"));
+  CHECK_THAT(variable_named(dataset, "short").error, mentions("size"));
+  CHECK_THAT(variable_named(dataset, "short slab").error, mentions("size"));
+  CHECK_THAT(variable_named(dataset, "broken inside").error, mentions("absent.h5"));
+  CHECK_THAT(variable_named(dataset, "loop").error, mentions("loop"));
 }
 
 TEST_CASE("an unlimited virtual dataset needs sources that keep pace with each other") {
@@ -168,13 +168,13 @@ TEST_CASE("an unlimited virtual dataset needs sources that keep pace with each o
     own(H5Dcreate2(file, "growing", H5T_NATIVE_DOUBLE, space({0}, {H5S_UNLIMITED}), H5P_DEFAULT,
                    growing, H5P_DEFAULT));
   }
-  const Contents contents = read_back(scratch.path("a.h5"));
+  const Dataset dataset = read_back(scratch.path("a.h5"));
   for (const char* name : {"numbered", "growing"}) {
     CAPTURE(name);
     if (odd_count == 2) {
-      CHECK(read_values(variable_named(contents, name)) == Values{1, 1, 2, 2, 3});
+      CHECK(read_values(variable_named(dataset, name)) == Values{1, 1, 2, 2, 3});
     } else {
-      CHECK_THAT(variable_named(contents, name).error, mentions("source odd"));
+      CHECK_THAT(variable_named(dataset, name).error, mentions("source odd"));
     }
   }
 }
@@ -203,11 +203,11 @@ TEST_CASE("data in other files is found beside the input, never in the working d
       CHECK(read_values(variable) == kValues);
   }
   SECTION("absent") {
-    const Contents contents = read_back(beside.path("a.h5"));
-    CHECK_THAT(variable_named(contents, "external").error, mentions("raw"));
-    CHECK(variable_named(contents, "link").dtype == DType::text);
-    CHECK_THAT(variable_named(contents, "virtual").error, mentions("missing"));
-    CHECK_THAT(variable_named(contents, "virtual by link").error, mentions("missing"));
+    const Dataset dataset = read_back(beside.path("a.h5"));
+    CHECK_THAT(variable_named(dataset, "external").error, mentions("raw"));
+    CHECK(variable_named(dataset, "link").dtype == DType::text);
+    CHECK_THAT(variable_named(dataset, "virtual").error, mentions("missing"));
+    CHECK_THAT(variable_named(dataset, "virtual by link").error, mentions("missing"));
   }
   SECTION("short") {
     beside.write("raw", "-\1\2-\3");
@@ -235,23 +235,23 @@ TEST_CASE("attributes are meaning, variables, encoding or provenance") {
                   {2}, kValues.data());
     add_values(group, "x@z.r");
   }
-  const Contents contents = read_back(scratch.path("a.h5"));
-  CHECK(names_in(contents) == Texts{"g/when", "g/x", "g/x@_FillValue", "g/x@scale_factor",
-                                    "g/x@valid_range", "g/x@z.i", "g/x@z.r", "g/x@z.r (2)", "lat"});
-  const Variable& x = variable_named(contents, "g/x");
+  const Dataset dataset = read_back(scratch.path("a.h5"));
+  CHECK(names_in(dataset) == Texts{"g/when", "g/x", "g/x@_FillValue", "g/x@scale_factor",
+                                   "g/x@valid_range", "g/x@z.i", "g/x@z.r", "g/x@z.r (2)", "lat"});
+  const Variable& x = variable_named(dataset, "g/x");
   CHECK(meaning_text(x) == "units=K");
   CHECK(read_values(x) == kValues);
   CHECK(x.role == Role::data);
-  CHECK(variable_named(contents, "lat").role == Role::coordinate);
-  CHECK(variable_named(contents, "g/when").role == Role::coordinate);
+  CHECK(variable_named(dataset, "lat").role == Role::coordinate);
+  CHECK(variable_named(dataset, "g/when").role == Role::coordinate);
 
-  const Variable& fill = variable_named(contents, "g/x@_FillValue");
+  const Variable& fill = variable_named(dataset, "g/x@_FillValue");
   CHECK((fill.is_attribute && fill.owner == "g/x" && fill.shape.empty()));
-  CHECK(read_values(variable_named(contents, "g/x@scale_factor")) == Values{2});
-  CHECK(read_values(variable_named(contents, "g/x@z.i")) == Values{2, 4});
-  CHECK(variable_named(contents, "g/x@scale_factor").role == Role::definition);
+  CHECK(read_values(variable_named(dataset, "g/x@scale_factor")) == Values{2});
+  CHECK(read_values(variable_named(dataset, "g/x@z.i")) == Values{2, 4});
+  CHECK(variable_named(dataset, "g/x@scale_factor").role == Role::definition);
   Texts texts;
-  for (const TextAttribute& each : contents.attributes)
+  for (const TextAttribute& each : dataset.attributes)
     texts.push_back(each.name + (each.is_provenance ? " notes " : " is ") + each.text);
   CHECK(texts ==
         Texts{"@calendar is noleap", "@history notes made today", "g/x@coordinates is lat"});

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "formats/hdf5/chunk_tree.h"
-#include "formats/hdf5/lookalikes.h"
+#include "formats/hdf5/header_cache.h"
 #include "hdf5/writer.h"
 #include "support/catch.h"
 #include "support/read.h"
@@ -94,9 +94,9 @@ TEST_CASE("datasets that look alike keep their own types, shapes, attributes and
       if (i != 37) write_box(dataset, {0, 0}, shape_for(i), values);
     }
   }
-  const Contents contents = read_back(path);
+  const Dataset dataset = read_back(path);
   for (int i = 0; i < kCount; ++i) {
-    const Variable& variable = variable_named(contents, std::to_string(i));
+    const Variable& variable = variable_named(dataset, std::to_string(i));
     REQUIRE(hdf5::to_sizes(variable.shape) == shape_for(i));
     REQUIRE(meaning_text(variable) == std::string("units=") + units_for(i));
     REQUIRE(read_values(variable) == library_values(path, variable.name));
@@ -105,10 +105,10 @@ TEST_CASE("datasets that look alike keep their own types, shapes, attributes and
   const auto file = std::make_shared<hdf5::File>(std::make_shared<InputFile>(path));
   const Id first = own(H5Dopen2(file->id(), "0", H5P_DEFAULT));
   const Id second = own(H5Dopen2(file->id(), "12", H5P_DEFAULT));
-  hdf5::Lookalikes lookalikes;
-  CHECK_FALSE(lookalikes.find(*file, address_of(first)));
-  lookalikes.remember(hdf5::inspect_storage(file, address_of(first), first), {});
-  CHECK(lookalikes.find(*file, address_of(second)).has_value() ==
+  hdf5::HeaderCache header_cache;
+  CHECK_FALSE(header_cache.find(*file, address_of(first)));
+  header_cache.remember(hdf5::inspect_storage(file, address_of(first), first), {});
+  CHECK(header_cache.find(*file, address_of(second)).has_value() ==
         (options.user_block == 0 && !options.latest_format));
 }
 

@@ -150,7 +150,7 @@ TEST_CASE("large chunks are read from several threads at once") {
             {0, 0}, {300, 200}, values);
 
   const Variable variable = read_back(path).variables.at(0);
-  CHECK(variable.grain == Shape{128, 90});
+  CHECK(variable.chunk_shape == Shape{128, 90});
   const auto locked_before = SerialSection::time_held();
   std::atomic<int> agreed = 0;
   std::array<std::thread, 4> threads;
@@ -274,14 +274,14 @@ TEST_CASE("unwritten data earns a note, and without a fill value never matches w
     add_dataset(file, "none", H5T_IEEE_F64LE, {4}, nullptr, never);
     write_box(add_dataset(file, "part", H5T_IEEE_F64LE, {4}, nullptr, never), {0}, {2}, {1, 2});
   }
-  const Contents contents = read_back(scratch.path("a.h5"));
-  CHECK(contents.notes ==
+  const Dataset dataset = read_back(scratch.path("a.h5"));
+  CHECK(dataset.notes ==
         std::vector<std::string>{"never written: filled, none", "only partly written: part"});
-  CHECK(read_values(variable_named(contents, "filled")) == Values(4));
-  CHECK(meaning_text(variable_named(contents, "filled")).empty());
-  CHECK(read_values(variable_named(contents, "part")) == Values{1, 2, 0, 0});
-  CHECK_THAT(meaning_text(variable_named(contents, "none")), mentions("unwritten"));
-  CHECK_THAT(meaning_text(variable_named(contents, "part")), mentions("unwritten"));
+  CHECK(read_values(variable_named(dataset, "filled")) == Values(4));
+  CHECK(meaning_text(variable_named(dataset, "filled")).empty());
+  CHECK(read_values(variable_named(dataset, "part")) == Values{1, 2, 0, 0});
+  CHECK_THAT(meaning_text(variable_named(dataset, "none")), mentions("unwritten"));
+  CHECK_THAT(meaning_text(variable_named(dataset, "part")), mentions("unwritten"));
 }
 
 TEST_CASE("a tiny file that declares terabytes is refused, and a sparse one is read") {
@@ -298,13 +298,12 @@ TEST_CASE("a tiny file that declares terabytes is refused, and a sparse one is r
         add_dataset(file, "sparse", H5T_IEEE_F32LE, {50000, 50000}, nullptr, chunked({100, 100})),
         {40000, 7}, {1, 1}, {5});
   }
-  const Contents contents = read_back(scratch.path("a.h5"));
-  CHECK_THAT(variable_named(contents, "contiguous").error, mentions("64 GiB"));
-  CHECK_THAT(variable_named(contents, "many chunks").error, mentions("chunks"));
-  CHECK_THAT(variable_named(contents, "strings").error, mentions("64 GiB"));
-  CHECK(read_values(variable_named(contents, "huge records"), {{1, 1 << 23}, {2, 2}}) == Values(4));
-  CHECK(read_values(variable_named(contents, "sparse"), {{39999, 7}, {2, 2}}) ==
-        Values{0, 0, 5, 0});
+  const Dataset dataset = read_back(scratch.path("a.h5"));
+  CHECK_THAT(variable_named(dataset, "contiguous").error, mentions("64 GiB"));
+  CHECK_THAT(variable_named(dataset, "many chunks").error, mentions("chunks"));
+  CHECK_THAT(variable_named(dataset, "strings").error, mentions("64 GiB"));
+  CHECK(read_values(variable_named(dataset, "huge records"), {{1, 1 << 23}, {2, 2}}) == Values(4));
+  CHECK(read_values(variable_named(dataset, "sparse"), {{39999, 7}, {2, 2}}) == Values{0, 0, 5, 0});
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ Id integer_type(hid_t base, std::size_t size, std::size_t precision, std::size_t
 }
 
 // The same values, stored contiguously and in shuffled, deflated chunks.
-Contents both_layouts(const Scratch& scratch, hid_t type, hsize_t count, const void* values) {
+Dataset both_layouts(const Scratch& scratch, hid_t type, hsize_t count, const void* values) {
   {
     const Id file = create_file(scratch.path("a.h5"));
     const Id properties = chunked({std::min<hsize_t>(count, 2 + count / 7)});
@@ -51,9 +51,9 @@ Contents both_layouts(const Scratch& scratch, hid_t type, hsize_t count, const v
 }
 
 Texts texts_of(hid_t type, hsize_t count, const void* values) {
-  const Contents contents = both_layouts(Scratch(), type, count, values);
-  Texts texts = read_texts(variable_named(contents, "flat"));
-  CHECK(read_texts(variable_named(contents, "chunked")) == texts);
+  const Dataset dataset = both_layouts(Scratch(), type, count, values);
+  Texts texts = read_texts(variable_named(dataset, "flat"));
+  CHECK(read_texts(variable_named(dataset, "chunked")) == texts);
   return texts;
 }
 
@@ -64,9 +64,9 @@ TEST_CASE("unusual numbers are widened as the library widens them") {
     std::mt19937_64 random(1);
     std::vector<std::uint64_t> bits(4000);
     for (std::uint64_t& word : bits) word = random();
-    const Contents contents = both_layouts(scratch, type, bits.size(), bits.data());
+    const Dataset dataset = both_layouts(scratch, type, bits.size(), bits.data());
     const Values expected = library_values(scratch.path("a.h5"), "flat");
-    for (const Variable& variable : contents.variables) {
+    for (const Variable& variable : dataset.variables) {
       CHECK(variable.dtype == expected_type);
       CHECK(same_values(read_values(variable), expected));
       CHECK(random_boxes_agree(variable, expected, 5));
@@ -142,24 +142,24 @@ TEST_CASE("each member of a compound is a variable, and arrays add axes") {
   const bool with_label = GENERATE(false, true);
   if (with_label) ok(H5Tinsert(type, "label", offsetof(Record, label), string_type(H5T_VARIABLE)));
 
-  const Contents contents = both_layouts(Scratch(), type, records.size(), records.data());
-  CHECK(contents.variables.size() == (with_label ? 10 : 8));
+  const Dataset dataset = both_layouts(Scratch(), type, records.size(), records.data());
+  CHECK(dataset.variables.size() == (with_label ? 10 : 8));
   for (const std::string name : {"flat", "chunked"}) {
-    CHECK(variable_named(contents, name + ".z.i").owner == name);
-    CHECK(variable_named(contents, name + ".grid").shape == Shape{40, 2, 3});
-    CHECK(random_boxes_agree(variable_named(contents, name + ".id"), ids, 10));
-    CHECK(random_boxes_agree(variable_named(contents, name + ".grid"), grids, 30));
-    CHECK(random_boxes_agree(variable_named(contents, name + ".z.i"), imaginary, 10));
-    if (with_label) CHECK(read_texts(variable_named(contents, name + ".label")).at(39) == "odd");
+    CHECK(variable_named(dataset, name + ".z.i").owner == name);
+    CHECK(variable_named(dataset, name + ".grid").shape == Shape{40, 2, 3});
+    CHECK(random_boxes_agree(variable_named(dataset, name + ".id"), ids, 10));
+    CHECK(random_boxes_agree(variable_named(dataset, name + ".grid"), grids, 30));
+    CHECK(random_boxes_agree(variable_named(dataset, name + ".z.i"), imaginary, 10));
+    if (with_label) CHECK(read_texts(variable_named(dataset, name + ".label")).at(39) == "odd");
   }
 }
 
 #if H5_VERSION_GE(2, 0, 0)
 TEST_CASE("native complex numbers are named like h5py's") {
   const Values values = {1, 2, 3, 4};
-  const Contents contents = both_layouts(Scratch(), H5T_COMPLEX_IEEE_F64LE, 2, values.data());
-  CHECK(read_values(variable_named(contents, "flat.r")) == Values{1, 3});
-  CHECK(read_values(variable_named(contents, "chunked.i")) == Values{2, 4});
+  const Dataset dataset = both_layouts(Scratch(), H5T_COMPLEX_IEEE_F64LE, 2, values.data());
+  CHECK(read_values(variable_named(dataset, "flat.r")) == Values{1, 3});
+  CHECK(read_values(variable_named(dataset, "chunked.i")) == Values{2, 4});
 }
 #endif
 
@@ -220,10 +220,10 @@ TEST_CASE("references are compared by the path and region of their target") {
     ok(H5Rcreate(&region, file, "g/x", H5R_DATASET_REGION, points));
     add_dataset(file, "region", H5T_STD_REF_DSETREG, {}, &region);
   }
-  const Contents contents = read_back(scratch.path("a.h5"));
-  CHECK(read_texts(variable_named(contents, "objects")) == Texts{R"("/g/x")", R"("/")", "null"});
-  CHECK(read_texts(variable_named(contents, "@first")) == Texts{R"("/g/x")"});
-  CHECK(read_texts(variable_named(contents, "region")) == Texts{R"("/g/x"(points 7,2))"});
+  const Dataset dataset = read_back(scratch.path("a.h5"));
+  CHECK(read_texts(variable_named(dataset, "objects")) == Texts{R"("/g/x")", R"("/")", "null"});
+  CHECK(read_texts(variable_named(dataset, "@first")) == Texts{R"("/g/x")"});
+  CHECK(read_texts(variable_named(dataset, "region")) == Texts{R"("/g/x"(points 7,2))"});
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ void write_box(hid_t dataset, const Sizes& start, const Sizes& count,
   ok(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, space(count), in_file, H5P_DEFAULT, values.data()));
 }
 
-Contents read_back(const std::string& path) {
+Dataset read_back(const std::string& path) {
   const auto file = std::make_shared<InputFile>(path);
   return hdf5::assemble("HDF5", walk_hdf5(file).objects, file->size());
 }
@@ -81,17 +81,17 @@ std::vector<double> library_values(const std::string& path, const std::string& n
   return values;
 }
 
-std::vector<std::string> names_in(const Contents& contents) {
+std::vector<std::string> names_in(const Dataset& dataset) {
   std::vector<std::string> names;
-  names.reserve(contents.variables.size());
-  for (const Variable& variable : contents.variables) names.push_back(variable.name);
+  names.reserve(dataset.variables.size());
+  for (const Variable& variable : dataset.variables) names.push_back(variable.name);
   return names;
 }
 
 std::string meaning_text(const Variable& variable) {
   std::string text;
-  if (!variable.meaning) return text;
-  for (const Property& property : *variable.meaning) {
+  if (!variable.required_attributes) return text;
+  for (const Property& property : *variable.required_attributes) {
     text += (text.empty() ? "" : "; ") + property.name + "=" + property.text;
   }
   return text;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "dataset/dataset.h"
 #include "formats/hdf5/library.h"
-#include "formats/variable.h"
 
 namespace repdiff::test {
 
@@ -47,11 +47,11 @@ void add_text_attribute(hid_t object, const std::string& name, const std::string
 void write_box(hid_t dataset, const Sizes& start, const Sizes& count,
                const std::vector<double>& values);
 
-Contents read_back(const std::string& path);
+Dataset read_back(const std::string& path);
 // A whole dataset as H5Dread converts it.
 std::vector<double> library_values(const std::string& path, const std::string& name);
 
-std::vector<std::string> names_in(const Contents& contents);
+std::vector<std::string> names_in(const Dataset& dataset);
 // "name=text; name=text".
 std::string meaning_text(const Variable& variable);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 
+#include "judge/values.h"
 #include "kernel/accumulator.h"
 #include "kernel/grid.h"
 #include "kernel/mpfr_reference.h"
@@ -10,7 +11,6 @@
 #include "kernel/simulated_gpu.h"
 #include "kernel/wide.h"
 #include "repdiff/repdiff.h"
-#include "rule/judge.h"
 #include "support/catch.h"
 
 namespace repdiff::test {

@@ -2,9 +2,9 @@
 #include <random>
 #include <sstream>
 
+#include "judge/values.h"
 #include "kernel/kernel.h"
 #include "repdiff/repdiff.h"
-#include "rule/judge.h"
 #include "support/catch.h"
 
 namespace repdiff::test {
@@ -29,7 +29,7 @@ Judgement judged(const Array& a, const Quantity& qa, const Array& b, const Quant
                  const Tolerance& tolerance = {}) {
   const Rule rule = choose_rule(tolerance, qa, qb);
   Summary summary;
-  accumulate(summary, {{.type = a.dtype}, {.type = b.dtype}, rule.gauge}, a.data, b.data, a.size,
+  accumulate(summary, {{.type = a.dtype}, {.type = b.dtype}, rule.config}, a.data, b.data, a.size,
              0);
   return judge(rule, summary);
 }

@@ -265,7 +265,7 @@ Summary scalar_summary(const Case& input) {
 }
 
 std::string first_difference(const Summary& x, const Summary& y) {
-  const auto same_spot = [](const Spot& p, const Spot& q) {
+  const auto same_argmax = [](const Argmax& p, const Argmax& q) {
     return p.key == q.key && p.position == q.position && p.a.stored == q.a.stored &&
            p.b.stored == q.b.stored;
   };
@@ -284,11 +284,11 @@ std::string first_difference(const Summary& x, const Summary& y) {
       {"max_distance", x.max_distance == y.max_distance},
       {"histogram", x.histogram == y.histogram},
       {"sums", x.sums == y.sums},
-      {"spots", std::equal(x.spots.begin(), x.spots.end(), y.spots.begin(), same_spot)},
+      {"spots", std::equal(x.argmaxes.begin(), x.argmaxes.end(), y.argmaxes.begin(), same_argmax)},
       {"beyond", x.beyond == y.beyond},
       {"significant", x.significant == y.significant},
       {"significant_exponents", x.significant_exponents == y.significant_exponents},
-      {"suspects", x.suspects == y.suspects},
+      {"suspects", x.over_limit == y.over_limit},
       {"tail", x.tail == y.tail},
       {"whole", x.whole == y.whole},
       {"range", x.least_a == y.least_a && x.greatest_a == y.greatest_a}};

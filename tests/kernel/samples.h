@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "kernel/summary.h"
-#include "rule/rule.h"
+#include "plan/rule.h"
 
 namespace repdiff::test {
 
@@ -28,7 +28,7 @@ struct Case {
   std::size_t count = 0;
   Rule rule;
 
-  Pairing pairing() const { return {a.encoding, b.encoding, rule.gauge}; }
+  Pairing pairing() const { return {a.encoding, b.encoding, rule.config}; }
 };
 
 // Plain values of one float type, under any tolerance.

@@ -40,16 +40,16 @@ TEST_CASE("the corpus reads as it does in other software", "[.corpus]") {
     if (!is_netcdf && !file.key().starts_with("hdf5/")) continue;
     const std::string path = folder / "corpus" / file.key();
     CAPTURE(path);
-    const Contents contents = read_file(path);
-    CHECK(contents.format == (is_netcdf ? "NetCDF" : "HDF5"));
+    const Dataset dataset = read_file(path);
+    CHECK(dataset.format == (is_netcdf ? "NetCDF" : "HDF5"));
     if (is_netcdf) CHECK_THAT(disagreement_with_library(path), Catch::Matchers::Equals(""));
     const bool may_refuse = file.value()["may_refuse"];
-    for (const Variable& variable : contents.variables)
+    for (const Variable& variable : dataset.variables)
       CHECK((may_refuse || variable.error.empty()));
 
     for (const auto& expected : file.value()["variables"].items()) {
       CAPTURE(expected.key());
-      const Variable& variable = variable_named(contents, expected.key());
+      const Variable& variable = variable_named(dataset, expected.key());
       if (!variable.error.empty()) continue;
       const std::vector<double> values = read_values(variable);
       check_statistics(values, expected.value());

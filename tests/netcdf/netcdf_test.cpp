@@ -106,8 +106,8 @@ struct Convention {
 };
 
 // One variable "x" with the given numeric attributes.
-Contents with_attributes(int format, nc_type type, const Values& values,
-                         const std::vector<Convention>& attributes, bool is_unsigned = false) {
+Dataset with_attributes(int format, nc_type type, const Values& values,
+                        const std::vector<Convention>& attributes, bool is_unsigned = false) {
   const Scratch scratch;
   {
     const Writer writer(scratch.path("a.nc"), format);
@@ -150,7 +150,7 @@ TEST_CASE("a classic file that is cut anywhere is refused") {
 
   const std::size_t count_size = format == NC_64BIT_DATA ? 8 : 4;
   bytes[3 + count_size] = 1;
-  const Contents stale = read_file(scratch.write("stale.nc", bytes));
+  const Dataset stale = read_file(scratch.write("stale.nc", bytes));
   CHECK_THAT(stale.notes.at(0), mentions("16 bytes from byte"));
   CHECK(read_file(scratch.write("part.nc", bytes.substr(0, bytes.size() - 12))).variables.size() ==
         3);
@@ -165,9 +165,9 @@ TEST_CASE("fill and missing values mask exactly what equals them") {
   const int format = GENERATE(as<int>(), kClassic, NC_NETCDF4);
   const auto mask = [&](nc_type type, const Values& values,
                         const std::vector<Convention>& attributes) {
-    const Contents contents = with_attributes(format, type, values, attributes);
-    CHECK(std::ranges::count(contents.variables, "", &Variable::owner) == 1);
-    return read_mask(contents.variables.at(0));
+    const Dataset dataset = with_attributes(format, type, values, attributes);
+    CHECK(std::ranges::count(dataset.variables, "", &Variable::owner) == 1);
+    return read_mask(dataset.variables.at(0));
   };
   CHECK(mask(NC_FLOAT, {NC_FILL_FLOAT, 1}, {}) == Mask{true, false});
   CHECK(mask(NC_BYTE, {NC_FILL_BYTE, 1}, {}) == Mask{false, false});
@@ -204,7 +204,7 @@ TEST_CASE("packing and _Unsigned give physical values") {
       with_attributes(format, NC_INT, {3}, {{"scale_factor", NC_FLOAT, {1}}}).variables.at(0);
   CHECK((neutral.dtype == DType::i32 && !neutral.encoding.packed));
 
-  const Contents unusable =
+  const Dataset unusable =
       with_attributes(format, NC_INT, {3}, {{"scale_factor", NC_FLOAT, {2, 4}}});
   CHECK(read_values(variable_named(unusable, "x")) == Values{3});
   CHECK(read_values(variable_named(unusable, "x@scale_factor")) == Values{2, 4});
@@ -229,21 +229,21 @@ TEST_CASE("structure and metadata are the same in every container") {
     writer.put_raw(writer.variable("names", NC_CHAR, {time, chars}), {2, 4}, "ab\0\0cdef");
     writer.put_raw(writer.variable("date_written", NC_CHAR, {time, chars}), {2, 4}, "1/1\0002/1\0");
   }
-  const Contents contents = read_file(scratch.path("a.nc"));
-  CHECK(contents.format == "NetCDF");
-  CHECK(contents.variables.size() == 6);
-  CHECK(variable_named(contents, "@dt").shape.empty());
-  CHECK(variable_named(contents, "time").role == Role::coordinate);
-  CHECK(variable_named(contents, "edges").role == Role::coordinate);
-  CHECK(variable_named(contents, "edges").dimensions == Texts{"time", "chars"});
-  CHECK(variable_named(contents, "kind").role == Role::category);
-  CHECK(variable_named(contents, "kind").meaning->at(0).text == "sea land");
-  CHECK(variable_named(contents, "chars").role == Role::data);
-  CHECK(same_values(read_values(variable_named(contents, "chars")), {5, NAN}));
-  CHECK(read_texts(variable_named(contents, "names")) == Texts{"ab", "cdef"});
-  CHECK(variable_named(contents, "names").dimensions == Texts{"time"});
+  const Dataset dataset = read_file(scratch.path("a.nc"));
+  CHECK(dataset.format == "NetCDF");
+  CHECK(dataset.variables.size() == 6);
+  CHECK(variable_named(dataset, "@dt").shape.empty());
+  CHECK(variable_named(dataset, "time").role == Role::coordinate);
+  CHECK(variable_named(dataset, "edges").role == Role::coordinate);
+  CHECK(variable_named(dataset, "edges").dimensions == Texts{"time", "chars"});
+  CHECK(variable_named(dataset, "kind").role == Role::category);
+  CHECK(variable_named(dataset, "kind").required_attributes->at(0).text == "sea land");
+  CHECK(variable_named(dataset, "chars").role == Role::data);
+  CHECK(same_values(read_values(variable_named(dataset, "chars")), {5, NAN}));
+  CHECK(read_texts(variable_named(dataset, "names")) == Texts{"ab", "cdef"});
+  CHECK(variable_named(dataset, "names").dimensions == Texts{"time"});
   Texts provenance;
-  for (const TextAttribute& property : contents.attributes)
+  for (const TextAttribute& property : dataset.attributes)
     provenance.push_back(property.name + "=" + property.text);
   std::sort(provenance.begin(), provenance.end());
   CHECK(provenance == Texts{"date_written=1/1 2/1", "time@bounds=edges"});
@@ -263,13 +263,14 @@ TEST_CASE("NetCDF-4 variables are padded along every unlimited dimension") {
     const int unfilled = writer.variable("unfilled", NC_INT, {writer.dimension("n", 2)});
     nc_ok(nc_def_var_fill(writer.file, unfilled, NC_NOFILL, nullptr));
   }
-  const Contents contents = read_file(scratch.path("a.nc"));
+  const Dataset dataset = read_file(scratch.path("a.nc"));
   constexpr double kFill = NC_FILL_BYTE;
-  CHECK(random_boxes_agree(variable_named(contents, "corner"),
+  CHECK(random_boxes_agree(variable_named(dataset, "corner"),
                            {1, 2, kFill, 3, 4, kFill, kFill, kFill, kFill}, 100));
-  CHECK(read_texts(variable_named(contents, "words")) ==
+  CHECK(read_texts(variable_named(dataset, "words")) ==
         Texts{"one", "", "", "two", "", "", "", "", ""});
-  CHECK_THAT(variable_named(contents, "unfilled").meaning->at(0).name, mentions("unwritten"));
+  CHECK_THAT(variable_named(dataset, "unfilled").required_attributes->at(0).name,
+             mentions("unwritten"));
 }
 
 TEST_CASE("NetCDF-4 has groups, types of its own, and datasets that NetCDF-C omits") {
@@ -302,13 +303,13 @@ TEST_CASE("NetCDF-4 has groups, types of its own, and datasets that NetCDF-C omi
         "create");
     hdf5::check(H5Dwrite(bits, H5T_STD_B8LE, H5S_ALL, H5S_ALL, H5P_DEFAULT, "\5"), "write");
   }
-  const Contents contents = read_file(path);
-  CHECK(contents.variables.size() == 4);
-  CHECK(read_values(variable_named(contents, "bits")) == Values{5});
-  CHECK(read_values(variable_named(contents, "g/pair.both")) == Values{1, 2, 3, 4});
-  CHECK(variable_named(contents, "g/pair.both").dimensions == Texts{"n", "axis1"});
-  CHECK(variable_named(contents, "g/kind").role == Role::category);
-  CHECK(read_texts(variable_named(contents, "g/list")) == Texts{"[1]", "[2, 3, 4]"});
+  const Dataset dataset = read_file(path);
+  CHECK(dataset.variables.size() == 4);
+  CHECK(read_values(variable_named(dataset, "bits")) == Values{5});
+  CHECK(read_values(variable_named(dataset, "g/pair.both")) == Values{1, 2, 3, 4});
+  CHECK(variable_named(dataset, "g/pair.both").dimensions == Texts{"n", "axis1"});
+  CHECK(variable_named(dataset, "g/kind").role == Role::category);
+  CHECK(read_texts(variable_named(dataset, "g/list")) == Texts{"[1]", "[2, 3, 4]"});
 }
 
 TEST_CASE("dimensions are NetCDF-C's, whether or not the file records their identifiers") {

@@ -31,8 +31,8 @@ bool has_stored_bits(const Variable& variable, const std::vector<std::uint64_t>&
   return true;
 }
 
-void compare_attributes(const Contents& contents, int group, int id, const std::string& owner) {
-  for (const Variable& variable : contents.variables) {
+void compare_attributes(const Dataset& dataset, int group, int id, const std::string& owner) {
+  for (const Variable& variable : dataset.variables) {
     if (!variable.is_attribute || variable.owner != owner || variable.dtype == DType::text)
       continue;
     const std::string name = variable.name.substr(owner.size() + 1);
@@ -45,14 +45,14 @@ void compare_attributes(const Contents& contents, int group, int id, const std::
   }
 }
 
-void compare_variable(const Contents& contents, int group, int id, const std::string& prefix) {
+void compare_variable(const Dataset& dataset, int group, int id, const std::string& prefix) {
   Name name{};
   nc_type type = NC_NAT;
   int rank = 0;
   std::array<int, NC_MAX_VAR_DIMS> dimension_ids{};
   nc_ok(nc_inq_var(group, id, name.data(), &type, &rank, dimension_ids.data(), nullptr));
   if (!is_number(type)) return;
-  const Variable& variable = variable_named(contents, prefix + name.data());
+  const Variable& variable = variable_named(dataset, prefix + name.data());
   Shape shape;
   std::vector<std::string> dimensions;
   for (int axis = 0; axis < rank; ++axis) {
@@ -68,22 +68,22 @@ void compare_variable(const Contents& contents, int group, int id, const std::st
   if (!has_stored_bits(variable, values)) throw Error("the values of " + variable.name);
   if (element_count(shape) > 0 && !random_boxes_agree(variable, read_values(variable), 4))
     throw Error("boxes of " + variable.name);
-  compare_attributes(contents, group, id, variable.name);
+  compare_attributes(dataset, group, id, variable.name);
 }
 
-void compare_group(const Contents& contents, int group, const std::string& path) {
+void compare_group(const Dataset& dataset, int group, const std::string& path) {
   const std::string prefix = path.empty() ? "" : path + "/";
-  compare_attributes(contents, group, NC_GLOBAL, path);
+  compare_attributes(dataset, group, NC_GLOBAL, path);
   int count = 0;
   nc_ok(nc_inq_nvars(group, &count));
-  for (int id = 0; id < count; ++id) compare_variable(contents, group, id, prefix);
+  for (int id = 0; id < count; ++id) compare_variable(dataset, group, id, prefix);
   nc_ok(nc_inq_grps(group, &count, nullptr));
   std::vector<int> children(static_cast<std::size_t>(count));
   nc_ok(nc_inq_grps(group, nullptr, children.data()));
   for (const int child : children) {
     Name name{};
     nc_ok(nc_inq_grpname(child, name.data()));
-    compare_group(contents, child, prefix + name.data());
+    compare_group(dataset, child, prefix + name.data());
   }
 }
 
@@ -93,17 +93,17 @@ void nc_ok(int status) {
   if (status != NC_NOERR) throw std::runtime_error(nc_strerror(status));
 }
 
-Contents read_file(const std::string& path) {
+Dataset read_file(const std::string& path) {
   return read_netcdf(std::make_shared<InputFile>(path));
 }
 
 std::string disagreement_with_library(const std::string& path) {
-  const Contents contents = read_file(path);
+  const Dataset dataset = read_file(path);
   int file = 0;
   nc_ok(nc_open(path.c_str(), NC_NOWRITE, &file));
   std::string disagreement;
   try {
-    compare_group(contents, file, "");
+    compare_group(dataset, file, "");
   } catch (const std::runtime_error& error) {
     disagreement = error.what();
   }

@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff::test {
 
 // Throws if a call into NetCDF-C failed.
 void nc_ok(int status);
 
-Contents read_file(const std::string& path);
+Dataset read_file(const std::string& path);
 
 // Holds the dimensions and stored bits of every numeric variable, and every numeric attribute that
 // is listed, against NetCDF-C. Returns the first disagreement, or nothing.

@@ -35,9 +35,9 @@ auto to_value(const Encoding& encoding) {
 
 }  // namespace
 
-const Variable& variable_named(const Contents& contents, std::string_view name) {
+const Variable& variable_named(const Dataset& dataset, std::string_view name) {
   std::string names;
-  for (const Variable& variable : contents.variables) {
+  for (const Variable& variable : dataset.variables) {
     if (variable.name == name) return variable;
     names += " " + variable.name;
   }

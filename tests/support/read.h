@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff::test {
 
 // Throws if there is none.
-const Variable& variable_named(const Contents& contents, std::string_view name);
+const Variable& variable_named(const Dataset& dataset, std::string_view name);
 
 // Physical values, NaN where masked. A variable's `error` is thrown.
 std::vector<double> read_values(const Variable& variable);

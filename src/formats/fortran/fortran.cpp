@@ -57,11 +57,11 @@ class Lister {
  public:
   Lister(const std::shared_ptr<const InputFile>& file, const RawLayout& layout, bool big_endian)
       : file_(file), layout_(layout), big_endian_(big_endian) {
-    contents_.format = kFortranFormat;
-    contents_.keep_order = true;
+    dataset_.format = kFortranFormat;
+    dataset_.keep_order = true;
   }
 
-  Contents list(const fortran::Chain& chain) {
+  Dataset list(const fortran::Chain& chain) {
     fortran::RecordWalker walker(*file_, chain.markers);
     while (records_.size() < std::min<std::uint64_t>(chain.records, kMaxVariables))
       records_.push_back(next_of(walker));
@@ -74,10 +74,10 @@ class Lister {
     if (layout_.shape && !shape_fits_)
       throw Error(fmt::format("--shape {} fits none of its records", shape_text(*layout_.shape)));
     if (!untyped_.empty()) {
-      contents_.notes.push_back(list_text(untyped_, 5) +
-                                ": compared as bytes, since no type fits; --layout gives one");
+      dataset_.notes.push_back(list_text(untyped_, 5) +
+                               ": compared as bytes, since no type fits; --layout gives one");
     }
-    return std::move(contents_);
+    return std::move(dataset_);
   }
 
  private:
@@ -139,7 +139,7 @@ class Lister {
     for (RecordLayout::Part& part : layout.parts)
       part.type.big_endian = big_endian_ && part.type.size > 1;
     for (Variable& variable : lay_out(name, layout, rows, read))
-      contents_.variables.emplace_back(std::move(variable)).typing = typing;
+      dataset_.variables.emplace_back(std::move(variable)).typing = typing;
   }
 
   std::shared_ptr<const InputFile> file_;
@@ -149,15 +149,15 @@ class Lister {
   std::uint64_t longest_ = 0;
   std::vector<Record> records_;
   std::vector<std::string> untyped_;
-  Contents contents_;
+  Dataset dataset_;
 };
 
 }  // namespace
 
 bool is_fortran(const InputFile& file) { return fortran::best_chain(file, false).is_complete; }
 
-std::optional<Contents> read_fortran(const std::shared_ptr<const InputFile>& file,
-                                     const RawLayout& layout) {
+std::optional<Dataset> read_fortran(const std::shared_ptr<const InputFile>& file,
+                                    const RawLayout& layout) {
   const Element type = layout.type ? *layout.type : layout.records.at(0).parts.back().type;
   const bool shape_is_the_files =
       layout.shape && element_count(*layout.shape) == file->size() / type.size;

@@ -16,8 +16,8 @@ bool is_fortran(const InputFile& file);
 
 // Nothing if it is a raw array, by its bytes or by the layout, which must have a type or records.
 // Throws Error if it surely has records, but they break off.
-std::optional<Contents> read_fortran(const std::shared_ptr<const InputFile>& file,
-                                     const RawLayout& layout);
+std::optional<Dataset> read_fortran(const std::shared_ptr<const InputFile>& file,
+                                    const RawLayout& layout);
 
 // Whether the file starts with the same marker as one that has records.
 bool starts_like_records(const InputFile& file, const InputFile& with_records);

@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "dataset/dataset.h"
 #include "formats/grib/storage.h"
-#include "formats/variable.h"
 
 namespace repdiff::grib {
 

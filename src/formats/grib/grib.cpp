@@ -15,7 +15,7 @@ bool is_grib(const InputFile& file) {
   return grib::find_message(start, 0) < start.size();
 }
 
-Contents read_grib(const std::shared_ptr<const InputFile>& file) {
+Dataset read_grib(const std::shared_ptr<const InputFile>& file) {
   static const auto list_fields = module_entry<decltype(grib::list_fields)>("grib");
   return list_fields(file);
 }

@@ -313,7 +313,7 @@ class GridReader {
   }
 
   void add(std::string name, std::vector<double> numbers, double resolution = 0) {
-    grid_.meaning.push_back({std::move(name), "", std::move(numbers), resolution});
+    grid_.required_attributes.push_back({std::move(name), "", std::move(numbers), resolution});
   }
   void add_angle(std::string name, double value) {
     add(std::move(name), {value}, old_ ? kJustUnderOne / 1000 : 0);
@@ -323,7 +323,7 @@ class GridReader {
     add("earth's polar radius", {radii[1]}, resolution);
   }
   void add_text(const char* name, std::string text) {
-    grid_.meaning.push_back({name, std::move(text)});
+    grid_.required_attributes.push_back({name, std::move(text)});
   }
 
   // GRIB 1 rounds or cuts off what GRIB 2 holds, yet its own neighbouring values must differ.

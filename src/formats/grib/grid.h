@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "dataset/dataset.h"
 #include "formats/grib/field.h"
-#include "formats/variable.h"
 
 namespace repdiff::grib {
 
@@ -12,7 +12,7 @@ struct Grid {
   // Empty if only ecCodes can count the points, as on part of a reduced GRIB 1 grid.
   Shape shape;
   // Whatever is not understood goes in as hexadecimal text, so that different grids stay different.
-  Properties meaning;
+  Properties required_attributes;
 };
 
 Grid describe_grid(const Headers& headers);

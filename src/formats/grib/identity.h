@@ -72,7 +72,7 @@ struct Identity {
 
   Keys keys;
   // What must match in two fields that pair.
-  Facets meaning;
+  Facets required_attributes;
   Facets provenance;
 
   std::string level_type() const;

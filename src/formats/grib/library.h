@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "dataset/fields.h"
 #include "formats/grib/field.h"
-#include "formats/planes.h"
 
 namespace repdiff::grib {
 

@@ -46,24 +46,23 @@ class Lister {
   explicit Lister(std::shared_ptr<const InputFile> file)
       : file_(std::move(file)), header_reader_(*file_) {}
 
-  Contents list() && {
-    contents_.format = "GRIB";
-    contents_.keep_order = true;
+  Dataset list() && {
+    dataset_.format = "GRIB";
+    dataset_.keep_order = true;
     const StrayBytes stray = for_each_field(*file_, [&](const Field& field) { add(field); });
     if (stray.count > 0) {
       // They may be all that is left of a field.
       const std::string text =
           fmt::format("{} bytes, with the checksum {:x}", stray.count, stray.checksum);
-      contents_.attributes.push_back({"@strayBytes", "", text});
-      contents_.notes.push_back(fmt::format("{} bytes belong to no GRIB message", stray.count));
+      dataset_.attributes.push_back({"@strayBytes", "", text});
+      dataset_.notes.push_back(fmt::format("{} bytes belong to no GRIB message", stray.count));
     }
     std::vector<std::string> names = namer_.names();
-    for (std::size_t i = 0; i < names.size(); ++i)
-      contents_.variables[i].name = std::move(names[i]);
+    for (std::size_t i = 0; i < names.size(); ++i) dataset_.variables[i].name = std::move(names[i]);
     for (const auto& [name, values] : provenance_) {
-      contents_.attributes.push_back({std::string(name), "", summary_of(values), true});
+      dataset_.attributes.push_back({std::string(name), "", summary_of(values), true});
     }
-    return std::move(contents_);
+    return std::move(dataset_);
   }
 
  private:
@@ -73,21 +72,23 @@ class Lister {
     source->file = file_;
     source->field = field;
 
-    Variable& variable = contents_.variables.emplace_back();
-    Facets meaning = describe(headers, variable);
-    variable.facets = [source] {
+    Variable& variable = dataset_.variables.emplace_back();
+    Facets required_attributes = describe(headers, variable);
+    variable.identity_keys = [source] {
       const Identity identity = identify(HeaderReader(*source->file).read(source->field));
       return Parameter(*source->file, source->field, identity).common_facets();
     };
-    variable.site = [source] { return std::make_shared<const Site>(site_of(source)); };
+    variable.describe_field = [source] {
+      return std::make_shared<const FieldDescription>(description_of(source));
+    };
     try {
       const std::shared_ptr<Grid>& grid = grid_of(headers);
       variable.shape = source->shape = grid->shape;
       source->storage = plan_storage(headers, element_count(grid->shape));
       // ecCodes ignores it, and the WMO's formula does not, so the field has two readings.
       if (const std::int64_t scale = source->storage.unapplied_scale; scale != 0)
-        meaning.push_back({"decimalScaleOfConstant", std::to_string(scale)});
-      variable.meaning = meaning_of(grid, meaning);
+        required_attributes.push_back({"decimalScaleOfConstant", std::to_string(scale)});
+      variable.required_attributes = attribute(grid, required_attributes);
     } catch (const Error& error) {
       variable.error = field.locate(error.what());
       return;
@@ -110,15 +111,15 @@ class Lister {
     variable.role = parameter.is_category() ? Role::category : Role::data;
     namer_.add(std::move(short_name), facets);
     for (Facet& facet : identity.provenance) provenance_[facet.name].insert(std::move(facet.text));
-    return std::move(identity.meaning);
+    return std::move(identity.required_attributes);
   }
 
-  std::shared_ptr<const Properties> meaning_of(const std::shared_ptr<Grid>& grid,
-                                               const Facets& own) {
-    if (own.empty()) return {grid, &grid->meaning};
+  std::shared_ptr<const Properties> attribute(const std::shared_ptr<Grid>& grid,
+                                              const Facets& own) {
+    if (own.empty()) return {grid, &grid->required_attributes};
     std::shared_ptr<Properties>& all = meanings_[{grid.get(), key_of(own)}];
     if (all) return all;
-    all = std::make_shared<Properties>(grid->meaning);
+    all = std::make_shared<Properties>(grid->required_attributes);
     for (const Facet& facet : own) all->push_back({std::string(facet.name), facet.text});
     return all;
   }
@@ -135,7 +136,7 @@ class Lister {
     variable.step = storage.step;
     if (storage.holds_integers) variable.role = Role::category;
     variable.encoding = storage.encoding;
-    if (storage.is_sequential()) variable.grain = variable.shape;
+    if (storage.is_sequential()) variable.chunk_shape = variable.shape;
     variable.decode_cost = storage.decode_cost();
     variable.storage_key = storage_key(headers, storage);
     variable.stored_pieces = stored_pieces(storage);
@@ -159,11 +160,11 @@ class Lister {
   std::map<std::string_view, std::set<std::string>> provenance_;
   Namer namer_;
   std::uint64_t points_ = 0;
-  Contents contents_;
+  Dataset dataset_;
 };
 
 }  // namespace
 
-Contents list_fields(const std::shared_ptr<const InputFile>& file) { return Lister(file).list(); }
+Dataset list_fields(const std::shared_ptr<const InputFile>& file) { return Lister(file).list(); }
 
 }  // namespace repdiff::grib

@@ -3,11 +3,11 @@
 
 #include <memory>
 
+#include "dataset/dataset.h"
 #include "formats/io/input_file.h"
-#include "formats/variable.h"
 
 namespace repdiff::grib {
 
-Contents list_fields(const std::shared_ptr<const InputFile>& file);
+Dataset list_fields(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace repdiff::grib

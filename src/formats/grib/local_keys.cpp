@@ -72,7 +72,8 @@ class LocalReader {
       read_dwd();
     }
     bytes_.resize(bytes_.find_last_not_of('\0') + 1);
-    if (!bytes_.empty()) identity_.meaning.push_back({"localSection", hexadecimal(bytes_)});
+    if (!bytes_.empty())
+      identity_.required_attributes.push_back({"localSection", hexadecimal(bytes_)});
   }
 
  private:

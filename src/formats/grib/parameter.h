@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "dataset/dataset.h"
 #include "formats/grib/identity.h"
-#include "formats/variable.h"
 
 namespace repdiff::grib {
 

@@ -68,7 +68,7 @@ void read_step(Octets& in, Identity& identity) {
   const int averaged = in.code(2);
   identity.keys.set("timeRangeIndicator", indicator);
   if (const int missing = in.code(); missing != 0 && indicator > 1 && indicator != 10)
-    identity.meaning.push_back({"missingFromStatistic", std::to_string(missing)});
+    identity.required_attributes.push_back({"missingFromStatistic", std::to_string(missing)});
   const Duration first = duration(indicator == 10 ? p1 << 8 | p2 : p1, unit);
   identity.step = first.text();
   identity.end = first.seconds();

@@ -282,7 +282,7 @@ class ProductReader {
   }
   void add(const char* name, int code) { add(name, std::to_string(code)); }
   void require(const char* name, std::uint64_t count) {
-    if (count != 0) identity_.meaning.push_back({name, std::to_string(count)});
+    if (count != 0) identity_.required_attributes.push_back({name, std::to_string(count)});
   }
   void note(const char* name, int code) {
     identity_.provenance.push_back({name, std::to_string(code)});

@@ -30,8 +30,8 @@ Level level_of(const Identity& identity) {
   return level;
 }
 
-Position position_of(const Identity& identity, const Identity& spelt_out) {
-  Position position;
+PlaneCoordinates position_of(const Identity& identity, const Identity& spelt_out) {
+  PlaneCoordinates position;
   const auto reference = static_cast<double>(identity.reference_time);
   position.reference_time = reference;
   if (spelt_out.end) {
@@ -74,11 +74,11 @@ std::string numbered_name(const Identity& identity) {
 
 }  // namespace
 
-Site site_of(const std::shared_ptr<const Source>& source) {
+FieldDescription description_of(const std::shared_ptr<const Source>& source) {
   const Identity identity = identify(HeaderReader(*source->file).read(source->field));
   const Parameter parameter(*source->file, source->field, identity);
   const Identity spelt_out = parameter.common_identity();
-  Site site;
+  FieldDescription site;
   site.names = {parameter.short_name(), parameter.find("cfVarName"), numbered_name(identity)};
   std::erase(site.names, "");
   site.units = parameter.find("units");

@@ -3,11 +3,11 @@
 
 #include <memory>
 
+#include "dataset/fields.h"
 #include "formats/grib/cursor.h"
-#include "formats/planes.h"
 
 namespace repdiff::grib {
 
-Site site_of(const std::shared_ptr<const Source>& source);
+FieldDescription description_of(const std::shared_ptr<const Source>& source);
 
 }  // namespace repdiff::grib

@@ -60,7 +60,7 @@ void join_characters(Variable& variable) {
   if (length && length != 0) {
     variable.shape.pop_back();
     if (!variable.dimensions.empty()) variable.dimensions.pop_back();
-    if (!variable.grain.empty()) variable.grain.pop_back();
+    if (!variable.chunk_shape.empty()) variable.chunk_shape.pop_back();
     variable.decode_cost *= static_cast<double>(*length);
     if (!variable.storage_key.empty())
       variable.storage_key += " rows of " + std::to_string(*length);

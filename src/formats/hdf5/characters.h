@@ -1,7 +1,7 @@
 // NetCDF keeps strings as arrays of characters.
 #pragma once
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff::hdf5 {
 

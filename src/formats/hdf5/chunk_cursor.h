@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "dataset/dataset.h"
 #include "formats/hdf5/storage.h"
-#include "formats/variable.h"
 
 namespace repdiff::hdf5 {
 

@@ -62,10 +62,10 @@ void attach_chunks(const std::shared_ptr<const Storage>& storage, const Field& f
   variable.open = [storage, field] { return open_chunks(storage, field); };
   if (element_count(storage->shape) == 0) return;
   if (storage->route != Route::unwritten) {
-    variable.grain = storage->chunk;
-    variable.grain.insert(variable.grain.end(), field.shape.begin(), field.shape.end());
-    for (std::size_t axis = 0; axis < variable.grain.size(); ++axis) {
-      variable.grain[axis] = std::min(variable.grain[axis], variable.shape[axis]);
+    variable.chunk_shape = storage->chunk;
+    variable.chunk_shape.insert(variable.chunk_shape.end(), field.shape.begin(), field.shape.end());
+    for (std::size_t axis = 0; axis < variable.chunk_shape.size(); ++axis) {
+      variable.chunk_shape[axis] = std::min(variable.chunk_shape[axis], variable.shape[axis]);
     }
     variable.decode_cost = decode_cost(*storage, field);
   }

@@ -237,7 +237,8 @@ Variable describe_field(const Field& field, const std::string& record_name, cons
   if (type.is_category) variable.role = Role::category;
   Properties legends;
   collect_legends(type, "", legends);
-  if (!legends.empty()) variable.meaning = std::make_shared<Properties>(std::move(legends));
+  if (!legends.empty())
+    variable.required_attributes = std::make_shared<Properties>(std::move(legends));
   return variable;
 }
 

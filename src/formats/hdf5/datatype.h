@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "dataset/dataset.h"
 #include "formats/hdf5/library.h"
 #include "formats/io/number_format.h"
-#include "formats/variable.h"
 
 namespace repdiff::hdf5 {
 

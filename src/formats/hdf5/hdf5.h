@@ -3,9 +3,9 @@
 
 #include <memory>
 
+#include "dataset/dataset.h"
 #include "formats/hdf5/walk.h"
 #include "formats/io/input_file.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 

@@ -57,9 +57,10 @@ std::unordered_set<std::string> named_by(const std::vector<Object>& objects,
   return named;
 }
 
-bool has_in_units(const Properties& meaning, std::string_view part) {
-  const auto units = std::ranges::find(meaning, "units", &Property::name);
-  return units != meaning.end() && lower_case(units->text).find(part) != std::string::npos;
+bool has_in_units(const Properties& required_attributes, std::string_view part) {
+  const auto units = std::ranges::find(required_attributes, "units", &Property::name);
+  return units != required_attributes.end() &&
+         lower_case(units->text).find(part) != std::string::npos;
 }
 
 // As section 4 of the CF conventions tells them.
@@ -115,22 +116,23 @@ class Assembler {
         projections_(named_by(objects, {"grid_mapping"})),
         formula_terms_(named_by(objects, {"formula_terms"})),
         allowance_(unwritten_allowance(file_size)) {
-    contents_.format = std::move(format);
-    contents_.variables.reserve(objects.size());
+    dataset_.format = std::move(format);
+    dataset_.variables.reserve(objects.size());
   }
 
   void add(Object& object) {
-    if (!object.note.empty()) contents_.notes.push_back(object.note);
-    Properties meaning = meaning_of(object);
-    const Role role = role_of(object, meaning);
-    account_for_unwritten(object, meaning);
+    if (!object.note.empty()) dataset_.notes.push_back(object.note);
+    Properties required_attributes = attribute(object);
+    const Role role = role_of(object, required_attributes);
+    account_for_unwritten(object, required_attributes);
     for (Variable& variable : object.variables) {
       if (variable.role == Role::data) variable.role = role;
-      if (!meaning.empty()) {
-        auto all = std::make_shared<Properties>(meaning);
-        if (variable.meaning)
-          all->insert(all->end(), variable.meaning->begin(), variable.meaning->end());
-        variable.meaning = std::move(all);
+      if (!required_attributes.empty()) {
+        auto all = std::make_shared<Properties>(required_attributes);
+        if (variable.required_attributes)
+          all->insert(all->end(), variable.required_attributes->begin(),
+                      variable.required_attributes->end());
+        variable.required_attributes = std::move(all);
       }
       add_variable(std::move(variable), object.holds_characters);
     }
@@ -141,56 +143,58 @@ class Assembler {
     }
   }
 
-  Contents finish() {
+  Dataset finish() {
     note_unwritten("never written", never_written_);
     note_unwritten("only partly written", partly_written_);
-    make_names_unique(contents_.variables);
-    make_names_unique(contents_.attributes);
-    return std::move(contents_);
+    make_names_unique(dataset_.variables);
+    make_names_unique(dataset_.attributes);
+    return std::move(dataset_);
   }
 
  private:
   // NetCDF's dimensions are compared as those of its variables. In plain HDF5 it is the scales
   // that a dataset lists.
   bool is_structure(const Object& object, std::string_view name) const {
-    if (contents_.format == "HDF5") return name == "REFERENCE_LIST";
+    if (dataset_.format == "HDF5") return name == "REFERENCE_LIST";
     return is_bookkeeping(name) ||
            (is_dimension_scale(object) && is_one_of(name, {"CLASS", "NAME"}));
   }
 
-  static Properties meaning_of(const Object& object) {
-    Properties meaning;
+  static Properties attribute(const Object& object) {
+    Properties required_attributes;
     for (const Attribute& attribute : object.attributes) {
-      if (!attribute.text || kind_of(object, attribute) != MetadataKind::meaning) continue;
+      if (!attribute.text || kind_of(object, attribute) != MetadataKind::required_attributes)
+        continue;
       const std::string lower = lower_case(attribute.name);
-      meaning.push_back({object.attribute(lower) ? attribute.name : lower, *attribute.text});
+      required_attributes.push_back(
+          {object.attribute(lower) ? attribute.name : lower, *attribute.text});
     }
-    std::stable_sort(meaning.begin(), meaning.end(),
+    std::stable_sort(required_attributes.begin(), required_attributes.end(),
                      [](const Property& a, const Property& b) { return a.name < b.name; });
-    make_names_unique(meaning);
-    return meaning;
+    make_names_unique(required_attributes);
+    return required_attributes;
   }
 
-  Role role_of(const Object& object, const Properties& meaning) const {
+  Role role_of(const Object& object, const Properties& required_attributes) const {
     if (object.variables.empty()) return Role::data;
     const std::vector<std::string>& dimensions = object.variables[0].dimensions;
     const bool names_its_dimension =
         dimensions.size() == 1 && dimensions[0] == last_component(object.path);
-    if (names_its_dimension || is_dimension_scale(object) || has_in_units(meaning, " since") ||
-        coordinates_.contains(object.path)) {
+    if (names_its_dimension || is_dimension_scale(object) ||
+        has_in_units(required_attributes, " since") || coordinates_.contains(object.path)) {
       return Role::coordinate;
     }
     if (is_flags(object)) return Role::category;
     // A formula's other terms, such as the surface pressure, are results.
     const bool defines =
         (formula_terms_.contains(object.path) && object.variables[0].shape.size() <= 1) ||
-        has_in_units(meaning, "yyyy") || has_in_units(meaning, "%y") ||
+        has_in_units(required_attributes, "yyyy") || has_in_units(required_attributes, "%y") ||
         is_latitude_or_longitude(object) ||
         metadata_kind(last_component(object.path), Named::variable) == MetadataKind::definition;
     return defines ? Role::definition : Role::data;
   }
 
-  void account_for_unwritten(Object& object, Properties& meaning) {
+  void account_for_unwritten(Object& object, Properties& required_attributes) {
     const Unwritten& unwritten = object.unwritten;
     if (unwritten.bytes > allowance_) {
       object.variables = {unreadable(
@@ -205,35 +209,36 @@ class Assembler {
     (all ? never_written_ : partly_written_).push_back(object.path);
     // The zeros that are read in its place must not match zeros that were written.
     if (unwritten.undefined)
-      meaning.push_back({"unwritten data without a fill value", all ? "all" : unwritten.part});
+      required_attributes.push_back(
+          {"unwritten data without a fill value", all ? "all" : unwritten.part});
   }
 
   void add_variable(Variable variable, bool holds_characters) {
     try {
       if (holds_characters && variable.error.empty()) join_characters(variable);
-      contents_.dimensions.insert(variable.dimensions.begin(), variable.dimensions.end());
+      dataset_.dimensions.insert(variable.dimensions.begin(), variable.dimensions.end());
       if (variable.error.empty() && variable.dtype == DType::text &&
           element_count(variable.shape) <= kMiB &&
           metadata_kind(last_component(variable.name), Named::variable) ==
               MetadataKind::provenance) {
-        contents_.attributes.push_back({variable.name, "", all_text(variable), true});
+        dataset_.attributes.push_back({variable.name, "", all_text(variable), true});
         return;
       }
     } catch (const Error& error) {
       variable.error = error.what();
     }
-    contents_.variables.push_back(std::move(variable));
+    dataset_.variables.push_back(std::move(variable));
   }
 
   void add_attribute(const Object& object, Attribute& attribute, bool locates) {
     const MetadataKind kind = kind_of(object, attribute);
     if (kind == MetadataKind::encoding ||
-        (kind == MetadataKind::meaning && !object.variables.empty()))
+        (kind == MetadataKind::required_attributes && !object.variables.empty()))
       return;
     const std::string name = object.path + "@" + attribute.name;
     const auto add_text = [&](const std::string& suffix, const std::string& text) {
-      contents_.attributes.push_back({name + suffix, object.path, text,
-                                      kind == MetadataKind::provenance, attribute.is_optional});
+      dataset_.attributes.push_back({name + suffix, object.path, text,
+                                     kind == MetadataKind::provenance, attribute.is_optional});
     };
     if (attribute.text) add_text("", *attribute.text);
     for (Variable& variable : attribute.values) {
@@ -249,13 +254,13 @@ class Assembler {
       if (variable.role == Role::data &&
           (locates || kind == MetadataKind::definition || is_integer(variable.dtype)))
         variable.role = Role::definition;
-      contents_.variables.push_back(std::move(variable));
+      dataset_.variables.push_back(std::move(variable));
     }
   }
 
   void note_unwritten(std::string_view what, const std::vector<std::string>& paths) {
     if (paths.empty()) return;
-    contents_.notes.push_back(fmt::format("{}: {}", what, list_text(paths, 5)));
+    dataset_.notes.push_back(fmt::format("{}: {}", what, list_text(paths, 5)));
   }
 
   std::unordered_set<std::string> coordinates_;
@@ -264,7 +269,7 @@ class Assembler {
   double allowance_;
   std::vector<std::string> never_written_;
   std::vector<std::string> partly_written_;
-  Contents contents_;
+  Dataset dataset_;
 };
 
 }  // namespace
@@ -278,7 +283,7 @@ bool is_dimension_scale(const Object& object) {
   return object.text_of("CLASS") == "DIMENSION_SCALE";
 }
 
-Contents assemble(std::string format, std::vector<Object> objects, std::uint64_t file_size) {
+Dataset assemble(std::string format, std::vector<Object> objects, std::uint64_t file_size) {
   Assembler assembler(std::move(format), objects, file_size);
   for (Object& object : objects) assembler.add(object);
   return assembler.finish();

@@ -14,6 +14,6 @@ bool is_bookkeeping(std::string_view name);
 
 bool is_dimension_scale(const Object& object);
 
-Contents assemble(std::string format, std::vector<Object> objects, std::uint64_t file_size);
+Dataset assemble(std::string format, std::vector<Object> objects, std::uint64_t file_size);
 
 }  // namespace repdiff::hdf5

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff::hdf5 {
 

@@ -8,8 +8,8 @@
 #include "formats/hdf5/attributes.h"
 #include "formats/hdf5/dataset.h"
 #include "formats/hdf5/file.h"
+#include "formats/hdf5/header_cache.h"
 #include "formats/hdf5/limits.h"
-#include "formats/hdf5/lookalikes.h"
 #include "formats/io/memory_variable.h"
 
 namespace repdiff::hdf5 {
@@ -112,7 +112,7 @@ class Walker {
     try {
       if (info.type == H5O_TYPE_DATASET) {
         Storage storage = inspect_storage(file, info.addr, id);
-        lookalikes_.remember(storage, object.attributes);
+        header_cache_.remember(storage, object.attributes);
         add_variables(std::move(storage), object);
       }
     } catch (const Error& error) {
@@ -151,7 +151,7 @@ class Walker {
 
   bool add_lookalike(const File& file, const Link& link, const std::string& path) {
     if (link.info.type != H5L_TYPE_HARD) return false;
-    std::optional<Lookalikes::Dataset> dataset = lookalikes_.find(file, link.info.u.address);
+    std::optional<HeaderCache::Entry> dataset = header_cache_.find(file, link.info.u.address);
     if (!dataset) return false;
     Object object;
     object.path = path;
@@ -199,7 +199,7 @@ class Walker {
   bool left_the_file_ = false;
   Id access_ = link_access(&left_the_file_);
   Tree tree_;
-  Lookalikes lookalikes_;
+  HeaderCache header_cache_;
   // By the library's number for each file.
   std::map<unsigned long, std::shared_ptr<const File>> files_;
   std::map<std::pair<unsigned long, haddr_t>, Group> groups_;

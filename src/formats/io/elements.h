@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff {
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "dataset/dataset.h"
 #include "formats/io/input_file.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff {
 

@@ -73,7 +73,7 @@ Variable variable_for(std::string name, StoredArray array, OpenBytes bytes) {
   variable.encoding = array.element.encoding();
   variable.shape = array.shape;
   if (!array.is_row_major()) {
-    variable.grain = column_grain(array.shape, array.strides);
+    variable.chunk_shape = column_chunk_shape(array.shape, array.strides);
     variable.decode_cost = 0.5;
   }
   variable.open = [array = std::move(array), bytes = std::move(bytes)] {

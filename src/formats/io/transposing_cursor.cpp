@@ -178,12 +178,12 @@ std::unique_ptr<Cursor> open_transposed(ReadBytes read, const FlatLayout& layout
   return std::make_unique<TransposingCursor>(std::move(read), layout);
 }
 
-Shape column_grain(const Shape& shape, const Shape& strides) {
+Shape column_chunk_shape(const Shape& shape, const Shape& strides) {
   constexpr std::uint64_t kRunBytes = 4096;
-  Shape grain;
+  Shape chunk_shape;
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
-    grain.push_back(std::min(shape[axis], (kRunBytes - 1) / strides[axis] + 1));
-  return grain;
+    chunk_shape.push_back(std::min(shape[axis], (kRunBytes - 1) / strides[axis] + 1));
+  return chunk_shape;
 }
 
 }  // namespace repdiff

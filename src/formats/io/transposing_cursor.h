@@ -9,7 +9,7 @@ namespace repdiff {
 
 std::unique_ptr<Cursor> open_transposed(ReadBytes read, const FlatLayout& layout);
 
-// The grain that makes for long reads of an array whose first axis is the fastest.
-Shape column_grain(const Shape& shape, const Shape& strides);
+// The chunk that makes for long reads of an array whose first axis is the fastest.
+Shape column_chunk_shape(const Shape& shape, const Shape& strides);
 
 }  // namespace repdiff

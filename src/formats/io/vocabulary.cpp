@@ -31,7 +31,7 @@ constexpr auto kVocabulary = std::to_array<Entry>({
      "actual_range chunk_sizes least_significant_digit quantize_bit_groom* quantize_bit_round* "
      "quantize_granular_bit_round* @file_size @floating_point_word_size @int_64_status "
      "@maximum_name_length"},
-    {meaning, text_attribute,
+    {required_attributes, text_attribute,
      "units calendar calendar_type positive standard_name cell_methods flag_meanings "
      "grid_mapping_name stagger scale_factor add_offset"},
 

@@ -8,10 +8,10 @@ namespace repdiff {
 
 enum class MetadataKind : std::uint8_t {
   unknown,
-  encoding,    // ignored
-  provenance,  // or description: a difference earns a note
-  meaning,     // part of its variable, which is different if this is
-  definition,  // see Role::definition
+  encoding,             // ignored
+  provenance,           // or description: a difference earns a note
+  required_attributes,  // part of its variable, which is different if this is
+  definition,           // see Role::definition
 };
 
 enum class Named : std::uint8_t { text_attribute, numeric_attribute, variable, column };

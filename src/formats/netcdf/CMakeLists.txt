@@ -1,6 +1,6 @@
 pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET GLOBAL netcdf)
 
-add_library(repdiff_netcdf STATIC calendar.cpp classic.cpp conventions.cpp declarations.cpp
+add_library(repdiff_netcdf STATIC classic.cpp conventions.cpp declarations.cpp
                                   netcdf.cpp netcdf4.cpp padding.cpp stack.cpp)
 target_link_libraries(repdiff_netcdf PUBLIC repdiff_hdf5)
 # For the default fill values.

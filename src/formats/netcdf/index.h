@@ -5,22 +5,22 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "dataset/fields.h"
 #include "formats/hdf5/object.h"
-#include "formats/planes.h"
 
 namespace repdiff {
 
 class Conventions::Index {
  public:
-  explicit Index(const Contents& contents) {
-    for (const Variable& variable : contents.variables) variables_[variable.name] = &variable;
-    for (const TextAttribute& each : contents.attributes) texts_[each.name] = each.text;
+  explicit Index(const Dataset& dataset) {
+    for (const Variable& variable : dataset.variables) variables_[variable.name] = &variable;
+    for (const TextAttribute& each : dataset.attributes) texts_[each.name] = each.text;
   }
 
   // A text attribute; empty if there is none.
   std::string text(const Variable& owner, const std::string& name) const {
     const auto found = texts_.find(owner.name + "@" + name);
-    return found == texts_.end() ? owner.meaning_of(name) : std::string(found->second);
+    return found == texts_.end() ? owner.attribute(name) : std::string(found->second);
   }
 
   // A numeric attribute; null if there is none.

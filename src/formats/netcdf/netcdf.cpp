@@ -15,16 +15,16 @@ namespace {
 
 // They may be results, so unless they are padding they must be equal, whatever the limits.
 void add_spare_bytes(const std::shared_ptr<const InputFile>& file, const std::string& name,
-                     std::uint64_t from, std::uint64_t to, Contents& contents) {
+                     std::uint64_t from, std::uint64_t to, Dataset& dataset) {
   constexpr std::string_view kPadding("\0\n", 2);
   constexpr std::uint64_t kStep = 1 << 16;
   for (std::uint64_t at = from; at < to; at += kStep) {
     if (file->read_some(at, std::min(kStep, to - at)).find_first_not_of(kPadding) == kPadding.npos)
       continue;
-    contents.variables.push_back(
+    dataset.variables.push_back(
         variable_in(file, name, {Element::number(DType::u8), {to - from}, from}));
-    contents.variables.back().role = Role::definition;
-    return contents.notes.push_back(fmt::format(
+    dataset.variables.back().role = Role::definition;
+    return dataset.notes.push_back(fmt::format(
         "{} from byte {} lie outside what its header declares{}", count_text(to - from, "byte"),
         from, to == file->size() ? "; was it closed, or is it two files joined?" : ""));
   }
@@ -34,7 +34,7 @@ void add_spare_bytes(const std::shared_ptr<const InputFile>& file, const std::st
 
 bool is_netcdf(const InputFile& file) { return netcdf::is_classic(file) || is_hdf5(file); }
 
-Contents read_netcdf(const std::shared_ptr<const InputFile>& file) {
+Dataset read_netcdf(const std::shared_ptr<const InputFile>& file) {
   const bool classic = netcdf::is_classic(*file);
   hdf5::Tree tree = classic ? netcdf::read_classic(file) : walk_hdf5(file);
   const bool is_plain = !classic && !netcdf::is_netcdf4(tree);
@@ -42,17 +42,17 @@ Contents read_netcdf(const std::shared_ptr<const InputFile>& file) {
   for (hdf5::Object& object : tree.objects) {
     if (!is_plain) netcdf::apply_conventions(object);
   }
-  Contents contents =
+  Dataset dataset =
       hdf5::assemble(is_plain ? "HDF5" : "NetCDF", std::move(tree.objects), file->size());
   // Spare bytes alone are no result, so such a file is refused as empty.
-  if (contents.variables.empty()) return contents;
+  if (dataset.variables.empty()) return dataset;
   constexpr std::uint64_t kMatlabHeader = 128;
   const bool is_matlab = tree.start > 0 && file->read_some(0, 10) == "MATLAB 7.3";
-  if (is_matlab) contents.attributes.push_back({"@header", "", file->read_some(0, 116), true});
-  add_spare_bytes(file, "(user block)", is_matlab ? kMatlabHeader : 0, tree.start, contents);
+  if (is_matlab) dataset.attributes.push_back({"@header", "", file->read_some(0, 116), true});
+  add_spare_bytes(file, "(user block)", is_matlab ? kMatlabHeader : 0, tree.start, dataset);
   add_spare_bytes(file, classic ? "(uncounted records)" : "(trailing bytes)", tree.end,
-                  file->size(), contents);
-  return contents;
+                  file->size(), dataset);
+  return dataset;
 }
 
 }  // namespace repdiff

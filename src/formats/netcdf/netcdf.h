@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "dataset/dataset.h"
 #include "formats/io/input_file.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 
@@ -13,6 +13,6 @@ namespace repdiff {
 bool is_netcdf(const InputFile& file);
 
 // For an HDF5 file that is not NetCDF-4, there are no masks and no packing.
-Contents read_netcdf(const std::shared_ptr<const InputFile>& file);
+Dataset read_netcdf(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace repdiff

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "formats/variable.h"
+#include "dataset/dataset.h"
 
 namespace repdiff::netcdf {
 

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <sstream>
 
+#include "dataset/calendar.h"
 #include "formats/io/memory_variable.h"
-#include "formats/netcdf/calendar.h"
 #include "formats/netcdf/index.h"
 #include "model/text.h"
 
@@ -66,10 +66,10 @@ class StackReader {
         outer_(array.shape.begin(), array.shape.end() - static_cast<std::ptrdiff_t>(rank)),
         stated_type_(index.text(array, "GRIB_typeOfLevel") + index.text(array, "level_type")) {}
 
-  Stack read() && {
+  PlaneIndex read() && {
     constexpr std::uint64_t kMaxPlanes = 1 << 20;
     if (element_count(outer_) > kMaxPlanes) throw Error("it has more than 2^20 planes");
-    Stack::Plane common;
+    PlaneIndex::Plane common;
     common.position.statistic = statistic_in(index_.text(array_, "cell_methods"));
     // cfgrib's "instant" says nothing, since it is all that some GRIB 1 accumulations say too.
     if (const std::string kind = index_.text(array_, "GRIB_stepType");
@@ -119,8 +119,7 @@ class StackReader {
     if (is_degrees("latitude", "lat", 'n')) return Axis::latitude;
     if (is_degrees("longitude", "lon", 'e')) return Axis::longitude;
     if (standard == "forecast_reference_time") return Axis::reference;
-    if (standard == "forecast_period" || (name == "step" && netcdf::seconds_in(units)))
-      return Axis::lead;
+    if (standard == "forecast_period" || (name == "step" && seconds_in(units))) return Axis::lead;
     if (standard == "time" || name == "time" || units.find(" since ") != std::string::npos)
       return Axis::time;
     if (standard == "realization" || is_one_of(name, {"number", "member", "realization"}))
@@ -206,7 +205,7 @@ class StackReader {
       std::uint64_t at = 0;
       for (std::size_t axis = 0; axis < index.size(); ++axis)
         at += index[axis] * coordinate.strides[axis];
-      Stack::Plane& plane = stack_.planes[i];
+      PlaneIndex::Plane& plane = stack_.planes[i];
       const std::string text =
           set(plane.position, values[at], bounds.empty() ? nullptr : &bounds[2 * at]);
       plane.label += fmt::format("/{}={}", hdf5::last_component(variable.name), text);
@@ -223,16 +222,17 @@ class StackReader {
     if (axis == Axis::level) return apply_levels(coordinate);
     const std::string units = index_.text(variable, "units");
     if (axis == Axis::member || axis == Axis::lead) {
-      const std::optional<double> unit = axis == Axis::lead ? netcdf::seconds_in(units) : 1;
+      const std::optional<double> unit = axis == Axis::lead ? seconds_in(units) : 1;
       if (!unit) throw Error(fmt::format("the units \"{}\" are not a length of time", units));
-      return spread(coordinate, [&](Position& position, double value, const double* /*bounds*/) {
-        (axis == Axis::lead ? position.lead_time : position.member) = std::round(value * *unit);
-        return number_text(value, 9);
-      });
+      return spread(
+          coordinate, [&](PlaneCoordinates& position, double value, const double* /*bounds*/) {
+            (axis == Axis::lead ? position.lead_time : position.member) = std::round(value * *unit);
+            return number_text(value, 9);
+          });
     }
-    const netcdf::TimeAxis times(units, index_.text(variable, "calendar"));
-    spread(coordinate, [&](Position& position, double value, const double* bounds) {
-      netcdf::TimeAxis::Time time = times.at(value);
+    const TimeAxis times(units, index_.text(variable, "calendar"));
+    spread(coordinate, [&](PlaneCoordinates& position, double value, const double* bounds) {
+      TimeAxis::Time time = times.at(value);
       (axis == Axis::time ? position.valid_time : position.reference_time) = time.seconds;
       if (axis != Axis::time || bounds == nullptr) return time.text;
       const std::array period = {times.at(bounds[0]), times.at(bounds[1])};
@@ -260,7 +260,7 @@ class StackReader {
     }
     constexpr double kMostHectopascals = 1100;
     stack_.pascals = 100;
-    spread(coordinate, [&](Position& position, double value, const double* bounds) {
+    spread(coordinate, [&](PlaneCoordinates& position, double value, const double* bounds) {
       position.level = common;
       position.level.value = value * scale.second;
       if (bounds != nullptr)
@@ -291,7 +291,7 @@ class StackReader {
 
   void make_labels_unique() {
     std::map<std::string, std::size_t> counts;
-    for (const Stack::Plane& plane : stack_.planes) ++counts[plane.label];
+    for (const PlaneIndex::Plane& plane : stack_.planes) ++counts[plane.label];
     for (std::size_t i = 0; i < stack_.planes.size(); ++i) {
       std::string& label = stack_.planes[i].label;
       if (counts[label] > 1) label += fmt::format("/plane={}", i);
@@ -303,12 +303,12 @@ class StackReader {
   Shape outer_;
   std::string stated_type_;
   std::map<Axis, Coordinate> coordinates_;
-  Stack stack_;
+  PlaneIndex stack_;
 };
 
 }  // namespace
 
-Conventions::Conventions(const Contents& contents) : index_(std::make_unique<Index>(contents)) {}
+Conventions::Conventions(const Dataset& dataset) : index_(std::make_unique<Index>(dataset)) {}
 Conventions::~Conventions() = default;
 
 std::vector<std::string> Conventions::names_of(const Variable& array) const {
@@ -327,7 +327,7 @@ std::vector<std::string> Conventions::names_of(const Variable& array) const {
   return names;
 }
 
-Stack Conventions::stack_of(const Variable& array, std::size_t rank) const {
+PlaneIndex Conventions::plane_index_of(const Variable& array, std::size_t rank) const {
   return StackReader(*index_, array, rank).read();
 }
 

@@ -109,7 +109,7 @@ std::vector<Variable> Array::variables(const std::string& name, const OpenBytes&
     if (!field.suffix.empty()) variable.owner = name;
     variable.role = field.role;
     if (field.units.empty()) continue;
-    variable.meaning = std::make_shared<Properties>(Properties{{"units", field.units}});
+    variable.required_attributes = std::make_shared<Properties>(Properties{{"units", field.units}});
     constexpr std::uint64_t kNotATime = std::uint64_t{1} << 63;
     variable.encoding.mask(kNotATime);
   }

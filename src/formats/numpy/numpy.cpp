@@ -39,7 +39,7 @@ std::vector<Variable> with_storage(std::vector<Variable> variables, const numpy:
                 archive.file(), member.offset, member.stored_size);
     const std::uint64_t count = element_count(variable.shape);
     if (!is_sequential || count == 0) continue;
-    variable.grain = variable.shape;
+    variable.chunk_shape = variable.shape;
     variable.is_stream = true;
     constexpr double kNanosecondsPerByte = 2;
     variable.decode_cost =
@@ -79,37 +79,37 @@ bool is_npz(const InputFile& file) {
          (lower_case(file.name()).ends_with(".npz") && file.read_some(0, 2) == "PK");
 }
 
-Contents read_npy(const std::shared_ptr<const InputFile>& file,
-                  const std::optional<Element>& given) {
-  Contents contents;
-  contents.format = "npy";
-  contents.variables =
+Dataset read_npy(const std::shared_ptr<const InputFile>& file,
+                 const std::optional<Element>& given) {
+  Dataset dataset;
+  dataset.format = "npy";
+  dataset.variables =
       numpy::Array(reader_of(file), file->size(), given).variables("data", bytes_of(file));
-  require_unique_names(contents.variables);
-  // A bare array's units would go uncompared.
-  const Variable& first = contents.variables.front();
-  contents.bare = first.owner.empty() && !first.meaning;
-  return contents;
+  require_unique_names(dataset.variables);
+  // An unnamed array's units would go uncompared.
+  const Variable& first = dataset.variables.front();
+  dataset.is_unnamed = first.owner.empty() && !first.required_attributes;
+  return dataset;
 }
 
-Contents read_npz(const std::shared_ptr<const InputFile>& file,
-                  const std::optional<Element>& given) {
-  Contents contents;
-  contents.format = "npz";
+Dataset read_npz(const std::shared_ptr<const InputFile>& file,
+                 const std::optional<Element>& given) {
+  Dataset dataset;
+  dataset.format = "npz";
   const auto archive = std::make_shared<numpy::Archive>(file);
   for (const Member& member : numpy::zip_members(*file)) {
     const bool is_folder = member.name.ends_with('/') && member.size == 0;
     if (is_folder) continue;
     try {
       std::ranges::move(variables_of(*archive, member, given),
-                        std::back_inserter(contents.variables));
+                        std::back_inserter(dataset.variables));
     } catch (const Error& error) {
-      contents.variables.emplace_back().name = array_name(member.name);
-      contents.variables.back().error = error.what();
+      dataset.variables.emplace_back().name = array_name(member.name);
+      dataset.variables.back().error = error.what();
     }
   }
-  require_unique_names(contents.variables);
-  return contents;
+  require_unique_names(dataset.variables);
+  return dataset;
 }
 
 }  // namespace repdiff

@@ -4,9 +4,9 @@
 #include <memory>
 #include <optional>
 
+#include "dataset/dataset.h"
 #include "formats/io/elements.h"
 #include "formats/io/input_file.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 
@@ -14,9 +14,7 @@ bool is_npy(const InputFile& file);
 bool is_npz(const InputFile& file);
 
 // `given` is the user's type. It applies only where a header does not say what its elements are.
-Contents read_npy(const std::shared_ptr<const InputFile>& file,
-                  const std::optional<Element>& given);
-Contents read_npz(const std::shared_ptr<const InputFile>& file,
-                  const std::optional<Element>& given);
+Dataset read_npy(const std::shared_ptr<const InputFile>& file, const std::optional<Element>& given);
+Dataset read_npz(const std::shared_ptr<const InputFile>& file, const std::optional<Element>& given);
 
 }  // namespace repdiff

@@ -71,7 +71,7 @@ std::vector<RecordLayout::Part> fields_of(Words names, std::uint64_t records, co
 
 }  // namespace
 
-std::optional<Contents> read_mitgcm(const std::shared_ptr<const InputFile>& file) {
+std::optional<Dataset> read_mitgcm(const std::shared_ptr<const InputFile>& file) {
   const std::filesystem::path path = std::filesystem::path(file->name()).replace_extension(".meta");
   std::error_code absent;
   if (!file->name().ends_with(".data") || !is_regular_file(path, absent)) return std::nullopt;
@@ -94,24 +94,24 @@ std::optional<Contents> read_mitgcm(const std::shared_ptr<const InputFile>& file
   const RecordLayout layout{companion->name(), "",
                             fields_of(meta["fldList"], count_at(meta["nrecords"], 0), type, shape)};
 
-  Contents contents;
-  contents.format = "MITgcm";
-  contents.keep_order = true;
-  contents.parts = {companion};
-  contents.variables = lay_out("data", layout, {0, file->size()}, reader_of(file));
-  contents.bare = layout.parts.size() == 1 && meta["fldList"].empty();
-  for (std::size_t i = 0; !contents.bare && i < layout.parts.size(); ++i) {
-    contents.variables[i].name = layout.parts[i].name;
-    contents.variables[i].owner = "data";
+  Dataset dataset;
+  dataset.format = "MITgcm";
+  dataset.keep_order = true;
+  dataset.parts = {companion};
+  dataset.variables = lay_out("data", layout, {0, file->size()}, reader_of(file));
+  dataset.is_unnamed = layout.parts.size() == 1 && meta["fldList"].empty();
+  for (std::size_t i = 0; !dataset.is_unnamed && i < layout.parts.size(); ++i) {
+    dataset.variables[i].name = layout.parts[i].name;
+    dataset.variables[i].owner = "data";
   }
   for (const auto& [key, words] : meta) {
     if (words.empty() || key == "dataprec" || key == "format" || key == "nrecords" ||
         key == "nFlds" || (key == "fldList" && words.size() == layout.parts.size()))
       continue;
-    contents.attributes.push_back(
+    dataset.attributes.push_back(
         {"@" + key, "", fmt::format("{}", fmt::join(words, " ")), key == "simulation"});
   }
-  return contents;
+  return dataset;
 }
 
 }  // namespace repdiff

@@ -4,12 +4,12 @@
 #include <memory>
 #include <optional>
 
+#include "dataset/dataset.h"
 #include "formats/io/input_file.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 
 // Nothing unless the file has such a name and such a companion. Throws Error if they do not fit.
-std::optional<Contents> read_mitgcm(const std::shared_ptr<const InputFile>& file);
+std::optional<Dataset> read_mitgcm(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace repdiff

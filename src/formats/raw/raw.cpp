@@ -49,25 +49,25 @@ std::string raw_type_name(const Element& type) {
   return std::string(name_of(type.dtype)) + (type.big_endian ? "be" : "");
 }
 
-Contents read_raw(const std::shared_ptr<const InputFile>& file, const RawLayout& layout) {
-  Contents contents;
-  contents.format = "raw";
-  contents.left_out.bytes = layout.offset;
+Dataset read_raw(const std::shared_ptr<const InputFile>& file, const RawLayout& layout) {
+  Dataset dataset;
+  dataset.format = "raw";
+  dataset.left_out.bytes = layout.offset;
   if (layout.offset > 0 && layout.offset >= file->size()) {
     throw Error(fmt::format("--offset {} leaves nothing of its {}", layout.offset,
                             count_text(file->size(), "byte")));
   }
   if (const RecordLayout* parts = layout_for(layout.records, "data")) {
-    contents.variables =
+    dataset.variables =
         lay_out("data", *parts, {layout.offset, file->size() - layout.offset}, reader_of(file));
   } else {
-    contents.variables.push_back(variable_in(
+    dataset.variables.push_back(variable_in(
         file, "data", {layout.type.value(), checked_shape(file->size(), layout), layout.offset}));
-    if (!layout.is_declared && !layout.shape) contents.variables[0].typing = Typing::assumed;
+    if (!layout.is_declared && !layout.shape) dataset.variables[0].typing = Typing::assumed;
   }
-  contents.bare = contents.variables.size() == 1;
-  contents.keep_order = true;
-  return contents;
+  dataset.is_unnamed = dataset.variables.size() == 1;
+  dataset.keep_order = true;
+  return dataset;
 }
 
 }  // namespace repdiff

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "dataset/dataset.h"
 #include "formats/io/elements.h"
 #include "formats/io/input_file.h"
 #include "formats/raw/layout.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 
@@ -34,6 +34,6 @@ std::string raw_type_name(const Element& type);
 
 // The layout must have a type or parts for "data", and must account for every byte after its
 // offset.
-Contents read_raw(const std::shared_ptr<const InputFile>& file, const RawLayout& layout);
+Dataset read_raw(const std::shared_ptr<const InputFile>& file, const RawLayout& layout);
 
 }  // namespace repdiff

@@ -68,7 +68,7 @@ Index parse_index(const InputFile& index) {
   }
 }
 
-void require_tensors(const Contents& shard, const Names& listed) {
+void require_tensors(const Dataset& shard, const Names& listed) {
   Names held;
   for (const Variable& variable : shard.variables) {
     const std::string& name = variable.owner.empty() ? variable.name : variable.owner;
@@ -116,29 +116,29 @@ std::vector<std::string> shard_names(const InputFile& index) {
   return names;
 }
 
-Contents read_shards(const std::shared_ptr<const InputFile>& index) {
-  Contents contents;
-  contents.format = "safetensors";
+Dataset read_shards(const std::shared_ptr<const InputFile>& index) {
+  Dataset dataset;
+  dataset.format = "safetensors";
   const fs::path folder = (fs::path(".") / index->name()).parent_path();
   auto [shards, metadata] = parse_index(*index);
   for (const auto& [name, tensors] : shards) {
     try {
-      Contents shard = read_safetensors(contents.parts.emplace_back(open_shard(folder / name)));
+      Dataset shard = read_safetensors(dataset.parts.emplace_back(open_shard(folder / name)));
       require_tensors(shard, tensors);
-      for (Variable& variable : shard.variables) variable.sources = {contents.parts.back()->path()};
-      std::ranges::move(shard.variables, std::back_inserter(contents.variables));
+      for (Variable& variable : shard.variables) variable.sources = {dataset.parts.back()->path()};
+      std::ranges::move(shard.variables, std::back_inserter(dataset.variables));
       for (const TextAttribute& item : shard.attributes)
         metadata[{item.name, item.is_provenance}].insert(item.text);
     } catch (const Error& error) {
       throw Error(fmt::format("shard {}: {}", name, error.what()));
     }
   }
-  require_unique_names(contents.variables);
+  require_unique_names(dataset.variables);
   for (const auto& [key, texts] : metadata) {
-    contents.attributes.push_back(
+    dataset.attributes.push_back(
         {key.first, "", fmt::format("{}", fmt::join(texts, ", ")), key.second});
   }
-  return contents;
+  return dataset;
 }
 
 }  // namespace repdiff

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "dataset/dataset.h"
 #include "formats/io/input_file.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 
@@ -19,6 +19,6 @@ bool is_shard_index(const InputFile& file);
 std::vector<std::string> shard_names(const InputFile& index);
 
 // All shards as one list of tensors. Index and shards must name the same ones.
-Contents read_shards(const std::shared_ptr<const InputFile>& index);
+Dataset read_shards(const std::shared_ptr<const InputFile>& index);
 
 }  // namespace repdiff

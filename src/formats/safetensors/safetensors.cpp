@@ -122,7 +122,7 @@ void add_variables(const std::shared_ptr<const InputFile>& file, std::uint64_t d
   const std::uint64_t offset = data_start + tensor.start;
   if (type->dtype == DType::text) {
     variables.push_back(variable_in(file, tensor.name, {Element{}, {bytes}, offset}));
-    variables.back().meaning = std::make_shared<Properties>(
+    variables.back().required_attributes = std::make_shared<Properties>(
         Properties{{"type", tensor.type}, {"shape", shape_text(tensor.shape)}});
     return;
   }
@@ -149,20 +149,20 @@ bool is_safetensors(const InputFile& file) {
          header_length(file) >= 2 && header_length(file) <= safetensors::kMaxJsonBytes;
 }
 
-Contents read_safetensors(const std::shared_ptr<const InputFile>& file) {
+Dataset read_safetensors(const std::shared_ptr<const InputFile>& file) {
   if (!is_safetensors(*file)) throw Error("it is not a safetensors file, or its start is damaged");
   const std::uint64_t length = header_length(*file);
   const std::uint64_t data_start = kLengthBytes + length;
   if (data_start > file->size()) throw Error("truncated: it ends within its header");
 
-  Contents contents;
-  contents.format = "safetensors";
+  Dataset dataset;
+  dataset.format = "safetensors";
   std::vector<Tensor> tensors =
-      parse_header(file->read_some(kLengthBytes, length), contents.attributes);
+      parse_header(file->read_some(kLengthBytes, length), dataset.attributes);
   require_no_gaps(tensors, file->size() - data_start);
-  for (const Tensor& tensor : tensors) add_variables(file, data_start, tensor, contents.variables);
-  require_unique_names(contents.variables);
-  return contents;
+  for (const Tensor& tensor : tensors) add_variables(file, data_start, tensor, dataset.variables);
+  require_unique_names(dataset.variables);
+  return dataset;
 }
 
 }  // namespace repdiff

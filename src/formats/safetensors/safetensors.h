@@ -3,14 +3,14 @@
 
 #include <memory>
 
+#include "dataset/dataset.h"
 #include "formats/io/input_file.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 
 bool is_safetensors(const InputFile& file);
 
 // The tensors must account for every byte after the header.
-Contents read_safetensors(const std::shared_ptr<const InputFile>& file);
+Dataset read_safetensors(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace repdiff

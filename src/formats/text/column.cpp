@@ -136,7 +136,7 @@ Variable described(const Column& column, DType type) {
       column.list_length > 0)
     variable.shape = {column.takes_counts ? lists : lists * column.list_length};
   variable.decode_cost = 30;
-  variable.open = variable.open_printed = opener<as_text>(column);
+  variable.open = variable.open_text = opener<as_text>(column);
   variable.locate = [column](std::uint64_t position) {
     return "line " + std::to_string(column.store->line_number(
                          *column.series, column.cell_at(position) / column.cells_per_line));
@@ -180,7 +180,7 @@ std::uint64_t length_of_lists(const Column& column) {
 Variable words_variable(const Column& column) {
   Variable variable = described(column, DType::text);
   variable.is_attribute = true;
-  variable.open_printed = [column] { return std::make_unique<LineCursor>(column); };
+  variable.open_text = [column] { return std::make_unique<LineCursor>(column); };
   return variable;
 }
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "dataset/dataset.h"
 #include "formats/text/store.h"
-#include "formats/variable.h"
 
 namespace repdiff::text {
 

@@ -63,12 +63,12 @@ class Lister {
   Lister(std::shared_ptr<const Store> store, const Layout& layout, bool keeps_digits)
       : store_(std::move(store)), layout_(layout), keeps_digits_(keeps_digits) {}
 
-  Contents list(Parsed parsed) {
+  Dataset list(Parsed parsed) {
     std::vector<Series>& all = parsed.series;
-    contents_.format = "text";
-    contents_.keep_order = true;
-    contents_.has_header = !layout_.names.empty();
-    contents_.left_out.lines = parsed.ignored_lines;
+    dataset_.format = "text";
+    dataset_.keep_order = true;
+    dataset_.has_header = !layout_.names.empty();
+    dataset_.left_out.lines = parsed.ignored_lines;
     const auto take = [&](std::size_t i) {
       return Column{store_, std::make_shared<const Series>(std::move(all[i]))};
     };
@@ -88,7 +88,7 @@ class Lister {
     }
     // It is named last, since columns are matched by their names, but it is listed first.
     add_words(take(kWordsSeries));
-    std::vector<Variable>& variables = contents_.variables;
+    std::vector<Variable>& variables = dataset_.variables;
     std::vector<std::string> unique = unique_names(names_);
     for (std::size_t i = 0; i < unique.size(); ++i) {
       if (unique[i] != names_[i].own) variables[i].aliases.push_back(names_[i].own);
@@ -96,18 +96,18 @@ class Lister {
         variables[i].role = Role::definition;
       variables[i].name = std::move(unique[i]);
     }
-    if (contents_.implied.empty())
+    if (dataset_.implied.empty())
       std::rotate(variables.begin(), variables.end() - 1, variables.end());
     if (!layout_.ambiguous_cell.empty()) {
-      contents_.notes.push_back("the comma in \"" + layout_.ambiguous_cell +
-                                "\" may mark decimals or thousands, so such cells count as words");
+      dataset_.notes.push_back("the comma in \"" + layout_.ambiguous_cell +
+                               "\" may mark decimals or thousands, so such cells count as words");
     }
-    return std::move(contents_);
+    return std::move(dataset_);
   }
 
  private:
   void add(Variable variable, Name name) {
-    contents_.variables.push_back(std::move(variable));
+    dataset_.variables.push_back(std::move(variable));
     names_.push_back(std::move(name));
   }
 
@@ -115,9 +115,9 @@ class Lister {
     Variable words = words_variable(column);
     words.name = "words";
     words.key = kHeaderMark;  // so that it never pairs with a column of that name
-    contents_.has_other_lines = (column.series->traits.front() & kLogLine) != 0;
-    const bool only_table = !contents_.variables.empty() && column.series->traits.front() == 0;
-    if (only_table) return contents_.implied.push_back(std::move(words));
+    dataset_.has_other_lines = (column.series->traits.front() & kLogLine) != 0;
+    const bool only_table = !dataset_.variables.empty() && column.series->traits.front() == 0;
+    if (only_table) return dataset_.implied.push_back(std::move(words));
     add(std::move(words), {"words"});
   }
 
@@ -134,7 +134,7 @@ class Lister {
       if (layout_.width == 1 && name.empty()) split_off_counts(column, "", {"column 1"});
       Variable variable = variable_of(column, keeps_digits_);
       if (!layout_.units.empty())
-        variable.meaning =
+        variable.required_attributes =
             std::make_shared<Properties>(Properties{{"units", layout_.units[column.index]}});
       add(std::move(variable),
           {name.empty() ? "column " + std::to_string(column.index + 1) : name});
@@ -148,7 +148,7 @@ class Lister {
     Column counts = column;
     counts.takes_counts = true;
     add(variable_of(counts, keeps_digits_), {"count", name.own});
-    contents_.variables.back().key = key;
+    dataset_.variables.back().key = key;
   }
 
   void add_fields(Column column, bool is_count) {
@@ -192,7 +192,7 @@ class Lister {
   std::shared_ptr<const Store> store_;
   const Layout& layout_;
   bool keeps_digits_;
-  Contents contents_;
+  Dataset dataset_;
   std::vector<Name> names_;
   // Those so far, for each pattern of numbers.
   std::map<std::string, std::vector<Header>> headers_;
@@ -224,9 +224,9 @@ bool looks_like_text(const InputFile& file, std::string_view extension, const Ra
 TextFile::TextFile(std::shared_ptr<const InputFile> file, ReadOptions options)
     : file_(std::move(file)), options_(std::move(options)) {}
 
-Contents TextFile::read() { return read_as(nullptr); }
+Dataset TextFile::read() { return read_as(nullptr); }
 
-std::optional<Contents> TextFile::read_like(const TextFile& model) {
+std::optional<Dataset> TextFile::read_like(const TextFile& model) {
   if (are_alike(*model.layout_, *layout_)) return std::nullopt;
   return read_as(&model);
 }
@@ -254,7 +254,7 @@ TextFile::NextLine TextFile::lines() const {
   };
 }
 
-Contents TextFile::read_as(const TextFile* model) {
+Dataset TextFile::read_as(const TextFile* model) {
   Source source(file_);
   const LineFilter filter(options_.ignore_lines);
   const std::string start = source.piece(0);

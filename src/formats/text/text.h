@@ -5,9 +5,9 @@
 #include <memory>
 #include <string_view>
 
+#include "dataset/dataset.h"
 #include "formats/io/input_file.h"
 #include "formats/read_options.h"
-#include "formats/variable.h"
 
 namespace repdiff {
 namespace text {
@@ -29,17 +29,17 @@ class TextFile {
   TextFile(std::shared_ptr<const InputFile> file, ReadOptions options);
 
   // Both throw NotText, or Error.
-  Contents read();
+  Dataset read();
   // After read(): the file read the way `model` was, if that is another way. One changed value must
   // not turn a table into a log.
-  std::optional<Contents> read_like(const TextFile& model);
+  std::optional<Dataset> read_like(const TextFile& model);
 
   // Gives each line that is not ignored, and its number, until there is none. Valid until the next.
   using NextLine = std::function<std::optional<std::pair<std::string_view, std::uint64_t>>()>;
   NextLine lines() const;
 
  private:
-  Contents read_as(const TextFile* model);
+  Dataset read_as(const TextFile* model);
 
   std::shared_ptr<const InputFile> file_;
   ReadOptions options_;

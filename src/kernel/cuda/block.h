@@ -23,14 +23,14 @@ struct SplitLimb {
 
 struct BlockMemory {
   std::uint64_t extremes[kExtremes];
-  // Each thread keeps its own spots, since a key and a position cannot be swapped in at once.
-  std::uint64_t spot_keys[kSpotKinds][kThreads];
-  std::uint32_t spot_positions[kSpotKinds][kThreads];
+  // Each thread keeps its own argmaxes, since a key and a position cannot be swapped in at once.
+  std::uint64_t argmax_keys[kArgmaxKinds][kThreads];
+  std::uint32_t argmax_positions[kArgmaxKinds][kThreads];
   // A column for each lane, so that the threads of a warp never wait for each other.
   std::uint32_t rows[kRows * kWarp];
   // Where tail_is_histogram, only what the tail has more or less than the histogram.
   std::uint32_t tail[kWidths];
-  std::uint32_t suspects[kExcuseCount];
+  std::uint32_t over_limit[kExcuseCount];
   SplitLimb limbs[kSumKinds][Digits::kLimbs];
 };
 
@@ -65,10 +65,10 @@ struct Sink {
   REPDIFF_SHARED void include_distance(std::uint64_t distance) {
     atomic_raise(memory.extremes[kMaxDistance], distance);
   }
-  REPDIFF_SHARED void offer(SpotKind kind, std::uint64_t key, std::uint64_t position) {
-    if (key <= memory.spot_keys[kind][thread]) return;
-    memory.spot_keys[kind][thread] = key;
-    memory.spot_positions[kind][thread] = static_cast<std::uint32_t>(position);
+  REPDIFF_SHARED void offer(ArgmaxKind kind, std::uint64_t key, std::uint64_t position) {
+    if (key <= memory.argmax_keys[kind][thread]) return;
+    memory.argmax_keys[kind][thread] = key;
+    memory.argmax_positions[kind][thread] = static_cast<std::uint32_t>(position);
     if (kind == kGreatestRelative) atomic_raise(memory.extremes[kMaxRelative], key - 1);
   }
   REPDIFF_SHARED void add(SumKind kind, Term term) { add_term(memory.limbs[kind], term); }
@@ -83,8 +83,8 @@ struct Sink {
   REPDIFF_SHARED void count_differing() { count(kDiffering); }
   REPDIFF_SHARED void count_tail(int width) { atomic_add(memory.tail[width], 1); }
   REPDIFF_SHARED void count_beyond() { count(kBeyond); }
-  REPDIFF_SHARED void count_suspect(int exponent) {
-    atomic_add(memory.suspects[exponent - kLeastExcuse], 1);
+  REPDIFF_SHARED void count_one_over_limit(int exponent) {
+    atomic_add(memory.over_limit[exponent - kLeastExcuse], 1);
   }
   REPDIFF_SHARED void count_mismatch() { count(kMismatched); }
   REPDIFF_SHARED void count_non_finite() { count(kNonFinite); }
@@ -100,11 +100,11 @@ REPDIFF_SHARED void clear(BlockMemory& memory, unsigned thread) {
   }
 }
 
-REPDIFF_SHARED BlockSpot best_spot(const BlockMemory& memory, const Launch& launch, int kind) {
-  BlockSpot best{};
+REPDIFF_SHARED BlockArgmax best_argmax(const BlockMemory& memory, const Launch& launch, int kind) {
+  BlockArgmax best{};
   for (unsigned thread = 0; thread < kThreads; ++thread) {
-    const std::uint64_t key = memory.spot_keys[kind][thread];
-    const std::uint32_t position = memory.spot_positions[kind][thread];
+    const std::uint64_t key = memory.argmax_keys[kind][thread];
+    const std::uint32_t position = memory.argmax_positions[kind][thread];
     if (!outranks(key, position, best.key, best.position)) continue;
     best.key = key;
     best.position = position;
@@ -129,7 +129,7 @@ REPDIFF_SHARED void publish(const BlockMemory& memory, const Launch& launch, uns
     atomic_add(totals.limbs[kind][limb], memory.limbs[kind][limb].value());
   }
   for (unsigned i = thread; i < kExcuseCount; i += kThreads) {
-    if (memory.suspects[i] != 0) atomic_add(totals.suspects[i], memory.suspects[i]);
+    if (memory.over_limit[i] != 0) atomic_add(totals.over_limit[i], memory.over_limit[i]);
   }
   if (thread < kRows) {
     std::int64_t total = 0;
@@ -140,13 +140,13 @@ REPDIFF_SHARED void publish(const BlockMemory& memory, const Launch& launch, uns
     if (thread > 0 && thread < kWidths) {
       const std::int64_t counted = static_cast<std::int32_t>(memory.tail[thread]);
       atomic_add(totals.tail[thread],
-                 counted + (tail_is_histogram(launch.pairing.gauge) ? total : 0));
+                 counted + (tail_is_histogram(launch.pairing.config) ? total : 0));
     }
   }
   if (thread < kExtremes) atomic_raise(totals.extremes[thread], memory.extremes[thread]);
   // The last warp has the least else to do.
-  if (const unsigned kind = kThreads - 1 - thread; kind < kSpotKinds) {
-    results.spots[block][kind] = best_spot(memory, launch, static_cast<int>(kind));
+  if (const unsigned kind = kThreads - 1 - thread; kind < kArgmaxKinds) {
+    results.argmaxes[block][kind] = best_argmax(memory, launch, static_cast<int>(kind));
   }
 }
 

@@ -36,12 +36,13 @@ struct Gates {
   }
 
   // From the block's records, which are far harder to break than the thread's own.
-  REPDIFF_SHARED void tighten(const Gauge& gauge, const BlockMemory& memory, unsigned thread) {
+  REPDIFF_SHARED void tighten(const KernelConfig& config, const BlockMemory& memory,
+                              unsigned thread) {
     std::uint64_t low = latest(memory.extremes[kMinDiff]);
     std::uint64_t high = latest(memory.extremes[kMaxDiff]);
     // This thread may yet tie with the record, at a lower position.
     const double record = ordered_value(greater(low, high));
-    if (record >= 0 && memory.spot_keys[kGreatestDiff][thread] < magnitude_key({record, 0})) {
+    if (record >= 0 && memory.argmax_keys[kGreatestDiff][thread] < magnitude_key({record, 0})) {
       const std::uint64_t below = order_key(record > 0 ? record : -0.0) - 1;
       low = lesser(low, below);
       high = lesser(high, below);
@@ -49,11 +50,11 @@ struct Gates {
     least_diff = -ordered_value(low);
     greatest_diff = ordered_value(high);
     relative_factor = gate_factor<typename Source::Float>(
-        relative_threshold(gauge, bits_as<double>(latest(memory.extremes[kMaxRelative]))));
+        relative_threshold(config, bits_as<double>(latest(memory.extremes[kMaxRelative]))));
     std::uint64_t farthest = latest(memory.extremes[kMaxDistance]);
 
     // A pair is beyond the limits only if it exceeds all, so one gate is enough.
-    const Limits& limits = gauge.limits;
+    const Limits& limits = config.limits;
     if (limits.on && limits.rtol == 0 && limits.least_distance > 0) {
       farthest = lesser(farthest, limits.least_distance - 1);
     } else if (limits.on && limits.rtol == 0) {
@@ -61,7 +62,7 @@ struct Gates {
       greatest_diff = lesser(greatest_diff, limits.atol);
     }
     distance = static_cast<typename Source::Distance>(farthest);
-    if (!Source::kPlain && gauge.tracks_range) {
+    if (!Source::kPlain && config.tracks_range) {
       least_a = -ordered_value(latest(memory.extremes[kLeastA]));
       greatest_a = ordered_value(latest(memory.extremes[kGreatestA]));
     }

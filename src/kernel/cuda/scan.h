@@ -31,11 +31,11 @@ class Scanner {
 
   REPDIFF_SHARED Scanner(const Launch& launch, BlockMemory& memory, unsigned thread)
       : launch_(launch),
-        gauge_(launch.pairing.gauge),
-        sink_{memory, thread, tail_is_histogram(gauge_)},
-        least_word_(
-            leading_word(greater(static_cast<Float>(gauge_.screen.flush_below), power(kLeastTop)))),
-        whole_(gauge_.tracks_tail) {}
+        config_(launch.pairing.config),
+        sink_{memory, thread, tail_is_histogram(config_)},
+        least_word_(leading_word(
+            greater(static_cast<Float>(config_.threshold.flush_below), power(kLeastTop)))),
+        whole_(config_.tracks_tail) {}
 
   // All threads of a warp call this together; `first` may lie past the end.
   REPDIFF_SHARED void add_pack(std::uint32_t first) {
@@ -58,7 +58,7 @@ class Scanner {
     empty_windows();
     sink_.count(kDiffering, differing_);
     if (unlike_) sink_.count(kUnlikeBits);
-    if (gauge_.screen.on) {
+    if (config_.threshold.on) {
       sink_.count(kSignificant, differing_);
       sink_.count(kSignificantExponents, exponents_ - differing_ * (kBias - 1));
     }
@@ -162,8 +162,8 @@ class Scanner {
   REPDIFF_SHARED void check_whole(const Pack& a, const Pack& b) {
     REPDIFF_UNROLL
     for (int i = 0; i < kPack; ++i) {
-      whole_ &= is_small_whole(gauge_.tail_type, Source::value(a.elements[i]));
-      whole_ &= is_small_whole(gauge_.tail_type, Source::value(b.elements[i]));
+      whole_ &= is_small_whole(config_.tail_type, Source::value(a.elements[i]));
+      whole_ &= is_small_whole(config_.tail_type, Source::value(b.elements[i]));
     }
     if (!whole_) sink_.mark_fractional();
   }
@@ -177,13 +177,13 @@ class Scanner {
     for (int i = 0; i < kPack; ++i) {
       const Float x = Source::value(a.elements[i]);
       const Float y = Source::value(b.elements[i]);
-      const auto apart = Source::distance_of(gauge_.ruler, a.elements[i], b.elements[i]);
+      const auto apart = Source::distance_of(config_.distance_unit, a.elements[i], b.elements[i]);
       sink_.count(bit_width(apart));
       if (gates_.stop(x, y, apart)) gated |= 1U << i;
       if (x == y) continue;
       differing += biased_exponent(larger_magnitude(x, y)) + (1U << 16);
-      if (!Source::kPlain && gauge_.tracks_tail && !sink_.tail_follows_histogram) {
-        sink_.count_tail(bit_width(distance({gauge_.tail_type, 0}, x, y)));
+      if (!Source::kPlain && config_.tracks_tail && !sink_.tail_follows_histogram) {
+        sink_.count_tail(bit_width(distance({config_.tail_type, 0}, x, y)));
       }
     }
     differing_ += differing >> 16;
@@ -222,26 +222,26 @@ class Scanner {
       const std::uint32_t index = first + bit_width(bit) - 1;
       if (bit == 0 || index >= launch_.count) continue;
       if ((odd & bit) != 0) {
-        tally_pair(sink_, gauge_, Source::decoded(pairing.a, launch_.a, index),
+        tally_pair(sink_, config_, Source::decoded(pairing.a, launch_.a, index),
                    Source::decoded(pairing.b, launch_.b, index), index);
         continue;
       }
       const auto a = Source::element_at(pairing.a, launch_.a, index);
       const auto b = Source::element_at(pairing.b, launch_.b, index);
-      const Gap gap =
-          ordinary_gap(Source::value(a), Source::value(b), Source::distance_of(gauge_.ruler, a, b));
-      if ((gated & bit) != 0) tally_records(sink_, gauge_, gap, index);
+      const Gap gap = ordinary_gap(Source::value(a), Source::value(b),
+                                   Source::distance_of(config_.distance_unit, a, b));
+      if ((gated & bit) != 0) tally_records(sink_, config_, gap, index);
       if (summed) continue;
       diffs_.add_alone(sink_, kDiffs, gap.d.value);
       squared_diffs_.add_alone(sink_, kSquaredDiffs, gap.d.value * gap.d.value);
       squared_sums_.add_alone(sink_, kSquaredSums, gap.s.value * gap.s.value);
     }
     // The whole warp is here anyway, so all may as well learn the latest records.
-    gates_.tighten(gauge_, sink_.memory, sink_.thread);
+    gates_.tighten(config_, sink_.memory, sink_.thread);
   }
 
   const Launch& launch_;
-  const Gauge& gauge_;
+  const KernelConfig& config_;
   Sink sink_;
   Gates<Source> gates_;
   std::uint32_t least_word_;

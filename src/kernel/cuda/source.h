@@ -75,7 +75,8 @@ struct PlainSource {
   }
 
   // A float's rank is its bit pattern without the sign.
-  REPDIFF_SHARED static Distance distance_of(const Ruler& /*ruler*/, Element a, Element b) {
+  REPDIFF_SHARED static Distance distance_of(const DistanceUnit& /*distance_unit*/, Element a,
+                                             Element b) {
     constexpr Distance kSign = Distance{1} << (8 * sizeof(Element) - 1);
     // Like signs cancel in the difference, and one sign is left in the sum of unlike ones.
     const bool opposite = static_cast<std::make_signed_t<Element>>(a ^ b) < 0;
@@ -128,8 +129,9 @@ struct EncodedSource {
     return decoded(encoding, elements, index).value;
   }
 
-  REPDIFF_SHARED static Distance distance_of(const Ruler& ruler, Element a, Element b) {
-    return distance(ruler, a, b);
+  REPDIFF_SHARED static Distance distance_of(const DistanceUnit& distance_unit, Element a,
+                                             Element b) {
+    return distance(distance_unit, a, b);
   }
 };
 
@@ -141,9 +143,9 @@ void with_source(const Pairing& pairing, Use use) {
     return e.type == type && !e.big_endian && !e.packed && e.missing_count == 0 &&
            !e.nan_is_missing;
   };
-  const Gauge& gauge = pairing.gauge;
-  if (!plain(pairing.a) || !plain(pairing.b) || gauge.ruler != Ruler{type, 0} ||
-      gauge.tracks_range || gauge.tracks_tail != tail_is_histogram(gauge)) {
+  const KernelConfig& config = pairing.config;
+  if (!plain(pairing.a) || !plain(pairing.b) || config.distance_unit != DistanceUnit{type, 0} ||
+      config.tracks_range || config.tracks_tail != tail_is_histogram(config)) {
     return use(EncodedSource());
   }
   switch (type) {

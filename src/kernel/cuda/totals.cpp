@@ -29,15 +29,16 @@ void merge_results(Summary& summary, const Launch& launch, unsigned blocks, cons
   part.greatest_a = extreme(kGreatestA);
   part.max_distance = totals.extremes[kMaxDistance];
   for (int kind = 0; kind < kSumKinds; ++kind) part.sums[kind].add(totals.limbs[kind]);
-  for (int i = 0; i < kExcuseCount; ++i) part.suspects.add(kLeastExcuse + i, totals.suspects[i]);
+  for (int i = 0; i < kExcuseCount; ++i)
+    part.over_limit.add(kLeastExcuse + i, totals.over_limit[i]);
 
   for (unsigned block = 0; block < blocks; ++block) {
-    for (int kind = 0; kind < kSpotKinds; ++kind) {
-      const BlockSpot& spot = results.spots[block][kind];
-      const std::uint64_t position = first_position + spot.position;
-      if (spot.key == 0 || !part.spots[kind].yields_to(spot.key, position)) continue;
-      part.spots[kind] = {spot.key, position, sample_of(launch.pairing.a, spot.a, 0),
-                          sample_of(launch.pairing.b, spot.b, 0)};
+    for (int kind = 0; kind < kArgmaxKinds; ++kind) {
+      const BlockArgmax& argmax = results.argmaxes[block][kind];
+      const std::uint64_t position = first_position + argmax.position;
+      if (argmax.key == 0 || !part.argmaxes[kind].yields_to(argmax.key, position)) continue;
+      part.argmaxes[kind] = {argmax.key, position, sample_of(launch.pairing.a, argmax.a, 0),
+                             sample_of(launch.pairing.b, argmax.b, 0)};
     }
   }
   summary.merge(part);

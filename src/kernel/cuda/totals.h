@@ -71,10 +71,10 @@ struct Totals {
   std::int64_t rows[kRows];
   std::int64_t tail[kWidths];
   std::uint64_t extremes[kExtremes];
-  std::uint32_t suspects[kExcuseCount];
+  std::uint32_t over_limit[kExcuseCount];
 };
 
-struct BlockSpot {
+struct BlockArgmax {
   std::uint64_t key;
   std::uint64_t position;
   // As they lie in memory.
@@ -84,10 +84,10 @@ struct BlockSpot {
 
 struct Results {
   Totals totals;
-  BlockSpot spots[kMaxBlocks][kSpotKinds];
+  BlockArgmax argmaxes[kMaxBlocks][kArgmaxKinds];
 
   static constexpr std::size_t bytes_used(unsigned blocks) {
-    return sizeof(Totals) + blocks * sizeof(spots[0]);
+    return sizeof(Totals) + blocks * sizeof(argmaxes[0]);
   }
 };
 

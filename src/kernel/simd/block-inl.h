@@ -196,9 +196,10 @@ HWY_INLINE void for_each_bit(std::uint64_t bits, std::size_t first, Visit visit)
 
 // Positions are looked for only when a block sets a record, which soon becomes rare.
 template <class Lane, class T, class MaskAt>
-HWY_INLINE void offer_first(Spot& spot, std::uint64_t key, const Block<T>& block, MaskAt mask_at) {
-  if (!spot.yields_to(key, block.first_position)) return;
-  spot.offer(key, block.position(find_first<Lane>(block.padded, mask_at)));
+HWY_INLINE void offer_first(Argmax& argmax, std::uint64_t key, const Block<T>& block,
+                            MaskAt mask_at) {
+  if (!argmax.yields_to(key, block.first_position)) return;
+  argmax.offer(key, block.position(find_first<Lane>(block.padded, mask_at)));
 }
 
 }  // namespace repdiff::simd::HWY_NAMESPACE

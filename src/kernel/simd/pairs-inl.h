@@ -9,9 +9,9 @@ class PairKernel {
   PairKernel(Summary& summary, const Pairing& pairing)
       : summary_(summary),
         pairing_(pairing),
-        gauge_(pairing.gauge),
+        config_(pairing.config),
         masks_occur_(has_masks(pairing.a) || has_masks(pairing.b)),
-        least_significant_exponent_(exponent_of(least_significant<T>(gauge_)) - 1) {
+        least_significant_exponent_(exponent_of(least_significant<T>(config_)) - 1) {
     const auto grid = common_grid(pairing);
     if (grid >= std::max(least_significant_exponent_, kLeastOrdinary)) grid_ = grid;
   }
@@ -42,78 +42,80 @@ class PairKernel {
     const bool equal = std::memcmp(whole.a, whole.b, whole.valid * sizeof(T)) == 0;
     summary_.same_bits = summary_.same_bits && equal;
     const double threshold =
-        relative_threshold(gauge_, summary_.spots[kGreatestRelative].magnitude());
+        relative_threshold(config_, summary_.argmaxes[kGreatestRelative].magnitude());
     Block<T> block = whole;
-    const auto take_survey = [&]() HWY_ATTR {
-      return equal ? Survey{.values = bounds_of(block.a, block.padded)}
-                   : survey_pairs(block, threshold);
+    const auto take_first_pass = [&]() HWY_ATTR {
+      return equal ? FirstPass{.values = bounds_of(block.a, block.padded)}
+                   : first_pass_pairs(block, threshold);
     };
 
-    Survey survey;
-    if (!sift_first_) survey = take_survey();
-    if (sift_first_ || needs_sifting(survey)) {
-      block = sift_non_finite(summary_, whole, masks_occur_, finite_);
+    FirstPass first_pass;
+    if (!filter_first_) first_pass = take_first_pass();
+    if (filter_first_ || needs_filtering(first_pass)) {
+      block = filter_non_finite(summary_, whole, masks_occur_, finite_);
       // Masks come in patches, so the next block is likely to be like this one.
-      sift_first_ = block.valid < whole.valid;
+      filter_first_ = block.valid < whole.valid;
       if (block.valid == 0) return;
-      survey = take_survey();
-      if (needs_sifting(survey)) {
-        block = sift_extreme(summary_, gauge_, block, ordinary_);
+      first_pass = take_first_pass();
+      if (needs_filtering(first_pass)) {
+        block = filter_extreme(summary_, config_, block, ordinary_);
         if (block.valid == 0) return;
-        survey = take_survey();
+        first_pass = take_first_pass();
       }
     }
-    if (gauge_.ruler.step > 0 && survey.differing > 0 &&
-        power_of_two(survey.diffs.top) / gauge_.ruler.step >= Steps<T>::kMaxSteps) {
+    if (config_.distance_unit.step > 0 && first_pass.differing > 0 &&
+        power_of_two(first_pass.diffs.top) / config_.distance_unit.step >= Steps<T>::kMaxSteps) {
       add_one_by_one(block);
     } else {
-      add_surveyed(block, survey, threshold);
+      add_first_pass(block, first_pass, threshold);
     }
   }
 
-  Survey survey_pairs(const Block<T>& block, double threshold) {
+  FirstPass first_pass_pairs(const Block<T>& block, double threshold) {
     if (grid_)
-      return survey_on_grid(gauge_.ruler.step, *grid_, block, threshold, distances_.data());
-    if (gauge_.ruler == Ruler{kDTypeOf<T>, 0} && near_tries_.is_due()) {
-      const std::optional<Survey> near = survey_near(block, threshold, distances_.data());
+      return first_pass_on_grid(config_.distance_unit.step, *grid_, block, threshold,
+                                distances_.data());
+    if (config_.distance_unit == DistanceUnit{kDTypeOf<T>, 0} && near_tries_.is_due()) {
+      const std::optional<FirstPass> near = first_pass_near(block, threshold, distances_.data());
       near_tries_.record(near.has_value());
       if (near) return *near;
     }
-    return survey_block(gauge_.ruler, block, threshold, distances_.data());
+    return first_pass_block(config_.distance_unit, block, threshold, distances_.data());
   }
 
-  bool needs_sifting(const Survey& survey) const {
-    return !is_ordinary<T>(survey.values) || survey.values.bottom < least_significant_exponent_;
+  bool needs_filtering(const FirstPass& first_pass) const {
+    return !is_ordinary<T>(first_pass.values) ||
+           first_pass.values.bottom < least_significant_exponent_;
   }
 
   void add_one_by_one(const Block<T>& block) {
     for (std::size_t i = 0; i < block.valid; ++i)
-      scalar::add_finite(summary_, gauge_, block.a[i], block.b[i], block.position(i));
+      scalar::add_finite(summary_, config_, block.a[i], block.b[i], block.position(i));
   }
 
-  void add_surveyed(const Block<T>& block, const Survey& survey, double threshold) {
+  void add_first_pass(const Block<T>& block, const FirstPass& first_pass, double threshold) {
     summary_.compared += block.valid;
-    summary_.differing += survey.differing;
-    if (gauge_.screen.on) {
-      summary_.significant += survey.differing;
-      summary_.significant_exponents += survey.exponents;
+    summary_.differing += first_pass.differing;
+    if (config_.threshold.on) {
+      summary_.significant += first_pass.differing;
+      summary_.significant_exponents += first_pass.exponents;
     }
-    const Extremes diffs = add_sums(summary_, block, survey);
+    const Extremes diffs = add_sums(summary_, block, first_pass);
     const double max_abs_diff = std::max(-diffs.least, diffs.greatest);
-    add_extremes(block, survey, diffs);
-    offer_first<double>(summary_.spots[kGreatestDiff], magnitude_key({max_abs_diff, 0}), block,
+    add_extremes(block, first_pass, diffs);
+    offer_first<double>(summary_.argmaxes[kGreatestDiff], magnitude_key({max_abs_diff, 0}), block,
                         [&](std::size_t i) HWY_ATTR {
                           return hn::Eq(hn::Abs(diffs_at(block, i)), splat(max_abs_diff));
                         });
-    examine(summary_, gauge_, block, distances_.data(), survey, threshold, max_abs_diff,
+    examine(summary_, config_, block, distances_.data(), first_pass, threshold, max_abs_diff,
             screenings_);
-    add_histograms(block, survey);
-    if (gauge_.tracks_tail && summary_.whole) summary_.whole = is_whole(block);
-    if (gauge_.tracks_range) add_range(block);
+    add_histograms(block, first_pass);
+    if (config_.tracks_tail && summary_.whole) summary_.whole = is_whole(block);
+    if (config_.tracks_range) add_range(block);
   }
 
-  void add_extremes(const Block<T>& block, const Survey& survey, Extremes diffs) {
-    if (survey.differing == block.valid) {
+  void add_extremes(const Block<T>& block, const FirstPass& first_pass, Extremes diffs) {
+    if (first_pass.differing == block.valid) {
       // No real d is zero, so a zero among the extremes is the padding's.
       const auto greatest_nonzero = [&](double sign) HWY_ATTR {
         return greatest_of<double>(block.padded, [&](std::size_t i) HWY_ATTR {
@@ -128,26 +130,26 @@ class PairKernel {
     summary_.max_diff = std::max(summary_.max_diff, diffs.greatest + 0.0);
   }
 
-  void add_histograms(const Block<T>& block, const Survey& survey) {
-    const Ruler tail_ruler{gauge_.tail_type, 0};
-    const bool tail_too = tail_is_histogram(gauge_);
+  void add_histograms(const Block<T>& block, const FirstPass& first_pass) {
+    const DistanceUnit tail_unit{config_.tail_type, 0};
+    const bool tail_too = tail_is_histogram(config_);
     const std::size_t nonzero =
-        count_widths<T>(distances_.data(), block.padded, survey.differing, survey.max_distance,
-                        [&](int width, std::size_t count) {
+        count_widths<T>(distances_.data(), block.padded, first_pass.differing,
+                        first_pass.max_distance, [&](int width, std::size_t count) {
                           summary_.histogram[width] += count;
                           if (tail_too) summary_.tail[width] += count;
                         });
     summary_.histogram[0] += block.valid - nonzero;
-    summary_.max_distance = std::max(summary_.max_distance, survey.max_distance);
-    if (gauge_.tracks_tail && !tail_too && survey.differing > 0) {
-      const Survey again = survey_block(tail_ruler, block, 1, distances_.data());
+    summary_.max_distance = std::max(summary_.max_distance, first_pass.max_distance);
+    if (config_.tracks_tail && !tail_too && first_pass.differing > 0) {
+      const FirstPass again = first_pass_block(tail_unit, block, 1, distances_.data());
       count_widths<T>(distances_.data(), block.padded, again.differing, again.max_distance,
                       [&](int width, std::size_t count) { summary_.tail[width] += count; });
     }
   }
 
   bool is_whole(const Block<T>& block) const {
-    const auto limit = splat(static_cast<T>(power_of_two(mantissa_bits(gauge_.tail_type))));
+    const auto limit = splat(static_cast<T>(power_of_two(mantissa_bits(config_.tail_type))));
     const auto whole = [&](Vec<T> x) HWY_ATTR {
       return hn::And(hn::Eq(x, hn::Round(x)), hn::Lt(hn::Abs(x), limit));
     };
@@ -182,11 +184,11 @@ class PairKernel {
   BlockArray<BitsOf<T>> distances_;
   Summary& summary_;
   const Pairing& pairing_;
-  const Gauge& gauge_;
+  const KernelConfig& config_;
   bool masks_occur_;
   Backoff near_tries_;
   Backoff screenings_;
-  bool sift_first_ = false;
+  bool filter_first_ = false;
   int least_significant_exponent_;
   std::optional<int> grid_;
 };

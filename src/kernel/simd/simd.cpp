@@ -17,11 +17,11 @@
 // clang-format off
 #include "kernel/simd/block-inl.h"
 #include "kernel/simd/decode-inl.h"
-#include "kernel/simd/sift-inl.h"
-#include "kernel/simd/survey-inl.h"
+#include "kernel/simd/filter-inl.h"
+#include "kernel/simd/first_pass-inl.h"
 #include "kernel/simd/histogram-inl.h"
 #include "kernel/simd/sums-inl.h"
-#include "kernel/simd/examine-inl.h"
+#include "kernel/simd/exact_pass-inl.h"
 #include "kernel/simd/pairs-inl.h"
 #include "kernel/simd/values-inl.h"
 // clang-format on
@@ -47,16 +47,16 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
   const auto fits_float = [](const Encoding& e) {
     return !e.packed && (size_of(e.type) <= 2 || e.type == DType::f32);
   };
-  const Gauge& gauge = pairing.gauge;
-  const DType finest = gauge.tracks_tail ? gauge.tail_type : gauge.ruler.type;
+  const KernelConfig& config = pairing.config;
+  const DType finest = config.tracks_tail ? config.tail_type : config.distance_unit.type;
   const bool whole_steps =
-      gauge.ruler.step == 1 && is_integer(pairing.a.type) && is_integer(pairing.b.type);
+      config.distance_unit.step == 1 && is_integer(pairing.a.type) && is_integer(pairing.b.type);
   // The vector code rounds by a mantissa's last bit, and f8e8m0 has none.
   if (pairing.a.type == DType::f128 || pairing.b.type == DType::f128 ||
-      gauge.ruler.type == DType::f8e8m0) {
+      config.distance_unit.type == DType::f8e8m0) {
     scalar::add_elements(summary, pairing, a, b, count, first_position);
   } else if (fits_float(pairing.a) && fits_float(pairing.b) &&
-             (gauge.ruler.step == 0 ? size_of(finest) <= 4 : whole_steps)) {
+             (config.distance_unit.step == 0 ? size_of(finest) <= 4 : whole_steps)) {
     add_blocks<float>(summary, pairing, a, b, count, first_position);
   } else {
     add_blocks<double>(summary, pairing, a, b, count, first_position);

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/gauge.h"
+#include "kernel/config.h"
 #include "kernel/summary.h"
 
 namespace repdiff::simd {

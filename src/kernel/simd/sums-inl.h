@@ -289,25 +289,26 @@ HWY_NOINLINE Extremes add_apart(Summary& summary, const Block<T> block, const Pa
 
 // Adds a block to the three sums. The extremes of d include the zeros of the padding.
 template <class T>
-Extremes add_sums(Summary& summary, const Block<T>& block, const Survey& survey) {
-  if (survey.differing == 0) {
-    add_squares<true>(summary.sums[kSquaredSums], block.a, block.padded, survey.values);
+Extremes add_sums(Summary& summary, const Block<T>& block, const FirstPass& first_pass) {
+  if (first_pass.differing == 0) {
+    add_squares<true>(summary.sums[kSquaredSums], block.a, block.padded, first_pass.values);
     return {0, 0};
   }
-  const int low = std::max(quantum<T>(survey.values), survey.grid);
-  const int top_sum = survey.values.top + 1;
-  const int low_diff = survey.diffs.bottom - 52;
-  const PairRanges ranges{{survey.diffs.top, std::max(low, low_diff)},
-                          {2 * survey.diffs.top, std::max(2 * low, 2 * survey.diffs.bottom - 52)},
-                          survey.opposite_signs ? TermRange{2 * top_sum, 2 * low}
-                                                : squares_range<T>(survey.values, top_sum)};
+  const int low = std::max(quantum<T>(first_pass.values), first_pass.grid);
+  const int top_sum = first_pass.values.top + 1;
+  const int low_diff = first_pass.diffs.bottom - 52;
+  const PairRanges ranges{
+      {first_pass.diffs.top, std::max(low, low_diff)},
+      {2 * first_pass.diffs.top, std::max(2 * low, 2 * first_pass.diffs.bottom - 52)},
+      first_pass.opposite_signs ? TermRange{2 * top_sum, 2 * low}
+                                : squares_range<T>(first_pass.values, top_sum)};
   const auto needs_at_most = [&](int diffs, int squared_diffs, int squared_sums) {
     return ranges.diffs.splits() <= diffs && ranges.squared_diffs.splits() <= squared_diffs &&
            ranges.squared_sums.splits() <= squared_sums;
   };
-  if (survey.near && needs_at_most(0, 0, 1)) {
+  if (first_pass.near && needs_at_most(0, 0, 1)) {
     add_near(summary, block, ranges);
-    return *survey.near;
+    return *first_pass.near;
   }
   if (needs_at_most(0, 0, 1)) return add_together<0, 0, 1>(summary, block, ranges);
   if (needs_at_most(0, 1, 1)) return add_together<0, 1, 1>(summary, block, ranges);

@@ -1,0 +1,29 @@
+// Checks an array's latitudes and longitudes against a field's, point by point.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "dataset/fields.h"
+
+namespace repdiff {
+
+// How to read a plane so that its points come in the field's order.
+struct Alignment {
+  bool reverses_rows = false;
+  // The column that comes first, with those before it wrapped around.
+  std::uint64_t first_column = 0;
+
+  bool is_plain() const { return !reverses_rows && first_column == 0; }
+};
+
+struct GridCheck {
+  Alignment alignment;
+  // The first point that lies elsewhere, in a few words; empty if there is none.
+  std::string difference;
+};
+
+// The stack says where its points lie, and its planes have the field's `shape`. Throws Error.
+GridCheck check_grid(const Points& field, const Shape& shape, const PlaneIndex& stack);
+
+}  // namespace repdiff

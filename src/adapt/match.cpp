@@ -1,0 +1,216 @@
+#include "adapt/match.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "dataset/metadata.h"
+
+namespace repdiff {
+namespace {
+
+using Variables = std::vector<const Variable*>;
+
+Variables all_of(std::initializer_list<std::span<const Variable>> lists) {
+  Variables all;
+  for (const std::span<const Variable> list : lists) {
+    for (const Variable& variable : list) all.push_back(&variable);
+  }
+  return all;
+}
+
+// Gives each match that lacks a B the first of `unused` with an equal key, and takes that out.
+template <class KeyOf>
+void pair_by(std::vector<Match>& matches, Variables& unused, KeyOf key_of) {
+  std::unordered_map<std::string, std::vector<std::size_t>> waiting;
+  for (std::size_t i = unused.size(); i-- > 0;) waiting[key_of(*unused[i], false)].push_back(i);
+  for (Match& match : matches) {
+    if (match.b != nullptr) continue;
+    const auto found = waiting.find(key_of(*match.a, true));
+    if (found == waiting.end() || found->second.empty()) continue;
+    match.b = std::exchange(unused[found->second.back()], nullptr);
+    found->second.pop_back();
+  }
+  std::erase(unused, nullptr);
+}
+
+void pair_across_schemes(std::vector<Match>& matches, Variables& unused) {
+  std::set<std::pair<int, int>> schemes;
+  std::set<int> schemes_in_b;
+  for (const Variable* b : unused) schemes_in_b.insert(b->key_scheme);
+  for (const Match& match : matches) {
+    for (const int in_b : schemes_in_b) {
+      if (match.b == nullptr && match.a->key_scheme != in_b)
+        schemes.emplace(match.a->key_scheme, in_b);
+    }
+  }
+  for (const auto& pair : schemes) {
+    pair_by(matches, unused, [&](const Variable& variable, bool in_a) {
+      const bool takes_part =
+          variable.identity_keys && variable.key_scheme == (in_a ? pair.first : pair.second);
+      return takes_part ? "=" + identity_text(variable.identity_keys())
+                        : std::string(in_a ? "a" : "b");
+    });
+  }
+}
+
+const Variable* only_variable(const Dataset& dataset, const Shape& bare,
+                              const Selection& selection) {
+  const Variables chosen = candidates_for_unnamed(dataset, selection);
+  if (chosen.size() > 1) {
+    const auto data = std::ranges::find(chosen, Role::data, &Variable::role);
+    const Variable& example = *(data != chosen.end() ? *data : chosen.front());
+    const char* quote = example.name.find(' ') == std::string::npos ? "" : "'";
+    const std::string as_table =
+        dataset.is_textual() && example.key.empty()
+            ? fmt::format(" (as a table it is {}x{}, and the array is {})",
+                          element_count(example.shape), chosen.size(), shape_text(bare))
+            : "";
+    throw Error(fmt::format(
+        "an array without a name pairs with one variable, but the {} file has {}{}; choose one, as "
+        "with --only {}{}{}",
+        dataset.format, chosen.size(), as_table, quote, example.name, quote));
+  }
+  return chosen.empty() ? nullptr : chosen.front();
+}
+
+std::vector<Match> match_unnamed(const Dataset& a, const Dataset& b, const Selection& selection) {
+  const Variable* named = only_variable(a.is_unnamed ? b : a,
+                                        (a.is_unnamed ? a : b).variables.front().shape, selection);
+  if (named == nullptr) return {};
+  return {{a.is_unnamed ? &a.variables.front() : named, a.is_unnamed ? named : &b.variables.front(),
+           named}};
+}
+
+void add_implied(std::vector<Match>& matches, const Dataset& a, const Dataset& b) {
+  for (const auto& [dataset, side] : {std::pair(&a, &Match::a), std::pair(&b, &Match::b)}) {
+    for (const Variable& implied : dataset->implied) {
+      const auto lone = std::ranges::find_if(matches, [&, side = side](const Match& match) {
+        return match.*side == nullptr && match.named->key == implied.key;
+      });
+      if (lone == matches.end()) continue;
+      (*lone).*side = &implied;
+      std::rotate(matches.begin(), lone, lone + 1);
+    }
+  }
+}
+
+// Where a variable is on one side only, its attributes would say the same again.
+void drop_orphaned_attributes(std::vector<Match>& matches) {
+  std::unordered_set<std::string_view> unmatched;
+  for (const Match& match : matches) {
+    if (match.a == nullptr || match.b == nullptr) unmatched.insert(match.named->name);
+  }
+  std::erase_if(matches, [&](const Match& match) {
+    return match.named->is_attribute && (match.a == nullptr || match.b == nullptr) &&
+           unmatched.contains(match.named->owner);
+  });
+}
+
+std::string key_values(const std::vector<Properties>& side, const std::set<std::string>& names) {
+  std::vector<std::string> values;
+  for (const Properties& identity_keys : side) {
+    std::vector<std::string> parts;
+    for (const Property& facet : identity_keys) {
+      if (names.contains(facet.name)) parts.push_back(property_text(facet));
+    }
+    std::string value = parts.empty() ? "none" : fmt::format("{}", fmt::join(parts, " "));
+    if (std::ranges::find(values, value) != values.end()) continue;
+    if (values.size() == 3) return fmt::format("{}, ...", fmt::join(values, ", "));
+    values.push_back(std::move(value));
+  }
+  return fmt::format("{}", fmt::join(values, ", "));
+}
+
+bool match_without(const std::vector<Properties>& a, const std::vector<Properties>& b,
+                   const std::set<std::string>& ignored) {
+  const auto keys = [&](const std::vector<Properties>& side) {
+    std::unordered_multiset<std::string> all;
+    for (const Properties& identity_keys : side) all.insert(identity_text(identity_keys, ignored));
+    return all;
+  };
+  return keys(a) == keys(b);
+}
+
+}  // namespace
+
+std::vector<const Variable*> candidates_for_unnamed(const Dataset& dataset,
+                                                    const Selection& selection) {
+  Variables chosen = all_of({dataset.variables});
+  std::erase_if(chosen,
+                [&](const Variable* v) { return v->is_attribute || !selection.includes(*v); });
+  return chosen;
+}
+
+std::vector<Match> match_variables(const Dataset& a, const Dataset& b, const Selection& selection,
+                                   const ChosenAttributes& attributes) {
+  const bool is_bare = a.is_unnamed || b.is_unnamed;
+  const auto named = [&](const Dataset& own) {
+    return std::span(own.variables).first(is_bare ? 0 : own.variables.size());
+  };
+  std::vector<Match> matches;
+  for (const Variable* variable : all_of({named(a), attributes.a}))
+    matches.push_back({variable, nullptr, variable});
+  Variables unused = all_of({named(b), attributes.b});
+  const bool by_key = a.is_textual() == b.is_textual();
+  pair_by(matches, unused, [&](const Variable& variable, bool /*in_a*/) {
+    return by_key && !variable.key.empty() ? static_cast<char>(variable.key_scheme) + variable.key
+                                           : variable.name;
+  });
+  if (by_key) pair_across_schemes(matches, unused);
+  // Printed values keep their partners when a line's wording changes, which `words` reports.
+  pair_by(matches, unused, [](const Variable& variable, bool in_a) {
+    const bool takes_part = variable.open_text && !variable.is_attribute;
+    return takes_part ? "=" + variable.name : std::string(in_a ? "a" : "b");
+  });
+  for (const Variable* extra : unused) matches.push_back({nullptr, extra, extra});
+  if (by_key) add_implied(matches, a, b);
+
+  std::erase_if(matches, [&](const Match& match) { return !selection.includes(*match.named); });
+  drop_orphaned_attributes(matches);
+  if (is_bare)
+    std::ranges::copy(match_unnamed(a, b, selection), std::inserter(matches, matches.begin()));
+  if (!a.keep_order) {
+    std::ranges::stable_sort(matches, natural_less,
+                             [](const Match& m) -> std::string_view { return m.named->name; });
+  }
+  return matches;
+}
+
+std::string explain_unmatched(const std::vector<Match>& matches) {
+  const auto missing = std::ranges::count(matches, nullptr, &Match::b);
+  if (missing == 0 || missing != std::ranges::count(matches, nullptr, &Match::a)) return {};
+  std::vector<Properties> a;
+  std::vector<Properties> b;
+  std::set<std::string> names;
+  for (const Match& match : matches) {
+    if (match.a != nullptr && match.b != nullptr) continue;
+    if (!match.named->identity_keys) return {};
+    for (const Property& facet :
+         (match.a != nullptr ? a : b).emplace_back(match.named->identity_keys())) {
+      names.insert(facet.name);
+    }
+  }
+
+  // Ignore every fact, then heed again each one that does not keep the fields from matching.
+  std::set<std::string> differing = names;
+  for (const std::string& name : names) {
+    differing.erase(name);
+    if (!match_without(a, b, differing)) differing.insert(name);
+  }
+  if (differing.empty() || differing.size() > 2) return {};
+  const bool none_match = 2 * static_cast<std::size_t>(missing) == matches.size();
+  return fmt::format("{}, because only the {} differ{}: {} in A, {} in B",
+                     none_match ? "no field matches"
+                                : fmt::format("{} fields of each file have no match", missing),
+                     fmt::join(differing, " and the "), differing.size() == 1 ? "s" : "",
+                     key_values(a, differing), key_values(b, differing));
+}
+
+}  // namespace repdiff

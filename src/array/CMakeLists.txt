@@ -1,0 +1,2 @@
+add_library(repdiff_array STATIC views.cpp ../dataset/calendar.cpp ../dataset/spelling.cpp)
+target_link_libraries(repdiff_array PUBLIC repdiff_internals fmt::fmt)

@@ -1,0 +1,328 @@
+#include "driver/directories.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "adapt/renaming_hint.h"
+#include "driver/files.h"
+#include "driver/listing.h"
+#include "engine/map.h"
+#include "formats/input.h"
+#include "model/text.h"
+
+namespace repdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+// How many sets of files may be open at once. Each file takes a few descriptors, and more if it has
+// links.
+std::size_t open_sets_limit(std::size_t files_each) {
+  constexpr rlim_t kPerFile = 8;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  return std::clamp<rlim_t>(limit.rlim_cur / (kPerFile * files_each), 1,
+                            tbb::this_task_arena::max_concurrency());
+}
+
+// One path below the directories.
+struct Item {
+  std::string name;
+  // For each run that has an entry for it: its result, which is still open if both sides have it.
+  std::vector<FileResult> results{};
+  std::string truth{};
+};
+
+bool is_open(const FileResult& file) {
+  return file.presence == Presence::both && file.reason.empty();
+}
+
+// Of the item's results, those that were open when it was listed.
+std::vector<FileResult*> open_among(std::vector<FileResult>& results, const Item& item) {
+  std::vector<FileResult*> open;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (is_open(item.results[i])) open.push_back(&results[i]);
+  }
+  return open;
+}
+
+FileSet file_set(const Item& item, std::span<FileResult* const> open) {
+  FileSet names{open.front()->a, {}, item.truth};
+  for (const FileResult* file : open) names.others.push_back(file->b);
+  return names;
+}
+
+std::vector<std::string> names_of(const std::vector<ListedFile>& files, Presence presence) {
+  std::vector<std::string> names;
+  for (const ListedFile& file : files) {
+    if (file.presence == presence) names.push_back(file.name);
+  }
+  return names;
+}
+
+class DirectoryRun {
+ public:
+  DirectoryRun(RunResult& run, const Settings& settings, OptionUsage& usage)
+      : run_(run), settings_(settings), usage_(usage) {}
+
+  void compare(Communicator* communicator) {
+    const std::vector<Load> loads = list_alike(communicator);
+    Progress* progress = settings_.resources.progress;
+    if (progress != nullptr) progress->files.total = items_.size();
+
+    FileFindings found;
+    found.results.resize(items_.size());
+    const auto together = [&](std::size_t i) {
+      std::vector<FileResult> results = compare_item(items_[i], communicator);
+      if (communicator->is_root()) found.results[i] = std::move(results);
+    };
+    spread(communicator, loads, together, [&](std::span<const std::size_t> batch) {
+      std::atomic<std::size_t> next = 0;
+      tbb::parallel_for(std::size_t{0}, open_sets_limit(1 + run_.runs.size()), [&](std::size_t) {
+        for (std::size_t n = next++; n < batch.size(); n = next++) {
+          // Isolated, or a thread that waits for its tiles would start on other files meanwhile.
+          tbb::this_task_arena::isolate(
+              [&] { found.results[batch[n]] = compare_item(items_[batch[n]], nullptr); });
+          if (progress != nullptr) ++progress->files.done;
+        }
+      });
+    });
+    found.usage = usage_.marks();
+    collect(communicator, found, [&](FileFindings& other) {
+      for (std::size_t i = 0; i < items_.size(); ++i) {
+        if (!other.results.at(i).empty()) found.results[i] = std::move(other.results[i]);
+      }
+      usage_.add_marks(other.usage);
+    });
+    if (!is_root(communicator)) return;
+    if (settings_.wants_maps) map_worst(found.results);
+    hand_over(found.results);
+  }
+
+ private:
+  Scope scope_of(const std::string& name) const { return {settings_, usage_, name, true}; }
+
+  // The loads are needed only by a team, whose processes must all list the same.
+  std::vector<Load> list_alike(Communicator* communicator) {
+    try {
+      list();
+    } catch (const std::exception& error) {
+      check_agreement(communicator, error.what());
+      throw;
+    }
+    std::vector<Load> loads(items_.size());
+    if (communicator == nullptr) return loads;
+    constexpr std::uint64_t kOverhead = 1 << 20;
+    std::uint64_t bytes = 0;
+    std::string listed;
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      loads[i].weight = kOverhead;
+      for (const FileResult& file : items_[i].results) {
+        const std::uint64_t size = is_open(file) ? size_of_file(file.a) + size_of_file(file.b) : 0;
+        loads[i].weight += size;
+        bytes += size;
+        listed += fmt::format("{}\n{}\n{}\n{}\n", file.b, items_[i].truth, file.reason, size);
+      }
+    }
+    check_agreement(
+        communicator,
+        fmt::format("{} of {}, with the checksum {:x}", count_text(items_.size(), "path"),
+                    count_text(bytes, "byte"), std::hash<std::string>()(listed)));
+    return loads;
+  }
+
+  static std::uint64_t size_of_file(const std::string& path) {
+    std::error_code unknown;
+    const std::uint64_t size = fs::file_size(path, unknown);
+    return unknown ? 0 : size;
+  }
+
+  Tree tree_of(const std::string& root) const {
+    return walk_tree(root, settings_.file_selection.exclude, settings_.renamings);
+  }
+
+  void list() {
+    const Tree a = tree_of(run_.a);
+    std::map<std::string, std::size_t> by_name;
+    for (std::size_t run = 0; run < run_.runs.size(); ++run) {
+      const std::string& b = run_.runs[run].path;
+      const Tree tree = tree_of(b);
+      const std::vector<std::string>& only = settings_.file_selection.only;
+      std::vector<ListedFile> files = list_files(a, tree, only, settings_.renamings);
+      run_.files_left_out += count_unselected(a, tree, only, settings_.renamings);
+      const std::vector<std::string> missing = names_of(files, Presence::only_in_a);
+      const std::string which = run_.runs.size() > 1 ? b : "B";
+      std::string hint = renaming_hint(missing, names_of(files, Presence::only_in_b));
+      if (!hint.empty() && std::ranges::count(run_.warnings, hint) == 0)
+        run_.warnings.push_back(std::move(hint));
+      allow_absent(files, Presence::only_in_a, &Criteria::allow_missing,
+                   "missing from " + which + ", as allowed");
+      allow_absent(files, Presence::only_in_b, &Criteria::allow_extra,
+                   "only in " + which + ", as allowed");
+      if (!missing.empty() && names_of(files, Presence::only_in_a).empty())
+        require_results(missing, names_of(files, Presence::both), b);
+      for (const ListedFile& file : files) {
+        const auto [found, is_new] = by_name.emplace(file.name, items_.size());
+        if (is_new) items_.push_back({file.name});
+        items_[found->second].results.push_back(first_look(file, run));
+      }
+    }
+    std::ranges::stable_sort(items_, natural_less, &Item::name);
+    if (!settings_.truth.empty()) find_truths(a);
+  }
+
+  void allow_absent(std::vector<ListedFile>& files, Presence presence, bool Criteria::*allowed,
+                    std::string_view where) {
+    const auto excused = [&](const ListedFile& file) {
+      return file.presence == presence && file.error.empty() &&
+             scope_of(file.name).resolve_for_file().criteria.*allowed;
+    };
+    run_.files_left_out += excuse(files, excused, &ListedFile::name, "file", where, run_.warnings);
+  }
+
+  // A model that wrote nothing still leaves its settings and logs, or a .gitkeep. A run without
+  // any file is refused later.
+  void require_results(const std::vector<std::string>& missing,
+                       const std::vector<std::string>& present, const std::string& b) const {
+    enum Kind : std::uint8_t { kNothing, kText, kTable, kBinary };
+    const auto best_of = [&](const std::vector<std::string>& names) {
+      Kind best = kNothing;
+      for (auto name = names.begin(); name != names.end() && best < kBinary; ++name) {
+        const fs::path path = fs::path(run_.a) / *name;
+        if (path.filename().string().starts_with('.') || size_of_file(path) == 0) continue;
+        const bool is_table =
+            name->ends_with(".csv") || name->ends_with(".tsv") || name->ends_with(".dat");
+        best = holds_text(path) ? std::max(best, is_table ? kTable : kText) : kBinary;
+      }
+      return best;
+    };
+    if (present.empty() || best_of(present) >= std::max(best_of(missing), kText)) return;
+    throw Error(fmt::format(
+        "nothing to compare: {} lacks all the results, such as {}; if its text files are those, "
+        "choose them with --only-files",
+        b, missing.front()));
+  }
+
+  FileResult first_look(const ListedFile& file, std::size_t run) const {
+    FileResult result;
+    result.name = file.name;
+    result.run = run;
+    result.same_as = run + 1;
+    result.presence = file.presence;
+    result.a = fs::path(run_.a) / file.name;
+    result.b = fs::path(run_.runs[run].path) / file.name_in_b;
+    if (!file.error.empty()) {
+      result.reason = file.error;
+    } else if (file.presence != Presence::both) {
+      result.verdict = Verdict::different;
+      result.reason = file.presence == Presence::only_in_a ? "missing from B" : "only in B";
+    }
+    return result;
+  }
+
+  void find_truths(const Tree& a) {
+    const auto truths = pair_with_truths(a, tree_of(settings_.truth), settings_.renamings);
+    std::vector<std::string> lacking;
+    for (Item& item : items_) {
+      if (const auto twin = truths.find(item.name); twin != truths.end()) {
+        item.truth = fs::path(settings_.truth) / twin->second;
+      } else if (std::ranges::any_of(item.results, is_open)) {
+        lacking.push_back(item.name);
+      }
+    }
+    if (!lacking.empty())
+      run_.warnings.push_back(count_text(lacking.size(), "file") +
+                              " without true values: " + list_text(lacking, 10));
+  }
+
+  std::vector<FileResult> compare_item(const Item& item, Communicator* communicator) const {
+    std::vector<FileResult> results = item.results;
+    const std::vector<FileResult*> open = open_among(results, item);
+    if (open.empty()) {
+      group_extras(results);
+      return results;
+    }
+    std::vector<FileResult> compared =
+        compare_files(file_set(item, open), scope_of(item.name), 0, communicator);
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      FileResult& file = compared[i];
+      file.name = item.name;
+      file.run = open[i]->run;
+      if (file.same_as > 0) file.same_as = open[file.same_as - 1]->run + 1;
+      *open[i] = std::move(file);
+    }
+    return results;
+  }
+
+  // Runs that all add a file to A's may still be identical to one another.
+  void group_extras(std::vector<FileResult>& results) const {
+    std::vector<FileResult*> extras;
+    for (FileResult& file : results) {
+      if (file.presence == Presence::only_in_b && file.verdict != Verdict::error)
+        extras.push_back(&file);
+    }
+    if (extras.size() < 2) return;
+    FileSet names{extras.front()->b, {}};
+    for (const FileResult* file : std::span(extras).subspan(1)) names.others.push_back(file->b);
+    const Settings plainly = for_identity(settings_);
+    OptionUsage usage(plainly);
+    const std::vector<FileResult> compared =
+        compare_files(names, {plainly, usage, extras.front()->name, true}, 0, nullptr);
+    for (std::size_t i = 0; i < compared.size(); ++i)
+      extras[i + 1]->same_as = extras[compared[i].same_as]->run + 1;
+  }
+
+  // Which files are worst is known only now, so they are opened again.
+  void map_worst(std::vector<std::vector<FileResult>>& results) const {
+    constexpr std::size_t kFiles = 3;
+    std::vector<std::pair<std::pair<Verdict, double>, std::size_t>> ranked;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      std::optional<std::pair<Verdict, double>> best;
+      for (const FileResult& file : results[i]) {
+        for (const VariableResult& variable : file.variables)
+          best = std::max(best, map_priority(variable));
+      }
+      if (best) ranked.emplace_back(*best, i);
+    }
+    std::ranges::stable_sort(ranked,
+                             [](const auto& x, const auto& y) { return x.first > y.first; });
+    ranked.resize(std::min(ranked.size(), kFiles));
+    for (const auto& [priority, i] : ranked) {
+      const std::vector<FileResult*> open = open_among(results[i], items_[i]);
+      map_files(file_set(items_[i], open), scope_of(items_[i].name), open, kMaps / ranked.size());
+    }
+  }
+
+  void hand_over(std::vector<std::vector<FileResult>>& results) {
+    std::vector<FileResult>& files = run_.files;
+    for (std::vector<FileResult>& of_item : results)
+      std::ranges::move(of_item, std::back_inserter(files));
+    std::ranges::stable_sort(files, {}, &FileResult::run);
+    const auto is_idle = [](const FileResult& file) {
+      return file.verdict <= Verdict::close && file.variables.empty();
+    };
+    run_.files_left_out +=
+        excuse(files, is_idle, run_.runs.size() > 1 ? &FileResult::b : &FileResult::name, "file",
+               "with no selected variable", run_.warnings);
+  }
+
+  RunResult& run_;
+  const Settings& settings_;
+  OptionUsage& usage_;
+  std::vector<Item> items_;
+};
+
+}  // namespace
+
+void compare_directories(RunResult& run, const Settings& settings, OptionUsage& usage,
+                         Communicator* communicator) {
+  DirectoryRun(run, settings, usage).compare(communicator);
+}
+
+}  // namespace repdiff

@@ -1,0 +1,213 @@
+#include "driver/listing.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <set>
+
+#include "formats/parts.h"
+#include "options/selection.h"
+
+namespace repdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Nodes = Tree::Nodes;
+
+// By its path, its new name, or the name of the single file that it stands for.
+bool selects(const std::string& pattern, const std::string& path,
+             const std::vector<Renaming>& renamings) {
+  const std::string undivided = undivided_path(path);
+  return glob_matches(pattern, path) || glob_matches(pattern, renamed(renamings, path)) ||
+         (!undivided.empty() && glob_matches(pattern, undivided));
+}
+
+class Walk {
+ public:
+  Walk(const fs::path& root, const std::vector<std::string>& exclude,
+       const std::vector<Renaming>& renamings)
+      : root_(root), exclude_(exclude), renamings_(renamings) {
+    // A link to what holds the root is a loop too.
+    for (fs::path above = fs::canonical(root); above.has_relative_path();) {
+      above = above.parent_path();
+      struct stat status {};
+      if (::stat(above.c_str(), &status) == 0)
+        ancestors_.emplace_back(status.st_dev, status.st_ino);
+    }
+    visit("", false);
+  }
+  Tree take() { return {root_, std::move(nodes_), std::move(excluded_)}; }
+
+ private:
+  // Links that lead to one directory in many ways could otherwise multiply without bound.
+  static constexpr int kMaxVisits = 1000;
+  using Identity = std::pair<dev_t, ino_t>;
+
+  void refuse(const std::string& name, const std::string& cause, bool may_be_directory) {
+    nodes_[name] = {name, fmt::format("{}: {}", (root_ / name).string(), cause), may_be_directory};
+  }
+
+  void visit(const std::string& name, bool is_known_as_file) {
+    if (!name.empty() &&
+        (any_matches(exclude_, name) || any_matches(exclude_, renamed(renamings_, name))))
+      return excluded_.push_back(name);
+    struct stat status {};
+    if (!is_known_as_file && ::stat((root_ / name).c_str(), &status) != 0) {
+      refuse(name, "cannot follow it: " + std::generic_category().message(errno), true);
+    } else if (is_known_as_file || S_ISREG(status.st_mode)) {
+      nodes_[name] = {name};
+    } else if (S_ISDIR(status.st_mode)) {
+      visit_directory(name, {status.st_dev, status.st_ino});
+    } else {
+      // Opening a pipe would wait for a writer.
+      refuse(name, "it is not a regular file", false);
+    }
+  }
+
+  void visit_directory(const std::string& name, const Identity& identity) {
+    if (std::ranges::find(ancestors_, identity) != ancestors_.end()) return;
+    if (++visits_[identity] > kMaxVisits) {
+      throw Error(fmt::format("{}: links lead to this directory in more than {} ways",
+                              (root_ / name).string(), kMaxVisits));
+    }
+    std::vector<std::pair<std::string, bool>> children;
+    try {
+      for (const fs::directory_entry& child : fs::directory_iterator(root_ / name)) {
+        // Most file systems tell this with the name, which spares a call for each file.
+        std::error_code unknown;
+        children.emplace_back(child.path().filename(), child.is_regular_file(unknown));
+      }
+    } catch (const fs::filesystem_error& error) {
+      return refuse(name, "cannot list it: " + error.code().message(), true);
+    }
+    ancestors_.push_back(identity);
+    for (const auto& [child, is_file] : children)
+      visit(name.empty() ? child : fmt::format("{}/{}", name, child), is_file);
+    ancestors_.pop_back();
+  }
+
+  fs::path root_;
+  const std::vector<std::string>& exclude_;
+  const std::vector<Renaming>& renamings_;
+  std::vector<Identity> ancestors_;
+  std::map<Identity, int> visits_;
+  Nodes nodes_;
+  std::vector<std::string> excluded_;
+};
+
+bool is_selected(const Tree::Node& node, const std::vector<std::string>& only,
+                 const std::vector<Renaming>& renamings) {
+  const auto matches = [&](const auto& pattern) { return selects(pattern, node.path, renamings); };
+  return only.empty() || node.may_be_directory || std::ranges::any_of(only, matches);
+}
+
+Nodes selected(Nodes nodes, const std::vector<std::string>& only,
+               const std::vector<Renaming>& renamings) {
+  std::erase_if(nodes,
+                [&](const auto& node) { return !is_selected(node.second, only, renamings); });
+  return nodes;
+}
+
+// Lets each file that stands for others take their place, if it has a partner in `other`. Without
+// one, nothing would read them.
+Nodes with_parts_joined(const fs::path& root, const Nodes& own, const Nodes& other) {
+  Nodes joined = own;
+  for (const auto& [name, node] : own) {
+    const std::string undivided = undivided_path(name);
+    if (undivided.empty() || !node.error.empty()) continue;
+    const bool keeps_name = other.contains(name);
+    if (!keeps_name && !other.contains(undivided)) continue;
+    std::vector<std::string> parts = parts_of(root / name);
+    for (std::string& part : parts) part = fs::path(name).parent_path() / part;
+    const bool name_is_taken =
+        joined.contains(undivided) && std::ranges::find(parts, undivided) == parts.end();
+    if (!keeps_name && name_is_taken) continue;
+    for (const std::string& part : parts) joined.erase(part);
+    joined.erase(name);
+    joined[keeps_name ? name : undivided] = node;
+  }
+  return joined;
+}
+
+Nodes with_new_names(const Nodes& nodes, const std::vector<Renaming>& renamings) {
+  Nodes by_new_name;
+  for (const auto& [name, node] : nodes) {
+    const auto [other, is_new] = by_new_name.emplace(renamed(renamings, name), node);
+    if (!is_new) throw name_clash(other->second.path, node.path, other->first);
+  }
+  return by_new_name;
+}
+
+}  // namespace
+
+Tree walk_tree(const std::string& root, const std::vector<std::string>& exclude,
+               const std::vector<Renaming>& renamings) {
+  return Walk(root, exclude, renamings).take();
+}
+
+std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
+                                   const std::vector<std::string>& only,
+                                   const std::vector<Renaming>& renamings) {
+  const Nodes all_in_a = selected(a.nodes, only, renamings);
+  const Nodes all_in_b = selected(b.nodes, only, renamings);
+  for (const std::string& pattern : only) {
+    const auto matches = [&](const auto& node) { return selects(pattern, node.first, renamings); };
+    if (std::ranges::none_of(all_in_a, matches) && std::ranges::none_of(all_in_b, matches))
+      throw Error(
+          fmt::format("--only-files {} matches no file in {} or {}", pattern, a.root, b.root));
+  }
+
+  Nodes in_b = with_new_names(with_parts_joined(b.root, all_in_b, all_in_a), renamings);
+  std::vector<ListedFile> files;
+  for (const auto& [name, node] :
+       with_new_names(with_parts_joined(a.root, all_in_a, all_in_b), renamings)) {
+    if (const auto twin = in_b.extract(name)) {
+      files.push_back({node.path, Presence::both,
+                       node.error.empty() ? twin.mapped().error : node.error, twin.mapped().path});
+    } else {
+      files.push_back({node.path, Presence::only_in_a, node.error});
+    }
+  }
+  for (const auto& [name, node] : in_b)
+    files.push_back({node.path, Presence::only_in_b, node.error});
+  std::ranges::stable_sort(files, natural_less, &ListedFile::name);
+  return files;
+}
+
+std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<std::string>& only,
+                             const std::vector<Renaming>& renamings) {
+  std::set<std::string> paths;
+  for (const Tree* tree : {&a, &b}) {
+    paths.insert(tree->excluded.begin(), tree->excluded.end());
+    for (const auto& [path, node] : tree->nodes) {
+      if (!is_selected(node, only, renamings)) paths.insert(path);
+    }
+  }
+  return paths.size();
+}
+
+std::map<std::string, std::string> pair_with_truths(const Tree& a, const Tree& truth,
+                                                    const std::vector<Renaming>& renamings) {
+  const auto stem = [](const std::string& name) {
+    return fs::path(name).replace_extension().string();
+  };
+  std::map<std::string, std::string> paired;
+  std::multimap<std::string, std::string> spare;
+  for (const ListedFile& file : list_files(a, truth, {}, renamings)) {
+    if (file.presence == Presence::only_in_a) continue;
+    if (!file.error.empty()) throw Error(file.error);
+    if (file.presence == Presence::both) paired.emplace(file.name, file.name_in_b);
+    if (file.presence == Presence::only_in_b) spare.emplace(stem(file.name), file.name);
+  }
+  for (const auto& [name, node] : a.nodes) {
+    const auto [first, end] = spare.equal_range(stem(name));
+    if (std::distance(first, end) == 1) paired.emplace(name, first->second);
+  }
+  return paired;
+}
+
+}  // namespace repdiff

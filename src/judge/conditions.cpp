@@ -1,0 +1,186 @@
+#include "judge/conditions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernel/element.h"
+#include "model/text.h"
+
+namespace repdiff {
+namespace {
+
+// "3 values differ", "1 value differs"
+std::string values_differ(std::uint64_t count) {
+  return count_text(count, "value") + (count == 1 ? " differs" : " differ");
+}
+
+Finding too_far(std::uint64_t count, ArgmaxKind worst, const std::string& how) {
+  if (count == 0) return {};
+  return {values_differ(count) + how, worst, count, worst};
+}
+
+std::string rel_diff_reason(double rel_diff, double limit) {
+  if (rel_diff <= limit) return {};
+  int digits = 3;
+  while (number_text(rel_diff, digits) == number_text(limit, digits)) ++digits;
+  return "rel-diff " + number_text(rel_diff, digits) + " is above " + number_text(limit, digits);
+}
+
+// Each |d| is within r of the larger value or of the typical one, and rel-diff is within r / 10.
+Finding check_noise(const Threshold& threshold, const Summary& summary,
+                    const Statistics& statistics) {
+  if (summary.significant == 0) return {};
+  const auto count = static_cast<std::int64_t>(summary.significant);
+  const std::int64_t total = summary.significant_exponents;
+  const auto typical_exponent = static_cast<int>(total / count - (total % count < 0 ? 1 : 0));
+  Finding finding = too_far(summary.over_limit.above(typical_exponent), kGreatestOverLimit,
+                            " by more than " + number_text(threshold.rtol) + " relative");
+  finding.excused = summary.over_limit.total() - finding.failing;
+  if (finding.failing == 0)
+    finding.reason = rel_diff_reason(statistics.rel_diff, threshold.rtol / 10);
+  return finding;
+}
+
+// Sums that cancel leave large ULP distances, but no more often than chance allows.
+std::string heavy_tail_reason(const KernelConfig& config, const Summary& summary) {
+  const int p = mantissa_bits(config.tail_type);
+  const std::uint64_t n = summary.significant;
+  const auto by_luck = static_cast<double>(std::min<std::uint64_t>(3, n / 16));
+  std::uint64_t far = 0;
+  for (int k = std::max(p, kWidths - 2); k >= 0; --k) {
+    // Distances saturate, so the last bucket counts as wide as it may be.
+    if (k + 1 < kWidths - 1) far += summary.tail[k + 1];
+    const std::uint64_t at_least = far + summary.tail[kWidths - 1];
+    if (k > p || at_least == 0) continue;
+    const double by_chance =
+        static_cast<double>(n) * (config.threshold.rtol / 4) * power_of_two(p - k);
+    if (static_cast<double>(at_least) > by_luck + by_chance) {
+      return values_differ(at_least) + " by 2^" + std::to_string(k) +
+             " ULPs or more, too many for rounding noise";
+    }
+  }
+  return {};
+}
+
+std::string whole_numbers_reason(const Summary& summary) {
+  return values_differ(summary.differing) + ", and whole numbers have no rounding noise";
+}
+
+Finding check_floats(const Rule& rule, const Summary& summary, const Statistics& statistics) {
+  Finding finding = check_noise(rule.config.threshold, summary, statistics);
+  if (summary.significant == 0 || !finding.reason.empty()) return finding;
+  finding.reason = heavy_tail_reason(rule.config, summary);
+  if (!finding.reason.empty()) {
+    finding.evidence = kGreatestRelative;
+  } else if (summary.whole) {
+    finding.reason = whole_numbers_reason(summary);
+  }
+  return finding;
+}
+
+// Why rounding to the two sides' steps does not explain differences that are each small enough.
+std::string not_rounding_reason(const Rule& rule, const Summary& summary,
+                                const Statistics& statistics) {
+  const double step = rule.a.step;
+  const auto in_steps = [&](double x) { return number_text(x / step) + " packing steps"; };
+  const double span = summary.greatest_a - summary.least_a;
+  // A step that is too coarse earns B nothing, but B may still be as close as if it had none.
+  const double greatest_diff = std::max(-statistics.min_diff, statistics.max_diff);
+  if (rule.b.step > 2 * step && (greatest_diff > step || statistics.rms_diff > step / 2)) {
+    return "B's packing is " + number_text(rule.b.step / step) + " times as coarse as A's";
+  }
+  if (std::rint(span / step) < 16) {
+    return "A spans only " + in_steps(span) + ", too few to excuse any as rounding";
+  }
+  if (statistics.rms_diff > std::max(step, rule.b.step) / 2) {
+    return "the RMS difference is " + in_steps(statistics.rms_diff) + ", too much for rounding";
+  }
+  if (std::fabs(statistics.mean_diff) >
+      step * (1.0 / 16 + 1 / static_cast<double>(statistics.compared))) {
+    return "the mean difference is " + in_steps(statistics.mean_diff) + ", a bias and not rounding";
+  }
+  return {};
+}
+
+Finding check_packed(const Rule& rule, const Summary& summary, const Statistics& statistics) {
+  Finding noise = check_noise(rule.config.threshold, summary, statistics);
+  if (noise.reason.empty()) return noise;
+  // Noise in the reference value moves every point alike, zeros too, and changes no packed integer.
+  const double scale = std::min(rule.a.step, std::max(-summary.least_a, summary.greatest_a));
+  const double greatest_diff = std::max(-statistics.min_diff, statistics.max_diff);
+  if (greatest_diff <= rule.config.threshold.rtol * scale) return {};
+  Finding rounding =
+      too_far(summary.beyond, kGreatestBeyond,
+              " by more than the packing allows, " + number_text(rule.config.limits.atol));
+  if (rounding.failing == 0) rounding.reason = not_rounding_reason(rule, summary, statistics);
+  return noise.failing < rounding.failing ? noise : rounding;
+}
+
+Finding check_coordinate(const Rule& rule, const Summary& summary) {
+  if (summary.differing == 0) return {};
+  const DType type = rule.config.tail_type;
+  const double largest = std::max(-summary.least_a, summary.greatest_a);
+  const int ulps_log2 = coordinate_ulps_log2(type);
+  // Nothing real is this large. It is an undeclared fill value, and would excuse any shift.
+  constexpr double kFillValue = 1e19;
+  if (largest >= kFillValue) {
+    const std::uint64_t far =
+        std::accumulate(summary.tail.begin() + ulps_log2 + 2, summary.tail.end(), std::uint64_t{0});
+    return too_far(
+        far, kGreatestDiff,
+        " by " + std::to_string(2 << ulps_log2) + " ULPs or more, too much for a coordinate");
+  }
+  const int binade =
+      std::max(largest > 0 ? exponent_of(largest) - 1 : kLeastExcuse, least_normal_exponent(type));
+  // A wider type gets f64's allowance, as it does for data.
+  const int limit = binade - std::min(mantissa_bits(type), 52) + ulps_log2;
+  Finding finding = too_far(
+      summary.over_limit.above(limit), kGreatestOverLimit,
+      " by more than " + number_text(std::ldexp(1, limit)) + ", the limit for this coordinate");
+  if (finding.failing == 0 && summary.whole) finding.reason = whole_numbers_reason(summary);
+  return finding;
+}
+
+std::string why_equal(const Rule& rule) {
+  if (rule.tolerance.exact) return "";
+  if (is_coordinate(rule)) return ", and this coordinate must be equal";
+  if (rule.a.role == Role::category || rule.b.role == Role::category)
+    return ", and categories must be equal";
+  if (is_8_bit_float(rule.a.dtype)) return ", and 8-bit floats must be equal";
+  return is_integer(rule.a.dtype) ? ", and integers must be equal" : "";
+}
+
+}  // namespace
+
+Finding check_limits(const Rule& rule, const Summary& summary, const Statistics& statistics) {
+  Finding finding;
+  if (rule.tolerance.limits_values()) {
+    Tolerance on_values = rule.tolerance;
+    on_values.norm_tol.reset();
+    finding = too_far(summary.beyond, kGreatestBeyond,
+                      " by more than " + options_text(on_values, exact_text));
+  }
+  if (finding.reason.empty() && rule.tolerance.norm_tol) {
+    finding.reason = rel_diff_reason(statistics.rel_diff, *rule.tolerance.norm_tol);
+  }
+  return finding;
+}
+
+Finding check_auto(const Rule& rule, const Summary& summary, const Statistics& statistics) {
+  switch (rule.automatic) {
+    case AutoRule::floats:
+      return check_floats(rule, summary, statistics);
+    case AutoRule::packed:
+      return check_packed(rule, summary, statistics);
+    case AutoRule::coordinate:
+      return check_coordinate(rule, summary);
+    case AutoRule::equal:
+      return too_far(summary.differing, kGreatestDiff, why_equal(rule));
+    case AutoRule::none:
+      break;
+  }
+  return {};
+}
+
+}  // namespace repdiff

@@ -1,0 +1,29 @@
+// The conditions of each rule, checked on a summary.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "kernel/summary.h"
+#include "plan/rule.h"
+
+namespace repdiff {
+
+struct Finding {
+  // The first condition that fails; empty if all hold.
+  std::string reason{};
+  // Where that shows best.
+  ArgmaxKind evidence = kGreatestDiff;
+  // The values beyond the limit on single values, and the argmax of the greatest |d| among them.
+  std::uint64_t failing = 0;
+  ArgmaxKind worst = kGreatestDiff;
+  std::uint64_t excused = 0;
+};
+
+// The limits that the user gave.
+Finding check_limits(const Rule& rule, const Summary& summary, const Statistics& statistics);
+
+// Rule::automatic.
+Finding check_auto(const Rule& rule, const Summary& summary, const Statistics& statistics);
+
+}  // namespace repdiff

@@ -1,0 +1,53 @@
+#include "judge/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernel/decode.h"
+#include "kernel/wide.h"
+
+namespace repdiff {
+
+Statistics statistics_of(const Summary& summary) {
+  Statistics out;
+  out.count = summary.count;
+  out.compared = summary.compared;
+  out.differing = summary.differing;
+  out.mismatched = summary.mismatched;
+  if (summary.compared == 0) return out;
+
+  const Scaled norm_diff = summary.sums[kSquaredDiffs].root();
+  const Scaled norm_sum = summary.sums[kSquaredSums].root();
+  const double root_count = std::sqrt(static_cast<double>(summary.compared));
+  out.min_diff = summary.min_diff;
+  out.max_diff = summary.max_diff;
+  out.mean_diff = summary.sums[kDiffs].quotient(summary.compared);
+  out.rms_diff = std::ldexp(norm_diff.value / root_count, norm_diff.exponent);
+  out.norm_diff = norm_diff.to_double();
+  out.norm_sum = norm_sum.to_double();
+  if (norm_diff.value != 0) {
+    out.rel_diff =
+        std::ldexp(norm_diff.value / norm_sum.value, norm_diff.exponent - norm_sum.exponent);
+  }
+  out.max_rel = summary.argmaxes[kGreatestRelative].magnitude();
+  out.max_ulp = summary.max_distance;
+  const auto last = std::find_if(summary.histogram.rbegin(), summary.histogram.rend(),
+                                 [](std::uint64_t count) { return count > 0; });
+  out.ulp_histogram.assign(summary.histogram.begin(), last.base());
+  return out;
+}
+
+Value value_of(const Sample& sample, DType reported) {
+  Value value{reported, sample.masked, sample.number};
+  if (sample.masked) return value;
+  if (sample.plain_type == DType::f128) {
+    value.exact = wide_text(sample);
+  } else if (is_signed_integer(sample.plain_type)) {
+    value.exact = std::to_string(sign_extended(sample.plain_type, sample.stored[0]));
+  } else if (is_integer(sample.plain_type)) {
+    value.exact = std::to_string(sample.stored[0]);
+  }
+  return value;
+}
+
+}  // namespace repdiff

@@ -1,0 +1,142 @@
+#include "judge/text/last_place.h"
+
+#include <array>
+#include <cmath>
+
+#include "array/cells.h"
+#include "judge/values.h"
+#include "kernel/wide.h"
+#include "model/numeral.h"
+
+namespace repdiff {
+namespace {
+
+using text::Numeral;
+using text::Precision;
+
+// Python, spreadsheets and %g leave out zeros at the end, so that their 1234.5 may be exact to many
+// more places. For a variable that starts like that: how far its longest cells go.
+Precision trimmed_format(const Operand& printed) {
+  constexpr std::uint64_t kSample = 4096;
+  constexpr std::size_t kFewest = 5;
+  Precision format;
+  std::size_t decimals = 0;
+  bool keeps_zeros = false;
+  find_cell({printed.file_name, as_text(printed.variable)}, [&](std::string_view cell,
+                                                                std::uint64_t position) {
+    const Numeral numeral = text::numeral_of(cell);
+    if (const std::optional<Precision> own = text::precision_of(numeral)) {
+      format = {std::max(format.digits, own->digits), std::max(format.decimals, own->decimals)};
+      ++decimals;
+      keeps_zeros = numeral.fraction.size() > 1 && numeral.fraction.ends_with('0');
+    }
+    return keeps_zeros || position == kSample;
+  });
+  return keeps_zeros || decimals < kFewest ? Precision{} : format;
+}
+
+bool is_within(double unit, double a, double b) {
+  // Reading a decimal rounds it, which must not tip a difference of exactly one unit over.
+  return unit > 0 && std::fabs(a - b) <= unit + (std::fabs(a) + 2 * unit) * 0x1p-51;
+}
+
+// B as f64, with A's value wherever it is within one unit of A's last place.
+class ExcusingCursor final : public Cursor {
+ public:
+  ExcusingCursor(const Variable& a, const Variable& b, const Precision& format)
+      : printed_(a.open_text()), b_(b.open()), encoding_(b.encoding), format_(format) {}
+
+  void load(const Box& tile) override {
+    printed_->load(tile);
+    b_->load(tile);
+  }
+
+  const void* next(std::size_t count) override {
+    const auto* cells = static_cast<const std::string_view*>(printed_->next(count));
+    const void* elements = b_->next(count);
+    block_.resize(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Numeral printed = text::numeral_of(cells[i]);
+      const double a = text::to_f64(printed).value_or(NAN);
+      const double b = sample_of(encoding_, elements, i).number;
+      block_[i] = a != b && is_within(text::last_place(printed, format_), a, b) ? a : b;
+    }
+    return block_.data();
+  }
+
+ private:
+  std::unique_ptr<Cursor> printed_;
+  std::unique_ptr<Cursor> b_;
+  Encoding encoding_;
+  Precision format_;
+  std::vector<double> block_;
+};
+
+Variable excused(const Variable& a, const Variable& b, const Precision& format) {
+  Variable view = b;
+  view.encoding = {.type = DType::f64};
+  view.open = [&] { return std::make_unique<ExcusingCursor>(a, b, format); };
+  return view;
+}
+
+void excuse_slices(Slices& slices, const Slices& excused) {
+  slices.first_failing = excused.first_failing;
+  for (std::size_t i = 0; i < slices.all.size(); ++i) {
+    Slice& slice = slices.all[i];
+    slice.failing = excused.all[i].failing - excused.all[i].mismatched + slice.mismatched;
+    slice.excused = excused.all[i].excused;
+  }
+}
+
+}  // namespace
+
+void allow_decimal_rounding(VariableResult& result, const Tolerance& tolerance) {
+  Statistics numbers = result.judgement.statistics;
+  const double limit = tolerance.atol.value_or(0);
+  // Where a value is over 2^40 times the limit, its rounding could hide a real excess.
+  if (numbers.failing == 0 || numbers.rel_diff > tolerance.norm_tol.value_or(HUGE_VAL) ||
+      !numbers.worst || std::fabs(numbers.worst->a.number) > limit * 0x1p40 ||
+      !is_within(limit, numbers.worst->a.number, numbers.worst->b.number))
+    return;
+  numbers.failing = 0;
+  result.judgement = {.verdict = Verdict::close, .statistics = numbers};
+  if (!result.slices) return;
+  for (Slice& slice : result.slices->all) slice.failing = 0;
+}
+
+void excuse_last_places(VariableResult& result, const Operand& a, const Operand& b,
+                        const Tolerance& tolerance, std::optional<std::size_t> axis,
+                        const Resources& resources) {
+  const Rule rule = choose_rule(tolerance, {DType::f64}, {DType::f64});
+  const Precision format = trimmed_format(a);
+  const Variable narrow_a =
+      a.variable.dtype == DType::f64 ? a.variable : excused(a.variable, a.variable, format);
+  const Variable excused_b = excused(a.variable, b.variable, format);
+  std::optional<SliceCollector> slices;
+  if (result.slices) slices.emplace(rule, result.shape, axis.value(), std::span<const Bounds>());
+  const std::array<Operand, 2> operands = {{{a.file_name, narrow_a}, {b.file_name, excused_b}}};
+  const std::array probes = {Probe{0, 1, rule.config, slices ? &*slices : nullptr}};
+  const Judgement again = judge(rule, measure(operands, probes, resources, nullptr)[0].summary);
+  if (slices) excuse_slices(*result.slices, slices->finish("", true));
+
+  Judgement& judgement = result.judgement;
+  Statistics& numbers = judgement.statistics;
+  numbers.failing = again.statistics.failing - again.statistics.mismatched + numbers.mismatched;
+  numbers.excused = again.statistics.excused;
+  if (numbers.mismatched > 0) return;
+  if (again.passed()) {
+    judgement = {.verdict = Verdict::close, .statistics = numbers};
+    return;
+  }
+  const auto real = [&](const std::optional<Place>& place) -> std::optional<Place> {
+    if (!place) return std::nullopt;
+    return Place{place->position, value_at(a, place->position), value_at(b, place->position)};
+  };
+  judgement.reason = again.reason;
+  if (again.statistics.failing > 0 && again.reason.ends_with("relative"))
+    judgement.reason += ", and by more than the last printed digit excuses";
+  judgement.evidence = real(again.evidence);
+  numbers.worst = real(again.statistics.worst);
+}
+
+}  // namespace repdiff

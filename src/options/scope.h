@@ -1,0 +1,94 @@
+// The settings as they apply to one pair of files, and a record of which of them ever applied.
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "options/rule_index.h"
+#include "options/settings.h"
+
+namespace repdiff {
+
+// A setting that applies to nothing in a whole run is most likely mistyped.
+class OptionUsage {
+ public:
+  explicit OptionUsage(const Settings& settings)
+      : settings_(settings),
+        rules_(settings.rules),
+        marks_(kFirstRule + settings.rules.size() + settings.selection.only.size() +
+               settings.reading.raw.records.size()) {}
+
+  const RuleIndex& rules() const { return rules_; }
+
+  void note_rule(const PolicyRule& rule) {
+    marks_[kFirstRule + (&rule - settings_.rules.data())] = true;
+  }
+  void note_variables(std::span<const Variable> variables);
+  void note_slices() { marks_[kBy] = true; }
+  void note_truth() { marks_[kTruth] = true; }
+
+  // To merge what several processes have noted.
+  std::vector<bool> marks() const { return {marks_.begin(), marks_.end()}; }
+  void add_marks(const std::vector<bool>& marks);
+
+  // Each throws Error if its option applied to nothing.
+  void check_only() const;
+  void check_layouts() const;
+  void check_by() const;
+  void check_truth() const;
+
+  std::vector<std::string> idle_rule_warnings() const;
+
+ private:
+  // The rules are followed by the `only` patterns, and those by the layouts.
+  enum Mark : std::uint8_t { kBy, kTruth, kFirstRule };
+  std::size_t mark_of_pattern(std::size_t i) const {
+    return kFirstRule + settings_.rules.size() + i;
+  }
+
+  const Settings& settings_;
+  RuleIndex rules_;
+  std::vector<std::atomic<bool>> marks_;
+};
+
+// For asking only whether what is selected is identical.
+Settings for_identity(const Settings& settings);
+
+struct ResolvedRule {
+  Criteria criteria;
+  // The policy's rule that gave them, if one did.
+  std::string label{};
+  // Whether that rule has limits, and names the variable without a wildcard. Only then is the
+  // rule of its Role lifted.
+  bool names_it = false;
+  // The rule's, or for a field of a series the part that is its own.
+  std::span<const Bounds> envelope{};
+};
+
+// What a field of a series is reported as; empty for any other variable.
+struct SeriesPlace {
+  std::string_view name;
+  std::string_view label;
+
+  friend bool operator==(const SeriesPlace&, const SeriesPlace&) = default;
+};
+
+struct Scope {
+  const Settings& settings;
+  OptionUsage& usage;
+  // The path below the directories; else A's, as it was given.
+  std::string file;
+  bool in_directory = false;
+
+  ReadOptions reading() const;
+  // By the first rule that matches.
+  ResolvedRule resolve(const Variable& variable, const SeriesPlace& place = {}) const;
+  // Whether --only or a rule asks for this attribute by name.
+  bool names(const TextAttribute& attribute) const;
+  // For a file that one side lacks, or whose bytes are all there is.
+  ResolvedRule resolve_for_file() const;
+};
+
+}  // namespace repdiff

@@ -1,0 +1,94 @@
+// All that the user chooses about a comparison.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/read_options.h"
+#include "kernel/accumulator.h"
+#include "model/envelope.h"
+#include "options/rename.h"
+#include "options/selection.h"
+#include "repdiff/verdict.h"
+
+namespace repdiff {
+
+// Read by whoever draws it.
+struct Progress {
+  struct Count {
+    std::atomic<std::uint64_t> total{0};
+    std::atomic<std::uint64_t> done{0};
+  };
+  Count elements;
+  Count files;  // only for directories
+};
+
+// Where the work runs. No result depends on this.
+struct Resources {
+  Device device = Device::cpu;
+  // For the decoded tiles of all threads; 0 for a share per thread.
+  std::uint64_t memory = 0;
+  Progress* progress = nullptr;
+};
+
+// What a variable, or a whole file, is held to.
+struct Criteria {
+  Tolerance tolerance;
+  bool allow_missing = false;
+  bool allow_extra = false;
+};
+
+struct PolicyRule {
+  // How reports name it.
+  std::string label;
+  // Patterns; an empty list matches everything.
+  std::vector<std::string> files;
+  std::vector<std::string> variables;
+  Criteria criteria;
+  // Limits for each slice, or one for the whole, in place of those of `terms`; may be empty.
+  std::vector<Bounds> envelope{};
+
+  // If so it is for one variable, and `files` and `variables` are names, not patterns.
+  bool is_learnt() const { return !envelope.empty() && envelope.front().members; }
+};
+
+// How the raw and Fortran files at some paths are read.
+struct FileLayout {
+  std::vector<std::string> files;
+  RawLayout raw;
+};
+
+struct Settings {
+  // For whatever no rule matches.
+  Criteria criteria;
+  std::vector<PolicyRule> rules;
+  std::string policy_path;
+  // Of its text, which each MPI rank reads for itself.
+  std::uint64_t policy_checksum = 0;
+  Selection selection;
+  Selection file_selection;
+  // A dimension's name or an axis's number; empty for no slices.
+  std::string by;
+  // Whether A may stand for each slice along B's first axis.
+  bool broadcast = false;
+  // For the names on all sides, before they are matched or selected.
+  std::vector<Renaming> renamings;
+  // A result of higher precision, and its type if it is raw; empty for none.
+  std::string truth;
+  std::optional<Element> truth_type;
+  bool wants_maps = false;
+  // Whether to measure even what is stored alike, for its Extent.
+  bool wants_extents = false;
+  ReadOptions reading;
+  // The first that matches takes the place of reading.raw.
+  std::vector<FileLayout> layouts;
+  // Files that must not be opened, by path, each with the reason.
+  std::map<std::string, std::string> unreadable;
+  Resources resources;
+};
+
+}  // namespace repdiff
