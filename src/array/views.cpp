@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 
 namespace repdiff {
 namespace {

@@ -23,6 +23,7 @@ add_library(
   ../engine/contest.cpp
   ../engine/map.cpp
   ../execute/communicator.cpp
+  ../execute/held_tile.cpp
   ../execute/measure.cpp
   ../execute/slices.cpp
   ../judge/assumed_type.cpp

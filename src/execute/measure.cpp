@@ -9,6 +9,7 @@
 #include <optional>
 #include <string_view>
 
+#include "execute/held_tile.h"
 #include "execute/share_out.h"
 #include "judge/statistics.h"
 #include "kernel/wide.h"

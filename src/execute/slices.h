@@ -8,7 +8,6 @@
 
 #include "dataset/dataset.h"
 #include "execute/results.h"
-#include "formats/io/buffer.h"
 #include "kernel/summary.h"
 #include "model/result.h"
 #include "plan/rule.h"
@@ -22,30 +21,6 @@ Slice slice_of(Statistics numbers, const Extent& extent);
 
 // Sets Slices::first_differing.
 void find_first_differing(Slices& slices);
-
-// One side of a tile in memory, to be taken apart along any axis.
-class HeldTile {
- public:
-  HeldTile(const Shape& shape, std::size_t element_size);
-
-  void append(const void* elements, std::size_t count);
-  // Dense, and valid until the next call. All calls are for one axis, and in rising order.
-  const void* slice(std::size_t axis, std::uint64_t index);
-
- private:
-  void gather_group(std::size_t axis, std::uint64_t first);
-
-  const Shape& shape_;
-  Shape strides_;
-  std::size_t element_size_;
-  Buffer buffer_;
-  std::span<std::byte> bytes_;
-  std::size_t filled_ = 0;
-  // Some neighbouring slices, one after another.
-  Buffer gathered_;
-  std::span<std::byte> group_;
-  std::uint64_t first_in_group_ = 0;
-};
 
 // Merges the parts of each slice, from any thread, and keeps only its numbers once it is whole.
 class SliceCollector {

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <utility>
 
+#include "array/buffer.h"
 #include "array/views.h"
-#include "formats/io/buffer.h"
 #include "formats/io/memory_variable.h"
 #include "formats/io/stored_array.h"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 #include "formats/io/input_file.h"
 
 namespace repdiff::grib {

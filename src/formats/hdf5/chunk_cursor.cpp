@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <deque>
 
+#include "array/gather.h"
 #include "formats/hdf5/chunk_reader.h"
 #include "formats/hdf5/limits.h"
 #include "formats/hdf5/shuffle.h"
-#include "formats/io/gather.h"
 
 namespace repdiff::hdf5 {
 namespace {

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "array/buffer.h"
 #include "formats/hdf5/chunk_tree.h"
 #include "formats/hdf5/storage.h"
 #include "formats/hdf5/value_text.h"
-#include "formats/io/buffer.h"
 
 namespace repdiff::hdf5 {
 

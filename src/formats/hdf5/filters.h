@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 
 struct libdeflate_decompressor;
 struct ZSTD_DCtx_s;

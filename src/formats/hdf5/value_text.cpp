@@ -7,8 +7,8 @@
 #include <array>
 #include <cstring>
 
+#include "array/buffer.h"
 #include "formats/hdf5/limits.h"
-#include "formats/io/buffer.h"
 #include "kernel/decode.h"
 
 namespace repdiff::hdf5 {

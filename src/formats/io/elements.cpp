@@ -10,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 #include "formats/io/number_format.h"
 
 namespace repdiff {

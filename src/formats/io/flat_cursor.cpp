@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/io/buffer.h"
-#include "formats/io/gather.h"
+#include "array/buffer.h"
+#include "array/gather.h"
 #include "formats/io/mapping.h"
 
 namespace repdiff {

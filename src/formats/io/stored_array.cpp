@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 #include "formats/io/transposing_cursor.h"
 
 namespace repdiff {

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/io/buffer.h"
-#include "formats/io/gather.h"
+#include "array/buffer.h"
+#include "array/gather.h"
 
 namespace repdiff {
 namespace {

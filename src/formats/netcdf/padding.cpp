@@ -8,7 +8,7 @@
 #include <deque>
 #include <string_view>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 
 namespace repdiff::netcdf {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 #include "formats/numpy/zip_directory.h"
 
 struct inflate_state;

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 
 namespace repdiff::numpy {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <deque>
 
-#include "formats/io/buffer.h"
+#include "array/buffer.h"
 #include "model/numeral.h"
 
 namespace repdiff::text {
