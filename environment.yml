@@ -11,7 +11,6 @@ dependencies:
   - ninja
   - pkg-config
   - cereal
-  - cli11
   - eccodes
   - fmt
   - hdf5

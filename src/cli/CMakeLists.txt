@@ -1,9 +1,6 @@
-find_package(CLI11 REQUIRED)
-
 add_library(repdiff_cli STATIC arguments.cpp calibrate.cpp commands.cpp output_files.cpp paths.cpp
-                               process.cpp restart.cpp terminal.cpp values.cpp words.cpp)
-target_link_libraries(repdiff_cli PUBLIC repdiff_policy repdiff_report
-                                  PRIVATE repdiff_calibrate CLI11::CLI11)
+                               process.cpp restart.cpp terminal.cpp)
+target_link_libraries(repdiff_cli PUBLIC repdiff_policy PRIVATE repdiff_calibrate)
 target_compile_definitions(repdiff_cli PRIVATE REPDIFF_VERSION="${PROJECT_VERSION}")
 
 repdiff_program(repdiff main.cpp)

@@ -3,174 +3,264 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <map>
+#include <numeric>
+#include <optional>
+#include <set>
 
 #include "calibrate/band.h"
 #include "calibrate/calibration.h"
 #include "cli/output_files.h"
 #include "cli/paths.h"
-#include "cli/values.h"
-#include "cli/words.h"
 #include "driver/paths.h"
 #include "formats/input.h"
 #include "kernel/simd/simd.h"
-#include "report/report.h"
+#include "model/error.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {
 
-// An option whose text goes through `parse` into `target`.
-template <class Target, class Parse>
-CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& value,
-                        Target& target, Parse parse, const std::string& help) {
-  const auto store = [&target, name, parse](const std::string& text) {
-    target = parse(name, text);
-  };
-  return app.add_option_function<std::string>(name, store, help)->option_text(value);
+using OptionTable = std::vector<Option>;
+
+constexpr std::array<std::pair<std::string_view, Use>, 2> kSubcommands = {
+    {{"stats", kStats}, {"calibrate", kCalibrate}}};
+
+// As it was typed, with its dashes.
+struct GivenOption {
+  std::string name;
+  std::optional<std::string> value{};
+};
+
+bool is_spelt(const Option& option, std::string_view word) {
+  return word.starts_with("--") ? word.substr(2) == option.name
+                                : word == std::string{'-', option.letter};
 }
 
-// One value at a time, since CLI11 may take the pattern "[uv]" for a list of them.
-template <class Item, class Parse = std::identity>
-void add_repeatable(CLI::App& app, const std::string& name, const std::string& value,
-                    std::vector<Item>& all, const std::string& help, Parse parse = {}) {
-  app.add_option(name)
-      ->description(help + "; repeatable")
-      ->take_all()
-      ->each([&all, parse](const std::string& text) { all.push_back(parse(text)); })
-      ->option_text(value);
+// Among the options of any of these commands; null if there is none.
+const Option* find_option(const OptionTable& table, std::string_view word,
+                          unsigned commands = kCompare | kStats | kCalibrate) {
+  const auto found = std::ranges::find_if(table, [&](const Option& option) {
+    return (option.uses & commands) != 0 && is_spelt(option, word);
+  });
+  return found == table.end() ? nullptr : &*found;
 }
 
-// An unset shell variable must not switch an option off.
-std::string parse_name(std::string_view option, std::string_view text) {
-  if (text.empty()) throw Error(fmt::format("{} needs a value", option));
-  return std::string(text);
+bool takes_value(const Option* option) { return option != nullptr && !option->placeholder.empty(); }
+
+bool is_absent(const std::string& path) {
+  std::error_code unknown;
+  return !std::filesystem::exists(path, unknown);
 }
 
-void add_tolerance_options(CLI::App& app, Arguments& arguments) {
-  app.option_defaults()->group("Tolerance (with no limit, rounding noise passes)");
-  Criteria& criteria = arguments.settings.criteria;
-  Tolerance& tolerance = criteria.tolerance;
-  const std::initializer_list<CLI::Option*> limits = {
-      add_parsed(app, "--atol", "X", tolerance.atol, parse_limit, "A value passes if |a-b| <= X,"),
-      add_parsed(app, "--rtol", "X", tolerance.rtol, parse_limit,
-                 "or if |a-b| <= X * max(|a|,|b|),"),
-      add_parsed(app, "--ulps", "N", tolerance.ulps, parse_count,
-                 "or if a and b are at most N ULPs apart"),
-      add_parsed(app, "--norm-tol", "X", tolerance.norm_tol, parse_limit,
-                 "Each variable's rel-diff must be at most X")};
-  CLI::Option* exact =
-      app.add_flag("--exact", tolerance.exact, "Only the same type, bits and mask pass");
-  for (CLI::Option* limit : limits) exact->excludes(limit);
-  exact->option_text(" ");
-  app.add_flag("--fail-on-nan", tolerance.fail_on_nan,
-               "NaN or infinity fails even where both sides hold it");
-  app.add_flag("--allow-missing", criteria.allow_missing,
-               "Tolerate variables and files that B lacks");
-  app.add_flag("--allow-extra", criteria.allow_extra, "Tolerate variables and files that B adds");
-  add_parsed(app, "--policy", "FILE", arguments.policy, parse_name,
-             "Settings, and limits for each variable, in TOML");
-  add_parsed(app, "--write-policy", "FILE", arguments.policy_to_write, parse_name,
-             "Draft a policy from the differences seen");
-}
-
-void add_input_options(CLI::App& app, Command command, Arguments& arguments) {
-  app.option_defaults()->group("Input");
-  Settings& settings = arguments.settings;
-  add_repeatable(app, "--only", "GLOB", settings.selection.only, "Take only these variables");
-  add_repeatable(app, "--exclude", "GLOB", settings.selection.exclude, "Leave out these variables");
-  add_repeatable(app, "--only-files", "GLOB", settings.file_selection.only,
-                 "In directories, take only these paths");
-  add_repeatable(app, "--exclude-files", "GLOB", settings.file_selection.exclude,
-                 "In directories, leave out these paths");
-  if (command != Command::stats) {
-    add_repeatable(app, "--rename", "FROM=TO", settings.renamings,
-                   "Pair other names, as with 'module.*=*'", parse_renaming);
+// The Levenshtein distance, except that any permutation counts as one edit.
+std::size_t edit_distance(std::string_view x, std::string_view y) {
+  if (x != y && std::ranges::is_permutation(x, y)) return 1;
+  std::vector<std::size_t> row(y.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : x) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == y[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
   }
-  if (command == Command::compare) {
-    app.add_flag("--broadcast", settings.broadcast,
-                 "Compare A with each slice along B's first axis");
-    add_parsed(app, "--truth", "FILE", settings.truth, parse_name,
-               "Also measure both sides against a more precise result");
-    add_parsed(app, "--truth-dtype", "T", settings.truth_type, parse_dtype,
-               "Its type, if it is raw")
-        ->needs("--truth")
-        ->option_text("T");
+  return row.back();
+}
+
+std::string without_dashes(std::string_view name) {
+  return lower_case(std::string(name.substr(std::min(name.find_first_not_of('-'), name.size()))));
+}
+
+// The command's options that are nearest to `name`, or that start with it.
+std::vector<std::string_view> similar_options(const OptionTable& table, Use command,
+                                              std::string_view name) {
+  const std::string typed = without_dashes(name);
+  std::size_t nearest = std::min<std::size_t>(typed.size() / 2, 3);
+  std::vector<std::string_view> similar;
+  for (const Option& option : table) {
+    if (!option.has(command)) continue;
+    const std::size_t distance = option.name != typed && option.name.starts_with(typed)
+                                     ? 1
+                                     : edit_distance(typed, option.name);
+    if (distance < nearest) similar.clear();
+    nearest = std::min(nearest, distance);
+    if (distance == nearest) similar.push_back(option.name);
   }
-  add_parsed(app, "--dtype", "T", settings.reading.raw.type, parse_dtype,
-             "Type of raw input: f32, f64be, bf16, i16, u8, ...");
-  add_parsed(app, "--shape", "N,M", settings.reading.raw.shape, parse_shape,
-             "Shape of raw input, slowest axis first");
-  add_parsed(app, "--offset", "BYTES", settings.reading.raw.offset, parse_bytes,
-             "Header to skip in raw input");
-  add_repeatable(app, "--layout", "PARTS", settings.reading.raw.records,
-                 "A record's types, as 'record1=i32[3],f64'", parse_layout);
-  add_repeatable(app, "--ignore-lines", "REGEX", settings.reading.ignore_lines,
-                 "In text, leave out the lines that match");
+  return similar;
 }
 
-void add_output_options(CLI::App& app, bool comparing, Arguments& arguments) {
-  app.option_defaults()->group("Output");
-  std::vector<std::string> formats;
-  for (const ReportFormat& format : report_formats()) {
-    if (comparing || format.name == "table" || format.name == "json")
-      formats.emplace_back(format.name);
+[[noreturn]] void refuse_option(const OptionTable& table, Use command, const std::string& name) {
+  // What other tools call their options.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kCounterparts = {{
+      {" tol tolerance eps epsilon delta ", "--atol X, --rtol X or --ulps N"},
+      {" o out output ", "--report FILE"},
+      {" json csv html markdown junit rows ", "--format F"},
+      {" var vars variable variables include ", "--only GLOB"},
+      {" ignore skip x ", "--exclude GLOB"},
+      {" j jobs ", "--threads N"},
+  }};
+  std::string usage = "repdiff";
+  for (const auto& [word, subcommand] : kSubcommands) {
+    if (subcommand == command) usage += fmt::format(" {}", word);
   }
-  const std::string listed = fmt::format("{}", fmt::join(formats, ", "));
-  const auto parse_format = [=](std::string_view option, const std::string& text) {
-    if (std::ranges::count(formats, text) == 0) refuse_value(option, text, "one of " + listed);
-    return text;
-  };
-  add_parsed(app, "--format", "F", arguments.format, parse_format, listed);
-  app.add_flag("-v,--verbose", arguments.verbose,
-               comparing ? "List every variable, and values in hexadecimal" : "Print every digit");
-  if (!comparing) return;
-  add_repeatable(app, "--report", "FILE", arguments.reports, "Also write a report, by extension");
-  add_parsed(app, "--by", "DIM", arguments.settings.by, parse_name,
-             "Also break the numbers down along a dimension");
-  app.add_flag("--histogram", arguments.histogram,
-               "Print each differing variable's ULP histogram in full");
-  app.add_flag("-q,--quiet", arguments.quiet, "Print only the reason for a failure");
+  const std::string what = fmt::format("`{}` has no option {}", usage, name);
+  for (const auto& [foreign, own] : kCounterparts) {
+    if (foreign.find(" " + without_dashes(name) + " ") != std::string_view::npos &&
+        find_option(table, split(own, ' ').front(), command) != nullptr)
+      throw Error(fmt::format("{}; try {}", what, own));
+  }
+  const std::vector<std::string_view> similar = similar_options(table, command, name);
+  if (find_option(table, name) == nullptr && !similar.empty())
+    throw Error(fmt::format("{}; did you mean --{}?", what, fmt::join(similar, " or --")));
+  throw Error(fmt::format("{}; `{} --help` lists those that it has", what, usage));
 }
 
-void add_calibration_options(CLI::App& app, Arguments& arguments) {
-  app.option_defaults()->group("Output");
-  add_parsed(app, "-o,--output", "FILE", arguments.policy_to_write, parse_name,
-             "The policy to write, which must not exist yet");
-  add_parsed(app, "--by", "DIM", arguments.settings.by, parse_name,
-             "Learn limits for each step along it; default: time");
-  app.add_flag("-v,--verbose", arguments.verbose, "List every variable");
-  app.add_flag("-q,--quiet", arguments.quiet, "Print only warnings and errors");
+// For a first path that does not exist, and may be a mistyped command.
+void refuse_if_command(const std::string& word) {
+  if (word == "help" || word == "version")
+    throw Error(fmt::format("there is no file or command {0}; did you mean --{0}?", word));
+  if (word == "compare" || word == "diff" || word == "check") {
+    throw Error(
+        fmt::format("there is no file or command {}; to compare, leave it out: repdiff A B", word));
+  }
+  for (const auto& [name, command] : kSubcommands) {
+    if (edit_distance(lower_case(word), name) <= name.size() / 3)
+      throw Error(
+          fmt::format("there is no file or command {}; did you mean `repdiff {}`?", word, name));
+  }
 }
 
-int parse_threads(std::string_view option, std::string_view text) {
-  const std::uint64_t count = parse_count(option, text);
-  if (count < 1 || count > 1024)
-    throw Error(fmt::format("{} needs a number from 1 to 1024", option));
-  return static_cast<int>(count);
+// Takes a subcommand off the paths. Unless it is the very first word, a file of its name wins.
+Use take_command(std::vector<std::string>& paths, const std::string& first_word) {
+  for (const auto& [name, command] : kSubcommands) {
+    if (paths.front() != name || (first_word != name && !is_absent(paths.front()))) continue;
+    paths.erase(paths.begin());
+    return command;
+  }
+  if (is_absent(paths.front())) refuse_if_command(paths.front());
+  for (const auto& [name, command] : kSubcommands) {
+    if (std::ranges::count(paths, name) > 0 && is_absent(std::string(name)))
+      throw Error(fmt::format("put {0} first: repdiff {0} ...", name));
+  }
+  return kCompare;
 }
 
-Device parse_device(std::string_view option, std::string_view text) {
-  if (text != "cpu" && text != "cuda") refuse_value(option, text, "cpu or cuda");
-  return text == "cpu" ? Device::cpu : Device::cuda;
+// Splits "--by=time" and "-qoFILE". Anything else stays whole, to be refused as it was typed.
+std::vector<GivenOption> options_in(const std::string& word, const OptionTable& table) {
+  const std::size_t equals = word.find('=');
+  GivenOption whole{word.substr(0, equals)};
+  if (equals != std::string::npos) whole.value = word.substr(equals + 1);
+  if (word.starts_with("--") || find_option(table, "-" + whole.name) != nullptr) return {whole};
+  std::vector<GivenOption> options;
+  for (std::size_t i = 1; i < word.size(); ++i) {
+    GivenOption& option = options.emplace_back(GivenOption{{'-', word[i]}});
+    const Option* known = find_option(table, option.name);
+    if (known == nullptr) return {whole};
+    if (!takes_value(known) || i + 1 == word.size()) continue;
+    option.value = word.substr(i + 1);
+    break;
+  }
+  return options;
 }
 
-void add_resource_options(CLI::App& app, Arguments& arguments) {
-  app.option_defaults()->group("Where it runs (never changes a result)");
-  Resources& resources = arguments.settings.resources;
-  add_parsed(app, "--threads", "N", arguments.threads, parse_threads,
-             "Default: every core that it may use");
-  app.add_option("--simd", arguments.simd, "Instruction set; `--simd list` names the usable ones")
-      ->option_text("TARGET");
-  add_parsed(app, "--device", "cpu|cuda", resources.device, parse_device, "Default: cpu");
-  add_parsed(app, "--memory", "BYTES", resources.memory, parse_bytes,
-             "For decoded chunks, such as 2G; default: 48M a thread");
-  app.add_flag("--profile", arguments.profile, "Print the time spent, and the share under a lock");
+// Returns the options, unchecked, and stores the command and the paths.
+std::vector<GivenOption> split_words(const std::vector<std::string>& words,
+                                     const OptionTable& table, Arguments& arguments) {
+  std::vector<std::string>& paths = arguments.files;
+  std::vector<GivenOption> given;
+  auto word = words.begin();
+  for (; word != words.end() && *word != "--"; ++word) {
+    if (word->size() < 2 || word->front() != '-') {
+      paths.push_back(*word);
+      continue;
+    }
+    std::ranges::move(options_in(*word, table), std::back_inserter(given));
+    if (given.back().value || !takes_value(find_option(table, given.back().name))) continue;
+    // After an unset shell variable, `--exclude $SKIP --exact` must not lose its --exact.
+    const auto next = word + 1;
+    if (next != words.end() && find_option(table, next->substr(0, next->find('='))) == nullptr)
+      given.back().value = *++word;
+  }
+  if (!paths.empty()) arguments.command = take_command(paths, words.front());
+  if (word != words.end()) paths.insert(paths.end(), word + 1, words.end());
+  return given;
 }
 
-// A type that no file needs can only be meant to overrule their extensions.
+void store_options(const std::vector<GivenOption>& given, const OptionTable& table, Use command) {
+  std::set<const Option*> seen;
+  for (const auto& [name, value] : given) {
+    const Option* option = find_option(table, name, command);
+    if (option == nullptr) refuse_option(table, command, name);
+    if (value && !takes_value(option))
+      throw Error(name + " takes no value; give it alone or leave it out");
+    if (!value && takes_value(option))
+      throw Error(fmt::format("{0} needs a value: {0} {1}", name, option->placeholder));
+    if (value && !seen.insert(option).second && !option->field.repeatable)
+      throw Error(name + " is given twice; keep one");
+    const std::string text = value.value_or("true");
+    if (!option->field.store(text))
+      throw Error(fmt::format("{} needs {}, not \"{}\"", name, option->field.wanted, text));
+  }
+}
+
+// Runs before the options are checked, since a mistake in them must leave no stale report either.
+// With fewer than two paths, --report may have swallowed an input.
+void clear_reports(const std::vector<GivenOption>& given, const Arguments& arguments) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const auto& [name, value] : given) values[name].push_back(value.value_or(""));
+  if (arguments.command != kCompare || arguments.files.size() < 2 || values.contains("--help") ||
+      values.contains("-h") || values.contains("--version"))
+    return;
+  std::vector<std::string> inputs = arguments.files;
+  for (const char* name : {"--truth", "--policy"})
+    std::ranges::copy(values[name], std::back_inserter(inputs));
+  for (const std::string& path : values["--report"])
+    remove_older_report(path, inputs, values["--exclude-files"]);
+}
+
+std::string help_text(const OptionTable& table, Use command) {
+  std::string text =
+      R"(Compares the values in result files: GRIB, NetCDF, HDF5, NumPy, safetensors, Fortran
+records, text and raw arrays.
+
+Usage: repdiff [options] A B [C...]  compare files or directories with the reference A
+       repdiff stats [options] PATH  list the variables, with min, max and norm
+       repdiff calibrate [options] REF MEMBER... -o POLICY.toml
+                                     learn from good runs how fast noise grows
+)";
+  std::string_view group;
+  for (const Option& option : table) {
+    if (!option.has(command)) continue;
+    if (option.group != group) text += fmt::format("\n{}:\n", option.group);
+    group = option.group;
+    const std::string letter = option.letter != '\0' ? fmt::format("-{},", option.letter) : "";
+    text += fmt::format("  {:21} {}{}\n",
+                        fmt::format("{}--{} {}", letter, option.name, option.placeholder),
+                        option.help, option.field.repeatable ? "; repeatable" : "");
+  }
+  return text + "\nExit status: 0 within tolerance, 1 different, 2 could not be compared.\n";
+}
+
+// What no single option can check.
+void check_combinations(const Arguments& arguments) {
+  const std::vector<std::string_view> formats = format_names(arguments.command);
+  if (std::ranges::count(formats, arguments.format) == 0)
+    throw Error(fmt::format("--format needs one of {}, not \"{}\"", fmt::join(formats, ", "),
+                            arguments.format));
+  const Tolerance& tolerance = arguments.settings.criteria.tolerance;
+  if (tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol))
+    throw Error("--exact cannot stand beside a limit; keep one");
+  if (arguments.settings.truth_type && arguments.settings.truth.empty())
+    throw Error("--truth-dtype needs --truth FILE");
+}
+
+// Whether every file's extension names another type, so that --dtype can only be meant to overrule
+// them.
 bool is_meant_to_overrule(const std::optional<Element>& given,
                           const std::vector<std::string>& files) {
   return given && std::ranges::all_of(files, [&](const std::string& file) {
@@ -182,14 +272,13 @@ bool is_meant_to_overrule(const std::optional<Element>& given,
 void check_files(const Arguments& arguments) {
   const std::vector<std::string>& files = arguments.files;
   if (std::ranges::count(files, "") > 0) throw Error("a path is empty; is a shell variable unset?");
-  // Among enough paths, it is one more that cannot be opened, and the rest are still compared.
+  // With enough other paths, an unmatched pattern is just a file that cannot be opened.
   if (const std::string pattern = unmatched_pattern(files);
-      !pattern.empty() &&
-      files.size() < (arguments.command == Command::calibrate ? 1 + kFewestMembers : 2))
+      !pattern.empty() && files.size() < (arguments.command == kCalibrate ? 1 + kFewestMembers : 2))
     throw Error(pattern);
-  if (arguments.command == Command::stats) {
+  if (arguments.command == kStats) {
     if (files.empty()) throw Error("`repdiff stats` needs a file or a directory");
-  } else if (arguments.command == Command::calibrate) {
+  } else if (arguments.command == kCalibrate) {
     if (files.size() <= kFewestMembers)
       throw Error(too_few_text(files.empty() ? 0 : files.size() - 1));
     if (arguments.policy_to_write.empty()) throw Error("`repdiff calibrate` needs -o POLICY.toml");
@@ -204,82 +293,26 @@ void check_files(const Arguments& arguments) {
     throw Error("only one of the files can be standard input");
 }
 
-class HelpLayout : public CLI::Formatter {
- public:
-  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "\nUsage: repdiff [options] A B [C...]  compare files or directories with the reference "
-           "A\n"
-           "       repdiff stats [options] PATH  list the variables, with min, max and norm\n"
-           "       repdiff calibrate [options] REF MEMBER... -o POLICY.toml\n"
-           "                                     learn from good runs how fast noise grows\n";
-  }
-};
-
-// Those of `command`, which store their values in `arguments`.
-void add_options(CLI::App& app, Command command, Arguments& arguments) {
-  app.description(
-      "Compares the values in result files: GRIB, NetCDF, HDF5, NumPy, safetensors, "
-      "Fortran\nrecords, text and raw arrays.");
-  app.formatter(std::make_shared<HelpLayout>())->get_formatter()->column_width(24);
-  app.footer("Exit status: 0 within tolerance, 1 different, 2 could not be compared.");
-  app.set_version_flag("--version", "repdiff " REPDIFF_VERSION, "Print the version and exit");
-  if (command == Command::compare) add_tolerance_options(app, arguments);
-  add_input_options(app, command, arguments);
-  if (command == Command::calibrate) {
-    add_calibration_options(app, arguments);
-  } else {
-    add_output_options(app, command == Command::compare, arguments);
-  }
-  add_resource_options(app, arguments);
-}
-
-// Before the options are checked, since a mistake in them ends the run too. But a line with too few
-// paths may have given one to --report.
-void clear_reports(const SortedWords& sorted) {
-  std::map<std::string, std::vector<std::string>> values;
-  for (const auto& [name, value] : sorted.options) values[name].push_back(value.value_or(""));
-  if (sorted.command != 0 || sorted.paths.size() < 2 || values.contains("--help") ||
-      values.contains("-h") || values.contains("--version"))
-    return;
-  std::vector<std::string> inputs = sorted.paths;
-  for (const char* name : {"--truth", "--policy"})
-    std::ranges::copy(values[name], std::back_inserter(inputs));
-  for (const std::string& path : values["--report"])
-    remove_older_report(path, inputs, values["--exclude-files"]);
-}
-
 }  // namespace
 
 Arguments parse_arguments(const std::vector<std::string>& words, bool writes_reports) {
   Arguments arguments;
-  // In the order of Command.
-  std::array apps = {CLI::App(), CLI::App("", "stats"), CLI::App("", "calibrate")};
-  for (std::size_t i = 0; i < apps.size(); ++i)
-    add_options(apps[i], static_cast<Command>(i), arguments);
-  SortedWords sorted = sort_words(words, apps);
-  if (writes_reports) clear_reports(sorted);
-  std::vector<std::string> options = checked_options(sorted, apps);
-  arguments.command = static_cast<Command>(sorted.command);
-  arguments.files = std::move(sorted.paths);
-  CLI::App& app = apps[sorted.command];
-
-  try {
-    std::ranges::reverse(options);
-    app.parse(options);
-    if (arguments.simd == "list")
-      arguments.message = fmt::format("{}\n", fmt::join(simd::targets(), "\n"));
-  } catch (const CLI::CallForHelp&) {
-    arguments.message = app.help();
-  } catch (const CLI::CallForVersion& version) {
-    arguments.message = std::string(version.what()) + "\n";
-  } catch (const CLI::ParseError& error) {
-    throw Error(std::string(error.what()) + "; see --help");
+  const OptionTable table = option_table(arguments);
+  const std::vector<GivenOption> given = split_words(words, table, arguments);
+  if (writes_reports) clear_reports(given, arguments);
+  store_options(given, table, arguments.command);
+  if (arguments.version) {
+    arguments.message = "repdiff " REPDIFF_VERSION "\n";
+  } else if (arguments.help) {
+    arguments.message = help_text(table, arguments.command);
+  } else if (arguments.simd == "list") {
+    arguments.message = fmt::format("{}\n", fmt::join(simd::targets(), "\n"));
+  } else {
+    check_combinations(arguments);
+    check_files(arguments);
+    RawLayout& raw = arguments.settings.reading.raw;
+    raw.overrules_extensions = is_meant_to_overrule(raw.type, arguments.files);
   }
-  if (!arguments.message.empty()) return arguments;
-  check_files(arguments);
-  RawLayout& raw = arguments.settings.reading.raw;
-  raw.overrules_extensions = is_meant_to_overrule(raw.type, arguments.files);
-  check_line_patterns(arguments.settings.reading.ignore_lines);
   return arguments;
 }
 

@@ -68,7 +68,7 @@ Style style_of(const Arguments& arguments, const Communicator* communicator) {
 // Before the run, so that a mistake costs no time, and after it, when all its files are known.
 void check_outputs(const Arguments& arguments, const std::vector<FileResult>& files) {
   std::vector<std::string> inputs = arguments.files;
-  inputs.insert(inputs.end(), {arguments.policy, arguments.settings.truth});
+  inputs.insert(inputs.end(), {arguments.settings.policy_path, arguments.settings.truth});
   for (const FileResult& file : files) inputs.insert(inputs.end(), {file.a, file.b});
   for (const std::string& path : arguments.reports) check_output_path(path, inputs);
   const std::string& draft = arguments.policy_to_write;
@@ -94,13 +94,14 @@ void write_files(const Arguments& arguments, const RunResult& run) {
   write_atomically(arguments.policy_to_write, draft_policy(run, arguments.settings));
 }
 
-void apply_policy(const std::string& path, Settings& settings, Communicator* communicator) {
+void apply_policy(Arguments& arguments, const Communicator* communicator) {
+  const std::string& path = arguments.settings.policy_path;
   if (communicator != nullptr && is_stream(path))
     throw Error(path + " is a pipe, but each rank must read the policy; give it as a file");
-  read_policy(path, settings);
+  read_policy(arguments);
   if (communicator == nullptr) return;
   const InputFile file(path);
-  settings.policy_checksum = std::hash<std::string>()(file.read_some(0, file.size()));
+  arguments.settings.policy_checksum = std::hash<std::string>()(file.read_some(0, file.size()));
 }
 
 RunResult compare_runs(Arguments& arguments, char** argv, Communicator* communicator) {
@@ -109,7 +110,7 @@ RunResult compare_runs(Arguments& arguments, char** argv, Communicator* communic
     arguments.settings.unreadable = restart_after_faults(argv);
   return run_work(arguments, communicator, [&](Settings& settings) {
     // With one limit for all steps, the spread of the last would excuse a bug in the first.
-    if (arguments.command == Command::calibrate && settings.by.empty())
+    if (arguments.command == kCalibrate && settings.by.empty())
       arguments.settings.by = settings.by = time_dimension(files[0], settings, communicator);
     return compare_paths(files[0], {files.begin() + 1, files.end()}, settings, communicator);
   });
@@ -123,7 +124,7 @@ ExitStatus compare(Arguments arguments, char** argv, Communicator* communicator)
   for (const std::string& path : arguments.reports)
     settings.wants_maps |= format_for_file(path).wants_maps;
   if (is_root(communicator)) check_outputs(arguments, {});
-  if (!arguments.policy.empty()) apply_policy(arguments.policy, settings, communicator);
+  if (!settings.policy_path.empty()) apply_policy(arguments, communicator);
 
   RunResult run = compare_runs(arguments, argv, communicator);
   if (!is_root(communicator)) return kWithinTolerance;
@@ -183,8 +184,8 @@ ExitStatus run(const Arguments& arguments, char** argv, Communicator* communicat
       is_root(communicator) && !pattern.empty())
     write_complaint(pattern);
   const auto start = std::chrono::steady_clock::now();
-  const ExitStatus status = arguments.command == Command::stats ? stats(arguments, communicator)
-                            : arguments.command == Command::calibrate
+  const ExitStatus status = arguments.command == kStats ? stats(arguments, communicator)
+                            : arguments.command == kCalibrate
                                 ? calibrate(arguments, argv, communicator)
                                 : compare(arguments, argv, communicator);
   if (arguments.profile && is_root(communicator)) {

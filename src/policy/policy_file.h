@@ -6,15 +6,15 @@
 #include <vector>
 
 #include "model/result.h"
-#include "options/settings.h"
+#include "policy/options.h"
 
 namespace repdiff {
 
 constexpr std::size_t kMaxPolicyBytes = std::size_t{64} << 20;
 
-// Adds the file's settings to those of the command line, which win where both say something. Throws
+// Adds the settings in the file at Settings::policy_path to those of the command line. Throws
 // Error, with the line and the key.
-void read_policy(const std::string& path, Settings& settings);
+void read_policy(Arguments& arguments);
 
 // A policy that would let the differences of this run pass with room to spare, for a person to
 // review.

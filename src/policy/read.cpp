@@ -3,7 +3,9 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "formats/io/input_file.h"
 #include "policy/policy_file.h"
@@ -11,7 +13,32 @@
 namespace repdiff {
 namespace {
 
-// One table, whose keys are ticked off as they are read.
+std::optional<std::string> count_in(const toml::node& node) {
+  const std::int64_t count = node.value_exact<std::int64_t>().value_or(-1);
+  return count >= 0 ? std::optional(std::to_string(count)) : std::nullopt;
+}
+
+// A value as the command line would spell it; nothing if it has another type.
+std::optional<std::string> spelling(const toml::node& node, TomlType type) {
+  const auto text = [](auto value) {
+    return value ? std::optional(fmt::to_string(*value)) : std::nullopt;
+  };
+  if (type == TomlType::boolean) return text(node.value_exact<bool>());
+  if (type == TomlType::number) return node.is_number() ? text(node.value<double>()) : std::nullopt;
+  if (type == TomlType::string || (type == TomlType::name && node.is_string()))
+    return node.value_exact<std::string>();
+  return count_in(node);
+}
+
+// In the order of TomlType.
+constexpr std::array kTypeNames = {"true or false",
+                                   "a number",
+                                   "a whole number of 0 or more",
+                                   "a string in quotes",
+                                   "a name in quotes, or an index",
+                                   "a list of lengths"};
+
+// One TOML table. It remembers the keys that were asked for, to refuse all others.
 class Section {
  public:
   Section(const toml::table& table, const std::string& path) : table_(table), path_(path) {}
@@ -40,21 +67,12 @@ class Section {
   std::optional<bool> boolean(std::string_view key) {
     return read(key, "true or false", [](const toml::node& n) { return n.value_exact<bool>(); });
   }
-  bool flag(std::string_view key) { return boolean(key).value_or(false); }
 
   std::optional<double> limit(std::string_view key) {
     return read(key, "a number of 0 or more", [](const toml::node& node) {
       const std::optional<double> x = node.is_number() ? node.value<double>() : std::nullopt;
       return x && std::isfinite(*x) && *x >= 0 ? std::optional(*x + 0.0) : std::nullopt;
     });
-  }
-
-  static std::optional<std::uint64_t> as_count(const toml::node& node) {
-    const std::optional<std::int64_t> n = node.value_exact<std::int64_t>();
-    return n && *n >= 0 ? std::optional<std::uint64_t>(*n) : std::nullopt;
-  }
-  std::optional<std::uint64_t> count(std::string_view key) {
-    return read(key, "a whole number of 0 or more", as_count);
   }
 
   // A list, or one item alone.
@@ -78,24 +96,13 @@ class Section {
                              [](const toml::node& n) { return n.value_exact<std::string>(); });
   }
 
-  template <class Item, class Parse>
-  void add_parsed(std::string_view key, std::vector<Item>& all, Parse parse) {
-    for (const std::string& text : patterns(key)) {
-      try {
-        all.push_back(parse(text));
-      } catch (const Error& error) {
-        refuse(*table_.get(key), key, fmt::format("is wrong: {}", error.what()));
-      }
-    }
-  }
-
   std::vector<const toml::node*> tables(std::string_view key) {
     return list<const toml::node*>(key, fmt::format("written [[{}]]", key), [&](const auto& node) {
       return node.is_table() && &node != table_.get(key) ? std::optional(&node) : std::nullopt;
     });
   }
 
-  // In a rule, where an empty list would otherwise stand for everything.
+  // Refuses an empty list, which in a rule would match everything.
   std::vector<std::string> some_patterns(std::string_view key) {
     std::vector<std::string> found = patterns(key);
     if (found.empty() && table_.contains(key))
@@ -112,21 +119,40 @@ class Section {
     });
   }
 
-  // A string, or a whole number as one.
-  std::optional<std::string> name(std::string_view key, std::string_view wanted) {
-    return read(key, wanted, [](const toml::node& node) {
-      const std::optional<std::uint64_t> number = as_count(node);
-      return number ? std::to_string(*number) : node.value_exact<std::string>();
-    });
+  // Stores the option's value, if this table has its key. Returns the value as the command line
+  // would spell it.
+  std::vector<std::string> store(const Option& option) {
+    const OptionField& field = option.field;
+    const toml::node* node = table_.get(option.name);
+    const std::string_view type = kTypeNames.at(static_cast<std::size_t>(field.type));
+    const auto spell = [&](const toml::node& item) { return spelling(item, field.type); };
+    std::vector<std::string> texts;
+    if (field.repeatable || field.type == TomlType::shape) {
+      texts = list<std::string>(option.name, type, spell);
+      if (!field.repeatable && !texts.empty()) texts = {fmt::format("{}", fmt::join(texts, ","))};
+    } else if (const std::optional<std::string> text = read(option.name, type, spell)) {
+      if (field.type != TomlType::name || !text->empty()) texts = {*text};
+    }
+    for (const std::string& text : texts) {
+      try {
+        if (field.store(text)) continue;
+      } catch (const Error& error) {
+        refuse(*node, option.name, fmt::format("is wrong: {}", error.what()));
+      }
+      refuse(*node, option.name, fmt::format("must be {}", field.wanted));
+    }
+    return texts;
   }
 
-  Criteria criteria() {
-    const Tolerance tolerance{limit("atol"),     limit("rtol"), count("ulps"),
-                              limit("norm-tol"), flag("exact"), flag("fail-on-nan")};
-    if (tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol)) {
-      refuse(*table_.get("exact"), "exact", "cannot stand beside a limit");
+  void store_all(const std::vector<Option>& options, Use use) {
+    for (const Option& option : options) {
+      if (option.has(use)) store(option);
     }
-    return {tolerance, flag("allow-missing"), flag("allow-extra")};
+  }
+
+  void check_limits(const Tolerance& tolerance) const {
+    if (tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol))
+      refuse(*table_.get("exact"), "exact", "cannot stand beside a limit");
   }
 
   void refuse_other_keys() const {
@@ -155,7 +181,8 @@ toml::table parse(const std::string& path) {
   }
 }
 
-// What an envelope has besides the limits of `tolerance`; nothing if there is none of it.
+// The envelope of one slice, or of a whole variable if `at` is empty. Nothing for a rule with plain
+// limits.
 std::optional<Bounds> read_bounds(Section& section, const toml::node& node, std::string at,
                                   const Tolerance& tolerance) {
   const std::optional<bool> tested = section.boolean("tested");
@@ -181,7 +208,11 @@ void read_envelope(Section& section, const toml::node& node, const std::string& 
     section.refuse(*slices, "slices", "must be a list such as [{ at = 0, atol = 1e-6 }]");
   for (const toml::node& row : *slices->as_array()) {
     Section slice(*row.as_table(), path);
-    const std::string at = slice.name("at", "a slice's index or label").value_or("");
+    const std::string at =
+        slice
+            .read("at", "a slice's index or label",
+                  [](const toml::node& n) { return spelling(n, TomlType::name); })
+            .value_or("");
     if (at.empty()) slice.refuse(row, "a slice", "needs at, its index or label");
     const Tolerance own{.atol = slice.limit("atol"), .norm_tol = slice.limit("norm-tol")};
     rule.envelope.push_back(read_bounds(slice, row, at, own).value_or(Bounds()));
@@ -191,36 +222,30 @@ void read_envelope(Section& section, const toml::node& node, const std::string& 
 }
 
 void read_rules(Section& top, Settings& settings) {
-  for (const toml::node* table : top.tables("rule")) {
-    const toml::node& node = *table;
-    Section section(*node.as_table(), settings.policy_path);
+  Arguments own;
+  const std::vector<Option> options = option_table(own);
+  Criteria& criteria = own.settings.criteria;
+  for (const toml::node* node : top.tables("rule")) {
+    Section section(*node->as_table(), settings.policy_path);
+    section.store_all(options, kRuleKey);
+    section.check_limits(criteria.tolerance);
     settings.rules.push_back(
-        {fmt::format("rule {} (line {})", settings.rules.size() + 1, node.source().begin.line),
-         section.some_patterns("files"), section.some_patterns("variables"), section.criteria()});
-    read_envelope(section, node, settings.policy_path, settings.rules.back());
+        {fmt::format("rule {} (line {})", settings.rules.size() + 1, node->source().begin.line),
+         section.some_patterns("files"), section.some_patterns("variables"),
+         std::exchange(criteria, {})});
+    read_envelope(section, *node, settings.policy_path, settings.rules.back());
     section.refuse_other_keys();
   }
 }
 
-// What is set already stays.
-void read_layout(Section& section, RawLayout& raw) {
-  const auto type =
-      section.read("dtype", "a type such as \"f32\" or \"i16be\"", [](const toml::node& n) {
-        return raw_type_named(n.value_exact<std::string>().value_or(""));
-      });
-  const Shape shape = section.list<std::uint64_t>("shape", "a list of lengths", Section::as_count);
-  const std::optional<std::uint64_t> offset = section.count("offset");
-  if (!raw.type) raw.type = type;
-  if (!raw.shape && !shape.empty()) raw.shape = shape;
-  if (raw.offset == 0) raw.offset = offset.value_or(0);
-  section.add_parsed("layout", raw.records, parse_layout);
-}
-
 void read_file_layouts(Section& top, Settings& settings) {
+  Arguments own;
+  const std::vector<Option> options = option_table(own);
   for (const toml::node* node : top.tables("file")) {
     Section section(*node->as_table(), settings.policy_path);
-    FileLayout& layout = settings.layouts.emplace_back(FileLayout{section.patterns("files"), {}});
-    read_layout(section, layout.raw);
+    section.store_all(options, kFileKey);
+    FileLayout& layout = settings.layouts.emplace_back(
+        FileLayout{section.patterns("files"), std::exchange(own.settings.reading.raw, {})});
     section.refuse_other_keys();
     if (layout.files.empty() || (!layout.raw.type && layout.raw.records.empty()))
       section.refuse(*node, "[[file]]", "needs files, and a dtype or a layout");
@@ -228,10 +253,27 @@ void read_file_layouts(Section& top, Settings& settings) {
   }
 }
 
-// After the rules, whose slices mean nothing along another dimension.
-void read_by(Section& top, Settings& settings) {
-  const std::string by = top.name("by", "a dimension's name or an axis's number").value_or("");
-  if (settings.by.empty()) settings.by = by;
+// Checks every key at the top, and adds to `arguments` those that the command line does not
+// overrule. Returns the policy's own settings.
+Settings read_top_keys(Section& top, Arguments& arguments) {
+  Arguments own;
+  const std::vector<Option> options = option_table(own);
+  const std::vector<Option> given = option_table(arguments);
+  const bool has_limit = !arguments.settings.criteria.tolerance.is_auto();
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    const Option& option = options[i];
+    if (!option.has(kTopKey)) continue;
+    const std::vector<std::string> texts = top.store(option);
+    const bool is_given = option.has(kIsLimit) ? has_limit : !given[i].field.values().empty();
+    if (is_given && !option.has(kAddsUp)) continue;
+    for (const std::string& text : texts) given[i].field.store(text);
+  }
+  top.check_limits(own.settings.criteria.tolerance);
+  return own.settings;
+}
+
+// Limits for each slice hold only along the dimension that the policy names.
+void check_slices(const Settings& settings, const std::string& by) {
   for (const PolicyRule& rule : settings.rules) {
     if (rule.envelope.empty() || rule.envelope.front().at.empty()) continue;
     if (by.empty())
@@ -243,44 +285,19 @@ void read_by(Section& top, Settings& settings) {
   }
 }
 
-void read_selection(Section& top, std::string_view only, std::string_view exclude,
-                    Selection& selection) {
-  std::vector<std::string> taken = top.patterns(only);
-  if (selection.only.empty()) selection.only = std::move(taken);
-  for (std::string& pattern : top.patterns(exclude))
-    selection.exclude.push_back(std::move(pattern));
-}
-
 }  // namespace
 
-void read_policy(const std::string& path, Settings& settings) {
-  settings.policy_path = path;
-  const toml::table table = parse(path);
-  Section top(table, path);
+void read_policy(Arguments& arguments) {
+  Settings& settings = arguments.settings;
+  const toml::table table = parse(settings.policy_path);
+  Section top(table, settings.policy_path);
   top.read("version", "1; a later version needs a later repdiff", [](const toml::node& node) {
-    return Section::as_count(node) == 1U ? std::optional(1) : std::nullopt;
+    return count_in(node) == "1" ? std::optional(1) : std::nullopt;
   });
-
-  const Criteria general = top.criteria();
-  Criteria& criteria = settings.criteria;
-  const bool fail_on_nan = criteria.tolerance.fail_on_nan || general.tolerance.fail_on_nan;
-  if (criteria.tolerance.is_auto()) criteria.tolerance = general.tolerance;
-  criteria.tolerance.fail_on_nan = fail_on_nan;
-  criteria.allow_missing |= general.allow_missing;
-  criteria.allow_extra |= general.allow_extra;
-
-  read_selection(top, "only", "exclude", settings.selection);
-  read_selection(top, "only-files", "exclude-files", settings.file_selection);
-  settings.broadcast |= top.flag("broadcast");
-  top.add_parsed("rename", settings.renamings, parse_renaming);
-  read_layout(top, settings.reading.raw);
+  const Settings own = read_top_keys(top, arguments);
   read_file_layouts(top, settings);
-  top.add_parsed("ignore-lines", settings.reading.ignore_lines, [](const std::string& pattern) {
-    check_line_patterns({pattern});
-    return pattern;
-  });
   read_rules(top, settings);
-  read_by(top, settings);
+  check_slices(settings, own.by);
   top.refuse_other_keys();
 }
 

@@ -37,45 +37,36 @@ std::string list_of(const std::vector<std::string>& texts) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-std::string layout_keys(const RawLayout& raw) {
+std::string value_text(const OptionField& field, const std::vector<std::string>& values) {
+  if (field.repeatable) return list_of(values);
+  const std::string& value = values.front();
+  if (field.type == TomlType::shape) return fmt::format("[{}]", fmt::join(split(value, ','), ", "));
+  if (field.type == TomlType::name) return name_text(value);
+  return field.type == TomlType::string ? toml_string(value) : value;
+}
+
+// A line for each of the options with this use that is set.
+std::string key_lines(const std::vector<Option>& options, Use use) {
   std::string text;
-  if (raw.type) text += fmt::format("dtype = \"{}\"\n", raw_type_name(*raw.type));
-  if (raw.shape) text += fmt::format("shape = [{}]\n", fmt::join(*raw.shape, ", "));
-  if (raw.offset > 0) text += fmt::format("offset = {}\n", raw.offset);
-  if (!raw.records.empty()) {
-    std::vector<std::string> layouts(raw.records.size());
-    std::ranges::transform(raw.records, layouts.begin(), &RecordLayout::text);
-    text += fmt::format("layout = {}\n", list_of(layouts));
+  for (const Option& option : options) {
+    if (!option.has(use)) continue;
+    if (const std::vector<std::string> values = option.field.values(); !values.empty())
+      text += fmt::format("{} = {}\n", option.name, value_text(option.field, values));
   }
   return text;
 }
 
 // The version, and the settings that say what is compared and how it is read.
-std::string general_keys(const Settings& settings, const std::string& by = "") {
-  std::string text = "version = 1\n";
-  for (const auto& [key, patterns] : {std::pair("only", &settings.selection.only),
-                                      std::pair("exclude", &settings.selection.exclude),
-                                      std::pair("only-files", &settings.file_selection.only),
-                                      std::pair("exclude-files", &settings.file_selection.exclude),
-                                      std::pair("ignore-lines", &settings.reading.ignore_lines)}) {
-    if (!patterns->empty()) text += fmt::format("{} = {}\n", key, list_of(*patterns));
+std::string general_keys(const Settings& settings, Use use) {
+  Arguments arguments;
+  arguments.settings = settings;
+  const std::vector<Option> options = option_table(arguments);
+  std::string text = "version = 1\n" + key_lines(options, use);
+  for (const FileLayout& layout : settings.layouts) {
+    arguments.settings.reading.raw = layout.raw;
+    text += fmt::format("\n[[file]]\nfiles = {}\n{}", list_of(layout.files),
+                        key_lines(options, kFileKey));
   }
-  std::vector<std::string> renamings;
-  renamings.reserve(settings.renamings.size());
-  for (const Renaming& renaming : settings.renamings)
-    renamings.push_back(renaming.from + "=" + renaming.to);
-  if (!renamings.empty()) text += fmt::format("rename = {}\n", list_of(renamings));
-  for (const auto& [key, set] : {std::pair("broadcast", settings.broadcast),
-                                 std::pair("fail-on-nan", settings.criteria.tolerance.fail_on_nan),
-                                 std::pair("allow-missing", settings.criteria.allow_missing),
-                                 std::pair("allow-extra", settings.criteria.allow_extra)}) {
-    if (set) text += fmt::format("{} = true\n", key);
-  }
-  text += layout_keys(settings.reading.raw);
-  if (!by.empty()) text += "by = " + name_text(by) + "\n";
-  for (const FileLayout& layout : settings.layouts)
-    text +=
-        fmt::format("\n[[file]]\nfiles = {}\n{}", list_of(layout.files), layout_keys(layout.raw));
   return text;
 }
 
@@ -89,9 +80,9 @@ struct Seen {
   // Whether the default rule may not be enough.
   bool needs_rule = false;
   bool is_pattern = false;
-  // An array without a name goes by that of its file.
+  // Whether the name is a file's, because its one array has none.
   bool is_file = false;
-  std::set<std::string> beyond_limits;
+  std::set<std::string> unexcused_reasons;
 };
 
 void add_variable(Seen& seen, const VariableResult& variable, bool judged_by_auto) {
@@ -103,7 +94,7 @@ void add_variable(Seen& seen, const VariableResult& variable, bool judged_by_aut
   if (judgement.passed() || !judgement.would_pass.is_auto()) {
     seen.needs_rule |= numbers.differing > 0 && (!judgement.passed() || !judged_by_auto);
   } else {
-    seen.beyond_limits.insert(judgement.reason);
+    seen.unexcused_reasons.insert(judgement.reason);
   }
 }
 
@@ -198,12 +189,12 @@ std::string draft_policy(const RunResult& run, const Settings& settings) {
       "between\n"
       "# {} and {}. Variables without a rule keep the default, which accepts rounding noise.\n",
       kHeadroom, toml_string(run.a), toml_string(runs_text(run)));
-  text += general_keys(settings);
+  text += general_keys(settings, kDrafted);
   for (const auto* all : {&by_file, &by_name}) {
     for (const auto& [name, seen] : *all) {
       if (seen.needs_rule) text += rule_for(name, seen);
-      if (!seen.beyond_limits.empty())
-        unexcused.push_back(name + ": " + *seen.beyond_limits.begin());
+      if (!seen.unexcused_reasons.empty())
+        unexcused.push_back(name + ": " + *seen.unexcused_reasons.begin());
     }
   }
 
@@ -222,7 +213,7 @@ std::string learnt_policy(std::string_view preface, const std::vector<PolicyRule
   for (const std::string_view line : split(preface, '\n')) {
     if (!line.empty()) text += fmt::format("# {}\n", line);
   }
-  text += std::string(kLegend) + general_keys(settings, settings.by);
+  text += std::string(kLegend) + general_keys(settings, kLearnt);
   for (const PolicyRule& rule : rules) text += rule_text(rule);
   check_readable(text);
   return text;

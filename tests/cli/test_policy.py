@@ -94,6 +94,11 @@ def test_a_rule_that_matches_nothing_is_a_warning(repdiff, tmp_path):
         ("[[rule]]\nvariables = []\natol = 1", "p.toml:2: variables is an empty list"),
         ("[[rule]]\nexact = true\natol = 1", "p.toml:2: exact cannot"),
         ("[rule]\natol = 1", "p.toml:1: rule must be written [[rule]]"),
+        ("exact = true\nulps = 1", "p.toml:1: exact cannot"),
+        ('shape = ["2"]', "p.toml:1: shape must be"),
+        ('dtype = "f33"', "p.toml:1: dtype must be"),
+        ('rename = "a"', "p.toml:1: rename is wrong"),
+        ("only = 1", "p.toml:1: only must be"),
         ("\n\natol = .5", "p.toml:3: "),
     ],
 )
@@ -121,3 +126,48 @@ def test_a_draft_serves_grib_fields(repdiff, root, tmp_path, by):
     files = [root / "testdata" / name for name in ["old.grib", "bug.grib"]]
     repdiff(*files, *by, "--write-policy", tmp_path / "p.toml")
     assert repdiff(*files, *by, "--policy", tmp_path / "p.toml").returncode == 0
+
+
+def test_a_draft_keeps_what_the_command_line_and_a_policy_say_together(repdiff, tmp_path):
+    np.zeros(7, "f4").tofile(tmp_path / "a")
+    (tmp_path / "p.toml").write_text("""
+        only = "other"
+        exclude = "x"
+        only-files = "*"
+        exclude-files = ["*.log"]
+        rename = "p*=q*"
+        ignore-lines = '\\d s'
+        dtype = "i8"
+        shape = [2, 3]
+        offset = 4
+        atol = 1
+        by = 0
+        broadcast = true
+        allow-extra = false
+        fail-on-nan = true
+        [[file]]
+        files = "*.bin"
+        layout = "i32[2],f64"
+    """)
+    options = "--only data --exclude y --dtype f32be --allow-extra --policy p.toml"
+    done = repdiff("a", "a", *options.split(), "--write-policy", "draft.toml", cwd=tmp_path)
+    assert done.returncode == 0
+    assert (tmp_path / "draft.toml").read_text().splitlines()[2:] == [
+        "version = 1",
+        "fail-on-nan = true",
+        "allow-extra = true",
+        'only = ["data"]',
+        'exclude = ["y", "x"]',
+        'only-files = ["*"]',
+        'exclude-files = ["*.log"]',
+        'rename = ["p*=q*"]',
+        "broadcast = true",
+        'dtype = "f32be"',
+        "shape = [2, 3]",
+        "offset = 4",
+        r'ignore-lines = ["\\d s"]',
+        "",
+        "[[file]]",
+        'files = ["*.bin"]',
+        'layout = ["i32[2],f64"]',
+    ]

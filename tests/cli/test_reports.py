@@ -117,9 +117,3 @@ def test_a_long_run_shows_progress_and_wipes_it(repdiff, root):
         assert b"listing variables" in os.read(screen, 4096)
         process.communicate(old.read_bytes())
     assert os.read(screen, 65536).endswith(b"\r\x1b[K")
-
-
-def test_the_manual_has_every_option_and_no_other(repdiff, root):
-    in_help = set(re.findall(r"--[a-z][a-z-]+", repdiff("--help").stdout))
-    manual = (root / "man" / "repdiff.1").read_text().replace("\\-", "-")
-    assert set(re.findall(r"--[a-z][a-z-]+", manual)) == in_help

@@ -1,4 +1,4 @@
-"""The shells' completions offer what --help lists."""
+"""The shells' completions, the manual page and the docs list the options that the program has."""
 
 import os
 import re
@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 OPTION = r"--[a-z][a-z-]+"
+COMMANDS = [[], ["stats"], ["calibrate"]]
 
 
 @pytest.fixture
@@ -42,24 +43,57 @@ def formats(repdiff, command):
     return set(re.findall(r"\w+", listed))
 
 
-@pytest.mark.parametrize("command", [[], ["stats"]])
-def test_bash_is_in_step_with_the_help(repdiff, bash, command):
-    assert bash(*command, "--") == set(re.findall(OPTION, repdiff(*command, "--help").stdout))
-    assert bash(*command, "--format", "") == formats(repdiff, command)
+def options(repdiff, *commands):
+    """Each option in the help of these commands, with its placeholder."""
+    text = "".join(repdiff(*command, "--help").stdout for command in commands)
+    return dict(re.findall(rf"^  (?:-\w,)?({OPTION}) (\S*)", text, re.MULTILINE))
 
 
-@pytest.mark.parametrize("command", [[], ["stats"]])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_bash_is_in_step_with_the_help(repdiff, bash, tmp_path, command):
+    listed = options(repdiff, command)
+    assert bash(*command, "--") == set(listed)
+    (tmp_path / "file").touch()
+    for option, placeholder in listed.items():
+        assert ("file" in bash(*command, option, "")) == (placeholder in ("", "FILE")), option
+
+
+@pytest.mark.parametrize("command", COMMANDS)
 def test_zsh_is_in_step_with_the_help(repdiff, zsh, command):
-    described = zsh(*command, "--")
-    offered = re.findall(rf"({OPTION})=?\[", described)
-    assert set(offered) == set(re.findall(OPTION, repdiff(*command, "--help").stdout))
-    assert set(re.search(r":format:\((.*)\)", described)[1].split()) == formats(repdiff, command)
+    offered = dict(re.findall(rf"({OPTION})(=?)\[", zsh(*command, "--")))
+    listed = options(repdiff, command)
+    assert offered == {option: "=" if value else "" for option, value in listed.items()}
 
 
-def test_both_offer_the_options_of_calibrate(repdiff, bash, zsh):
-    listed = set(re.findall(OPTION, repdiff("calibrate", "--help").stdout))
-    assert bash("calibrate", "--") == listed
-    assert set(re.findall(rf"({OPTION})=?\[", zsh("calibrate", "--"))) == listed
+@pytest.mark.parametrize("command", [[], ["stats"]])
+def test_both_offer_every_format(repdiff, bash, zsh, command):
+    described = re.search(r":format:\((.*)\)", zsh(*command, "--"))[1]
+    assert bash(*command, "--format", "") == set(described.split()) == formats(repdiff, command)
+
+
+def test_the_manual_page_has_every_option_and_no_other(repdiff, root):
+    manual = (root / "man/repdiff.1").read_text().replace("\\-", "-")
+    assert set(re.findall(OPTION, manual)) == set(options(repdiff, *COMMANDS))
+
+
+def test_the_usage_page_mentions_every_option(repdiff, root):
+    mentioned = set(re.findall(OPTION, (root / "docs/usage.md").read_text()))
+    assert set(options(repdiff, *COMMANDS)) - mentioned == set()
+
+
+@pytest.mark.parametrize(("header", "place"), [("", "top"), ("[[rule]]", "rule")])
+def test_the_documented_policy_keys_are_those_that_are_read(repdiff, root, tmp_path, header, place):
+    def refusal(key):
+        (tmp_path / "p.toml").write_text(f"{header}\n{key} = 1979-05-27")
+        return repdiff("a", "b", "--policy", "p.toml", cwd=tmp_path).stderr
+
+    rows = re.findall(r"^\| (`.*?) \| (.*?) \|", (root / "docs/runs.md").read_text(), re.MULTILINE)
+    documented = {
+        key for keys, places in rows if place in places.split(", ") for key in keys.split("`")[1::2]
+    }
+    keys = set(refusal("unknown").split("these are: ")[1].strip().split(", ")) - {"rule", "file"}
+    assert keys == documented
+    assert [key for key in keys if f"p.toml:2: {key} must be" not in refusal(key)] == []
 
 
 def test_bash_completes_values_and_files(repdiff, bash, tmp_path):
