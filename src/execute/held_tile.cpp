@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "array/gather.h"
+#include "array/transpose.h"
 
 namespace repdiff {
 
@@ -25,11 +25,9 @@ const void* HeldTile::slice(std::size_t axis, std::uint64_t index) {
   return &group_[(index - first_in_group_) * each];
 }
 
-// Slices that share cache lines are taken together, a few rows at a time: the rows are often a
-// power of two apart, and more of them would push each other out of the cache.
+// Slices that share cache lines are taken together.
 void HeldTile::gather_group(std::size_t axis, std::uint64_t first) {
   constexpr std::size_t kBytesOfRow = 128;
-  constexpr std::size_t kRows = 8;
   const std::size_t run = strides_[axis];
   const std::size_t period = run * shape_[axis];
   const std::size_t rows = bytes_.size() / period;
@@ -37,20 +35,7 @@ void HeldTile::gather_group(std::size_t axis, std::uint64_t first) {
       std::min<std::uint64_t>(1 + (kBytesOfRow - 1) / run, shape_[axis] - first);
   first_in_group_ = first;
   group_ = gathered_.take(slices * rows * run);
-  with_element_size(run, [=, from = &bytes_[first * run], to = group_.data()](auto size) {
-    const auto copy = [=](std::size_t row, auto count) {
-      for (std::size_t slice = 0; slice < slices; ++slice) {
-        for (std::size_t i = 0; i < count; ++i) {
-          std::memcpy(to + (slice * rows + row + i) * size,
-                      from + (row + i) * period + slice * size, size);
-        }
-      }
-    };
-    std::size_t row = 0;
-    for (; row + kRows <= rows; row += kRows)
-      copy(row, std::integral_constant<std::size_t, kRows>());
-    copy(row, rows - row);
-  });
+  transpose(&bytes_[first * run], {slices, rows}, {run, period}, run, group_.data());
 }
 
 }  // namespace repdiff

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_set>
 #include <utility>
 
 #include "array/buffer.h"
-#include "formats/io/transposing_cursor.h"
+#include "array/transpose.h"
 
 namespace repdiff {
 namespace {
@@ -62,8 +63,14 @@ bool StoredArray::is_row_major() const {
 std::unique_ptr<Cursor> StoredArray::open(ReadBytes read) const {
   FlatLayout layout{offset, strides.empty() ? dense_strides(shape, element.size) : strides,
                     element.size};
-  return is_row_major() ? open_flat(std::move(read), std::move(layout))
-                        : open_transposed(std::move(read), layout);
+  if (is_row_major()) return open_flat(std::move(read), std::move(layout));
+  Axes slowest_first(shape.size());
+  std::iota(slowest_first.begin(), slowest_first.end(), 0);
+  std::ranges::stable_sort(slowest_first, std::greater(),
+                           [&](std::size_t axis) { return strides[axis]; });
+  layout.strides = permuted(strides, slowest_first);
+  return open_transposed(open_flat(std::move(read), std::move(layout)), inverse(slowest_first),
+                         {element.size});
 }
 
 Variable variable_for(std::string name, StoredArray array, OpenBytes bytes) {
@@ -73,7 +80,7 @@ Variable variable_for(std::string name, StoredArray array, OpenBytes bytes) {
   variable.encoding = array.element.encoding();
   variable.shape = array.shape;
   if (!array.is_row_major()) {
-    variable.chunk_shape = column_chunk_shape(array.shape, array.strides);
+    variable.chunk_shape = long_run_chunk_shape(array.shape, array.strides);
     variable.decode_cost = 0.5;
   }
   variable.open = [array = std::move(array), bytes = std::move(bytes)] {
