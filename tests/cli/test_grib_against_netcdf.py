@@ -96,7 +96,7 @@ def test_the_sample_model(repdiff, root):
 
 
 @pytest.mark.parametrize("chunks", [None, (1, 1, 1, 4, 3), (2, 1, 2, 4, 3)])
-def test_each_field_meets_its_plane(repdiff, grib, nc, chunks):
+def test_each_field_pairs_with_its_plane(repdiff, grib, nc, chunks):
     offsets = np.arange(8.0).reshape(2, 2, 2)
     write_netcdf(nc, VALUES + offsets[..., None, None], chunks=chunks)
     expected = {
@@ -318,6 +318,23 @@ def test_conversions(repdiff, tmp_path, nc, command):
     assert len(repdiff.variables(source, nc)) == len(fields)
 
 
+def test_planes_that_state_more_pair_first(repdiff, tmp_path, nc):
+    """CDO states neither member 0 nor the ground, so one variable agrees with all six fields."""
+    if not shutil.which("cdo"):
+        pytest.skip("cdo is not installed")
+    ensemble = {"productDefinitionTemplateNumber": 1, "numberOfForecastsInEnsemble": 2}
+    levels = {"typeOfLevel": "surface"}, {"typeOfLevel": "tropopause"}, {"level": 500}
+    fields = [
+        (ensemble | level | {"number": member}, VALUES[0, 0, 0] + 2 * k + member)
+        for k, level in enumerate(levels)
+        for member in MEMBERS
+    ]
+    source = write_grib(tmp_path / "a.grib", fields)
+    subprocess.run(["cdo", "-f", "nc", "copy", source, nc], check=True, capture_output=True)
+    status, output = both_ways(repdiff, source, nc, "--atol", 0)
+    assert status == 0, output
+
+
 def test_slices_truth_and_many_runs(repdiff, grib, nc, tmp_path):
     write_netcdf(nc, VALUES + np.array([0, 1]).reshape(2, 1, 1, 1, 1))
     exact = write_netcdf(tmp_path / "exact.nc")
@@ -392,7 +409,7 @@ def test_a_member_on_a_reduced_hybrid_grid_from_cdo(repdiff, tmp_path, nc):
         assert status == bool(spoilt) and cause in output, output
 
 
-def test_planes_in_doubt_are_listed(repdiff, grib, nc):
+def test_ambiguous_planes_are_listed(repdiff, grib, nc):
     write_netcdf(nc, VALUES[:, [0, 1, 1]], number=([0, 1, 1], {}))
     verdicts = [v["verdict"] for v in repdiff.variables(grib, nc).values()]
     assert (verdicts.count("close"), verdicts.count("error")) == (4, 4 + 8)

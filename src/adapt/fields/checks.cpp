@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "adapt/fields/join.h"
 #include "dataset/spelling.h"
 
 namespace repdiff {
@@ -26,31 +24,30 @@ std::string in_cf_terms(const std::string& units) {
   return is_among("|degree true|") ? "degree" : units;
 }
 
-// As in a NumPy archive. Like a raw array, it is compared for its values alone.
-bool has_no_coordinates(const PlaneIndex& stack) {
-  return stack.sources.empty() && stack.unread.empty() && !stack.is_spectral;
+// An array without coordinates, as in a NumPy archive, is compared for its values alone.
+bool has_no_coordinates(const PlaneIndex& index) {
+  return index.sources.empty() && index.unknown_coordinates.empty() && !index.is_spectral;
 }
 
-void check_coefficients(const PlaneIndex& stack, const Variable& field, PlaneCheck& found) {
+void check_coefficients(const PlaneIndex& index, const Variable& field, PlaneCheck& found) {
   const Property* own = property_of(field, "vertical coordinates");
-  const auto near = [](double x, double y) { return std::abs(x - y) <= 1e-6 * std::abs(x); };
-  if (stack.coefficients.empty() ||
-      (own != nullptr && std::ranges::equal(own->numbers, stack.coefficients, near)))
+  if (index.coefficients.empty() ||
+      (own != nullptr && std::ranges::equal(own->numbers, index.coefficients, same_coordinate)))
     return;
-  found.of_plane.push_back({"vertical coordinates", "", stack.coefficients});
+  found.of_plane.push_back({"vertical coordinates", "", index.coefficients});
 }
 
 }  // namespace
 
 PlaneCheck PlaneChecks::check(const PlaneArray& array, std::size_t plane, const Variable& field,
-                              const FieldDescription& site) {
+                              const FieldDescription& description) {
   PlaneCheck found;
   if (!field.error.empty() || element_count(array.views.shape()) != element_count(field.shape))
     return found;
   try {
     const GridCheck grid = any_names(selection_.exclude, field.name + "@grid")
                                ? GridCheck()
-                               : checked_grid(array, field, site);
+                               : checked_grid(array, field, description);
     if (!grid.difference.empty()) {
       found.of_plane.push_back({"grid", grid.difference});
     } else if (!grid.alignment.is_plain()) {
@@ -63,29 +60,29 @@ PlaneCheck PlaneChecks::check(const PlaneArray& array, std::size_t plane, const 
         "--exclude '*@grid'",
         array.variable->name, error.what());
   }
-  check_units(array, site, found);
-  check_coefficients(array.stack, field, found);
-  check_unstated(array, unstated(site, array.stack.planes[plane].position), found);
+  check_units(array, description, found);
+  check_coefficients(array.index, field, found);
+  check_unstated(array, unstated(description.position, array.index.planes[plane].position), found);
   return found;
 }
 
 GridCheck PlaneChecks::checked_grid(const PlaneArray& array, const Variable& field,
-                                    const FieldDescription& site) {
-  const PlaneIndex& stack = array.stack;
-  if (has_no_coordinates(stack)) {
+                                    const FieldDescription& description) {
+  const PlaneIndex& index = array.index;
+  if (has_no_coordinates(index)) {
     note(array, "no grid is given, so that was not checked");
     return {};
   }
-  // Their number says all: CDO has only triangular truncations.
+  // CDO has only triangular truncations, so equal numbers of harmonics mean equal truncations.
   if (const bool is_spectral = property_of(field, "truncation J") != nullptr;
-      is_spectral || stack.is_spectral) {
-    if (is_spectral == stack.is_spectral) return {};
+      is_spectral || index.is_spectral) {
+    if (is_spectral == index.is_spectral) return {};
     throw Error(fmt::format("only {} is said to hold spherical harmonics",
                             is_spectral ? "the field" : "the variable"));
   }
-  const Variable* across =
-      stack.row_lengths != nullptr ? stack.row_lengths : stack.longitude.variable;
-  if (stack.latitude.variable == nullptr || across == nullptr)
+  const Variable* longitudes =
+      index.row_lengths != nullptr ? index.row_lengths : index.longitude.variable;
+  if (index.latitude.variable == nullptr || longitudes == nullptr)
     throw Error("it lacks latitudes or longitudes (`cdo setgridtype,curvilinear` adds them)");
 
   const Shape& shape = array.views.shape();
@@ -93,11 +90,11 @@ GridCheck PlaneChecks::checked_grid(const PlaneArray& array, const Variable& fie
     return strides.empty() ? strides : Shape(strides.end() - std::ssize(shape), strides.end());
   };
   const auto [entry, is_new] =
-      grids_.try_emplace({field.required_attributes, stack.latitude.variable, across,
-                          tail(stack.latitude.strides), tail(stack.longitude.strides)});
+      grids_.try_emplace({field.required_attributes, index.latitude.variable, longitudes,
+                          tail(index.latitude.strides), tail(index.longitude.strides)});
   auto& [check, failure] = entry->second;
   try {
-    if (is_new) check = check_grid(site.points(), shape, stack);
+    if (is_new) check = check_grid(description.points(), shape, index);
   } catch (const Error& error) {
     failure = error.what();
   }
@@ -105,26 +102,27 @@ GridCheck PlaneChecks::checked_grid(const PlaneArray& array, const Variable& fie
   return check;
 }
 
-void PlaneChecks::check_units(const PlaneArray& array, const FieldDescription& site,
+void PlaneChecks::check_units(const PlaneArray& array, const FieldDescription& description,
                               PlaneCheck& found) {
   const Property* units = property_of(*array.variable, "units");
-  if (same_units(in_cf_terms(units != nullptr ? units->text : ""), in_cf_terms(site.units))) return;
+  if (same_units(in_cf_terms(units != nullptr ? units->text : ""), in_cf_terms(description.units)))
+    return;
   if (units == nullptr && array.is_numbered) return;
-  if (units == nullptr && has_no_coordinates(array.stack))
+  if (units == nullptr && has_no_coordinates(array.index))
     return note(array, "no unit is given, so that was not checked");
-  found.of_field.push_back({"units", site.units});
+  found.of_field.push_back({"units", description.units});
   if (units != nullptr) found.of_plane.push_back(*units);
   note(array,
        "not in the units of the fields; if only the spelling differs, add --exclude '*@units'");
 }
 
-// What a file does not state cannot be wrong. What it states in a way that is not understood can.
+// An unstated time, level or member gets a note, or an error if an unknown coordinate may state it.
 void PlaneChecks::check_unstated(const PlaneArray& array, const std::vector<std::string>& facts,
                                  PlaneCheck& found) {
-  const auto unread = std::ranges::find_if(array.stack.unread, [&](const Variable* coordinate) {
-    return !any_matches(selection_.exclude, *coordinate);
-  });
-  if (facts.empty() || unread == array.stack.unread.end()) {
+  const auto unknown = std::ranges::find_if(
+      array.index.unknown_coordinates,
+      [&](const Variable* coordinate) { return !any_matches(selection_.exclude, *coordinate); });
+  if (facts.empty() || unknown == array.index.unknown_coordinates.end()) {
     for (const std::string& fact : facts)
       note(array, "no " + fact + " is given, so that was not checked");
     return;
@@ -132,7 +130,7 @@ void PlaneChecks::check_unstated(const PlaneArray& array, const std::vector<std:
   found.error = fmt::format(
       "{0} has no {1} that is understood, but a coordinate {2} that may be one; give that CF's "
       "standard_name or units, or if it does not matter, add --exclude {2}",
-      array.variable->name, facts.front(), (*unread)->name);
+      array.variable->name, facts.front(), (*unknown)->name);
 }
 
 std::vector<std::string> PlaneChecks::notes() const {

@@ -1,4 +1,4 @@
-// What must agree besides where a plane and its field lie: the grid, the units and hybrid levels.
+// What must also agree once a plane and a field pair: the grid, the units and hybrid coefficients.
 #pragma once
 
 #include <map>
@@ -7,25 +7,29 @@
 #include <tuple>
 #include <vector>
 
+#include "adapt/fields/join.h"
 #include "adapt/fields/plane_view.h"
 #include "options/selection.h"
 
 namespace repdiff {
 
-// A variable that holds planes of a quantity of which there are fields.
+// An array that is named like some fields.
 struct PlaneArray {
   const Variable* variable;
-  PlaneIndex stack;
+  PlaneIndex index;
   PlaneViews views;
   // Whether it goes by the parameter's number, and so needs no units.
   bool is_numbered;
+  const Quantity* quantity;
+  // Where its planes start among those of all arrays.
+  std::size_t first_entry;
 };
 
 struct PlaneCheck {
   // Why the two cannot be compared; empty if they can.
   std::string error;
   Alignment alignment;
-  // What each of the two has in place of the field's meaning, where they differ.
+  // Where the two differ: what replaces the field's required attributes on each side.
   Properties of_field;
   Properties of_plane;
 };
@@ -35,15 +39,15 @@ class PlaneChecks {
   explicit PlaneChecks(const Selection& selection) : selection_(selection) {}
 
   PlaneCheck check(const PlaneArray& array, std::size_t plane, const Variable& field,
-                   const FieldDescription& site);
+                   const FieldDescription& description);
 
-  // About all that were checked.
+  // The notes on all pairs checked so far.
   std::vector<std::string> notes() const;
 
  private:
   GridCheck checked_grid(const PlaneArray& array, const Variable& field,
-                         const FieldDescription& site);
-  void check_units(const PlaneArray& array, const FieldDescription& site, PlaneCheck& found);
+                         const FieldDescription& description);
+  void check_units(const PlaneArray& array, const FieldDescription& description, PlaneCheck& found);
   void check_unstated(const PlaneArray& array, const std::vector<std::string>& facts,
                       PlaneCheck& found);
   void note(const PlaneArray& array, const std::string& text) {
@@ -51,12 +55,13 @@ class PlaneChecks {
   }
 
   const Selection& selection_;
-  // By the field's meaning and the coordinates; with why it cannot be checked, if so.
+  // Each pair of grids is checked once. The key is the field's required attributes and the plane's
+  // coordinates; the value is the result, or else an error.
   std::map<
       std::tuple<std::shared_ptr<const Properties>, const Variable*, const Variable*, Shape, Shape>,
       std::pair<GridCheck, std::string>>
       grids_;
-  // The variables that each is about.
+  // The names of the arrays that each note is about.
   std::map<std::string, std::set<std::string>> notes_;
 };
 

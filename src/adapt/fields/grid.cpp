@@ -21,15 +21,15 @@ struct Degrees {
 };
 
 // The latitudes and the longitudes. A plane of one axis is a single row.
-std::array<Degrees, 2> degrees_of(const PlaneIndex& stack, const Shape& shape) {
+std::array<Degrees, 2> degrees_of(const PlaneIndex& index, const Shape& shape) {
   const auto read = [&](const Coordinate& coordinate) -> Degrees {
     const Shape& strides = coordinate.strides;
     return {all_numbers(*coordinate.variable), shape.size() == 1 ? 0 : strides[strides.size() - 2],
             strides.back()};
   };
-  if (stack.row_lengths == nullptr) return {read(stack.latitude), read(stack.longitude)};
-  const std::vector<double> rows = all_numbers(*stack.latitude.variable);
-  const std::vector<double> lengths = all_numbers(*stack.row_lengths);
+  if (index.row_lengths == nullptr) return {read(index.latitude), read(index.longitude)};
+  const std::vector<double> rows = all_numbers(*index.latitude.variable);
+  const std::vector<double> lengths = all_numbers(*index.row_lengths);
   Degrees latitudes{{}, shape.back(), 1};
   Degrees longitudes = latitudes;
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -43,8 +43,8 @@ std::array<Degrees, 2> degrees_of(const PlaneIndex& stack, const Shape& shape) {
 
 }  // namespace
 
-GridCheck check_grid(const Points& field, const Shape& shape, const PlaneIndex& stack) {
-  const std::array<Degrees, 2> degrees = degrees_of(stack, shape);
+GridCheck check_grid(const Points& field, const Shape& shape, const PlaneIndex& index) {
+  const std::array<Degrees, 2> degrees = degrees_of(index, shape);
   const Degrees& latitudes = degrees[0];
   const Degrees& longitudes = degrees[1];
   const std::uint64_t columns = shape.back();
@@ -58,14 +58,14 @@ GridCheck check_grid(const Points& field, const Shape& shape, const PlaneIndex& 
       const std::uint64_t i = alignment.reverses_rows ? rows - 1 - row : row;
       for (std::uint64_t n = 0, j = alignment.first_column; n < columns; ++n, ++j, ++point) {
         if (j == columns) j = 0;
-        const auto off = [&](const char* what, double found, double expected) {
+        const auto describe = [&](const char* what, double found, double expected) {
           return fmt::format("{} {:.7g}, not {:.7g}, at [{}]", what, found, expected,
                              fmt::join(unravel(point, shape), ", "));
         };
         if (!agree(latitudes.at(i, j), field.latitudes[point]))
-          return off("latitude", latitudes.at(i, j), field.latitudes[point]);
+          return describe("latitude", latitudes.at(i, j), field.latitudes[point]);
         if (!agree(longitudes.at(i, j), field.longitudes[point]))
-          return off("longitude", longitudes.at(i, j), field.longitudes[point]);
+          return describe("longitude", longitudes.at(i, j), field.longitudes[point]);
       }
     }
     return {};

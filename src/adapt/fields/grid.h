@@ -19,11 +19,11 @@ struct Alignment {
 
 struct GridCheck {
   Alignment alignment;
-  // The first point that lies elsewhere, in a few words; empty if there is none.
+  // The first point whose coordinates differ, in a few words; empty if there is none.
   std::string difference;
 };
 
-// The stack says where its points lie, and its planes have the field's `shape`. Throws Error.
-GridCheck check_grid(const Points& field, const Shape& shape, const PlaneIndex& stack);
+// `index` must have latitudes and longitudes, and `shape` is that of its planes. Throws Error.
+GridCheck check_grid(const Points& field, const Shape& shape, const PlaneIndex& index);
 
 }  // namespace repdiff

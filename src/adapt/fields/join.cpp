@@ -2,41 +2,46 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <tuple>
+#include <cstdint>
+#include <utility>
 
 namespace repdiff {
 namespace {
 
-// How much of a fact is left open; nothing if the two disagree.
-using Doubt = std::optional<int>;
-
-// Coordinates are often of single precision.
-bool near(double x, double y) { return std::abs(x - y) <= 1e-6 * std::abs(x); }
+// What a plane may leave unstated about a field, in the order of the join's rounds. CDO writes
+// member 0 and the ground as variables without a member or a level. Those agree with every field of
+// their quantity, so the planes that state more must take theirs first.
+enum class Unstated : std::uint8_t { nothing, time_or_member, level_type, level };
 
 bool has_same_value(const Level& field, const Level& plane, double scale) {
   const double value = plane.value.value_or(0) * scale;
   // Converters write 0 for a surface that has no value.
   if (!field.value) return value == 0 && plane.units.empty();
   if (!plane.units.empty() && plane.units != field.units) return false;
-  if (!field.bounds) return near(*field.value, value);
+  if (!field.bounds) return same_coordinate(*field.value, value);
   const auto [top, bottom] = *field.bounds;
-  if (!plane.bounds) return near(top, value) || near((top + bottom) / 2, value);
+  if (!plane.bounds)
+    return same_coordinate(top, value) || same_coordinate((top + bottom) / 2, value);
   const double x = (*plane.bounds)[0] * scale;
   const double y = (*plane.bounds)[1] * scale;
-  return (near(top, x) && near(bottom, y)) || (near(top, y) && near(bottom, x));
+  return (same_coordinate(top, x) && same_coordinate(bottom, y)) ||
+         (same_coordinate(top, y) && same_coordinate(bottom, x));
 }
 
-Doubt level_doubt(const Level& field, const Level& plane, double pascals) {
+// Nothing if the levels disagree.
+std::optional<Unstated> match_level(const Level& field, const Level& plane,
+                                    double pascals_per_unit) {
   const bool has_types = !field.type.empty() && !plane.type.empty();
   if (has_types && field.type != plane.type) return std::nullopt;
   if (!plane.value) {
-    if (field.value) return 2;
-    return has_types || (plane.type.empty() && field.type == "surface") ? 0 : 1;
+    if (field.value) return Unstated::level;
+    // Converters name every surface but the ground.
+    const bool is_ground = plane.type.empty() && field.type == "surface";
+    return has_types || is_ground ? Unstated::nothing : Unstated::level_type;
   }
   const bool is_bare_pressure = plane.units.empty() && field.type == "isobaric";
-  if (!has_same_value(field, plane, is_bare_pressure ? pascals : 1)) return std::nullopt;
-  return has_types || !plane.units.empty() ? 0 : 1;
+  if (!has_same_value(field, plane, is_bare_pressure ? pascals_per_unit : 1)) return std::nullopt;
+  return has_types || !plane.units.empty() ? Unstated::nothing : Unstated::level_type;
 }
 
 bool states_time(const PlaneCoordinates& plane) {
@@ -49,7 +54,7 @@ bool has_same_statistic(const std::string& field, const std::string& plane) {
   if (field.empty() || field == "accum") return plane == "point";
   // GRIB can say that there is a statistic without saying which.
   if (field == "period" || field == "unspecified" || field == "255") return true;
-  // GRIB 1 has its averages over several forecasts among these.
+  // These time ranges of GRIB 1 are averages over several forecasts.
   if (field.starts_with("timeRange")) {
     return plane == "avg" &&
            std::ranges::any_of(std::array{"e51x", "e113x", "e115x", "e117x", "e123x"},
@@ -62,102 +67,76 @@ bool has_same_time(const PlaneCoordinates& field, const PlaneCoordinates& plane)
   if (!has_same_statistic(field.statistic, plane.statistic)) return false;
   if (plane.reference_time && plane.reference_time != field.reference_time) return false;
   if (plane.lead_time && plane.lead_time != field.lead_time) return false;
-  // A period is labelled by its start, its middle or its end.
+  // The time that labels a period may be its start, its middle or its end, so the bounds decide.
   if (plane.period && field.period) return plane.period == field.period;
   return !plane.valid_time || plane.valid_time == field.valid_time;
 }
 
-Doubt doubt_between(const FieldDescription& site, const PlaneSeat& seat) {
-  const PlaneCoordinates& field = site.position;
-  const PlaneCoordinates& plane = *seat.position;
+// The round in which the two may pair; nothing if they disagree.
+std::optional<Unstated> match_plane(const FieldDescription& description, const PlaneEntry& entry) {
+  const PlaneCoordinates& field = description.position;
+  const PlaneCoordinates& plane = *entry.coordinates;
   if (plane.member && *plane.member != field.member.value_or(0)) return std::nullopt;
   if (!has_same_time(field, plane)) return std::nullopt;
-  Doubt level = level_doubt(field.level, plane.level, seat.stack->pascals);
-  if (!level) level = level_doubt(site.implied_level, plane.level, seat.stack->pascals);
-  if (!level) return std::nullopt;
-  return *level + (states_time(plane) ? 0 : 1) + (field.member && !plane.member ? 1 : 0);
+  std::optional<Unstated> level = match_level(field.level, plane.level, entry.pascals_per_unit);
+  if (!level) level = match_level(description.implied_level, plane.level, entry.pascals_per_unit);
+  if (level != Unstated::nothing) return level;
+  const bool states_all = states_time(plane) && (plane.member || !field.member);
+  return states_all ? Unstated::nothing : Unstated::time_or_member;
 }
 
-// The best fit that one side has seen.
-struct Choice {
-  using Cost = std::tuple<int, bool, bool>;
-  Cost cost;
-  std::size_t other = 0;
-  std::size_t ties = 0;
+// The fields of the plane's quantity that are valid at its time, or at the end of its period.
+std::vector<std::size_t> candidates_for(const PlaneEntry& entry) {
+  const PlaneCoordinates& plane = *entry.coordinates;
+  if (!plane.valid_time) return entry.quantity->fields;
+  std::vector<std::size_t> candidates;
+  const auto add = [&](double time) {
+    const auto found = entry.quantity->by_valid_time.find(time);
+    if (found != entry.quantity->by_valid_time.end() && !std::isnan(time))
+      candidates.insert(candidates.end(), found->second.begin(), found->second.end());
+  };
+  add(*plane.valid_time);
+  if (plane.period && (*plane.period)[1] != *plane.valid_time) add((*plane.period)[1]);
+  return candidates;
+}
 
-  void offer(const Cost& offered, std::size_t from) {
-    if (ties == 0 || offered < cost) *this = {offered, from, 0};
-    if (offered == cost) ++ties;
-  }
-};
-
-// The candidates of each plane, narrowed down by time so that long series take linear time.
-class Shortlists {
- public:
-  explicit Shortlists(std::span<const FieldSeat> fields) : fields_(fields) {}
-
-  std::vector<std::size_t> of(const PlaneSeat& seat) {
-    const PlaneCoordinates& plane = *seat.position;
-    if (!plane.valid_time) return *seat.candidates;
-    const auto [entry, is_new] = by_time_.try_emplace(seat.candidates);
-    auto& by_time = entry->second;
-    for (std::size_t i = 0; is_new && i < seat.candidates->size(); ++i) {
-      const std::size_t field = (*seat.candidates)[i];
-      if (const auto time = fields_[field].site->position.valid_time)
-        by_time[*time].push_back(field);
+// Counts of matches carry over, so what is ambiguous in one round stays so.
+void join_round(std::span<FieldEntry> fields, std::span<PlaneEntry> planes, Unstated round,
+                bool excluded_planes, bool excluded_fields) {
+  std::vector<std::pair<std::size_t, std::size_t>> first_matches;
+  for (std::size_t p = 0; p < planes.size(); ++p) {
+    if (planes[p].partner || planes[p].is_excluded != excluded_planes) continue;
+    for (const std::size_t f : candidates_for(planes[p])) {
+      if (fields[f].partner || fields[f].is_excluded != excluded_fields) continue;
+      if (match_plane(*fields[f].description, planes[p]) != round) continue;
+      ++fields[f].matches;
+      if (++planes[p].matches == 1) first_matches.emplace_back(f, p);
     }
-    std::vector<std::size_t> list;
-    const auto add = [&](double time) {
-      const auto found = std::isnan(time) ? by_time.end() : by_time.find(time);
-      if (found != by_time.end())
-        list.insert(list.end(), found->second.begin(), found->second.end());
-    };
-    add(*plane.valid_time);
-    if (plane.period && (*plane.period)[1] != *plane.valid_time) add((*plane.period)[1]);
-    return list;
   }
-
- private:
-  std::span<const FieldSeat> fields_;
-  std::map<const void*, std::map<double, std::vector<std::size_t>>> by_time_;
-};
+  for (const auto& [f, p] : first_matches) {
+    if (fields[f].matches > 1 || planes[p].matches > 1) continue;
+    fields[f].partner = p;
+    planes[p].partner = f;
+  }
+}
 
 }  // namespace
 
-// Pairs those that are each other's one best fit, until there are no more.
-void seat(std::span<FieldSeat> fields, std::span<PlaneSeat> planes) {
-  Shortlists shortlists(fields);
-  for (bool goes_on = true; goes_on;) {
-    std::vector<Choice> of_field(fields.size());
-    std::vector<Choice> of_plane(planes.size());
-    for (std::size_t p = 0; p < planes.size(); ++p) {
-      if (planes[p].field) continue;
-      for (const std::size_t f : shortlists.of(planes[p])) {
-        const Doubt doubt = fields[f].plane ? Doubt() : doubt_between(*fields[f].site, planes[p]);
-        if (!doubt) continue;
-        const Choice::Cost cost{*doubt, planes[p].is_excluded, fields[f].is_excluded};
-        of_field[f].offer(cost, p);
-        of_plane[p].offer(cost, f);
-      }
+void join_fields_and_planes(std::span<FieldEntry> fields, std::span<PlaneEntry> planes) {
+  for (const Unstated round : {Unstated::nothing, Unstated::time_or_member,
+                               Unstated::level_type, Unstated::level}) {
+    for (const bool excluded_planes : {false, true}) {
+      for (const bool excluded_fields : {false, true})
+        join_round(fields, planes, round, excluded_planes, excluded_fields);
     }
-    goes_on = false;
-    for (std::size_t p = 0; p < planes.size(); ++p) {
-      const std::size_t f = of_plane[p].other;
-      if (of_plane[p].ties != 1 || of_field[f].ties != 1 || of_field[f].other != p) continue;
-      planes[p].field = f;
-      fields[f].plane = p;
-      goes_on = true;
-    }
-    for (std::size_t f = 0; f < fields.size(); ++f) fields[f].is_ambiguous = of_field[f].ties > 0;
-    for (std::size_t p = 0; p < planes.size(); ++p) planes[p].is_ambiguous = of_plane[p].ties > 0;
   }
 }
 
-std::vector<std::string> unstated(const FieldDescription& site, const PlaneCoordinates& plane) {
+std::vector<std::string> unstated(const PlaneCoordinates& field, const PlaneCoordinates& plane) {
   std::vector<std::string> facts;
   if (!states_time(plane)) facts.emplace_back("time");
-  if (site.position.level.value && !plane.level.value) facts.emplace_back("level");
-  if (site.position.member && !plane.member) facts.emplace_back("member");
+  if (field.level.value && !plane.level.value) facts.emplace_back("level");
+  if (field.member && !plane.member) facts.emplace_back("member");
   return facts;
 }
 

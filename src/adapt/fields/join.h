@@ -1,7 +1,8 @@
-// Decides which field each plane stands for, by where they lie and never by their order.
+// Pairs fields with planes by name, time, level and member, and never by their order.
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,31 +12,39 @@
 
 namespace repdiff {
 
-struct FieldSeat {
-  const FieldDescription* site;
-  // Among those that fit equally well, one that is selected is taken.
-  bool is_excluded = false;
-
-  std::optional<std::size_t> plane{};
-  // Planes fit it, but none better than another, or than it fits another field.
-  bool is_ambiguous = false;
+// The fields that go by one name, as indices into the list of all fields.
+struct Quantity {
+  std::vector<std::size_t> fields;
+  // So that a long series takes linear time.
+  std::map<double, std::vector<std::size_t>> by_valid_time;
 };
 
-struct PlaneSeat {
-  const PlaneIndex* stack;
-  const PlaneCoordinates* position;
-  // The fields of its quantity.
-  const std::vector<std::size_t>* candidates;
+// A field or a plane, and what the join found for it.
+struct JoinEntry {
   bool is_excluded = false;
+  std::optional<std::size_t> partner{};
+  // How many on the other side agree with this one, apart from those that paired in earlier rounds.
+  std::size_t matches = 0;
 
-  std::optional<std::size_t> field{};
-  bool is_ambiguous = false;
+  bool is_ambiguous() const { return matches > 0 && !partner; }
 };
 
-// Sets the last two members of each.
-void seat(std::span<FieldSeat> fields, std::span<PlaneSeat> planes);
+struct FieldEntry : JoinEntry {
+  std::shared_ptr<const FieldDescription> description;
+};
+
+struct PlaneEntry : JoinEntry {
+  const PlaneCoordinates* coordinates;
+  // Of its array: see PlaneIndex.
+  double pascals_per_unit;
+  const Quantity* quantity;
+};
+
+// A plane and a field pair if all that the plane states agrees with the field, and neither agrees
+// with another that is still unpaired. Planes that state more go first, and then what is selected.
+void join_fields_and_planes(std::span<FieldEntry> fields, std::span<PlaneEntry> planes);
 
 // What the field states and the plane does not: "time", "level", "member".
-std::vector<std::string> unstated(const FieldDescription& site, const PlaneCoordinates& plane);
+std::vector<std::string> unstated(const PlaneCoordinates& field, const PlaneCoordinates& plane);
 
 }  // namespace repdiff

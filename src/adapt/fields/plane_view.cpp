@@ -42,11 +42,11 @@ class Slab {
 
 namespace {
 
-// By default, the most that a slab of several planes takes, and the least that a cache holds.
+// Without --memory: the largest size of a slab of several planes, and the cache's budget.
 constexpr std::uint64_t kSlabBytes = std::uint64_t{64} << 20;
 
 // The values of planes, one after another, as f64.
-struct StackReader {
+struct PlaneSequenceReader {
   void operator()(std::uint64_t offset, std::span<std::byte> into) {
     const std::uint64_t each = element_count(planes->front().shape) * sizeof(double);
     while (!into.empty()) {
@@ -135,7 +135,7 @@ PlaneViews::PlaneViews(const Variable& array, std::size_t rank, std::shared_ptr<
   outer_.resize(array.shape.size() - rank);
   chunk_.resize(outer_.size(), 1);
   const std::uint64_t plane_bytes = size_of(array.encoding.type) * element_count(shape_);
-  // Not by the memory at hand, since the processes of a team must agree on a plane's chunk.
+  // This must not depend on the memory at hand, since all MPI ranks must agree on a plane's chunk.
   is_shared_ = element_count(chunk_) > 1 && 2 * plane_bytes <= kSlabBytes;
 
   const std::uint64_t fit = is_shared_ ? cache_->slab_bytes() / plane_bytes : 1;
@@ -180,7 +180,7 @@ Variable PlaneViews::plane(std::uint64_t number, const Alignment& alignment,
   for (std::size_t axis = 0; axis < index.size(); ++axis)
     offset += (index[axis] - box.start[axis]) * strides[axis];
   if (shape != shape_) plane.dimensions.clear();
-  // One tile, or each thread would read a plane that is not shared for itself.
+  // The plane is one tile, or else each thread would read all of an uncached plane.
   plane.shape = plane.chunk_shape = shape;
   plane.open = [=, array = array_, cache = is_shared_ ? cache_ : nullptr, stored = shape_] {
     const std::shared_ptr<Slab> slab = cache ? cache->at(*array, box) : std::make_shared<Slab>();
@@ -191,15 +191,15 @@ Variable PlaneViews::plane(std::uint64_t number, const Alignment& alignment,
   return plane;
 }
 
-Variable stacked(const Variable& like, std::vector<Variable> planes) {
+Variable array_of_planes(const Variable& like, std::vector<Variable> planes) {
   const auto all = std::make_shared<const std::vector<Variable>>(std::move(planes));
-  Variable stack = variable_for(like.name, {Element::number(DType::f64), like.shape},
-                                [all] { return StackReader{all}; });
-  stack.chunk_shape = all->front().shape;
-  stack.chunk_shape.insert(stack.chunk_shape.begin(), like.shape.size() - stack.chunk_shape.size(),
+  Variable array = variable_for(like.name, {Element::number(DType::f64), like.shape},
+                                [all] { return PlaneSequenceReader{all}; });
+  array.chunk_shape = all->front().shape;
+  array.chunk_shape.insert(array.chunk_shape.begin(), like.shape.size() - array.chunk_shape.size(),
                            1);
-  stack.decode_cost = all->front().decode_cost;
-  return stack;
+  array.decode_cost = all->front().decode_cost;
+  return array;
 }
 
 }  // namespace repdiff

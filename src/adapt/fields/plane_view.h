@@ -1,4 +1,4 @@
-// One plane of an array as a variable of its own, and the other way round.
+// Views one plane of an array as a variable, and a list of planes as one array.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace repdiff {
 
-// Planes that lie in the same chunks form a slab, which is decoded once and kept here for a while.
+// Planes that lie in the same chunks form a slab, which is decoded once and then cached.
 class SlabCache;
 // `memory` is for all the slabs; 0 for the default.
 std::shared_ptr<SlabCache> make_slab_cache(std::uint64_t memory);
@@ -22,9 +22,9 @@ class PlaneViews {
 
   const Shape& shape() const { return shape_; }
 
-  // It keeps the array's name and meaning.
+  // The plane keeps the array's name and required attributes.
   Variable plane(std::uint64_t number) const { return plane(number, {}, shape_); }
-  // With its points in another order, and then in any shape of their number.
+  // The plane with its points reordered, and then reshaped to as many points.
   Variable plane(std::uint64_t number, const Alignment& alignment, const Shape& shape) const;
 
   // The number of the first plane in the chunks that hold this one; nothing if it shares none.
@@ -43,7 +43,7 @@ class PlaneViews {
   bool is_shared_;
 };
 
-// All the planes of an array like this one, in row-major order, as one variable of f64.
-Variable stacked(const Variable& like, std::vector<Variable> planes);
+// An f64 array with the name and shape of `like`, from its planes in row-major order.
+Variable array_of_planes(const Variable& like, std::vector<Variable> planes);
 
 }  // namespace repdiff

@@ -30,7 +30,7 @@ void replace_attributes(Variable& variable, const Properties& replacements) {
   variable.required_attributes = std::make_shared<Properties>(std::move(required_attributes));
 }
 
-void impersonate(Variable& plane, const Variable& field) {
+void copy_identity(Variable& plane, const Variable& field) {
   plane.name = field.name;
   plane.owner = field.owner;
   plane.key = field.key;
@@ -40,14 +40,14 @@ void impersonate(Variable& plane, const Variable& field) {
   plane.required_attributes = field.required_attributes;
 }
 
-// A list of points may stand for a grid of rows, and the other way round.
-const Shape& shape_beside(const Shape& own, const Shape& other) {
+// A list of points and a grid of as many points are compared in the shape of `other`.
+const Shape& common_shape(const Shape& own, const Shape& other) {
   return own.size() != other.size() && element_count(own) == element_count(other) ? other : own;
 }
 
-class Recaster {
+class FieldMatcher {
  public:
-  Recaster(const Dataset& arrays, Dataset& fields, const Settings& settings)
+  FieldMatcher(const Dataset& arrays, Dataset& fields, const Settings& settings)
       : dataset_(arrays),
         fields_(fields.variables),
         settings_(settings),
@@ -56,16 +56,17 @@ class Recaster {
     index_fields();
     const Conventions conventions(dataset_);
     for (const Variable& variable : dataset_.variables) {
-      if (may_hold_planes(variable)) consider(variable, conventions);
+      if (may_hold_planes(variable)) index_array(variable, conventions);
     }
-    seat(field_seats_, plane_seats_);
+    join_fields_and_planes(field_entries_, plane_entries_);
   }
 
   // Coordinates that were checked and attributes are left out.
   void cut(Dataset& into) && {
-    for (const Array& array : arrays_) add_planes(array);
+    for (const PlaneArray& array : arrays_) add_planes(array);
     add_ambiguous_fields();
-    explain_lone_fields(into.notes);
+    explain_unmatched_planes(into.notes);
+    suggest_renaming(into.notes);
     for (const Variable& variable : dataset_.variables) {
       if (!variable.is_attribute && !consumed_.contains(&variable)) planes_.push_back(variable);
     }
@@ -74,63 +75,69 @@ class Recaster {
     into.keep_order = true;
   }
 
-  std::vector<Variable> join() && {
-    std::vector<Variable> joined;
-    for (const Array& array : arrays_) {
-      if (std::ranges::all_of(seats_of(array),
-                              [](const auto& seat) { return seat.field.has_value(); }))
-        joined.push_back(join(array));
+  std::vector<Variable> assemble_arrays() && {
+    std::vector<Variable> assembled;
+    for (const PlaneArray& array : arrays_) {
+      if (std::ranges::all_of(entries_of(array),
+                              [](const auto& entry) { return entry.partner.has_value(); }))
+        assembled.push_back(assemble(array));
     }
-    return joined;
+    return assembled;
   }
 
  private:
-  struct Array : PlaneArray {
-    const std::vector<std::size_t>* candidates;
-    std::size_t first_seat;
-  };
-
   void index_fields() {
     for (const Variable& field : fields_) {
-      const FieldDescription& site = *sites_.emplace_back(field.describe_field());
-      std::set<std::string> names;
-      for (const std::string& name : site.names) names.insert(renamed(settings_.renamings, name));
+      const auto description = field.describe_field();
       // For a renaming of whole names, such as 't/*=temp/*'.
       const std::string whole = renamed(settings_.renamings, field.name);
-      names.insert(whole.substr(0, whole.find('/')));
-      for (const std::string& name : names) by_name_[name].push_back(field_seats_.size());
-      field_seats_.push_back({&site, !settings_.selection.includes(field)});
+      std::set<std::string> names = {whole.substr(0, whole.find('/'))};
+      for (const std::string& name : description->names)
+        names.insert(renamed(settings_.renamings, name));
+      for (const std::string& name : names) {
+        quantities_[name].fields.push_back(field_entries_.size());
+        if (const std::optional<double> time = description->position.valid_time)
+          quantities_[name].by_valid_time[*time].push_back(field_entries_.size());
+      }
+      const JoinEntry entry{.is_excluded = !settings_.selection.includes(field)};
+      field_entries_.push_back({entry, description});
     }
   }
 
-  void consider(const Variable& variable, const Conventions& conventions) {
+  const FieldDescription& description_of(std::size_t field) const {
+    return *field_entries_[field].description;
+  }
+
+  void index_array(const Variable& variable, const Conventions& conventions) {
     for (const std::string& name : conventions.names_of(variable)) {
-      const auto found = by_name_.find(renamed(settings_.renamings, name));
-      if (found == by_name_.end()) continue;
-      const std::vector<std::size_t>& candidates = found->second;
+      const auto found = quantities_.find(renamed(settings_.renamings, name));
+      if (found == quantities_.end()) continue;
+      const Quantity& quantity = found->second;
+      const std::size_t first = quantity.fields.front();
       consumed_.insert(&variable);
       try {
-        auto [stack, rank] =
-            plane_index_of(variable, fields_[candidates.front()].shape, conventions);
-        const bool is_numbered = name == sites_[candidates.front()]->names.back();
-        add_array({{&variable, std::move(stack), {variable, rank, cache_}, is_numbered},
-                   &candidates,
-                   plane_seats_.size()});
+        auto [index, rank] = index_planes(variable, fields_[first].shape, conventions);
+        const bool is_numbered = name == description_of(first).names.back();
+        arrays_.push_back({&variable,
+                           std::move(index),
+                           {variable, rank, cache_},
+                           is_numbered,
+                           &quantity,
+                           plane_entries_.size()});
+        add_entries(arrays_.back());
       } catch (const Error& error) {
         Variable& failed = planes_.emplace_back(variable);
-        failed.owner = owner_among(candidates);
+        failed.owner = owner_for(quantity);
         failed.error =
             fmt::format("{} cannot be matched with fields: {}", variable.name, error.what());
       }
       return;
     }
-    strangers_.push_back(&variable);
   }
 
-  // With planes of as many points as the field has if there are such, and with their rank.
-  static std::pair<PlaneIndex, std::size_t> plane_index_of(const Variable& array,
-                                                           const Shape& field,
-                                                           const Conventions& conventions) {
+  // The array's planes and their rank, which is chosen to give them the field's number of points.
+  static std::pair<PlaneIndex, std::size_t> index_planes(const Variable& array, const Shape& field,
+                                                         const Conventions& conventions) {
     const Shape& shape = array.shape;
     if (shape.size() == 1) return {conventions.plane_index_of(array, 1), 1};
     const auto fits = [&](std::size_t rank) {
@@ -147,129 +154,131 @@ class Recaster {
     }
   }
 
-  void add_array(Array described) {
-    const Array& array = arrays_.emplace_back(std::move(described));
-    const bool is_excluded = any_matches(settings_.selection.exclude, *array.variable);
-    for (const PlaneIndex::Plane& plane : array.stack.planes)
-      plane_seats_.push_back({&array.stack, &plane.position, array.candidates, is_excluded});
-    consumed_.insert(array.stack.sources.begin(), array.stack.sources.end());
+  void add_entries(const PlaneArray& array) {
+    const JoinEntry entry{.is_excluded = any_matches(settings_.selection.exclude, *array.variable)};
+    const double pascals = array.index.pascals_per_unit;
+    for (const PlaneIndex::Plane& plane : array.index.planes)
+      plane_entries_.push_back({entry, &plane.position, pascals, array.quantity});
+    consumed_.insert(array.index.sources.begin(), array.index.sources.end());
   }
 
-  std::span<const PlaneSeat> seats_of(const Array& array) const {
-    return std::span(plane_seats_).subspan(array.first_seat, array.stack.planes.size());
+  std::span<const PlaneEntry> entries_of(const PlaneArray& array) const {
+    return std::span(plane_entries_).subspan(array.first_entry, array.index.planes.size());
   }
 
-  // So that what selects the fields of a quantity selects what is left over of it too.
-  std::string owner_among(const std::vector<std::size_t>& candidates) const {
-    return sites_[candidates.front()]->names.front() + "/";
+  // With this owner, a pattern such as 't/*' selects a quantity's unpaired planes too.
+  std::string owner_for(const Quantity& quantity) const {
+    return description_of(quantity.fields.front()).names.front() + "/";
   }
 
-  void add_planes(const Array& array) {
-    for (std::size_t i = 0; i < array.stack.planes.size(); ++i) {
-      const PlaneSeat& seat = seats_of(array)[i];
-      Variable& plane =
-          planes_.emplace_back(seat.field ? paired(array, i, *seat.field) : array.views.plane(i));
-      // A stack has no more planes than 2^20.
+  void add_planes(const PlaneArray& array) {
+    for (std::size_t i = 0; i < array.index.planes.size(); ++i) {
+      const PlaneEntry& entry = entries_of(array)[i];
+      Variable& plane = planes_.emplace_back(entry.partner ? paired_plane(array, i, *entry.partner)
+                                                           : array.views.plane(i));
+      // An array has at most 2^20 planes.
       if (const std::optional<std::uint64_t> chunk = array.views.chunk_of(i))
-        plane.read_order = ((array.first_seat + *chunk) << 20) + i;
-      if (seat.field) continue;
-      plane.name += array.stack.planes[i].label;
-      plane.owner = owner_among(*array.candidates);
-      if (seat.is_ambiguous) plane.error = "its coordinates do not tell which field this plane is";
+        plane.read_order = ((array.first_entry + *chunk) << 20) + i;
+      if (entry.partner) continue;
+      plane.name += array.index.planes[i].label;
+      plane.owner = owner_for(*array.quantity);
+      if (entry.is_ambiguous())
+        plane.error = "its coordinates do not tell which field this plane is";
     }
     // Selecting an array must not hide the fields that it lacks.
-    for (const std::size_t i : *array.candidates) {
-      if (!field_seats_[i].plane && fields_[i].owner.empty())
+    for (const std::size_t i : array.quantity->fields) {
+      if (!field_entries_[i].partner && fields_[i].owner.empty())
         fields_[i].owner = array.variable->name;
     }
   }
 
-  Variable paired(const Array& array, std::size_t number, std::size_t field_number) {
+  Variable paired_plane(const PlaneArray& array, std::size_t number, std::size_t field_number) {
     Variable& field = fields_[field_number];
-    PlaneCheck found = checks_.check(array, number, field, *sites_[field_number]);
+    PlaneCheck found = checks_.check(array, number, field, description_of(field_number));
     Variable plane =
-        array.views.plane(number, found.alignment, shape_beside(array.views.shape(), field.shape));
+        array.views.plane(number, found.alignment, common_shape(array.views.shape(), field.shape));
     plane.error = std::move(found.error);
     field.owner = array.variable->name;
     if (plane.shape == field.shape) field.dimensions = plane.dimensions;
-    impersonate(plane, field);
+    copy_identity(plane, field);
     replace_attributes(plane, found.of_plane);
     replace_attributes(field, found.of_field);
     return plane;
   }
 
-  Variable join(const Array& array) {
+  Variable assemble(const PlaneArray& array) {
     const Shape& shape = array.views.shape();
     std::vector<Variable> planes;
     std::string error;
-    for (const PlaneSeat& seat : seats_of(array)) {
-      const std::size_t number = seat.field.value();
+    for (const PlaneEntry& entry : entries_of(array)) {
+      const std::size_t number = entry.partner.value();
       const Variable& field = fields_[number];
-      PlaneCheck found = checks_.check(array, planes.size(), field, *sites_[number]);
-      if (!field.error.empty()) {
-        error = field.error;
-      } else if (!found.error.empty()) {
-        error = found.error;
-      } else if (shape_beside(field.shape, shape) != shape || !found.of_plane.empty()) {
-        error = fmt::format("{} has another grid or other units than {}", field.name,
-                            array.variable->name);
-      }
+      PlaneCheck found = checks_.check(array, planes.size(), field, description_of(number));
+      error = field.error.empty() ? found.error : field.error;
+      if (error.empty() && (common_shape(field.shape, shape) != shape || !found.of_plane.empty()))
+        error = field.name + " has another grid or other units than " + array.variable->name;
       if (!error.empty()) break;
-      // Back from the field's order.
+      // Invert the alignment, to go from the field's order to the array's.
       found.alignment.first_column = (shape.back() - found.alignment.first_column) % shape.back();
       const Variable reshaped = PlaneViews(field, field.shape.size(), cache_).plane(0, {}, shape);
       planes.push_back(PlaneViews(reshaped, shape.size(), cache_).plane(0, found.alignment, shape));
     }
-    Variable joined = error.empty() ? stacked(*array.variable, std::move(planes)) : *array.variable;
-    joined.error = error;
-    return joined;
+    Variable assembled =
+        error.empty() ? array_of_planes(*array.variable, std::move(planes)) : *array.variable;
+    assembled.error = error;
+    return assembled;
   }
 
   void add_ambiguous_fields() {
     for (std::size_t i = 0; i < fields_.size(); ++i) {
-      if (!field_seats_[i].is_ambiguous) continue;
-      Variable& stand_in = planes_.emplace_back();
-      impersonate(stand_in, fields_[i]);
-      stand_in.error =
+      if (!field_entries_[i].is_ambiguous()) continue;
+      Variable& placeholder = planes_.emplace_back();
+      copy_identity(placeholder, fields_[i]);
+      placeholder.error =
           "its coordinates do not tell which plane this field is; add the time, level or member "
           "that they lack, or leave one field and one variable with --only or --exclude";
     }
   }
 
-  // Names say only what tells the fields of one file apart, which may not be what keeps them from
-  // matching.
-  void explain_lone_fields(std::vector<std::string>& notes) {
-    const auto is_lone = [&](std::size_t i) {
-      const FieldSeat& seat = field_seats_[i];
-      return !seat.plane && !seat.is_ambiguous && settings_.selection.includes(fields_[i]);
-    };
-    std::vector<bool> has_array(fields_.size());
-    bool is_explained = false;
-    for (const Array& array : arrays_) {
-      for (const std::size_t i : *array.candidates) has_array[i] = true;
-      const auto seats = seats_of(array);
-      const auto plane = std::ranges::find_if(
-          seats, [](const PlaneSeat& seat) { return !seat.field && !seat.is_ambiguous; });
-      const auto field = std::ranges::find_if(*array.candidates, is_lone);
-      if (is_explained || plane == seats.end() || field == array.candidates->end()) continue;
-      is_explained = true;
-      const PlaneIndex::Plane& example = array.stack.planes[plane - seats.begin()];
+  bool is_unmatched(std::size_t field) const {
+    return field_entries_[field].matches == 0 && settings_.selection.includes(fields_[field]);
+  }
+
+  // Gives one example in full, since a field's name omits what all fields of its file share, and
+  // that may be what differs.
+  void explain_unmatched_planes(std::vector<std::string>& notes) const {
+    for (const PlaneArray& array : arrays_) {
+      const auto entries = entries_of(array);
+      const auto plane = std::ranges::find(entries, 0U, &PlaneEntry::matches);
+      const std::vector<std::size_t>& fields = array.quantity->fields;
+      const auto field =
+          std::ranges::find_if(fields, [&](std::size_t i) { return is_unmatched(i); });
+      if (plane == entries.end() || field == fields.end()) continue;
+      const PlaneIndex::Plane& example = array.index.planes[plane - entries.begin()];
       const std::string& statistic = example.position.statistic;
-      notes.push_back(
+      return notes.push_back(
           fmt::format("no plane lies where {} does ({}), and no field where {}{} does{}",
-                      fields_[*field].name, sites_[*field]->text, array.variable->name,
+                      fields_[*field].name, description_of(*field).text, array.variable->name,
                       example.label, statistic.empty() ? "" : " (" + statistic + ")"));
     }
+  }
+
+  // For the first field that no array is named like.
+  void suggest_renaming(std::vector<std::string>& notes) const {
+    std::vector<bool> has_array(fields_.size());
+    for (const PlaneArray& array : arrays_) {
+      for (const std::size_t i : array.quantity->fields) has_array[i] = true;
+    }
     for (std::size_t i = 0; i < fields_.size(); ++i) {
-      if (has_array[i] || !is_lone(i)) continue;
-      const auto stranger = std::ranges::find_if(strangers_, [&](const Variable* variable) {
-        return element_count(variable->shape) >= element_count(fields_[i].shape) &&
-               !consumed_.contains(variable);
+      if (has_array[i] || !is_unmatched(i)) continue;
+      const auto array = std::ranges::find_if(dataset_.variables, [&](const Variable& variable) {
+        return may_hold_planes(variable) && !consumed_.contains(&variable) &&
+               element_count(variable.shape) >= element_count(fields_[i].shape);
       });
-      if (stranger == strangers_.end()) return;
+      if (array == dataset_.variables.end()) return;
       return notes.push_back(fmt::format(
           "no variable is called {0}; pair one with those fields as with --rename '{1}={0}'",
-          sites_[i]->names.front(), (*stranger)->name));
+          description_of(i).names.front(), array->name));
     }
   }
 
@@ -279,30 +288,28 @@ class Recaster {
   PlaneChecks checks_;
   std::shared_ptr<SlabCache> cache_;
 
-  // One of each for every field.
-  std::vector<std::shared_ptr<const FieldDescription>> sites_;
-  std::vector<FieldSeat> field_seats_;
-  // The fields of each quantity, under all its names after any renaming.
-  std::map<std::string, std::vector<std::size_t>> by_name_;
+  // One for each of `fields_`.
+  std::vector<FieldEntry> field_entries_;
+  // A field is listed under each of its names, after any renaming.
+  std::map<std::string, Quantity> quantities_;
 
-  std::deque<Array> arrays_;
-  std::vector<PlaneSeat> plane_seats_;
-  // Arrays that fields are named like, with their coordinates; and the arrays that none is.
+  std::deque<PlaneArray> arrays_;
+  std::vector<PlaneEntry> plane_entries_;
+  // The arrays that are named like fields, and their coordinates.
   std::set<const Variable*> consumed_;
-  std::vector<const Variable*> strangers_;
   std::vector<Variable> planes_;
 };
 
 }  // namespace
 
 void cut_into_planes(Dataset& arrays, Dataset& fields, const Settings& settings) {
-  Recaster(arrays, fields, settings).cut(arrays);
-  // GRIB has no attributes to hold them against. Those that locate a plane have been checked.
+  FieldMatcher(arrays, fields, settings).cut(arrays);
+  // GRIB has no such attributes, and those that give a plane's coordinates have been checked.
   arrays.attributes = fields.attributes;
 }
 
 void join_into_arrays(Dataset& fields, const Dataset& arrays, const Settings& settings) {
-  fields.variables = Recaster(arrays, fields, settings).join();
+  fields.variables = FieldMatcher(arrays, fields, settings).assemble_arrays();
 }
 
 }  // namespace repdiff

@@ -1,4 +1,4 @@
-// Lets a file of arrays meet a file of fields. Both come before any renaming.
+// Makes a file of arrays comparable with a file of fields. Call these before renaming variables.
 #pragma once
 
 #include "dataset/dataset.h"
@@ -10,9 +10,9 @@ inline bool holds_fields(const Dataset& dataset) {
   return !dataset.variables.empty() && dataset.variables.front().describe_field;
 }
 
-// Cuts each array of a field's quantity into planes. A plane that lies where a field does takes
-// that field's name, key and meaning, and both answer to the array's name as well. What cannot be
-// placed or checked becomes a variable with an error.
+// Cuts each array that is named like some fields into planes. A plane that pairs with a field takes
+// that field's name, key and required attributes, and the array's name selects both. What is
+// ambiguous or cannot be checked becomes a variable with an error.
 void cut_into_planes(Dataset& arrays, Dataset& fields, const Settings& settings);
 
 // Replaces the fields by arrays like those for which they have every plane.

@@ -1,4 +1,4 @@
-// Where the planes of an array lie, by the CF conventions and by what CDO, cfgrib and
+// Reads the coordinates of an array's planes, by the CF conventions and by what CDO, cfgrib and
 // grib_to_netcdf add to them.
 #include <fmt/format.h>
 
@@ -58,58 +58,58 @@ std::string statistic_in(const std::string& cell_methods) {
   return method;
 }
 
-class StackReader {
+class PlaneIndexReader {
  public:
-  StackReader(const Index& index, const Variable& array, std::size_t rank)
-      : index_(index),
+  PlaneIndexReader(const Index& file, const Variable& array, std::size_t rank)
+      : file_(file),
         array_(array),
         outer_(array.shape.begin(), array.shape.end() - static_cast<std::ptrdiff_t>(rank)),
-        stated_type_(index.text(array, "GRIB_typeOfLevel") + index.text(array, "level_type")) {}
+        stated_type_(file.text(array, "GRIB_typeOfLevel") + file.text(array, "level_type")) {}
 
   PlaneIndex read() && {
     constexpr std::uint64_t kMaxPlanes = 1 << 20;
     if (element_count(outer_) > kMaxPlanes) throw Error("it has more than 2^20 planes");
     PlaneIndex::Plane common;
-    common.position.statistic = statistic_in(index_.text(array_, "cell_methods"));
-    // cfgrib's "instant" says nothing, since it is all that some GRIB 1 accumulations say too.
-    if (const std::string kind = index_.text(array_, "GRIB_stepType");
+    common.position.statistic = statistic_in(file_.text(array_, "cell_methods"));
+    // cfgrib's "instant" is ignored, since it writes that for some GRIB 1 accumulations too.
+    if (const std::string kind = file_.text(array_, "GRIB_stepType");
         is_one_of(kind, {"avg", "accum", "max", "min"}))
       common.position.statistic = kind;
     common.position.level.type = level_type(stated_type_);
-    if (const Variable* member = index_.attribute(array_, "realization"))
+    if (const Variable* member = file_.attribute(array_, "realization"))
       common.position.member = all_numbers(*member).at(0);
-    stack_.planes.assign(element_count(outer_), common);
+    result_.planes.assign(element_count(outer_), common);
 
-    for (const std::string& dimension : array_.dimensions) consider(dimension);
-    std::istringstream names(index_.text(array_, "coordinates"));
-    for (std::string name; names >> name;) consider(name);
+    for (const std::string& dimension : array_.dimensions) add_coordinate(dimension);
+    std::istringstream names(file_.text(array_, "coordinates"));
+    for (std::string name; names >> name;) add_coordinate(name);
     for (const auto& [axis, coordinate] : coordinates_) {
       try {
-        apply(axis, coordinate);
+        read_coordinate(axis, coordinate);
       } catch (const Error& error) {
         throw Error(fmt::format("its coordinate {}: {}", coordinate.variable->name, error.what()));
       }
     }
     if (const Variable* mapping = named_by(array_, "grid_mapping")) {
       // CDO leaves a rotated grid's axes behind when it adds latitudes and longitudes.
-      for (const auto* axis : {mapping, index_.find(array_, "rlat"), index_.find(array_, "rlon")})
-        use(axis);
+      for (const auto* axis : {mapping, file_.find(array_, "rlat"), file_.find(array_, "rlon")})
+        add_source(axis);
     }
-    stack_.is_spectral = index_.text(array_, "CDI_grid_type") == "spectral";
+    result_.is_spectral = file_.text(array_, "CDI_grid_type") == "spectral";
     read_reduced_grid();
     make_labels_unique();
-    return std::move(stack_);
+    return std::move(result_);
   }
 
  private:
-  // cfgrib lists the levels of all of a dataset's variables for each of them.
-  bool names_its_levels() const { return index_.find(array_, stated_type_) != nullptr; }
+  // cfgrib gives each variable the level coordinates of all, and GRIB_typeOfLevel names its own.
+  bool names_level_coordinate() const { return file_.find(array_, stated_type_) != nullptr; }
 
   Axis axis_of(const Variable& variable) const {
     if (variable.dtype == DType::text) return Axis::other;
     const std::string name(hdf5::last_component(variable.name));
-    const std::string standard = index_.text(variable, "standard_name");
-    const std::string units = lower_case(index_.text(variable, "units"));
+    const std::string standard = file_.text(variable, "standard_name");
+    const std::string units = lower_case(file_.text(variable, "units"));
     const auto is_degrees = [&](const char* quantity, const char* abbreviation, char direction) {
       if (!standard.empty()) return standard == quantity;
       const std::size_t at = units.find_first_not_of("s_ ", 6);
@@ -124,17 +124,17 @@ class StackReader {
       return Axis::time;
     if (standard == "realization" || is_one_of(name, {"number", "member", "realization"}))
       return Axis::member;
-    if (names_its_levels()) return name == stated_type_ ? Axis::level : Axis::other;
-    const bool is_level = index_.text(variable, "axis") == "Z" ||
-                          !index_.text(variable, "positive").empty() ||
+    if (names_level_coordinate()) return name == stated_type_ ? Axis::level : Axis::other;
+    const bool is_level = file_.text(variable, "axis") == "Z" ||
+                          !file_.text(variable, "positive").empty() ||
                           level_units(units).first == "Pa" ||
                           is_one_of(name, {"level", "lev", "plev", "height", "depth", "surface"});
     return is_level ? Axis::level : Axis::other;
   }
 
-  // Takes up a coordinate, if it is the first of its kind.
-  void consider(const std::string& name) {
-    const Variable* variable = index_.find(array_, name);
+  // Of several coordinates of one kind, the first counts.
+  void add_coordinate(const std::string& name) {
+    const Variable* variable = file_.find(array_, name);
     if (variable == nullptr || variable == &array_) return;
     if (variable->dimensions.size() != variable->shape.size()) return;
     Coordinate coordinate{variable, Shape(array_.shape.size(), 0)};
@@ -159,21 +159,21 @@ class StackReader {
     if (axis != Axis::other) {
       coordinates_.emplace(axis, std::move(coordinate));
     } else if (within_planes == 0) {
-      if (!names_its_levels()) stack_.unread.push_back(variable);
+      if (!names_level_coordinate()) result_.unknown_coordinates.push_back(variable);
     } else if (variable->dimensions == std::vector{name}) {
-      use(variable);  // a projection's x or y
+      add_source(variable);  // a projection's x or y
     }
   }
 
   const Variable* named_by(const Variable& owner, const char* attribute) const {
-    return index_.find(owner, index_.text(owner, attribute));
+    return file_.find(owner, file_.text(owner, attribute));
   }
 
   void read_reduced_grid() {
     const Variable* latitudes = named_by(array_, "CDI_grid_latitudes");
     const Variable* lengths = named_by(array_, "CDI_grid_reduced_points");
-    use(latitudes);
-    use(lengths);
+    add_source(latitudes);
+    add_source(lengths);
     if (latitudes == nullptr || lengths == nullptr || latitudes->shape != lengths->shape) return;
     const std::vector<double> rows = all_numbers(*lengths);
     const auto is_count = [](double length) { return length >= 0 && length == std::floor(length); };
@@ -181,57 +181,58 @@ class StackReader {
     if (!std::ranges::all_of(rows, is_count) ||
         std::accumulate(rows.begin(), rows.end(), 0.0) != static_cast<double>(points))
       return;
-    stack_.latitude = {latitudes, Shape(array_.shape.size(), 0)};
-    stack_.row_lengths = lengths;
+    result_.latitude = {latitudes, Shape(array_.shape.size(), 0)};
+    result_.row_lengths = lengths;
   }
 
-  void use(const Variable* variable) {
-    if (variable != nullptr) stack_.sources.push_back(variable);
+  void add_source(const Variable* variable) {
+    if (variable != nullptr) result_.sources.push_back(variable);
   }
 
-  // Calls set(position, value, bounds) for each plane, which returns the value as text.
+  // Calls set(position, value, bounds) for each plane, and adds the text that it returns to the
+  // label.
   template <class Set>
-  void spread(const Coordinate& coordinate, Set set) {
+  void for_each_plane(const Coordinate& coordinate, Set set) {
     const Variable& variable = *coordinate.variable;
     const std::vector<double> values = all_numbers(variable);
     const Variable* of_bounds = named_by(variable, "bounds");
     std::vector<double> bounds;
     if (of_bounds != nullptr && element_count(of_bounds->shape) == 2 * values.size()) {
       bounds = all_numbers(*of_bounds);
-      use(of_bounds);
+      add_source(of_bounds);
     }
-    for (std::size_t i = 0; i < stack_.planes.size(); ++i) {
+    for (std::size_t i = 0; i < result_.planes.size(); ++i) {
       const Shape index = unravel(i, outer_);
       std::uint64_t at = 0;
       for (std::size_t axis = 0; axis < index.size(); ++axis)
         at += index[axis] * coordinate.strides[axis];
-      PlaneIndex::Plane& plane = stack_.planes[i];
+      PlaneIndex::Plane& plane = result_.planes[i];
       const std::string text =
           set(plane.position, values[at], bounds.empty() ? nullptr : &bounds[2 * at]);
       plane.label += fmt::format("/{}={}", hdf5::last_component(variable.name), text);
     }
   }
 
-  void apply(Axis axis, const Coordinate& coordinate) {
+  void read_coordinate(Axis axis, const Coordinate& coordinate) {
     const Variable& variable = *coordinate.variable;
-    use(&variable);
+    add_source(&variable);
     if (axis == Axis::latitude || axis == Axis::longitude) {
-      (axis == Axis::latitude ? stack_.latitude : stack_.longitude) = coordinate;
-      return use(named_by(variable, "bounds"));
+      (axis == Axis::latitude ? result_.latitude : result_.longitude) = coordinate;
+      return add_source(named_by(variable, "bounds"));
     }
-    if (axis == Axis::level) return apply_levels(coordinate);
-    const std::string units = index_.text(variable, "units");
+    if (axis == Axis::level) return read_levels(coordinate);
+    const std::string units = file_.text(variable, "units");
     if (axis == Axis::member || axis == Axis::lead) {
       const std::optional<double> unit = axis == Axis::lead ? seconds_in(units) : 1;
       if (!unit) throw Error(fmt::format("the units \"{}\" are not a length of time", units));
-      return spread(
+      return for_each_plane(
           coordinate, [&](PlaneCoordinates& position, double value, const double* /*bounds*/) {
             (axis == Axis::lead ? position.lead_time : position.member) = std::round(value * *unit);
             return number_text(value, 9);
           });
     }
-    const TimeAxis times(units, index_.text(variable, "calendar"));
-    spread(coordinate, [&](PlaneCoordinates& position, double value, const double* bounds) {
+    const TimeAxis times(units, file_.text(variable, "calendar"));
+    for_each_plane(coordinate, [&](PlaneCoordinates& position, double value, const double* bounds) {
       TimeAxis::Time time = times.at(value);
       (axis == Axis::time ? position.valid_time : position.reference_time) = time.seconds;
       if (axis != Axis::time || bounds == nullptr) return time.text;
@@ -241,13 +242,13 @@ class StackReader {
     });
   }
 
-  void apply_levels(const Coordinate& coordinate) {
+  void read_levels(const Coordinate& coordinate) {
     const Variable& variable = *coordinate.variable;
-    const std::string standard = index_.text(variable, "standard_name");
-    const std::string title = index_.text(variable, "long_name");
-    const std::pair<std::string, double> scale = level_units(index_.text(variable, "units"));
+    const std::string standard = file_.text(variable, "standard_name");
+    const std::string title = file_.text(variable, "long_name");
+    const std::pair<std::string, double> scale = level_units(file_.text(variable, "units"));
     Level common{level_type(stated_type_), scale.first};
-    const bool is_depth = index_.text(variable, "positive") == "down" ||
+    const bool is_depth = file_.text(variable, "positive") == "down" ||
                           hdf5::last_component(variable.name) == "depth";
     if (common.units == "m" && is_depth) common.units = "m down";
     const bool is_hybrid = standard.find("hybrid_sigma_pressure") != std::string::npos;
@@ -259,51 +260,50 @@ class StackReader {
       if (standard == "altitude" || title == "altitude") common.type = "heightAboveSea";
     }
     constexpr double kMostHectopascals = 1100;
-    stack_.pascals = 100;
-    spread(coordinate, [&](PlaneCoordinates& position, double value, const double* bounds) {
+    result_.pascals_per_unit = 100;
+    for_each_plane(coordinate, [&](PlaneCoordinates& position, double value, const double* bounds) {
       position.level = common;
       position.level.value = value * scale.second;
       if (bounds != nullptr)
         position.level.bounds = {bounds[0] * scale.second, bounds[1] * scale.second};
-      if (value > kMostHectopascals) stack_.pascals = 1;
+      if (value > kMostHectopascals) result_.pascals_per_unit = 1;
       return number_text(value, 7);
     });
     if (is_hybrid) read_coefficients();
   }
 
-  // CDO writes those of the interfaces, and their means for the levels between.
+  // CDO writes the hybrid coefficients of the interfaces, and their means for the levels between.
   void read_coefficients() {
     for (const std::string stem : {"hya", "hyb"}) {
-      const Variable* interfaces = index_.find(array_, stem + "i");
+      const Variable* interfaces = file_.find(array_, stem + "i");
       if (interfaces == nullptr) continue;
-      use(interfaces);
+      add_source(interfaces);
       std::vector<double> values = all_numbers(*interfaces);
-      stack_.coefficients.insert(stack_.coefficients.end(), values.begin(), values.end());
-      const Variable* levels = index_.find(array_, stem + "m");
+      result_.coefficients.insert(result_.coefficients.end(), values.begin(), values.end());
+      const Variable* levels = file_.find(array_, stem + "m");
       if (levels == nullptr || values.empty()) continue;
       for (std::size_t i = 1; i < values.size(); ++i)
         values[i - 1] = (values[i - 1] + values[i]) / 2;
       values.pop_back();
-      const auto near = [](double x, double y) { return std::abs(x - y) <= 1e-6 * std::abs(x); };
-      if (std::ranges::equal(values, all_numbers(*levels), near)) use(levels);
+      if (std::ranges::equal(values, all_numbers(*levels), same_coordinate)) add_source(levels);
     }
   }
 
   void make_labels_unique() {
     std::map<std::string, std::size_t> counts;
-    for (const PlaneIndex::Plane& plane : stack_.planes) ++counts[plane.label];
-    for (std::size_t i = 0; i < stack_.planes.size(); ++i) {
-      std::string& label = stack_.planes[i].label;
+    for (const PlaneIndex::Plane& plane : result_.planes) ++counts[plane.label];
+    for (std::size_t i = 0; i < result_.planes.size(); ++i) {
+      std::string& label = result_.planes[i].label;
       if (counts[label] > 1) label += fmt::format("/plane={}", i);
     }
   }
 
-  const Index& index_;
+  const Index& file_;
   const Variable& array_;
   Shape outer_;
   std::string stated_type_;
   std::map<Axis, Coordinate> coordinates_;
-  PlaneIndex stack_;
+  PlaneIndex result_;
 };
 
 }  // namespace
@@ -318,7 +318,7 @@ std::vector<std::string> Conventions::names_of(const Variable& array) const {
   const std::size_t end = name.find_last_not_of("0123456789");
   if (index_->is_from_cdo() && end < name.size() - 1 && name[end] == '_')
     names.push_back(name.substr(0, end));
-  // Its var167 of GRIB 1 is another parameter in each table.
+  // CDO's var167 is another parameter in each table of GRIB 1.
   if (const Variable* table = index_->attribute(array, "table");
       table != nullptr && table->error.empty() && is_integer(table->dtype)) {
     for (const double number : all_numbers(*table))
@@ -328,7 +328,7 @@ std::vector<std::string> Conventions::names_of(const Variable& array) const {
 }
 
 PlaneIndex Conventions::plane_index_of(const Variable& array, std::size_t rank) const {
-  return StackReader(*index_, array, rank).read();
+  return PlaneIndexReader(*index_, array, rank).read();
 }
 
 }  // namespace repdiff
