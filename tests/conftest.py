@@ -23,6 +23,7 @@ class Program:
         printed = f"{run.stdout}{run.stderr}"
         assert not re.search(r"Sanitizer:|: runtime error: ", printed), printed
         assert may_crash or "crashed while reading" not in printed, printed
+        assert "a bug in repdiff" not in printed, printed
         return run
 
     def json(self, *arguments, **options):

@@ -16,7 +16,7 @@
 namespace repdiff {
 namespace {
 
-// Without paths, so that the same runs give the same policy wherever they lie.
+// The preface names no paths, so that the same runs give the same policy in any directory.
 std::string preface_of(const Calibration& calibration) {
   Page page({.width = 96});
   page.paragraph({}, {fmt::format("Written by `repdiff calibrate`, with a threshold of {:.1f} "

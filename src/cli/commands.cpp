@@ -17,7 +17,6 @@
 #include "cli/output_files.h"
 #include "cli/paths.h"
 #include "cli/process.h"
-#include "cli/restart.h"
 #include "cli/terminal.h"
 #include "driver/paths.h"
 #include "driver/stats.h"
@@ -65,7 +64,7 @@ Style style_of(const Arguments& arguments, const Communicator* communicator) {
   return style;
 }
 
-// Before the run, so that a mistake costs no time, and after it, when all its files are known.
+// Called before the run, so that a mistake costs no time, and again when all its inputs are known.
 void check_outputs(const Arguments& arguments, const std::vector<FileResult>& files) {
   std::vector<std::string> inputs = arguments.files;
   inputs.insert(inputs.end(), {arguments.settings.policy_path, arguments.settings.truth});
@@ -104,10 +103,10 @@ void apply_policy(Arguments& arguments, const Communicator* communicator) {
   arguments.settings.policy_checksum = std::hash<std::string>()(file.read_some(0, file.size()));
 }
 
-RunResult compare_runs(Arguments& arguments, char** argv, Communicator* communicator) {
+RunResult compare_runs(Arguments& arguments, Communicator* communicator) {
   const std::vector<std::string>& files = arguments.files;
   if (communicator == nullptr && is_directory(files[0]))
-    arguments.settings.unreadable = restart_after_faults(argv);
+    arguments.settings.unreadable = fork_worker();
   return run_work(arguments, communicator, [&](Settings& settings) {
     // With one limit for all steps, the spread of the last would excuse a bug in the first.
     if (arguments.command == kCalibrate && settings.by.empty())
@@ -116,7 +115,7 @@ RunResult compare_runs(Arguments& arguments, char** argv, Communicator* communic
   });
 }
 
-ExitStatus compare(Arguments arguments, char** argv, Communicator* communicator) {
+ExitStatus compare(Arguments arguments, Communicator* communicator) {
   Settings& settings = arguments.settings;
   const ReportFormat& format =
       *std::ranges::find(report_formats(), arguments.format, &ReportFormat::name);
@@ -126,11 +125,11 @@ ExitStatus compare(Arguments arguments, char** argv, Communicator* communicator)
   if (is_root(communicator)) check_outputs(arguments, {});
   if (!settings.policy_path.empty()) apply_policy(arguments, communicator);
 
-  RunResult run = compare_runs(arguments, argv, communicator);
+  RunResult run = compare_runs(arguments, communicator);
   if (!is_root(communicator)) return kWithinTolerance;
-  if (std::string doubt = doubt_about(arguments.files, run.verdict <= Verdict::close);
-      !doubt.empty())
-    run.warnings.push_back(std::move(doubt));
+  if (std::string hint = pairing_hint(arguments.files, run.verdict <= Verdict::close);
+      !hint.empty())
+    run.warnings.push_back(std::move(hint));
   const bool shows_table = format.name == "table" && !arguments.quiet;
   if (!arguments.quiet) format.write(run, style_of(arguments, communicator), write_output);
   // Open MPI 5 moves a part of a line to standard error if that is written while it forwards
@@ -147,10 +146,10 @@ ExitStatus compare(Arguments arguments, char** argv, Communicator* communicator)
   return run.verdict == Verdict::error ? kNotCompared : kDifferent;
 }
 
-ExitStatus calibrate(Arguments arguments, char** argv, Communicator* communicator) {
+ExitStatus calibrate(Arguments arguments, Communicator* communicator) {
   arguments.settings = measuring(arguments.settings);
   if (is_root(communicator)) check_outputs(arguments, {});
-  const RunResult run = compare_runs(arguments, argv, communicator);
+  const RunResult run = compare_runs(arguments, communicator);
   if (!is_root(communicator)) return kWithinTolerance;
   check_outputs(arguments, run.files);
   write_calibration(arguments, run, style_of(arguments, communicator));
@@ -175,7 +174,7 @@ ExitStatus stats(const Arguments& arguments, Communicator* communicator) {
   return status;
 }
 
-ExitStatus run(const Arguments& arguments, char** argv, Communicator* communicator) {
+ExitStatus run(const Arguments& arguments, Communicator* communicator) {
   if (!arguments.message.empty()) {
     if (is_root(communicator)) write_output(arguments.message);
     return kWithinTolerance;
@@ -184,10 +183,9 @@ ExitStatus run(const Arguments& arguments, char** argv, Communicator* communicat
       is_root(communicator) && !pattern.empty())
     write_complaint(pattern);
   const auto start = std::chrono::steady_clock::now();
-  const ExitStatus status = arguments.command == kStats ? stats(arguments, communicator)
-                            : arguments.command == kCalibrate
-                                ? calibrate(arguments, argv, communicator)
-                                : compare(arguments, argv, communicator);
+  const ExitStatus status = arguments.command == kStats       ? stats(arguments, communicator)
+                            : arguments.command == kCalibrate ? calibrate(arguments, communicator)
+                                                              : compare(arguments, communicator);
   if (arguments.profile && is_root(communicator)) {
     using Milliseconds = std::chrono::duration<double, std::milli>;
     const double processor = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
@@ -211,11 +209,12 @@ int run_command(char** argv, Communicator* communicator) {
   ExitStatus status = kNotCompared;
   std::string failure;
   try {
-    status = run(parse_arguments(words, is_root(communicator)), argv, communicator);
+    status = run(parse_arguments(words, is_root(communicator)), communicator);
   } catch (const std::exception& error) {
     failure = error.what();
     if (is_root(communicator)) write_complaint(failure);
   }
+  if (status == kNotCompared && is_root(communicator)) report_shortage();
   if (communicator != nullptr) communicator->finish(failure);
   return is_root(communicator) ? status : kWithinTolerance;
 }

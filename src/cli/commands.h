@@ -5,7 +5,7 @@ namespace repdiff {
 
 class Communicator;
 
-// Returns the exit status. In a team, only the root writes anything, and the others return 0.
+// Returns the exit status. Under MPI only the root rank writes anything, and the others return 0.
 int run_command(char** argv, Communicator* communicator);
 
 }  // namespace repdiff

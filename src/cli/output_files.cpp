@@ -69,7 +69,7 @@ void remove_older_report(const std::string& path, const std::vector<std::string>
     check_output_path(path, files);
     fs::remove(fs::canonical(path));
   } catch (const std::exception&) {
-    // What is wrong with the path is said when the report is to be written.
+    // A bad path is reported later, by check_output_path().
   }
 }
 
@@ -78,13 +78,14 @@ void write_atomically(const std::string& path, const std::function<void(const Te
     if (succeeded) return;
     throw Error(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
   };
-  // Through a link, rather than in its place, even if it leads to no file yet.
+  // A symbolic link is followed rather than replaced, even if its target does not exist yet.
   fs::path end = fs::weakly_canonical(path);
   while (fs::is_symlink(end)) end = fs::weakly_canonical(end.parent_path() / fs::read_symlink(end));
   const std::string target = end;
   const std::string draft = fmt::format("{}.{}.tmp", target, ::getpid());
   std::FILE* file = std::fopen(draft.c_str(), "wx");
   require(file != nullptr);
+  const TemporaryPath unless_renamed(draft);
   try {
     write([&](std::string_view text) {
       require(std::fwrite(text.data(), 1, text.size(), file) == text.size());
@@ -94,7 +95,6 @@ void write_atomically(const std::string& path, const std::function<void(const Te
     require(std::rename(draft.c_str(), target.c_str()) == 0);
   } catch (...) {
     if (file != nullptr) std::fclose(file);
-    std::remove(draft.c_str());
     throw;
   }
 }

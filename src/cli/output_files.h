@@ -9,7 +9,7 @@
 
 namespace repdiff {
 
-// By its extension. Throws Error if that names none.
+// The format that the path's extension names. Throws Error if there is none.
 const ReportFormat& format_for_file(const std::string& path);
 
 // Throws Error if `path` is one of `inputs` under any name, or has no directory to be written in.

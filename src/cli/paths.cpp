@@ -20,8 +20,7 @@ std::string unmatched_pattern(const std::vector<std::string>& paths) {
   return {};
 }
 
-std::string doubt_about(const std::vector<std::string>& paths, bool passed) {
-  // As from `old/*.nc new/*.nc`.
+std::string pairing_hint(const std::vector<std::string>& paths, bool passed) {
   std::map<fs::path, std::set<fs::path>> folders;
   for (const fs::path path : paths) folders[path.parent_path()].insert(path.filename());
   const auto is_in_last = [&](const fs::path& name) {

@@ -1,4 +1,4 @@
-// What a shell makes of paths, where that is probably not what was meant.
+// Hints for paths that a shell has expanded, or left unexpanded, against the user's intent.
 #pragma once
 
 #include <string>
@@ -6,10 +6,11 @@
 
 namespace repdiff {
 
-// Empty unless one is a pattern that the shell has passed on as it stands.
+// A message if one of the paths is an unexpanded glob; else empty.
 std::string unmatched_pattern(const std::vector<std::string>& paths);
 
-// About A and the others, the first of the paths being A; empty if there is none.
-std::string doubt_about(const std::vector<std::string>& paths, bool passed);
+// A warning if a failed run was given the files of two directories, as by `old/*.nc new/*.nc`; else
+// empty.
+std::string pairing_hint(const std::vector<std::string>& paths, bool passed);
 
 }  // namespace repdiff

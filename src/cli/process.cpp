@@ -2,18 +2,23 @@
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <string>
+#include <cstring>
+#include <exception>
+#include <new>
 #include <system_error>
+#include <thread>
 
 #include "formats/io/fault.h"
-#include "formats/io/input_file.h"
 #include "formats/io/mapping.h"
 #include "model/error.h"
 #include "report/printable.h"
@@ -21,22 +26,88 @@
 namespace repdiff {
 namespace {
 
+constexpr std::size_t kMaxRestarts = 50;
+// What a worker gets when its parent is killed. Unlike SIGKILL, it lets the worker tidy up.
+constexpr int kParentDied = SIGUSR2;
+
+std::atomic<pid_t> worker = 0;
+std::atomic<bool> allocation_failed = false;
+
+void on_fault(const char* in_library, const char* elsewhere) {
+  if (LibraryCall::is_active()) die_reading(in_library);
+  die({elsewhere, is_memory_short() ? ": the machine ran out of memory; try fewer --threads"
+                                    : ": this is a bug in repdiff, not a fault in the files"});
+}
+
 void on_crash(int signal, siginfo_t* about, void* /*context*/) {
   if (const char* file = signal == SIGBUS ? file_mapped_at(about->si_addr) : nullptr)
     die_reading(file, "the file shrank while it was being read, or its disk failed");
-  die_reading("crashed while reading it; the file is probably damaged");
+  on_fault("crashed while reading it; the file is probably damaged",
+           signal == SIGABRT ? "aborted" : "crashed");
+}
+
+// TBB throws where nothing can catch it when it cannot start a thread.
+void on_terminate() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::exception& error) {
+    if (!LibraryCall::is_active() || dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
+      die({error.what(), ": repdiff or the machine failed, not the files; try fewer --threads"});
+  } catch (...) {
+    // Handled as any other abort.
+  }
+  std::abort();
 }
 
 void on_interrupt(int signal) {
-  InputFile::remove_temporary_files();
+  if (const pid_t child = worker; child > 0 && ::kill(child, SIGKILL) == 0)
+    ::waitpid(child, nullptr, 0);
+  remove_temporary_files();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+void end_with_parent(pid_t parent) {
+  std::signal(kParentDied, on_interrupt);
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::sigaddset(&signals, kParentDied);
+  ::sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+  ::prctl(PR_SET_PDEATHSIG, kParentDied);
+  if (::getppid() != parent) leave(2);
+}
+
+// Returns the worker's exit status.
+int wait_for(pid_t child) {
+  worker = child;
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) die({"lost track of its worker process"});
+  }
+  worker = 0;
+  remove_temporary_files();
+  if (WIFEXITED(status)) return WEXITSTATUS(status);
+  if (WTERMSIG(status) == SIGKILL)
+    die(
+        {"its worker process was killed, probably because the machine ran out of memory; try fewer "
+         "--threads"});
+  die({"its worker process ended early (", ::strsignal(WTERMSIG(status)),
+       "): repdiff or the machine failed, not the files"});
+}
+
+bool can_start_thread() {
+  try {
+    std::thread([] {}).join();
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
 }
 
 }  // namespace
 
 void guard_process() {
-  // Or an input would be opened in the place of a closed stream.
+  // Otherwise an input could be given the descriptor of a closed standard stream.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
   }
@@ -60,7 +131,46 @@ void guard_process() {
   ::mallopt(M_MMAP_THRESHOLD, 16 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
-  std::atexit([] { die_reading("a format library gave up on it; the file is probably damaged"); });
+  std::atexit([] {
+    on_fault("a format library gave up on it; the file is probably damaged", "exited early");
+  });
+  std::set_terminate(on_terminate);
+  std::set_new_handler([] {
+    allocation_failed = true;
+    throw std::bad_alloc();
+  });
+}
+
+std::map<std::string, std::string> fork_worker() {
+  // If SIGCHLD is ignored, the worker's status is lost.
+  std::signal(SIGCHLD, SIG_DFL);
+  const pid_t parent = ::getpid();
+  FileFault* const fault = share_faults_with_children();
+  std::map<std::string, std::string> unreadable;
+  while (fault != nullptr) {
+    const pid_t child = ::fork();
+    if (child < 0) break;
+    if (child == 0) {
+      fault->is_awaited = true;
+      end_with_parent(parent);
+      return unreadable;
+    }
+    const int status = wait_for(child);
+    if (fault->file[0] == '\0') leave(status);
+    if (!unreadable.emplace(fault->file.data(), fault->cause.data()).second ||
+        unreadable.size() > kMaxRestarts)
+      die({fault->file.data(), ": ", fault->cause.data()});
+    *fault = {};
+  }
+  // Without a worker the files are still compared, but a crash ends the run.
+  return unreadable;
+}
+
+void report_shortage() {
+  if (allocation_failed || is_memory_short() || !can_start_thread())
+    write_complaint(
+        "the machine is short of memory or threads, so the files may well be sound; try fewer "
+        "--threads");
 }
 
 void write_output(std::string_view text) {

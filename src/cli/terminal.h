@@ -1,4 +1,4 @@
-// What depends on whether a person is watching.
+// Colour, width and the progress bar, which depend on whether output goes to a terminal.
 #pragma once
 
 #include <thread>

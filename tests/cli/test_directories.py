@@ -1,13 +1,10 @@
 """Whole runs: two directories."""
 
-import fcntl
 import fnmatch
 import json
 import os
 import resource
 import shutil
-import signal
-import subprocess
 
 import numpy as np
 import pytest
@@ -80,29 +77,6 @@ def test_a_damaged_file_does_not_stop_the_rest(repdiff, root, runs, damage):
     result = repdiff(*runs)
     assert result.returncode == 2
     assert "f10.nc" in result.stderr
-
-
-def test_nor_does_a_crash(repdiff, runs):
-    """A lease stalls the program as it opens the file, and it is then sent a library's signal."""
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGIO])
-    with open(runs[1] / "f10.nc") as held:
-        try:
-            fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
-        except OSError:
-            pytest.skip("this file system has no leases")
-        command = [repdiff.path, *runs, "--threads", "1", "--format", "json"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-            assert signal.sigtimedwait([signal.SIGIO], 60)
-            process.send_signal(signal.SIGSEGV)
-            output, complaint = process.communicate()
-    assert process.returncode == 2
-    assert b"f10.nc: crashed" in complaint
-    assert [file["verdict"] for file in json.loads(output)["files"]][1:] == [
-        "close",
-        "error",
-        "identical",
-        "close",
-    ]
 
 
 def test_links_are_followed_but_not_loops(repdiff, runs):

@@ -120,7 +120,7 @@ def test_pipes_and_odd_paths_give_the_same_result(repdiff, root, tmp_path, suffi
 
 
 @pytest.mark.parametrize("fault", [signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE])
-def test_a_crash_while_reading_is_status_2_with_the_name(repdiff, root, tmp_path, fault):
+def test_a_crash_outside_a_library_is_not_blamed_on_the_file(repdiff, root, tmp_path, fault):
     command = [repdiff.path, "--threads", "1", "-", root / "testdata" / "old.nc"]
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(
@@ -131,7 +131,7 @@ def test_a_crash_while_reading_is_status_2_with_the_name(repdiff, root, tmp_path
         time.sleep(0.05)
         process.send_signal(fault)
         assert process.wait() == 2
-        assert process.stderr.read().startswith(b"repdiff: -: crashed")
+        assert b"a bug in repdiff, not a fault in the files" in process.stderr.read()
     assert not list(tmp_path.iterdir())
 
 

@@ -7,6 +7,7 @@
 
 #include "formats/grib/codes.h"
 #include "formats/grib/window.h"
+#include "formats/io/fault.h"
 #include "model/error.h"
 
 namespace repdiff::grib {
@@ -20,6 +21,7 @@ class ImageReader {
   ImageReader(const InputFile& file, Extent data) : input_(file, data) {}
 
   Owned<opj_image_t> decode() {
+    const LibraryCall call;
     const Owned<opj_codec_t> codec(opj_create_decompress(OPJ_CODEC_J2K), opj_destroy_codec);
     const Owned<opj_stream_t> stream(opj_stream_create(Window::kForData, OPJ_TRUE),
                                      opj_stream_destroy);

@@ -107,6 +107,7 @@ class Handle {
   }
 
  private:
+  LibraryCall call_;
   std::string message_;
   std::size_t size_;
   std::unique_lock<std::mutex> lock_;

@@ -8,6 +8,7 @@
 
 #include "formats/grib/codes.h"
 #include "formats/grib/unpack.h"
+#include "formats/io/fault.h"
 #include "model/error.h"
 
 namespace repdiff::grib {
@@ -43,6 +44,7 @@ class PngCodes final : public CodeStream {
 
  private:
   void next_row() {
+    const LibraryCall call;
     if (width_ == 0) {
       guarded([&] {
         // Ancillary chunks mean nothing here, and a damaged one could ask for any amount of memory.

@@ -10,6 +10,7 @@
 #include <new>
 
 #include "formats/hdf5/shuffle.h"
+#include "formats/io/fault.h"
 #include "model/error.h"
 
 namespace repdiff::hdf5 {
@@ -183,6 +184,7 @@ bool can_decode(const Pipeline& pipeline) {
 }
 
 Produced ChunkDecoder::decompress(const Filter& filter, Bytes in, std::span<std::byte> out) {
+  const LibraryCall call;
   std::size_t size = 0;
   switch (filter.id) {
     case Filter::kDeflate:

@@ -8,8 +8,8 @@
 
 namespace repdiff::hdf5 {
 
-// Ends the process as for any unreadable input if, while it lives, this thread computes for longer
-// than `seconds`. Waiting for a disk or a core does not count.
+// Blames the file and ends the process if this thread computes for longer than `seconds` while the
+// watchdog lives. Waiting for a disk or a core does not count.
 class Watchdog {
  public:
   Watchdog(const InputFile& file, double seconds);

@@ -1,22 +1,46 @@
 #include "formats/io/fault.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
+#include <atomic>
+#include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <memory>
 #include <utility>
-
-#include "formats/io/input_file.h"
 
 namespace repdiff {
 namespace {
 
 thread_local const char* file_being_read = nullptr;
+thread_local int library_depth = 0;
 
-void (*last_resort)(const char*, const char*) = nullptr;
+// Fixed in size, because signal handlers and a parent process read it.
+struct ExitRecords {
+  static constexpr std::size_t kSlots = 256;
+  enum State : char { kFree, kClaimed, kReady };
 
-// Where a handler can run after a library has overflowed the thread's stack.
+  std::array<std::atomic<State>, kSlots> states;
+  std::array<std::array<char, PATH_MAX>, kSlots> temporary_paths;
+  FileFault fault;
+};
+
+ExitRecords private_records;
+ExitRecords* exit_records = &private_records;
+
+template <std::size_t N>
+void copy_text(const char* text, std::array<char, N>& to) {
+  *::stpncpy(to.data(), text, N - 1) = '\0';
+}
+
+// When several threads fail at once, only the first returns from this.
+void claim_exit() {
+  static std::atomic_flag claimed;
+  while (claimed.test_and_set()) ::pause();
+}
+
+// Lets a signal handler run after a library has overflowed the thread's own stack.
 struct SignalStack {
   SignalStack() {
     stack_t current{};
@@ -43,31 +67,76 @@ ReadingScope::ReadingScope(const std::string& file_name)
 
 ReadingScope::~ReadingScope() { file_being_read = outer_; }
 
-void set_last_resort(void (*handler)(const char* file, const char* cause)) {
-  last_resort = handler;
+LibraryCall::LibraryCall() { ++library_depth; }
+LibraryCall::~LibraryCall() { --library_depth; }
+bool LibraryCall::is_active() { return library_depth > 0; }
+
+TemporaryPath::TemporaryPath(std::string path) : path_(std::move(path)) {
+  for (; slot_ < ExitRecords::kSlots; ++slot_) {
+    auto expected = ExitRecords::kFree;
+    if (!exit_records->states[slot_].compare_exchange_strong(expected, ExitRecords::kClaimed))
+      continue;
+    copy_text(path_.c_str(), exit_records->temporary_paths[slot_]);
+    exit_records->states[slot_] = ExitRecords::kReady;
+    return;
+  }
 }
 
-void die_reading(const char* cause) { die_reading(file_being_read, cause); }
+TemporaryPath::~TemporaryPath() {
+  ::unlink(path_.c_str());
+  if (slot_ < ExitRecords::kSlots) exit_records->states[slot_] = ExitRecords::kFree;
+}
 
-void die_reading(const char* file, const char* cause) {
-  if (last_resort != nullptr && file != nullptr) last_resort(file, cause);
-  std::array<char, 4096> line{};
-  std::size_t length = 0;
-  const auto append = [&](const char* text) {
-    for (; *text != '\0' && length + 1 < line.size(); ++text) {
-      line[length++] = static_cast<unsigned char>(*text) < ' ' ? '?' : *text;
-    }
-  };
-  append("repdiff: ");
-  if (file != nullptr) {
-    append(file);
-    append(": ");
+FileFault* share_faults_with_children() {
+  void* shared = ::mmap(nullptr, sizeof(ExitRecords), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) return nullptr;
+  exit_records = new (shared) ExitRecords;
+  return &exit_records->fault;
+}
+
+void remove_temporary_files() {
+  for (std::size_t slot = 0; slot < ExitRecords::kSlots; ++slot) {
+    if (exit_records->states[slot] != ExitRecords::kReady) continue;
+    ::unlink(exit_records->temporary_paths[slot].data());
+    exit_records->states[slot] = ExitRecords::kFree;
   }
-  append(cause);
+}
+
+bool is_memory_short() {
+  constexpr std::size_t kProbe = std::size_t{256} << 20;
+  void* probe = ::mmap(nullptr, kProbe, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return probe == MAP_FAILED || ::munmap(probe, kProbe) != 0;
+}
+
+void die(std::initializer_list<const char*> parts) {
+  claim_exit();
+  std::array<char, 4096> line{"repdiff: "};
+  std::size_t length = std::strlen(line.data());
+  for (const char* text : parts) {
+    for (; *text != '\0' && length + 1 < line.size(); ++text)
+      line[length++] = static_cast<unsigned char>(*text) < ' ' ? '?' : *text;
+  }
   line[length++] = '\n';
   [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, line.data(), length);
-  InputFile::remove_temporary_files();
+  remove_temporary_files();
   ::_exit(2);
+}
+
+void die_reading(const char* file, const char* cause) {
+  if (file == nullptr) die({cause});
+  if (!exit_records->fault.is_awaited) die({file, ": ", cause});
+  claim_exit();
+  copy_text(cause, exit_records->fault.cause);
+  copy_text(file, exit_records->fault.file);
+  ::_exit(2);
+}
+
+void die_reading(const char* cause) {
+  // One large request may fail where the other files could still be read.
+  if (errno == ENOMEM) cause = "the machine has too little memory to read it";
+  if (is_memory_short()) die({"the machine ran out of memory; try fewer --threads"});
+  die_reading(file_being_read, cause);
 }
 
 }  // namespace repdiff

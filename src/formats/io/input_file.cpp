@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -18,16 +16,6 @@
 
 namespace repdiff {
 namespace {
-
-// A fixed table, because a signal handler walks it.
-std::array<std::atomic<const char*>, 256> temporary_paths;
-
-void replace_temporary_path(const char* from, const char* to) {
-  for (auto& slot : temporary_paths) {
-    const char* expected = from;
-    if (slot.compare_exchange_strong(expected, to)) return;
-  }
-}
 
 [[noreturn]] void throw_errno(std::string_view action) {
   throw Error(fmt::format("{}: {}", action, std::generic_category().message(errno)));
@@ -74,13 +62,13 @@ InputFile::InputFile(std::string name) : InputFile() {
 }
 
 void InputFile::make_temporary_file(const NextBytes& next) {
-  path_ = std::filesystem::absolute(std::filesystem::temp_directory_path() / "repdiff-XXXXXX");
-  const int copy = ::mkostemp(path_.data(), O_CLOEXEC);
-  if (copy < 0) throw_errno(fmt::format("cannot create {} (set TMPDIR)", path_));
-  temporary_ = true;
-  replace_temporary_path(nullptr, path_.c_str());
+  std::string path =
+      std::filesystem::absolute(std::filesystem::temp_directory_path() / "repdiff-XXXXXX");
+  const int copy = ::mkostemp(path.data(), O_CLOEXEC);
+  if (copy < 0) throw_errno(fmt::format("cannot create {} (set TMPDIR)", path));
+  temporary_.emplace(path);
   try {
-    for (auto bytes = next(); !bytes.empty(); bytes = next()) write_all(bytes, copy, path_);
+    for (auto bytes = next(); !bytes.empty(); bytes = next()) write_all(bytes, copy, path);
   } catch (...) {
     ::close(copy);
     throw;
@@ -91,15 +79,11 @@ void InputFile::make_temporary_file(const NextBytes& next) {
 
 InputFile::~InputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (temporary_) {
-    ::unlink(path_.c_str());
-    replace_temporary_path(path_.c_str(), nullptr);
-  }
 }
 
 // Only on demand, since it takes a system call for each directory above the file.
 std::string InputFile::path() const {
-  return temporary_ ? path_ : std::filesystem::canonical(name_).string();
+  return temporary_ ? temporary_->path() : std::filesystem::canonical(name_).string();
 }
 
 void InputFile::read(std::uint64_t offset, std::span<std::byte> into) const {
@@ -149,12 +133,6 @@ void InputFile::check_unchanged() const {
   if (now.st_size != opened_.st_size || now.st_mtim.tv_sec != opened_.st_mtim.tv_sec ||
       now.st_mtim.tv_nsec != opened_.st_mtim.tv_nsec) {
     throw Error("the file was written to while it was being read");
-  }
-}
-
-void InputFile::remove_temporary_files() {
-  for (const auto& slot : temporary_paths) {
-    if (const char* path = slot.load()) ::unlink(path);
   }
 }
 

@@ -6,8 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
+
+#include "formats/io/fault.h"
 
 namespace repdiff {
 
@@ -16,7 +19,7 @@ class InputFile {
   // "-" is standard input. It, and any other pipe, is first copied to a temporary file, since every
   // format needs to seek. Throws Error.
   explicit InputFile(std::string name);
-  // A temporary file of what next() returns, until that is nothing.
+  // A temporary file, filled by calling next() until it returns no bytes.
   using NextBytes = std::function<std::span<const std::byte>()>;
   InputFile(std::string name, const NextBytes& next);
   ~InputFile();
@@ -41,21 +44,18 @@ class InputFile {
   // Whether the two names differ, but a symbolic link makes them one file.
   bool is_alias_of(const InputFile& other) const;
 
-  // Removes all temporary files. Safe in a signal handler.
-  static void remove_temporary_files();
-
  private:
   InputFile() = default;
   void make_temporary_file(const NextBytes& next);
 
   std::string name_;
-  std::string path_;  // of a temporary file
+  std::optional<TemporaryPath> temporary_;
   int descriptor_ = -1;
-  bool temporary_ = false;
   struct stat opened_ {};
 };
 
-// As git-annex and download caches name files: by a hash. Links to one of those show equal content.
+// Whether the name is a hash, as in git-annex and download caches, where equal files share a
+// target.
 bool is_named_by_content(const std::string& path);
 
 }  // namespace repdiff

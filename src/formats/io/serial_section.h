@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "formats/io/fault.h"
 #include "kernel/kernel.h"
 
 namespace repdiff {
@@ -19,6 +20,7 @@ class SerialSection {
   static std::chrono::nanoseconds time_held();
 
  private:
+  LibraryCall call_;
   // Some filter plugins turn on flushing to zero as they load.
   PreciseArithmetic restores_mode_;
 };

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/io/fault.h"
 #include "model/error.h"
 
 namespace repdiff::numpy {
@@ -26,6 +27,7 @@ Inflater::Inflater(const InputFile& file, const Member& member)
 Inflater::~Inflater() = default;
 
 std::size_t Inflater::inflate(std::span<std::byte> into) {
+  const LibraryCall call;
   inflate_state& state = *state_;
   state.next_out = reinterpret_cast<std::uint8_t*>(into.data());
   state.avail_out = static_cast<std::uint32_t>(into.size());
