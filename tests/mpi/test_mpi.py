@@ -217,3 +217,16 @@ def test_a_rank_that_dies_or_freezes_ends_the_job(launch, tmp_path, rank, fate, 
     assert cause in errors
     assert not output
     assert not (tmp_path / "report.json").exists()
+
+
+def test_a_rank_compares_directories_without_forking(launch, tmp_path):
+    for side in "ab":
+        (tmp_path / side).mkdir()
+        with open(tmp_path / side / "zeros.f32", "wb") as sparse:
+            sparse.truncate(2**38)
+    job = launch((2, tmp_path, ["a", "b", "--threads", "1"]))
+    rank = busy_rank(job, 1)
+    children = Path(f"/proc/{rank}/task/{rank}/children").read_text()
+    os.kill(rank, signal.SIGKILL)
+    outcome(job)
+    assert children == ""
