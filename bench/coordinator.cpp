@@ -35,11 +35,10 @@ std::uint64_t hand_out_empty_tasks(Communicator& communicator) {
 
 std::uint64_t merge_summaries(Communicator& communicator) {
   constexpr std::uint64_t kRounds = 2'000;
-  TileFindings total{{{}}, {{}}};
+  TileResults total{{{}}, {{}}};
   for (std::uint64_t round = 0; round < kRounds; ++round) {
     const auto take = [&](std::size_t /*rank*/, Payload& payload) {
-      total.measured.front().summary.merge(
-          std::get<TileFindings>(payload).measured.front().summary);
+      total.measured.front().summary.merge(std::get<TileResults>(payload).measured.front().summary);
     };
     communicator.exchange(total, take, [&] { return total; });
   }

@@ -1,7 +1,7 @@
 # The format libraries, with the fifty or so that they need, take longer to load than a small file
 # takes to compare. So the code that calls each is a module, opened by src/formats/io/module.cpp
-# when a file needs it. Modules take repdiff_core, repdiff_array and repdiff_io from the program
-# that opens them.
+# when a file needs it. Modules take the project's own libraries from the program that opens
+# them.
 add_custom_target(repdiff_modules)
 # Those that users run.
 add_custom_target(repdiff_programs)
@@ -34,9 +34,9 @@ endfunction()
 
 # repdiff_program(TARGET SOURCES...) is add_executable for a program that reads files.
 function(repdiff_program target)
-  # All of these three, not only what the program itself calls.
+  # All of these, not only what the program itself calls.
   add_executable(${target} ${ARGN} $<TARGET_OBJECTS:repdiff_core> $<TARGET_OBJECTS:repdiff_array>
-                 $<TARGET_OBJECTS:repdiff_io>)
+                 $<TARGET_OBJECTS:repdiff_dataset> $<TARGET_OBJECTS:repdiff_io>)
   target_link_libraries(${target} PRIVATE repdiff_io)
   target_link_options(${target} PRIVATE LINKER:--as-needed,--export-dynamic)
   set_target_properties(${target} PROPERTIES ${repdiff_search_path})

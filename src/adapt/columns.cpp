@@ -1,12 +1,14 @@
-#include "adapt/columns.h"
-
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
+#include "adapt/adapters.h"
 #include "adapt/match.h"
 #include "array/views.h"
+#include "dataset/cells.h"
 #include "formats/io/stored_array.h"
+#include "model/line_pattern.h"
+#include "model/numeral.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {
@@ -28,8 +30,7 @@ ReadBytes columns_reader(const std::shared_ptr<const std::vector<Variable>>& col
   };
 }
 
-}  // namespace
-
+// The rows and columns of a dataset that is a table of several columns and no more; else empty.
 Shape table_shape(const Dataset& dataset) {
   if (!dataset.is_textual()) return {};
   const std::vector<const Variable*> columns = candidates_for_unnamed(dataset, {});
@@ -39,30 +40,34 @@ Shape table_shape(const Dataset& dataset) {
   return {element_count(columns.front()->shape), columns.size()};
 }
 
-bool fits_table(const Input& array, const Shape& table) {
-  if (table.empty() || !array.dataset().is_unnamed || array.is_untyped()) return false;
-  const Shape& shape = array.dataset().variables.front().shape;
+// Whether the array has the table's number of columns or, if it has no shape, its number of values.
+bool is_matrix_for(const DatasetPtr& array, const DatasetPtr& text) {
+  if (!array || !text || !array->is_unnamed || array->is_untyped()) return false;
+  const Shape table = table_shape(*text);
+  if (table.empty()) return false;
+  const Shape& shape = array->variables.front().shape;
   if (shape.size() == 2) return shape.back() == table.back();
-  return shape == Shape{element_count(table)} && (array.lacks_shape() || table.front() == 1);
+  return shape == Shape{element_count(table)} && (array->reshape || table.front() == 1);
 }
 
-void cut_into_columns(Input& array, const Dataset& table) {
-  array.suggest_shape(table_shape(table));
-  Dataset& dataset = array.dataset();
-  const auto matrix = std::make_shared<const Variable>(dataset.variables.front());
-  dataset.variables.clear();
-  dataset.is_unnamed = false;
-  dataset.keep_order = true;
+void cut_into_columns(Dataset& array, const Dataset& table) {
+  const auto matrix = std::make_shared<const Variable>(
+      array.reshape ? std::exchange(array.reshape, nullptr)(table_shape(table))
+                    : array.variables.front());
+  array.variables.clear();
+  array.is_unnamed = false;
+  array.keep_order = true;
   Box column = Box::whole(matrix->shape);
   column.count.back() = 1;
   for (const Variable* like : candidates_for_unnamed(table, {})) {
-    Variable& own = dataset.variables.emplace_back(section_of(matrix, column, 0, 1));
+    Variable& own = array.variables.emplace_back(section_of(matrix, column, 0, 1));
     own.name = like->name;
     own.required_attributes = like->required_attributes;
     ++column.start.back();
   }
 }
 
+// Makes one matrix of a table's columns. Throws Error unless they are all of one type.
 void join_columns(Dataset& table) {
   const auto columns = std::make_shared<std::vector<Variable>>();
   for (const Variable* column : candidates_for_unnamed(table, {})) {
@@ -82,6 +87,46 @@ void join_columns(Dataset& table) {
   table.variables = {std::move(matrix)};
   table.implied.clear();
   table.is_unnamed = true;
+}
+
+// Rulers and comments say nothing, and a line with numbers has variables of its own.
+bool is_only_words(std::string_view pattern) {
+  if (pattern == text::kUnitsMark) return true;
+  return text::kCommentSigns.find(pattern.front()) == std::string_view::npos &&
+         pattern.find(text::kFieldMark) == std::string_view::npos &&
+         std::ranges::any_of(pattern,
+                             [](char c) { return text::is_ascii_letter(c) || (c & 0x80) != 0; });
+}
+
+}  // namespace
+
+void check_words_beside_array(const Dataset& text, const Selection& selection) {
+  const auto words = std::ranges::find_if(text.variables, is_words);
+  if (words == text.variables.end() || !selection.includes(*words)) return;
+  const Operand operand{text.label, *words};
+  const std::optional<std::uint64_t> found = find_cell(
+      operand,
+      [](std::string_view line, std::uint64_t /*position*/) { return is_only_words(line); });
+  if (!found) return;
+  throw Error(text.label + ": " + words->locate(*found) + " says \"" +
+              excerpt(cell_at(operand, *found), 0) +
+              "\", and an array has no words to match; if it does not matter, leave it out with "
+              "--ignore-lines");
+}
+
+void split_into_columns(Pair& pair, const Selection& selection) {
+  const bool a_is_matrix = is_matrix_for(pair.a, pair.b);
+  DatasetPtr& table = a_is_matrix ? pair.b : pair.a;
+  DatasetPtr& array = a_is_matrix ? pair.a : pair.b;
+  const auto cut = [&](Dataset& own) { cut_into_columns(own, *table); };
+  if (is_matrix_for(pair.truth, table)) replace(pair.truth, cut);
+  if (is_matrix_for(array, table)) {
+    replace(array, cut);
+    check_words_beside_array(*table, selection);
+    replace(table, [](Dataset& own) { std::erase_if(own.variables, is_words); });
+  } else if (is_matrix_for(pair.a, pair.truth)) {
+    replace(pair.truth, join_columns);
+  }
 }
 
 }  // namespace repdiff

@@ -1,9 +1,9 @@
-#include "adapt/epochs.h"
-
+// One instant may be counted from any epoch, in any unit.
 #include <algorithm>
 #include <iterator>
 #include <map>
 
+#include "adapt/adapters.h"
 #include "dataset/calendar.h"
 #include "formats/io/memory_variable.h"
 #include "formats/netcdf/index.h"
@@ -41,11 +41,11 @@ class TimeUnits {
 };
 
 // Throws Error.
-std::unique_ptr<Variable> converted(const Match& match, const TimeAxis& to, const TimeAxis& from) {
+Variable converted(const Match& match, const TimeAxis& to, const TimeAxis& from) {
   constexpr std::uint64_t kMostTimes = 1 << 24;
-  auto times = std::make_unique<Variable>(*match.b);
+  Variable times = *match.b;
   Properties required_attributes =
-      times->required_attributes ? *times->required_attributes : Properties();
+      times.required_attributes ? *times.required_attributes : Properties();
   const auto counts_time = [](const Property& property) {
     return property.name == "units" || property.name == "calendar";
   };
@@ -53,47 +53,43 @@ std::unique_ptr<Variable> converted(const Match& match, const TimeAxis& to, cons
   if (match.a->required_attributes)
     std::ranges::copy_if(*match.a->required_attributes, std::back_inserter(required_attributes),
                          counts_time);
-  times->required_attributes = std::make_shared<Properties>(std::move(required_attributes));
+  times.required_attributes = std::make_shared<Properties>(std::move(required_attributes));
   if (to == from) return times;
-  if (element_count(times->shape) > kMostTimes) throw Error("it has too many times to convert");
-  std::vector<double> numbers = all_numbers(*times);
+  if (element_count(times.shape) > kMostTimes) throw Error("it has too many times to convert");
+  std::vector<double> numbers = all_numbers(times);
   const std::vector<double> stored = numbers;
   for (double& number : numbers) number = to.converted(number, from);
   // The tolerance of large times could absorb a shift of the epoch alone.
-  if (numbers != stored && !match.a->attribute("units").empty() && match.a->shape == times->shape &&
+  if (numbers != stored && !match.a->attribute("units").empty() && match.a->shape == times.shape &&
       all_numbers(*match.a) == stored)
     throw Error("it counts the same numbers from another epoch");
   const auto bytes = std::as_bytes(std::span(numbers));
-  times->open = numbers_in_memory("", DType::f64, times->shape, {bytes.begin(), bytes.end()}).open;
-  times->encoding = {.nan_is_missing =
-                         times->encoding.missing_count > 0 || times->encoding.nan_is_missing};
-  times->storage_key.clear();
+  times.open = numbers_in_memory("", DType::f64, times.shape, {bytes.begin(), bytes.end()}).open;
+  times.encoding = {.nan_is_missing =
+                        times.encoding.missing_count > 0 || times.encoding.nan_is_missing};
+  times.storage_key.clear();
   return times;
 }
 
 }  // namespace
 
-std::vector<std::unique_ptr<Variable>> align_epochs(std::span<Match> matches, const Dataset& a,
-                                                    const Dataset& b, const Selection& selection) {
+void align_epochs(Pair& pair, const Selection& selection) {
   const auto are_coordinates = [](const Match& match) {
-    return match.a != nullptr && match.b != nullptr && match.a->role == Role::coordinate;
+    return match.is_paired() && match.a->role == Role::coordinate;
   };
-  std::vector<std::unique_ptr<Variable>> aligned;
-  if (std::ranges::none_of(matches, are_coordinates)) return aligned;
-  const TimeUnits in_a(a);
-  const TimeUnits in_b(b);
-  for (Match& match : matches) {
+  if (std::ranges::none_of(pair.matches, are_coordinates)) return;
+  const TimeUnits in_a(*pair.a);
+  const TimeUnits in_b(*pair.b);
+  for (Match& match : pair.matches) {
     if (!are_coordinates(match) || in_a.are_excluded(*match.a, selection)) continue;
     const auto [x, y] = std::pair(in_a.of(*match.a), in_b.of(*match.b));
     if (x == y && match.a->attribute("units") == match.b->attribute("units")) continue;
     try {
-      aligned.push_back(converted(match, {x.first, x.second}, {y.first, y.second}));
-      match.b = aligned.back().get();
+      match.b = pair.keep(converted(match, {x.first, x.second}, {y.first, y.second}));
     } catch (const Error&) {
       // They are no times, or cannot be converted. Their units decide, as any others do.
     }
   }
-  return aligned;
 }
 
 }  // namespace repdiff

@@ -17,11 +17,10 @@ namespace {
 
 using Variables = std::vector<const Variable*>;
 
-Variables all_of(std::initializer_list<std::span<const Variable>> lists) {
+Variables pointers_to(std::span<const Variable> variables, const Variables& more = {}) {
   Variables all;
-  for (const std::span<const Variable> list : lists) {
-    for (const Variable& variable : list) all.push_back(&variable);
-  }
+  for (const Variable& variable : variables) all.push_back(&variable);
+  all.insert(all.end(), more.begin(), more.end());
   return all;
 }
 
@@ -60,7 +59,7 @@ void pair_across_schemes(std::vector<Match>& matches, Variables& unused) {
   }
 }
 
-const Variable* only_variable(const Dataset& dataset, const Shape& bare,
+const Variable* only_variable(const Dataset& dataset, const Shape& unnamed,
                               const Selection& selection) {
   const Variables chosen = candidates_for_unnamed(dataset, selection);
   if (chosen.size() > 1) {
@@ -70,7 +69,7 @@ const Variable* only_variable(const Dataset& dataset, const Shape& bare,
     const std::string as_table =
         dataset.is_textual() && example.key.empty()
             ? fmt::format(" (as a table it is {}x{}, and the array is {})",
-                          element_count(example.shape), chosen.size(), shape_text(bare))
+                          element_count(example.shape), chosen.size(), shape_text(unnamed))
             : "";
     throw Error(fmt::format(
         "an array without a name pairs with one variable, but the {} file has {}{}; choose one, as "
@@ -91,12 +90,13 @@ std::vector<Match> match_unnamed(const Dataset& a, const Dataset& b, const Selec
 void add_implied(std::vector<Match>& matches, const Dataset& a, const Dataset& b) {
   for (const auto& [dataset, side] : {std::pair(&a, &Match::a), std::pair(&b, &Match::b)}) {
     for (const Variable& implied : dataset->implied) {
-      const auto lone = std::ranges::find_if(matches, [&, side = side](const Match& match) {
+      const auto unpaired = std::ranges::find_if(matches, [&, side = side](const Match& match) {
         return match.*side == nullptr && match.named->key == implied.key;
       });
-      if (lone == matches.end()) continue;
-      (*lone).*side = &implied;
-      std::rotate(matches.begin(), lone, lone + 1);
+      if (unpaired == matches.end()) continue;
+      (*unpaired).*side = &implied;
+      unpaired->source = unpaired->a;
+      std::rotate(matches.begin(), unpaired, unpaired + 1);
     }
   }
 }
@@ -113,58 +113,33 @@ void drop_orphaned_attributes(std::vector<Match>& matches) {
   });
 }
 
-std::string key_values(const std::vector<Properties>& side, const std::set<std::string>& names) {
-  std::vector<std::string> values;
-  for (const Properties& identity_keys : side) {
-    std::vector<std::string> parts;
-    for (const Property& facet : identity_keys) {
-      if (names.contains(facet.name)) parts.push_back(property_text(facet));
-    }
-    std::string value = parts.empty() ? "none" : fmt::format("{}", fmt::join(parts, " "));
-    if (std::ranges::find(values, value) != values.end()) continue;
-    if (values.size() == 3) return fmt::format("{}, ...", fmt::join(values, ", "));
-    values.push_back(std::move(value));
-  }
-  return fmt::format("{}", fmt::join(values, ", "));
-}
-
-bool match_without(const std::vector<Properties>& a, const std::vector<Properties>& b,
-                   const std::set<std::string>& ignored) {
-  const auto keys = [&](const std::vector<Properties>& side) {
-    std::unordered_multiset<std::string> all;
-    for (const Properties& identity_keys : side) all.insert(identity_text(identity_keys, ignored));
-    return all;
-  };
-  return keys(a) == keys(b);
-}
-
 }  // namespace
 
 std::vector<const Variable*> candidates_for_unnamed(const Dataset& dataset,
                                                     const Selection& selection) {
-  Variables chosen = all_of({dataset.variables});
+  Variables chosen = pointers_to(dataset.variables);
   std::erase_if(chosen,
                 [&](const Variable* v) { return v->is_attribute || !selection.includes(*v); });
   return chosen;
 }
 
 std::vector<Match> match_variables(const Dataset& a, const Dataset& b, const Selection& selection,
-                                   const ChosenAttributes& attributes) {
-  const bool is_bare = a.is_unnamed || b.is_unnamed;
+                                   const std::array<Variables, 2>& attributes) {
+  const bool has_unnamed = a.is_unnamed || b.is_unnamed;
   const auto named = [&](const Dataset& own) {
-    return std::span(own.variables).first(is_bare ? 0 : own.variables.size());
+    return std::span(own.variables).first(has_unnamed ? 0 : own.variables.size());
   };
   std::vector<Match> matches;
-  for (const Variable* variable : all_of({named(a), attributes.a}))
+  for (const Variable* variable : pointers_to(named(a), attributes[0]))
     matches.push_back({variable, nullptr, variable});
-  Variables unused = all_of({named(b), attributes.b});
+  Variables unused = pointers_to(named(b), attributes[1]);
   const bool by_key = a.is_textual() == b.is_textual();
   pair_by(matches, unused, [&](const Variable& variable, bool /*in_a*/) {
     return by_key && !variable.key.empty() ? static_cast<char>(variable.key_scheme) + variable.key
                                            : variable.name;
   });
   if (by_key) pair_across_schemes(matches, unused);
-  // Printed values keep their partners when a line's wording changes, which `words` reports.
+  // Textual variables keep their partners when a line's wording changes, which `words` reports.
   pair_by(matches, unused, [](const Variable& variable, bool in_a) {
     const bool takes_part = variable.open_text && !variable.is_attribute;
     return takes_part ? "=" + variable.name : std::string(in_a ? "a" : "b");
@@ -174,43 +149,13 @@ std::vector<Match> match_variables(const Dataset& a, const Dataset& b, const Sel
 
   std::erase_if(matches, [&](const Match& match) { return !selection.includes(*match.named); });
   drop_orphaned_attributes(matches);
-  if (is_bare)
+  if (has_unnamed)
     std::ranges::copy(match_unnamed(a, b, selection), std::inserter(matches, matches.begin()));
   if (!a.keep_order) {
     std::ranges::stable_sort(matches, natural_less,
                              [](const Match& m) -> std::string_view { return m.named->name; });
   }
   return matches;
-}
-
-std::string explain_unmatched(const std::vector<Match>& matches) {
-  const auto missing = std::ranges::count(matches, nullptr, &Match::b);
-  if (missing == 0 || missing != std::ranges::count(matches, nullptr, &Match::a)) return {};
-  std::vector<Properties> a;
-  std::vector<Properties> b;
-  std::set<std::string> names;
-  for (const Match& match : matches) {
-    if (match.a != nullptr && match.b != nullptr) continue;
-    if (!match.named->identity_keys) return {};
-    for (const Property& facet :
-         (match.a != nullptr ? a : b).emplace_back(match.named->identity_keys())) {
-      names.insert(facet.name);
-    }
-  }
-
-  // Ignore every fact, then heed again each one that does not keep the fields from matching.
-  std::set<std::string> differing = names;
-  for (const std::string& name : names) {
-    differing.erase(name);
-    if (!match_without(a, b, differing)) differing.insert(name);
-  }
-  if (differing.empty() || differing.size() > 2) return {};
-  const bool none_match = 2 * static_cast<std::size_t>(missing) == matches.size();
-  return fmt::format("{}, because only the {} differ{}: {} in A, {} in B",
-                     none_match ? "no field matches"
-                                : fmt::format("{} fields of each file have no match", missing),
-                     fmt::join(differing, " and the "), differing.size() == 1 ? "s" : "",
-                     key_values(a, differing), key_values(b, differing));
 }
 
 }  // namespace repdiff

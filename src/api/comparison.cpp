@@ -75,7 +75,8 @@ Judgement Comparison::judge(const Tolerance& tolerance) const {
   const bool by_extremes = rule.config.limits.on && rule.config.limits != gathered.limits;
   if (by_extremes) apply_limits(summary, rule.config.limits);
   Judgement judgement = repdiff::judge(rule, summary);
-  if (by_extremes && summary.differing > 1 && judgement.reason.starts_with("1 value "))
+  if (by_extremes && summary.differing > 1 && summary.beyond == 1 &&
+      judgement.statistics.failing == 1)
     judgement.reason.insert(0, "at least ");
   return judgement;
 }

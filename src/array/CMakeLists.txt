@@ -1,3 +1,2 @@
-add_library(repdiff_array STATIC views.cpp ../dataset/calendar.cpp ../dataset/spelling.cpp)
-target_sources(repdiff_array PRIVATE bands.cpp transpose.cpp)
+add_library(repdiff_array STATIC bands.cpp transpose.cpp views.cpp)
 target_link_libraries(repdiff_array PUBLIC repdiff_internals fmt::fmt)

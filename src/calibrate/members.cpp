@@ -25,7 +25,7 @@ std::optional<Defect> defect_of(const Member& member) {
   const FileResult& file = *std::ranges::max_element(member, {}, &FileResult::verdict);
   if (file.verdict <= Verdict::close) return std::nullopt;
   Defect defect{file.verdict, file.reason, "--exclude-files " + file.name};
-  if (!file.name.empty() && file.reason.find(file.name) == std::string::npos)
+  if (!file.name.empty() && (file.verdict != Verdict::error || !file.variables.empty()))
     defect.reason = file.name + ": " + file.reason;
   const auto failed = std::ranges::find_if(
       file.variables, [](const VariableResult& variable) { return !variable.judgement.passed(); });

@@ -80,6 +80,16 @@ std::vector<Contrast> differences(const Properties& a, const Properties& b) {
 
 }  // namespace
 
+std::optional<std::size_t> axis_named(const std::string& name, const Variable& variable) {
+  if (name.empty() || variable.dtype == DType::text || variable.is_attribute) return std::nullopt;
+  const auto named = std::ranges::find(variable.dimensions, name);
+  if (named != variable.dimensions.end()) return named - variable.dimensions.begin();
+  for (std::size_t axis = 0; axis < variable.shape.size(); ++axis) {
+    if (name == std::to_string(axis)) return axis;
+  }
+  return std::nullopt;
+}
+
 std::string property_text(const Property& property) {
   if (property.numbers.empty()) return property.text;
   return fmt::format("{}{}{}", fmt::join(property.numbers, ", "), property.text.empty() ? "" : " ",
@@ -88,8 +98,8 @@ std::string property_text(const Property& property) {
 
 std::string identity_text(const Properties& identity_keys, const std::set<std::string>& ignored) {
   std::string key;
-  for (const Property& facet : identity_keys) {
-    if (!ignored.contains(facet.name)) key += facet.name + '\0' + property_text(facet) + '\0';
+  for (const Property& each : identity_keys) {
+    if (!ignored.contains(each.name)) key += each.name + '\0' + property_text(each) + '\0';
   }
   return key;
 }
@@ -119,26 +129,20 @@ std::string structure_difference(const Variable& a, const Variable& b, std::stri
   return {};
 }
 
-std::string attribute_difference(const Variable& a, const Variable& b, const Selection& selection) {
+bool are_assumed_floats(const Variable& a, const Variable& b) {
+  return std::min(a.typing, b.typing) != Typing::stated && a.dtype == b.dtype &&
+         (a.dtype == DType::f32 || a.dtype == DType::f64);
+}
+
+std::vector<Property> attribute_differences(const Variable& a, const Variable& b) {
   if (a.required_attributes == b.required_attributes) return {};
   static const Properties kNone;
-  auto found = differences(a.required_attributes ? *a.required_attributes : kNone,
-                           b.required_attributes ? *b.required_attributes : kNone);
-  // By name only, so that '*@*' lets no other unit or grid through.
-  std::erase_if(found, [&](const Contrast& contrast) {
-    return any_names(selection.exclude, a.name + "@" + contrast.name());
-  });
-  if (found.empty()) return {};
-  std::vector<std::string> names;
-  for (const Contrast& contrast : found) {
-    // The others, such as "scanning mode", are no attributes, and none is harmless.
-    if (contrast.name().find(' ') == std::string::npos)
-      names.push_back(a.name + "@" + contrast.name());
-  }
-  return found.front().text() +
-         (found.size() > 1 ? " (and " + count_text(found.size() - 1, "more difference") + ")"
-                           : "") +
-         (names.size() == found.size() ? exclusion_hint(names) : "");
+  std::vector<Property> found;
+  for (const Contrast& contrast :
+       differences(a.required_attributes ? *a.required_attributes : kNone,
+                   b.required_attributes ? *b.required_attributes : kNone))
+    found.push_back({contrast.name(), contrast.text()});
+  return found;
 }
 
 std::vector<std::string> provenance_notes(const Properties& a, const Properties& b) {

@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "dataset/dataset.h"
-#include "options/selection.h"
 
 namespace repdiff {
 
+// The axis that a dimension's name or an axis's number means for this variable, if it has one.
+std::optional<std::size_t> axis_named(const std::string& name, const Variable& variable);
+
 std::string property_text(const Property& property);
 
-// Equal for equal facets, leaving out those that are `ignored`.
+// Equal for equal keys, leaving out those that are `ignored`.
 std::string identity_text(const Properties& identity_keys,
                           const std::set<std::string>& ignored = {});
 
@@ -26,8 +28,11 @@ std::string dimension_difference(const Variable& a, const std::set<std::string>&
 std::string structure_difference(const Variable& a, const Variable& b,
                                  std::string_view name_of_b = "B");
 
-// How the two differ in meaning, but for attributes that are excluded; empty if they do not.
-std::string attribute_difference(const Variable& a, const Variable& b, const Selection& selection);
+// Whether both are f32 or f64 only because of a --dtype for all files.
+bool are_assumed_floats(const Variable& a, const Variable& b);
+
+// The required attributes in which the two differ, each with a sentence that says how.
+std::vector<Property> attribute_differences(const Variable& a, const Variable& b);
 
 // Differences that are worth a note, and no more. There are only a few, however many differ.
 std::vector<std::string> provenance_notes(const Properties& a, const Properties& b);

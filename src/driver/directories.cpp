@@ -13,7 +13,9 @@
 #include "driver/files.h"
 #include "driver/listing.h"
 #include "engine/map.h"
+#include "execute/communicator.h"
 #include "formats/input.h"
+#include "judge/file.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -34,27 +36,27 @@ std::size_t open_sets_limit(std::size_t files_each) {
 // One path below the directories.
 struct Item {
   std::string name;
-  // For each run that has an entry for it: its result, which is still open if both sides have it.
+  // For each run that has an entry for it: its result, which is pending if both sides have it.
   std::vector<FileResult> results{};
   std::string truth{};
 };
 
-bool is_open(const FileResult& file) {
+bool is_pending(const FileResult& file) {
   return file.presence == Presence::both && file.reason.empty();
 }
 
-// Of the item's results, those that were open when it was listed.
-std::vector<FileResult*> open_among(std::vector<FileResult>& results, const Item& item) {
-  std::vector<FileResult*> open;
+// Of the item's results, those that were pending when it was listed.
+std::vector<FileResult*> pending_among(std::vector<FileResult>& results, const Item& item) {
+  std::vector<FileResult*> pending;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (is_open(item.results[i])) open.push_back(&results[i]);
+    if (is_pending(item.results[i])) pending.push_back(&results[i]);
   }
-  return open;
+  return pending;
 }
 
-FileSet file_set(const Item& item, std::span<FileResult* const> open) {
-  FileSet names{open.front()->a, {}, item.truth};
-  for (const FileResult* file : open) names.others.push_back(file->b);
+FileSet file_set(const Item& item, std::span<FileResult* const> pending) {
+  FileSet names{pending.front()->a, {}, item.truth};
+  for (const FileResult* file : pending) names.others.push_back(file->b);
   return names;
 }
 
@@ -72,44 +74,44 @@ class DirectoryRun {
       : run_(run), settings_(settings), usage_(usage) {}
 
   void compare(Communicator* communicator) {
-    const std::vector<Load> loads = list_alike(communicator);
+    const std::vector<Load> loads = list_on_all_ranks(communicator);
     Progress* progress = settings_.resources.progress;
     if (progress != nullptr) progress->files.total = items_.size();
 
-    FileFindings found;
-    found.results.resize(items_.size());
+    FileResults found;
+    found.files.resize(items_.size());
     const auto together = [&](std::size_t i) {
       std::vector<FileResult> results = compare_item(items_[i], communicator);
-      if (communicator->is_root()) found.results[i] = std::move(results);
+      if (communicator->is_root()) found.files[i] = std::move(results);
     };
-    spread(communicator, loads, together, [&](std::span<const std::size_t> batch) {
+    distribute(communicator, loads, together, [&](std::span<const std::size_t> batch) {
       std::atomic<std::size_t> next = 0;
       tbb::parallel_for(std::size_t{0}, open_sets_limit(1 + run_.runs.size()), [&](std::size_t) {
         for (std::size_t n = next++; n < batch.size(); n = next++) {
           // Isolated, or a thread that waits for its tiles would start on other files meanwhile.
           tbb::this_task_arena::isolate(
-              [&] { found.results[batch[n]] = compare_item(items_[batch[n]], nullptr); });
+              [&] { found.files[batch[n]] = compare_item(items_[batch[n]], nullptr); });
           if (progress != nullptr) ++progress->files.done;
         }
       });
     });
     found.usage = usage_.marks();
-    collect(communicator, found, [&](FileFindings& other) {
+    gather(communicator, found, [&](FileResults& other) {
       for (std::size_t i = 0; i < items_.size(); ++i) {
-        if (!other.results.at(i).empty()) found.results[i] = std::move(other.results[i]);
+        if (!other.files.at(i).empty()) found.files[i] = std::move(other.files[i]);
       }
       usage_.add_marks(other.usage);
     });
     if (!is_root(communicator)) return;
-    if (settings_.wants_maps) map_worst(found.results);
-    hand_over(found.results);
+    if (settings_.wants_maps) map_worst(found.files);
+    store(found.files);
   }
 
  private:
   Scope scope_of(const std::string& name) const { return {settings_, usage_, name, true}; }
 
   // The loads are needed only by a team, whose processes must all list the same.
-  std::vector<Load> list_alike(Communicator* communicator) {
+  std::vector<Load> list_on_all_ranks(Communicator* communicator) {
     try {
       list();
     } catch (const std::exception& error) {
@@ -124,7 +126,8 @@ class DirectoryRun {
     for (std::size_t i = 0; i < items_.size(); ++i) {
       loads[i].weight = kOverhead;
       for (const FileResult& file : items_[i].results) {
-        const std::uint64_t size = is_open(file) ? size_of_file(file.a) + size_of_file(file.b) : 0;
+        const std::uint64_t size =
+            is_pending(file) ? size_of_file(file.a) + size_of_file(file.b) : 0;
         loads[i].weight += size;
         bytes += size;
         listed += fmt::format("{}\n{}\n{}\n{}\n", file.b, items_[i].truth, file.reason, size);
@@ -170,7 +173,7 @@ class DirectoryRun {
       for (const ListedFile& file : files) {
         const auto [found, is_new] = by_name.emplace(file.name, items_.size());
         if (is_new) items_.push_back({file.name});
-        items_[found->second].results.push_back(first_look(file, run));
+        items_[found->second].results.push_back(listed_result(file, run));
       }
     }
     std::ranges::stable_sort(items_, natural_less, &Item::name);
@@ -183,7 +186,8 @@ class DirectoryRun {
       return file.presence == presence && file.error.empty() &&
              scope_of(file.name).resolve_for_file().criteria.*allowed;
     };
-    run_.files_left_out += excuse(files, excused, &ListedFile::name, "file", where, run_.warnings);
+    run_.files_left_out +=
+        take_out(files, excused, &ListedFile::name, "file", where, run_.warnings);
   }
 
   // A model that wrote nothing still leaves its settings and logs, or a .gitkeep. A run without
@@ -209,7 +213,7 @@ class DirectoryRun {
         b, missing.front()));
   }
 
-  FileResult first_look(const ListedFile& file, std::size_t run) const {
+  FileResult listed_result(const ListedFile& file, std::size_t run) const {
     FileResult result;
     result.name = file.name;
     result.run = run;
@@ -218,10 +222,9 @@ class DirectoryRun {
     result.a = fs::path(run_.a) / file.name;
     result.b = fs::path(run_.runs[run].path) / file.name_in_b;
     if (!file.error.empty()) {
-      result.reason = file.error;
+      give_up(result, file.error);
     } else if (file.presence != Presence::both) {
-      result.verdict = Verdict::different;
-      result.reason = file.presence == Presence::only_in_a ? "missing from B" : "only in B";
+      judge_absence(result);
     }
     return result;
   }
@@ -232,7 +235,7 @@ class DirectoryRun {
     for (Item& item : items_) {
       if (const auto twin = truths.find(item.name); twin != truths.end()) {
         item.truth = fs::path(settings_.truth) / twin->second;
-      } else if (std::ranges::any_of(item.results, is_open)) {
+      } else if (std::ranges::any_of(item.results, is_pending)) {
         lacking.push_back(item.name);
       }
     }
@@ -243,19 +246,19 @@ class DirectoryRun {
 
   std::vector<FileResult> compare_item(const Item& item, Communicator* communicator) const {
     std::vector<FileResult> results = item.results;
-    const std::vector<FileResult*> open = open_among(results, item);
-    if (open.empty()) {
+    const std::vector<FileResult*> pending = pending_among(results, item);
+    if (pending.empty()) {
       group_extras(results);
       return results;
     }
     std::vector<FileResult> compared =
-        compare_files(file_set(item, open), scope_of(item.name), 0, communicator);
-    for (std::size_t i = 0; i < open.size(); ++i) {
+        compare_files(file_set(item, pending), scope_of(item.name), communicator);
+    for (std::size_t i = 0; i < pending.size(); ++i) {
       FileResult& file = compared[i];
       file.name = item.name;
-      file.run = open[i]->run;
-      if (file.same_as > 0) file.same_as = open[file.same_as - 1]->run + 1;
-      *open[i] = std::move(file);
+      file.run = pending[i]->run;
+      if (file.same_as > 0) file.same_as = pending[file.same_as - 1]->run + 1;
+      *pending[i] = std::move(file);
     }
     return results;
   }
@@ -270,10 +273,10 @@ class DirectoryRun {
     if (extras.size() < 2) return;
     FileSet names{extras.front()->b, {}};
     for (const FileResult* file : std::span(extras).subspan(1)) names.others.push_back(file->b);
-    const Settings plainly = for_identity(settings_);
-    OptionUsage usage(plainly);
+    const Settings exactly = for_identity(settings_);
+    OptionUsage usage(exactly);
     const std::vector<FileResult> compared =
-        compare_files(names, {plainly, usage, extras.front()->name, true}, 0, nullptr);
+        compare_files(names, {exactly, usage, extras.front()->name, true}, nullptr);
     for (std::size_t i = 0; i < compared.size(); ++i)
       extras[i + 1]->same_as = extras[compared[i].same_as]->run + 1;
   }
@@ -294,22 +297,23 @@ class DirectoryRun {
                              [](const auto& x, const auto& y) { return x.first > y.first; });
     ranked.resize(std::min(ranked.size(), kFiles));
     for (const auto& [priority, i] : ranked) {
-      const std::vector<FileResult*> open = open_among(results[i], items_[i]);
-      map_files(file_set(items_[i], open), scope_of(items_[i].name), open, kMaps / ranked.size());
+      const std::vector<FileResult*> pending = pending_among(results[i], items_[i]);
+      map_files(file_set(items_[i], pending), scope_of(items_[i].name), pending,
+                kMaps / ranked.size());
     }
   }
 
-  void hand_over(std::vector<std::vector<FileResult>>& results) {
+  void store(std::vector<std::vector<FileResult>>& results) {
     std::vector<FileResult>& files = run_.files;
     for (std::vector<FileResult>& of_item : results)
       std::ranges::move(of_item, std::back_inserter(files));
     std::ranges::stable_sort(files, {}, &FileResult::run);
-    const auto is_idle = [](const FileResult& file) {
+    const auto has_no_variables = [](const FileResult& file) {
       return file.verdict <= Verdict::close && file.variables.empty();
     };
     run_.files_left_out +=
-        excuse(files, is_idle, run_.runs.size() > 1 ? &FileResult::b : &FileResult::name, "file",
-               "with no selected variable", run_.warnings);
+        take_out(files, has_no_variables, run_.runs.size() > 1 ? &FileResult::b : &FileResult::name,
+                 "file", "with no selected variable", run_.warnings);
   }
 
   RunResult& run_;

@@ -3,95 +3,35 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
 
+#include "engine/compare.h"
 #include "engine/map.h"
+#include "execute/communicator.h"
 #include "judge/file.h"
 
 namespace repdiff {
 namespace {
 
-void fail(FileResult& result, std::string reason) {
-  result.verdict = Verdict::error;
-  result.reason = std::move(reason);
-  result.explains_unmatched = false;
-  result.variables.clear();
-}
-
-// What `action` throws becomes the result's error.
-void attempt(FileResult& result, const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const std::exception& error) {
-    fail(result, error.what());
+// Shares `maps` out among the runs. The first get one more, if they do not come out even.
+void map_runs(std::span<const Pair> pairs, std::span<FileResult* const> results, std::size_t maps) {
+  const auto has_variables = [](const FileResult* file) { return !file->variables.empty(); };
+  std::size_t runs_left = std::ranges::count_if(results, has_variables);
+  for (std::size_t i = 0; i < pairs.size() && runs_left > 0; ++i) {
+    if (!has_variables(results[i])) continue;
+    const std::size_t share = (maps + runs_left - 1) / runs_left;
+    maps -= share;
+    --runs_left;
+    try {
+      add_maps(pairs[i], results[i]->variables, share);
+    } catch (const std::exception& error) {
+      give_up(*results[i], error.what());
+    }
   }
-}
-
-// The first runs get one more, if they do not come out even.
-std::size_t share_of(std::size_t maps, std::size_t run, std::size_t runs) {
-  return (maps + runs - 1 - run) / runs;
-}
-
-struct Other {
-  const Input* input;
-  FileResult* result;
-};
-
-void compare_with(const Input& a, std::span<const Other> others, const TrueValues& truth,
-                  const Scope& scope, std::size_t maps, Communicator* communicator) {
-  std::vector<std::pair<FilePair, FileResult*>> pairs;
-  std::vector<Contender> contenders;
-  for (const Other& other : others) {
-    attempt(*other.result, [&] {
-      FilePair pair(*other.result, a, *other.input, scope);
-      std::optional<Contender> contender = pair.prepare(communicator);
-      if (!contender) return;
-      contenders.push_back(std::move(*contender));
-      pairs.emplace_back(std::move(pair), other.result);
-    });
-  }
-  auto variables = compare_contenders(a, contenders, truth, scope, communicator);
-  for (std::size_t i = 0; is_root(communicator) && i < pairs.size(); ++i) {
-    const std::size_t share = share_of(maps, i, pairs.size());
-    attempt(*pairs[i].second,
-            [&] { pairs[i].first.conclude(contenders[i], std::move(variables[i]), share); });
-  }
-}
-
-// An unnamed array was selected, if at all, under another file's name for it.
-Selection selection_among(const Input& x, const Input& y, const Selection& selection) {
-  return x.dataset().is_unnamed && y.dataset().is_unnamed ? Selection() : selection;
-}
-
-// Adds a note of what has no true values.
-TrueValues match_truth(const Input& a, const Input& truth, const Scope& scope,
-                       std::span<const Other> others) {
-  if (a.is_untyped() && scope.in_directory) return {};
-  if (a.is_untyped()) throw unknown_format(a);
-  if (truth.is_untyped()) {
-    throw Error(
-        truth.file().name() +
-        ": its format is not known; for a raw array, give its type, as with --truth-dtype f64");
-  }
-  const Selection selection = selection_among(a, truth, scope.settings.selection);
-  TrueValues values{&truth, match_variables(a.dataset(), truth.dataset(), selection)};
-  std::erase_if(values.matches, [](const Match& match) {
-    return match.a == nullptr || match.a->dtype == DType::text ||
-           (match.b == nullptr && match.a->is_attribute);
-  });
-  std::vector<std::string> notes;
-  excuse(
-      values.matches, [](const Match& match) { return match.b == nullptr; },
-      [](const Match& match) { return match.a->name; }, "variable", "without true values", notes);
-  for (const Other& other : others) other.result->notes = notes;
-  if (!values.matches.empty()) scope.usage.note_truth();
-  if (!scope.in_directory) scope.usage.check_truth();
-  return values;
 }
 
 // Equal for two files that are identical, and for few others.
-std::string fingerprint(const FileResult& file) {
+std::string signature_of(const FileResult& file) {
   std::string text;
   for (const VariableResult& variable : file.variables) {
     const Statistics& numbers = variable.judgement.statistics;
@@ -101,118 +41,104 @@ std::string fingerprint(const FileResult& file) {
   return text;
 }
 
-// Sets FileResult::same_as. Runs that differ from A in the same way are compared with each other.
-void group_identical(std::span<const Input* const> inputs, std::vector<FileResult>& results,
-                     const Scope& scope, Communicator* communicator) {
+// For each run, the first that it is identical to: 0 for A, and 1 for the first run. Runs that
+// differ from A in the same way are compared with each other.
+std::vector<std::size_t> find_identical(const Compared& compared, const Scope& scope,
+                                        Communicator* communicator) {
   constexpr std::uint64_t kSettled = ~std::uint64_t{0};
-  std::map<std::string, std::uint64_t> kinds;
-  std::vector<std::uint64_t> kind_of;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const Verdict verdict = results[i].verdict;
-    results[i].same_as = verdict == Verdict::identical ? 0 : i + 1;
-    const bool may_have_twin =
-        results.size() > 1 && verdict != Verdict::identical && verdict != Verdict::error;
-    kind_of.push_back(may_have_twin ? kinds.emplace(fingerprint(results[i]), i).first->second
-                                    : kSettled);
+  const std::size_t runs = compared.results.size();
+  std::vector<std::size_t> same_as(runs);
+  std::map<std::string, std::uint64_t> groups;
+  std::vector<std::uint64_t> group_of(runs, kSettled);
+  for (std::size_t i = 0; i < runs; ++i) {
+    const FileResult& result = compared.results[i];
+    same_as[i] = result.verdict == Verdict::identical ? 0 : i + 1;
+    if (runs > 1 && same_as[i] > 0 && result.verdict != Verdict::error)
+      group_of[i] = groups.emplace(signature_of(result), i).first->second;
   }
-
-  kind_of = broadcast(communicator, kind_of);
-  for (std::size_t first = 0; first < results.size(); ++first) {
-    if (kind_of[first] == kSettled || std::ranges::count(kind_of, kind_of[first]) == 1) continue;
-    std::vector<FileResult> against_first(results.size());
-    std::vector<Other> others;
-    for (std::size_t i = first + 1; i < results.size(); ++i) {
-      if (kind_of[i] == kind_of[first]) others.push_back({inputs[i], &against_first[i]});
+  // Only the root has results.
+  group_of = broadcast(communicator, group_of);
+  for (std::size_t first = 0; first < runs; ++first) {
+    if (group_of[first] == kSettled) continue;
+    Inputs inputs{compared.pairs[first].b, {}};
+    std::vector<std::size_t> others;
+    for (std::size_t i = first + 1; i < runs; ++i) {
+      if (group_of[i] != group_of[first]) continue;
+      others.push_back(i);
+      inputs.runs.push_back(compared.pairs[i].b);
     }
     if (others.empty()) continue;
-    const Input& reference = *inputs[first];
     Settings exactly = for_identity(scope.settings);
-    exactly.selection = selection_among(reference, *others.front().input, exactly.selection);
+    // These datasets have been renamed already.
+    exactly.renamings.clear();
+    exactly.selection = selection_between(*inputs.a, *inputs.runs.front(), exactly.selection);
     OptionUsage usage(exactly);
-    compare_with(reference, others, {}, {exactly, usage, scope.file, true}, 0, communicator);
-    for (const Other& other : others) {
-      if (other.result->verdict != Verdict::identical || other.result->variables.empty()) continue;
-      const auto i = static_cast<std::size_t>(other.result - against_first.data());
-      results[i].same_as = first + 1;
-      kind_of[i] = kSettled;
+    const std::vector<FileResult> results =
+        compare(inputs, {exactly, usage, scope.file, true}, communicator).results;
+    for (std::size_t n = 0; n < others.size(); ++n) {
+      if (results[n].verdict != Verdict::identical || results[n].variables.empty()) continue;
+      same_as[others[n]] = first + 1;
+      group_of[others[n]] = kSettled;
     }
-    kind_of = broadcast(communicator, kind_of);
+    group_of = broadcast(communicator, group_of);
   }
+  return same_as;
 }
 
-// Fails the pairs that cannot be compared, and returns the rest.
-std::vector<Other> readable_in(const Party& party, std::vector<FileResult>& results) {
-  std::vector<Other> others;
-  for (const Party::Other& other : party.others) {
-    if (const std::string failure = party.failure_with(other); !failure.empty()) {
-      fail(results[other.run], failure);
-    } else if (other.input) {
-      others.push_back({&*other.input, &results[other.run]});
-    }
+void compare_readable(const OpenFiles& files, std::vector<FileResult>& results, const Scope& scope,
+                      Communicator* communicator) {
+  const std::vector<std::size_t> runs = files.readable();
+  if (runs.empty()) return;
+  Compared compared = compare(files.datasets(), scope, communicator);
+  const std::vector<std::size_t> same_as = find_identical(compared, scope, communicator);
+  std::vector<FileResult*> own;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    FileResult& result = results[runs[i]] = std::move(compared.results[i]);
+    result.same_as = same_as[i] == 0 ? 0 : runs[same_as[i] - 1] + 1;
+    own.push_back(&result);
   }
-  return others;
-}
-
-void compare_opened(std::span<const Party> parties, std::vector<FileResult>& results,
-                    const Scope& scope, std::size_t maps, Communicator* communicator) {
-  std::vector<const Input*> of_runs(results.size());
-  for (const Party& party : parties) {
-    const std::vector<Other> others = readable_in(party, results);
-    if (others.empty()) continue;
-    for (const Other& other : others) of_runs[other.result - results.data()] = other.input;
-    const Input& a = party.a.input.value();
-    const std::optional<Input>& truth = party.truth.input;
-    const std::size_t share = (maps * party.others.size() + results.size() - 1) / results.size();
-    compare_with(a, others, truth ? match_truth(a, *truth, scope, others) : TrueValues(), scope,
-                 share, communicator);
-  }
-  group_identical(of_runs, results, scope, communicator);
+  // In directories, only the worst files get maps, and those are known only at the end.
+  if (scope.settings.wants_maps && !scope.in_directory) map_runs(compared.pairs, own, kMaps);
 }
 
 }  // namespace
 
-std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, std::size_t maps,
+std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope,
                                       Communicator* communicator) {
   std::vector<FileResult> results(names.others.size());
+  for (std::size_t i = 0; i < results.size(); ++i) results[i].same_as = i + 1;
+  try {
+    OpenFiles files(names, scope, communicator);
+    compare_readable(files, results, scope, communicator);
+    files.close();
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (std::string failure = files.failure(i); !failure.empty())
+        give_up(results[i], std::move(failure));
+    }
+  } catch (const std::exception& error) {
+    for (FileResult& result : results) give_up(result, error.what());
+  }
   for (std::size_t i = 0; i < results.size(); ++i) {
     results[i].a = names.a;
     results[i].b = names.others[i];
-    results[i].same_as = i + 1;
-  }
-  try {
-    std::vector<Party> parties = open_inputs(names, scope, communicator);
-    compare_opened(parties, results, scope, maps, communicator);
-    close_inputs(parties, communicator);
-    for (const Party& party : parties) readable_in(party, results);
-  } catch (const std::exception& error) {
-    for (FileResult& result : results) fail(result, error.what());
+    results[i].run = i;
   }
   return results;
 }
 
 void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* const> results,
                std::size_t maps) {
-  std::vector<Party> parties = open_inputs(names, scope, nullptr);
-  const auto has_variables = [](const FileResult* file) { return !file->variables.empty(); };
-  const std::size_t runs = std::ranges::count_if(results, has_variables);
-  for (const Party& party : parties) {
-    for (const Party::Other& other : party.others) {
-      FileResult& result = *results[other.run];
-      if (!has_variables(&result)) continue;
-      const std::size_t run = std::ranges::count_if(results.first(other.run), has_variables);
-      attempt(result, [&] {
-        if (const std::string failure = party.failure_with(other); !failure.empty())
-          throw Error(failure);
-        const Input& a = party.a.input.value();
-        FileResult known_already;
-        if (const auto found =
-                FilePair(known_already, a, other.input.value(), scope).prepare(nullptr))
-          add_maps(result.variables, party.a.name, other.name, found->series,
-                   share_of(maps, run, runs));
-      });
+  OpenFiles files(names, scope, nullptr);
+  std::vector<FileResult*> readable;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (const std::string failure = files.failure(i); failure.empty()) {
+      readable.push_back(results[i]);
+    } else if (!results[i]->variables.empty()) {
+      give_up(*results[i], failure);
     }
   }
-  close_inputs(parties, nullptr);
+  map_runs(adapt(files.datasets(), scope), readable, maps);
+  files.close();
 }
 
 }  // namespace repdiff

@@ -1,6 +1,7 @@
-// Compares one file with others: match their variables, plan tiles, run them, judge.
+// Compares one file with others: opens them, runs the pipeline, and closes them.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "driver/inputs.h"
@@ -11,13 +12,12 @@ namespace repdiff {
 // How many variables of a run get a map.
 constexpr std::size_t kMaps = 6;
 
-// A result for each of the others, which only the root of a team has in full. What cannot be
-// compared gets the verdict `error`. In a directory, a file whose variables are all left out passes
-// with none.
-std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope, std::size_t maps,
+// A result for each of the others, which only the root has in full. What cannot be compared gets
+// the verdict `error`.
+std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope,
                                       Communicator* communicator);
 
-// Adds maps to the results that compare_files gave, and reads only their planes.
+// Adds maps to the results that compare_files gave in a directory, and reads only their planes.
 void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* const> results,
                std::size_t maps);
 

@@ -4,50 +4,30 @@
 #include <fmt/ranges.h>
 #include <tbb/parallel_for.h>
 
+#include <span>
+
+#include "execute/communicator.h"
 #include "model/text.h"
 
 namespace repdiff {
-namespace {
 
-void open(Opened& file, const ReadOptions& options, const Scope& scope) {
-  file.attempt([&] {
-    const auto& unreadable = scope.settings.unreadable;
-    if (const auto known = unreadable.find(file.name); known != unreadable.end())
-      throw Error(known->second);
-    file.input.emplace(file.name, options, scope.in_directory);
-  });
-}
-
-std::vector<Opened*> files_in(std::vector<Party>& parties) {
-  std::vector<Opened*> files;
-  for (Party& party : parties) {
-    files.push_back(&party.a);
-    for (Opened& other : party.others) files.push_back(&other);
-    files.push_back(&party.truth);
+template <class Action>
+void OpenFiles::attempt(File& file, Action action) {
+  try {
+    naming_file(file.name, action);
+  } catch (const Error& error) {
+    file.failure = error.what();
+    file.input.reset();
   }
-  return files;
 }
 
-void check_seen_alike(std::vector<Party>& parties, Communicator* communicator) {
-  if (communicator == nullptr) return;
-  std::vector<std::string> views;
-  for (const Opened* file : files_in(parties)) {
-    if (!file->failure.empty()) views.push_back(file->failure);
-    if (!file->input) continue;
-    views.push_back(fmt::format("{}: {} and {}", file->name,
-                                count_text(file->input->file().size(), "byte"),
-                                count_text(file->input->dataset().variables.size(), "variable")));
-  }
-  check_agreement(communicator, fmt::format("{}", fmt::join(views, "; ")));
-}
-
-}  // namespace
-
-std::vector<Party> open_inputs(const FileSet& names, const Scope& scope,
-                               Communicator* communicator) {
+OpenFiles::OpenFiles(const FileSet& names, const Scope& scope, Communicator* communicator)
+    : communicator_(communicator) {
   const Settings& settings = scope.settings;
-  Party all{{names.a}, {names.truth}};
-  for (const std::string& name : names.others) all.others.push_back({{name}, all.others.size()});
+  files_.push_back({names.a});
+  for (const std::string& name : names.others) files_.push_back({name});
+  files_.push_back({names.truth});
+
   const ReadOptions of_a = scope.reading();
   ReadOptions of_others = of_a;
   if (settings.broadcast) of_others.raw.shape.reset();
@@ -58,25 +38,76 @@ std::vector<Party> open_inputs(const FileSet& names, const Scope& scope,
   of_truth.keeps_digits = true;
 
   // All at once, since listing can take as long as comparing.
-  const std::size_t count = names.others.size();
-  tbb::parallel_for(std::size_t{0}, count + (names.truth.empty() ? 1 : 2), [&](std::size_t i) {
-    if (i == 0) return open(all.a, of_a, scope);
-    i <= count ? open(all.others[i - 1], of_others, scope) : open(all.truth, of_truth, scope);
-  });
-  std::vector<Party> parties = form_parties(std::move(all), settings);
-  check_seen_alike(parties, communicator);
-  return parties;
+  tbb::parallel_for(std::size_t{0}, files_.size() - (names.truth.empty() ? 1 : 0),
+                    [&](std::size_t i) {
+                      File& file = files_[i];
+                      const ReadOptions& options = i == 0                     ? of_a
+                                                   : i <= names.others.size() ? of_others
+                                                                              : of_truth;
+                      attempt(file, [&] {
+                        if (const auto known = settings.unreadable.find(file.name);
+                            known != settings.unreadable.end())
+                          throw Error(known->second);
+                        file.input.emplace(file.name, options, scope.in_directory);
+                      });
+                    });
+  File& a = files_.front();
+  for (File& other : std::span(files_).subspan(1)) {
+    if (!a.input || !other.input) continue;
+    attempt(other, [&] {
+      other.input->read_like(*a.input);
+      other.input->check_beside(*a.input);
+    });
+    if (other.input) attempt(a, [&] { a.input->check_beside(*other.input); });
+  }
+  check_seen_alike();
 }
 
-void close_inputs(std::vector<Party>& parties, Communicator* communicator) {
-  for (Opened* file : files_in(parties)) {
+std::string OpenFiles::failure(std::size_t run) const {
+  return failures_text({files_.front().failure, files_[1 + run].failure, files_.back().failure});
+}
+
+std::vector<std::size_t> OpenFiles::readable() const {
+  std::vector<std::size_t> runs;
+  for (std::size_t run = 0; run + 2 < files_.size(); ++run) {
+    if (failure(run).empty()) runs.push_back(run);
+  }
+  return runs;
+}
+
+Inputs OpenFiles::datasets() const {
+  const auto dataset_of = [](const File& file) {
+    return file.input ? file.input->dataset() : nullptr;
+  };
+  Inputs inputs{dataset_of(files_.front()), {}, dataset_of(files_.back())};
+  for (const std::size_t run : readable()) inputs.runs.push_back(dataset_of(files_[1 + run]));
+  return inputs;
+}
+
+void OpenFiles::close() {
+  for (File& file : files_) {
+    if (!file.input) continue;
     // A damaged file can crash its library even as it is closed.
-    file->change([&](Input& input) {
-      input.check_unchanged();
-      file->input.reset();
+    attempt(file, [&] {
+      file.input->check_unchanged();
+      file.input.reset();
     });
   }
-  check_seen_alike(parties, communicator);
+  check_seen_alike();
+}
+
+void OpenFiles::check_seen_alike() const {
+  if (communicator_ == nullptr) return;
+  std::vector<std::string> views;
+  for (const File& file : files_) {
+    if (!file.failure.empty()) views.push_back(file.failure);
+    if (!file.input) continue;
+    const Dataset& dataset = *file.input->dataset();
+    views.push_back(fmt::format("{}: {} and {}", file.name,
+                                count_text(dataset.file->size(), "byte"),
+                                count_text(dataset.variables.size(), "variable")));
+  }
+  check_agreement(communicator_, fmt::format("{}", fmt::join(views, "; ")));
 }
 
 }  // namespace repdiff

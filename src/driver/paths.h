@@ -12,7 +12,7 @@ namespace repdiff {
 class Communicator;
 
 // Runs on the threads of the current arena. What cannot be compared gets the verdict `error`. All
-// the processes of a team call this alike, and only its leader gets a result worth reading.
+// the processes of a communicator call this alike, and only the root gets a result worth reading.
 RunResult compare_paths(const std::string& a, const std::vector<std::string>& others,
                         const Settings& settings, Communicator* communicator);
 

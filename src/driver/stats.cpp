@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "adapt/adapters.h"
 #include "driver/listing.h"
 #include "driver/paths.h"
 #include "execute/measure.h"
@@ -18,12 +19,12 @@ namespace {
 // A variable against itself has its own range, and twice its norm for the norm of the sum.
 VariableStats stats_of(const Operand& operand, const Resources& resources) {
   const Variable& variable = operand.variable;
-  if (!variable.error.empty()) throw Error(operand.file_name + ": " + variable.error);
+  if (!variable.error.empty()) throw Error(operand.label + ": " + variable.error);
   const Quantity quantity{variable.dtype, variable.step};
-  KernelConfig config = choose_rule({.exact = true}, quantity, quantity).config;
+  KernelConfig config = numbers_only(quantity, quantity);
   config.tracks_range = true;
   const Summary summary =
-      measure({&operand, 1}, std::array{Probe{0, 0, config}}, resources, nullptr).front().summary;
+      measure({&operand, 1}, std::array{Probe{0, 0, config}}, resources).front().summary;
   const Scaled doubled = summary.sums[kSquaredSums].root();
   return {.name = variable.name,
           .error = {},
@@ -39,20 +40,22 @@ VariableStats stats_of(const Operand& operand, const Resources& resources) {
 std::vector<VariableStats> file_stats(const Scope& scope) {
   const Settings& settings = scope.settings;
   const std::string& name = scope.file;
-  Input input =
+  const Input input =
       naming_file(name, [&] { return Input(name, settings.reading, scope.in_directory); });
-  if (input.is_untyped() && !scope.in_directory) throw unknown_format(input);
-  if (input.is_untyped()) input.dataset().variables.front().name = "bytes";
-  scope.usage.note_variables(input.dataset().variables);
+  DatasetPtr dataset = input.dataset();
+  if (dataset->is_untyped() && !scope.in_directory) throw unknown_format(*dataset);
+  if (dataset->is_untyped())
+    replace(dataset, [](Dataset& own) { own.variables.front().name = "bytes"; });
+  scope.usage.note_variables(dataset->variables);
   std::vector<const Variable*> chosen;
-  for (const Variable& variable : input.dataset().variables) {
+  for (const Variable& variable : dataset->variables) {
     if (!settings.selection.includes(variable)) continue;
     chosen.push_back(&variable);
     Progress* progress = settings.resources.progress;
     if (progress != nullptr && variable.error.empty())
       progress->elements.total += element_count(variable.shape);
   }
-  if (!input.dataset().keep_order) std::ranges::stable_sort(chosen, natural_less, &Variable::name);
+  if (!dataset->keep_order) std::ranges::stable_sort(chosen, natural_less, &Variable::name);
 
   std::vector<VariableStats> all(chosen.size());
   tbb::parallel_for(std::size_t{0}, chosen.size(), [&](std::size_t i) {

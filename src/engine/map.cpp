@@ -1,17 +1,17 @@
 #include "engine/map.h"
 
 #include <tbb/combinable.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "array/reader.h"
-#include "execute/share_out.h"
+#include "array/views.h"
+#include "execute/tiles.h"
 #include "kernel/element.h"
 #include "kernel/kernel.h"
 #include "kernel/wide.h"
-#include "plan/tiling.h"
 
 namespace repdiff {
 namespace {
@@ -63,21 +63,19 @@ void decode_block(const Encoding& encoding, const void* block, std::span<double>
 }
 
 // Raises the weights of the map's cells to those of the tile's points.
-void weigh_tile(std::span<const Operand, 2> sides, Readers& readers, const Box& tile,
+void weigh_tile(std::span<const Operand, 2> sides, TileReader& reader, const Box& tile,
                 const DifferenceMap& map, std::span<double> weights) {
-  constexpr std::size_t kBlock = 8192;
   const PreciseArithmetic precise;
-  std::vector<double> a(kBlock);
-  std::vector<double> b(kBlock);
+  std::vector<double> a;
+  std::vector<double> b;
   const std::uint64_t end_column = tile.start.back() + tile.count.back();
-  std::uint64_t row = tile.start[tile.start.size() - 2];
+  std::uint64_t row = tile.start.front();
   std::uint64_t column = tile.start.back();
-  readers.load(tile);
-  for (std::uint64_t left = element_count(tile.count); left > 0;) {
-    const std::size_t count = std::min<std::uint64_t>(kBlock, left);
-    const std::span<const void* const> blocks = readers.next(count);
-    decode_block(sides[0].variable.encoding, blocks[0], {a.data(), count});
-    decode_block(sides[1].variable.encoding, blocks[1], {b.data(), count});
+  reader.read(tile, [&](Blocks blocks, std::size_t count) {
+    a.resize(count);
+    b.resize(count);
+    decode_block(sides[0].variable.encoding, blocks[0], a);
+    decode_block(sides[1].variable.encoding, blocks[1], b);
     for (std::size_t i = 0; i < count;) {
       const std::uint64_t cell = column / map.cell_size;
       const std::uint64_t in_cell = std::min((cell + 1) * map.cell_size, end_column) - column;
@@ -92,43 +90,36 @@ void weigh_tile(std::span<const Operand, 2> sides, Readers& readers, const Box& 
       column = tile.start.back();
       ++row;
     }
-    left -= count;
-  }
+    return true;
+  });
 }
 
-// The sides may lack the result's leading axis.
-DifferenceMap map_differences(std::span<const Operand, 2> sides, const VariableResult& result) {
+// The match may lack the result's leading axis.
+DifferenceMap map_differences(const Pair& pair, const Match& match, const VariableResult& result) {
   DifferenceMap map;
   map.plane = unravel(result.judgement.statistics.worst.value().position, result.shape);
   map.plane.resize(map.plane.size() - 2);
-  Shape plane = sides[0].variable.shape;
-  const std::size_t leading = plane.size() - 2;
-  std::fill_n(plane.begin(), leading, 1);
-  const std::uint64_t rows = plane[leading];
-  const std::uint64_t columns = plane.back();
+  Box plane = Box::whole(match.a->shape);
+  const std::size_t leading = plane.count.size() - 2;
+  std::fill_n(plane.count.begin(), leading, 1);
+  std::copy_n(map.plane.end() - static_cast<std::ptrdiff_t>(leading), leading, plane.start.begin());
+  const std::uint64_t rows = plane.count[leading];
+  const std::uint64_t columns = plane.count.back();
   map.cell_size = (std::max(rows, columns) - 1) / kMaxCellsAlong + 1;
   map.rows = (rows - 1) / map.cell_size + 1;
   map.columns = (columns - 1) / map.cell_size + 1;
 
-  std::vector<Layout> layouts;
-  for (const Operand& side : sides) {
-    const Variable& variable = side.variable;
-    layouts.push_back(
-        {variable.chunk_shape, size_of(variable.encoding.type), variable.decode_cost});
-  }
-  const Tiling tiling = plan_tiles(plane, layouts, {.elements = 1 << 18, .bytes = 48 << 20});
+  const Variable a = section_of(std::make_shared<const Variable>(*match.a), plane, leading, 2);
+  const Variable b = section_of(std::make_shared<const Variable>(*match.b), plane, leading, 2);
+  const std::array sides = {Operand{pair.a->label, a}, Operand{pair.b->label, b}};
   std::vector<double> weights(map.rows * map.columns, kNoValue);
   tbb::combinable<std::vector<double>> of_threads(
       [size = weights.size()] { return std::vector(size, kNoValue); });
-  share_out(
-      tiling.count(), [&] { return Readers(sides, false); },
-      [&](Readers& readers, std::uint64_t index) {
-        Box tile = tiling[index];
-        std::copy_n(map.plane.end() - static_cast<std::ptrdiff_t>(leading), leading,
-                    tile.start.begin());
-        weigh_tile(sides, readers, tile, map, of_threads.local());
-        return true;
-      });
+  for_each_tile(sides,
+                [&](TileReader& reader, const Box& tile) {
+                  weigh_tile(sides, reader, tile, map, of_threads.local());
+                },
+                {});
   of_threads.combine_each([&](const std::vector<double>& own) {
     std::ranges::transform(weights, own, weights.begin(), std::ranges::max);
   });
@@ -146,7 +137,7 @@ const Match* worst_match(const Series& series, const VariableResult& result) {
            side->shape == shape;
   };
   if (shape.size() < 2 || index >= series.matches.size()) return nullptr;
-  const Match& match = series.matches[index];
+  const Match& match = *series.matches[index];
   return fits(match.a) && fits(match.b) ? &match : nullptr;
 }
 
@@ -165,8 +156,7 @@ std::optional<std::pair<Verdict, double>> map_priority(const VariableResult& var
                    numbers.mismatched > 0 ? kMismatch : numbers.rel_diff);
 }
 
-void add_maps(std::span<VariableResult> variables, const std::string& a, const std::string& b,
-              std::span<const Series> series, std::size_t maps) {
+void add_maps(const Pair& pair, std::span<VariableResult> variables, std::size_t maps) {
   std::vector<std::size_t> chosen;
   for (std::size_t i = 0; i < variables.size(); ++i) {
     if (map_priority(variables[i])) chosen.push_back(i);
@@ -176,11 +166,11 @@ void add_maps(std::span<VariableResult> variables, const std::string& a, const s
   tbb::parallel_for(std::size_t{0}, std::min(chosen.size(), maps), [&](std::size_t n) {
     VariableResult& variable = variables[chosen[n]];
     const Match* match =
-        series.size() == variables.size() ? worst_match(series[chosen[n]], variable) : nullptr;
+        chosen[n] < pair.series.size() ? worst_match(pair.series[chosen[n]], variable) : nullptr;
     if (match == nullptr)
-      throw Error(fmt::format("{} or {} changed while it was being read", a, b));
-    variable.map =
-        map_differences(std::array{Operand{a, *match->a}, Operand{b, *match->b}}, variable);
+      throw Error(
+          fmt::format("{} or {} changed while it was being read", pair.a->label, pair.b->label));
+    variable.map = map_differences(pair, *match, variable);
   });
 }
 

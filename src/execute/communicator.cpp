@@ -37,15 +37,15 @@ std::vector<std::uint64_t> broadcast(Communicator* communicator,
 
 void check_agreement(Communicator* communicator, const std::string& view) {
   if (communicator == nullptr) return;
-  std::string dissent;
+  std::string disagreement;
   const auto take = [&](std::size_t rank, Payload& payload) {
     const std::string& other = std::get<std::string>(payload);
-    if (!dissent.empty() || other == view) return;
-    dissent = fmt::format(
+    if (!disagreement.empty() || other == view) return;
+    disagreement = fmt::format(
         "every rank must see the same files, but rank {} finds \"{}\" and rank 0 finds \"{}\"",
         rank, other, view);
   };
-  const Payload answer = communicator->exchange(view, take, [&] { return dissent; });
+  const Payload answer = communicator->exchange(view, take, [&] { return disagreement; });
   if (!std::get<std::string>(answer).empty()) throw Error(std::get<std::string>(answer));
 }
 
@@ -59,9 +59,9 @@ std::vector<std::uint64_t> task_ends(const Communicator& communicator, std::uint
   return ends;
 }
 
-void spread(Communicator* communicator, const std::vector<Load>& items,
-            const std::function<void(std::size_t)>& together,
-            const std::function<void(std::span<const std::size_t>)>& alone) {
+void distribute(Communicator* communicator, const std::vector<Load>& items,
+                const std::function<void(std::size_t)>& together,
+                const std::function<void(std::span<const std::size_t>)>& alone) {
   std::vector<std::size_t> order(items.size());
   std::iota(order.begin(), order.end(), 0);
   if (communicator == nullptr) return alone(order);

@@ -1,6 +1,6 @@
-// Several processes on one run. All of them list, match and plan alike; each piece of work goes to
-// the one that is free; and the first, which leads, merges what they found. Wherever a
-// Communicator* is taken, null stands for this process alone.
+// Several processes on one run, as under MPI. All of them list, match and plan alike; each piece of
+// work goes to the one that is free; and the first, the root, merges what they found. A null
+// Communicator* stands for this process alone.
 #pragma once
 
 #include <cstdint>
@@ -25,14 +25,14 @@ class Communicator {
   // Each task is run by one process, in rising order. If `run` throws, the job ends.
   virtual void hand_out(std::uint64_t tasks, const std::function<void(std::uint64_t)>& run) = 0;
 
-  // The root takes the parcel of each other process, and all return its answer.
+  // The root takes the payload of each other process, and all return its answer.
   virtual Payload exchange(Payload own, const std::function<void(std::size_t rank, Payload&)>& take,
                            const std::function<Payload()>& answer) = 0;
 
   // The last call, which may come at any point if it has a `failure` to tell.
   virtual void finish(const std::string& failure) = 0;
 
-  // What the root has spent on leading, in a sentence.
+  // What the root has spent on coordinating, in a sentence.
   virtual std::string profile() = 0;
 };
 
@@ -40,13 +40,13 @@ inline bool is_root(const Communicator* communicator) {
   return communicator == nullptr || communicator->is_root();
 }
 
-// Merges the others' findings into the root's, and leaves theirs empty.
-template <class Findings, class Merge>
-void collect(Communicator* communicator, Findings& own, Merge merge) {
+// Merges the others' results into the root's, and leaves theirs empty.
+template <class Results, class Merge>
+void gather(Communicator* communicator, Results& own, Merge merge) {
   if (communicator == nullptr) return;
   communicator->exchange(
-      communicator->is_root() ? Findings() : std::move(own),
-      [&](std::size_t /*rank*/, Payload& payload) { merge(std::get<Findings>(payload)); },
+      communicator->is_root() ? Results() : std::move(own),
+      [&](std::size_t /*rank*/, Payload& payload) { merge(std::get<Results>(payload)); },
       [] { return Payload(); });
 }
 
@@ -69,8 +69,8 @@ struct Load {
 
 // Has each item done once. Those that would keep one process busy while the others wait are done
 // `together`, by all; the rest go out in batches, each to be done `alone`.
-void spread(Communicator* communicator, const std::vector<Load>& items,
-            const std::function<void(std::size_t)>& together,
-            const std::function<void(std::span<const std::size_t>)>& alone);
+void distribute(Communicator* communicator, const std::vector<Load>& items,
+                const std::function<void(std::size_t)>& together,
+                const std::function<void(std::span<const std::size_t>)>& alone);
 
 }  // namespace repdiff

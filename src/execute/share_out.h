@@ -57,7 +57,7 @@ bool share_out(std::uint64_t count, Open open, Work work) {
   return end == count;
 }
 
-// The same over a team, whose processes all get the outcome.
+// The same over a communicator, whose processes all get the outcome.
 template <class Open, class Work>
 bool share_out(Communicator* communicator, std::uint64_t count, Open open, Work work) {
   if (communicator == nullptr) return share_out(count, open, work);

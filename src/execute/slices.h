@@ -1,52 +1,35 @@
-// Breaks a variable down along one axis, in the same pass that measures the whole.
+// Breaks an array down along one axis, in the same pass that measures the whole.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
-#include <optional>
-#include <span>
 
-#include "dataset/dataset.h"
 #include "execute/results.h"
-#include "kernel/summary.h"
-#include "model/result.h"
-#include "plan/rule.h"
 
 namespace repdiff {
 
-// The axis that `--by` means for this variable, if it has one.
-std::optional<std::size_t> axis_named(const std::string& by, const Variable& variable);
+// Reduces the summary of a whole slice, which takes 5 KB, to what is kept of it.
+using FinishSlice = std::function<Slice(const Summary&)>;
 
-Slice slice_of(Statistics numbers, const Extent& extent);
-
-// Sets Slices::first_differing.
-void find_first_differing(Slices& slices);
-
-// Merges the parts of each slice, from any thread, and keeps only its numbers once it is whole.
+// Merges the parts of each slice, from any thread.
 class SliceCollector {
  public:
   // Throws Error if there would be too many.
-  SliceCollector(const Rule& rule, const Shape& shape, std::size_t axis,
-                 std::span<const Bounds> envelope);
+  SliceCollector(const Shape& shape, std::size_t axis, FinishSlice finish);
 
-  std::size_t axis() const { return axis_; }
-  // The rule's, with the slice's own limit if the envelope has one for each.
-  KernelConfig config(std::uint64_t index) const;
   void add(std::uint64_t index, const Summary& part);
   // What one process has gathered, for another to add.
   SliceParts take_parts();
   void add(SliceParts&& parts);
-
-  Slices finish(std::string dimension, bool variable_failed);
+  std::vector<Slice> take() { return std::move(slices_); }
 
  private:
-  const Rule& rule_;
-  std::span<const Bounds> envelope_;
-  std::size_t axis_;
+  FinishSlice finish_;
   std::uint64_t elements_each_;
   std::mutex mutex_;
   std::map<std::uint64_t, Summary> unfinished_;
-  Slices slices_;
+  std::vector<Slice> slices_;
 };
 
 }  // namespace repdiff

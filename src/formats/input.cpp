@@ -65,6 +65,40 @@ std::string extension_of(const std::string& name) {
   return lower_case(std::filesystem::path(name).extension()).erase(0, 1);
 }
 
+Dataset read_untyped(const std::shared_ptr<const InputFile>& file, std::string why) {
+  Dataset dataset = read_bytes(file);
+  dataset.why_untyped = std::move(why);
+  return dataset;
+}
+
+// As Fortran records or a raw array, if anything gives a type.
+Dataset read_values(const std::shared_ptr<const InputFile>& file, RawLayout raw,
+                    bool may_have_records) {
+  if (may_have_records && (raw.type || !raw.records.empty())) {
+    if (std::optional<Dataset> records = read_fortran(file, raw)) return std::move(*records);
+  }
+  const RecordLayout* own = layout_for(raw.records, "data");
+  if (own == nullptr && !raw.type) {
+    return read_untyped(file, is_fortran(*file)
+                                  ? "it holds Fortran records; give their type, as with --dtype f64"
+                                  : "it is not GRIB, NetCDF, HDF5, NumPy, safetensors or text; for "
+                                    "a raw array, give its type, as with --dtype f32");
+  }
+  // A layout of one type leaves the shape open, as --dtype does.
+  if (own && own->parts.size() == 1 && !own->parts[0].shape)
+    raw = {own->parts[0].type, raw.shape, raw.offset, {}, true};
+  Dataset dataset = read_raw(file, raw);
+  if (raw.shape || layout_for(raw.records, "data") != nullptr) return dataset;
+  dataset.reshape = [file, raw, typing = dataset.variables.front().typing](const Shape& shape) {
+    RawLayout shaped = raw;
+    shaped.shape = shape;
+    Variable array = read_raw(file, shaped).variables.front();
+    array.typing = typing;
+    return array;
+  };
+  return dataset;
+}
+
 }  // namespace
 
 std::optional<Element> type_by_name(const std::string& name, const std::optional<Element>& given) {
@@ -73,67 +107,64 @@ std::optional<Element> type_by_name(const std::string& name, const std::optional
   return raw_type_named(extension);
 }
 
+Dataset read_bytes(const std::shared_ptr<const InputFile>& file) {
+  Dataset dataset = read_raw(file, {.type = Element::number(DType::u8)});
+  dataset.label = file->name();
+  return dataset;
+}
+
 Input::Input(const std::string& name, const ReadOptions& options, bool in_directory)
-    : raw_(options.raw) {
-  file_ = std::make_shared<InputFile>(name);
-  const std::string extension = extension_of(name);
-  const std::optional<Element> named_type = type_by_name(name, raw_.type);
+    : file_(std::make_shared<InputFile>(name)) {
+  publish(read(options, in_directory));
+}
+
+void Input::publish(Dataset dataset) {
+  dataset.label = file_->name();
+  dataset.file = file_;
+  dataset.is_headerless = dataset.format == "raw";
+  if (text_) dataset.open_lines = [text = text_] { return text->lines(); };
+  dataset_ = std::make_shared<const Dataset>(std::move(dataset));
+}
+
+Dataset Input::read(const ReadOptions& options, bool in_directory) {
+  RawLayout raw = options.raw;
+  const std::string extension = extension_of(file_->name());
+  const std::optional<Element> named_type = type_by_name(file_->name(), raw.type);
   // "f32" does not say that x.f32be is little-endian.
-  if (named_type && !(raw_.overrules_extensions && raw_.type.value().dtype != named_type->dtype))
-    raw_.type = named_type;
-  raw_.is_declared |= named_type.has_value();
-  const bool is_described = raw_.is_declared || raw_.places_values();
-  if (std::optional<Dataset> fields = is_described ? std::nullopt : read_mitgcm(file_)) {
-    dataset_ = std::move(*fields);
-    return;
-  }
+  if (named_type && !(raw.overrules_extensions && raw.type.value().dtype != named_type->dtype))
+    raw.type = named_type;
+  raw.is_declared |= named_type.has_value();
+  const bool is_described = raw.is_declared || raw.places_values();
+  if (std::optional<Dataset> fields = is_described ? std::nullopt : read_mitgcm(file_))
+    return std::move(*fields);
   // A raw array may hold any bytes, even a format's signature.
   const bool may_have_format = !named_type && file_->size() > 0;
   // First, since an archive may hold another format where that is looked for.
   const std::string_view unsupported =
       may_have_format && !is_npz(*file_) ? unsupported_format(*file_, extension) : "";
   for (const Format& format : kFormats) {
-    if (!may_have_format || !unsupported.empty() || !format.recognises(*file_)) continue;
-    dataset_ = format.read(file_, raw_.type);
-    return;
+    if (may_have_format && unsupported.empty() && format.recognises(*file_))
+      return format.read(file_, raw.type);
   }
   for (const Format& format : kFormats) {
     if (format.extensions.find(" " + extension + " ") != std::string_view::npos)
       refuse_as(format, *file_, unsupported);
   }
-  if (file_->size() == 0 && (!in_directory || raw_.type)) throw Error("the file is empty");
+  if (file_->size() == 0 && (!in_directory || raw.type)) throw Error("the file is empty");
   if (const std::string_view instead = stand_in(*file_);
       !instead.empty() && !extension.starts_with("htm")) {
     throw Error(fmt::format("it holds no results, but is {}", instead));
   }
-  if (!unsupported.empty() && !is_described) {
-    why_untyped_ = fmt::format("repdiff cannot read it, since it is {}", unsupported);
-    forget_type();
-    return;
-  }
-  if (!named_type && looks_like_text(*file_, extension, raw_) && read_text(options, in_directory))
-    return;
-  read_values(!named_type);
-}
-
-void Input::read_values(bool may_have_records) {
-  std::optional<Dataset> records;
-  if (may_have_records && (raw_.type || !raw_.records.empty())) records = read_fortran(file_, raw_);
-  if (records) {
-    dataset_ = std::move(*records);
-  } else if (const RecordLayout* own = layout_for(raw_.records, "data"); own || raw_.type) {
-    // A layout of one type leaves the shape open, as --dtype does.
-    if (own && own->parts.size() == 1 && !own->parts[0].shape)
-      raw_ = {own->parts[0].type, raw_.shape, raw_.offset, {}, true};
-    dataset_ = read_raw(file_, raw_);
-  } else {
-    forget_type();
-  }
+  if (!unsupported.empty() && !is_described)
+    return read_untyped(file_, fmt::format("repdiff cannot read it, since it is {}", unsupported));
+  if (!named_type && looks_like_text(*file_, extension, raw))
+    return read_text(options, in_directory);
+  return read_values(file_, std::move(raw), !named_type);
 }
 
 void Input::check_unchanged() const {
   file_->check_unchanged();
-  for (const auto& part : dataset_.parts) {
+  for (const auto& part : dataset_->parts) {
     try {
       part->check_unchanged();
     } catch (const Error& error) {
@@ -149,8 +180,8 @@ void Input::check_beside(const Input& other) const {
         "input of both runs, leave it out with --exclude-files",
         other.file_->name(), file_->path()));
   }
-  if (dataset_.format == "raw" && !untyped_ && other.dataset_.format == kFortranFormat &&
-      starts_like_records(*file_, *other.file_)) {
+  if (dataset_->is_headerless && !dataset_->is_untyped() &&
+      other.dataset_->format == kFortranFormat && starts_like_records(*file_, *other.file_)) {
     throw Error(
         fmt::format("it starts with a Fortran record, as {} does, but its markers break off: it is "
                     "truncated or damaged",
@@ -158,55 +189,24 @@ void Input::check_beside(const Input& other) const {
   }
 }
 
-bool Input::read_text(const ReadOptions& options, bool in_directory) {
+Dataset Input::read_text(const ReadOptions& options, bool in_directory) {
   try {
     text_ = std::make_shared<TextFile>(file_, options);
-    dataset_ = text_->read();
+    Dataset dataset = text_->read();
+    if (!in_directory && element_count(dataset.variables.front().shape) == 0)
+      throw Error("it has no line that is neither blank nor ignored");
+    return dataset;
   } catch (const NotText& cause) {
     text_.reset();
-    why_untyped_ = fmt::format("it is not read as a table or log, since {}", cause.what());
-    // As a raw array, a changed digit could pass for rounding noise.
-    raw_ = {};
-    return false;
+    // Not as a raw array, in which a changed digit could pass for rounding noise.
+    return read_untyped(file_,
+                        fmt::format("it is not read as a table or log, since {}", cause.what()));
   }
-  if (!in_directory && element_count(dataset_.variables.front().shape) == 0)
-    throw Error("it has no line that is neither blank nor ignored");
-  return true;
 }
 
 void Input::read_like(const Input& reference) {
   if (!text_ || !reference.text_) return;
-  if (std::optional<Dataset> again = text_->read_like(*reference.text_))
-    dataset_ = std::move(*again);
-}
-
-void Input::forget_type() {
-  untyped_ = true;
-  dataset_ = read_raw(file_, {.type = Element::number(DType::u8)});
-}
-
-std::optional<Input> Input::as_bytes() const {
-  if (!dataset_.is_unnamed && !text_) return std::nullopt;
-  Input bytes = *this;
-  bytes.forget_type();
-  return bytes;
-}
-
-void Input::suggest_shape(const Shape& shape) {
-  if (!lacks_shape() || element_count(shape) != element_count(dataset_.variables.front().shape))
-    return;
-  Variable& array = dataset_.variables.front();
-  const Typing typing = array.typing;
-  raw_.shape = shape;
-  array = read_raw(file_, raw_).variables.front();
-  array.typing = typing;
-}
-
-std::string Input::why_untyped() const {
-  if (!why_untyped_.empty()) return why_untyped_;
-  if (is_fortran(*file_)) return "it holds Fortran records; give their type, as with --dtype f64";
-  return "it is not GRIB, NetCDF, HDF5, NumPy, safetensors or text; for a raw array, give its "
-         "type, as with --dtype f32";
+  if (std::optional<Dataset> again = text_->read_like(*reference.text_)) publish(std::move(*again));
 }
 
 bool holds_text(const std::string& path) {
@@ -217,8 +217,8 @@ bool holds_text(const std::string& path) {
   }
 }
 
-Error unknown_format(const Input& input) {
-  return Error(fmt::format("{}: {}", input.file().name(), input.why_untyped()));
+Error unknown_format(const Dataset& dataset) {
+  return Error(dataset.label + ": " + dataset.why_untyped);
 }
 
 }  // namespace repdiff

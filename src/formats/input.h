@@ -19,58 +19,35 @@ class Input {
   // the cause. In a directory, an empty file whose name promises nothing is no error.
   Input(const std::string& name, const ReadOptions& options, bool in_directory = false);
 
-  const InputFile& file() const { return *file_; }
-  const Dataset& dataset() const { return dataset_; }
-  Dataset& dataset() { return dataset_; }
-
-  // Null unless it is read as text.
-  const TextFile* text() const { return untyped_ ? nullptr : text_.get(); }
+  const DatasetPtr& dataset() const { return dataset_; }
   // Throws Error if the file, or one of its parts, has been written to since it was opened.
   void check_unchanged() const;
-
-  // Whether nothing says what the file holds. Its one variable is then its bytes.
-  bool is_untyped() const { return untyped_; }
-  // For such a file: why, and what would help.
-  std::string why_untyped() const;
-  // The file as an untyped one; nothing if its format has more than bytes to compare.
-  std::optional<Input> as_bytes() const;
-
-  // What a file does not say of itself, the one that it is compared with may.
-
-  // Reads it again, if it was not read the way the reference was.
+  // Parses text again with the reference's delimiter and header, if it found others by itself.
   void read_like(const Input& reference);
   // Throws Error if the other file shows that this one is not what it was taken for.
   void check_beside(const Input& other) const;
-  // Whether it is an array to which neither the file nor the user gave a shape.
-  bool lacks_shape() const {
-    return dataset_.format == "raw" && dataset_.is_unnamed && !untyped_ && !raw_.shape &&
-           layout_for(raw_.records, "data") == nullptr;
-  }
-  // Takes this shape, if it lacks one and the count agrees.
-  void suggest_shape(const Shape& shape);
 
  private:
-  bool read_text(const ReadOptions& options, bool in_directory);
-  // As Fortran records or a raw array, if anything gives a type.
-  void read_values(bool may_have_records);
-  void forget_type();
+  Dataset read(const ReadOptions& options, bool in_directory);
+  Dataset read_text(const ReadOptions& options, bool in_directory);
+  void publish(Dataset dataset);
 
   std::shared_ptr<const InputFile> file_;
-  RawLayout raw_;
-  Dataset dataset_;
-  bool untyped_ = false;
   std::shared_ptr<TextFile> text_;
-  std::string why_untyped_;
+  DatasetPtr dataset_;
 };
+
+// The file as one unnamed array of bytes.
+Dataset read_bytes(const std::shared_ptr<const InputFile>& file);
 
 // The type that an extension such as ".f32" gives. The type that the user has `given` may add the
 // byte order.
 std::optional<Element> type_by_name(const std::string& name, const std::optional<Element>& given);
 
-// By its start.
+// Whether the file starts like text.
 bool holds_text(const std::string& path);
 
-// For an untyped input that needs a type.
-Error unknown_format(const Input& input);
+// For an untyped dataset where a type is needed.
+Error unknown_format(const Dataset& dataset);
 
 }  // namespace repdiff

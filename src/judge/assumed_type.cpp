@@ -6,15 +6,12 @@
 #include <cstring>
 #include <set>
 
+#include "dataset/metadata.h"
+#include "judge/verdict.h"
 #include "kernel/decode.h"
 
 namespace repdiff {
 namespace {
-
-bool are_assumed_floats(const Variable& a, const Variable& b) {
-  return std::min(a.typing, b.typing) != Typing::stated && a.dtype == b.dtype &&
-         (a.dtype == DType::f32 || a.dtype == DType::f64);
-}
 
 // The bits of the values around a position.
 std::vector<std::uint64_t> bits_around(const Operand& side, std::uint64_t position) {
@@ -92,12 +89,6 @@ bool differs_in_no_float(DType type, std::span<const std::uint64_t> a,
 
 }  // namespace
 
-void watch_subnormals(KernelConfig& config, const Variable& a, const Variable& b) {
-  // No relative difference exceeds 2, so there are no suspects.
-  if (!config.threshold.on && are_assumed_floats(a, b))
-    config.threshold = {true, 4, 4, std::ldexp(1, least_normal_exponent(a.dtype))};
-}
-
 void check_assumed_type(Judgement& judgement, const Operand& a, const Operand& b,
                         const Summary& summary) {
   const Variable& x = a.variable;
@@ -120,16 +111,13 @@ void check_assumed_type(Judgement& judgement, const Operand& a, const Operand& b
         (differs_around(count - 1) || (worst && differs_around(worst->position)))))) {
     throw Error(fmt::format(
         "{}: it differs in what does not look like {}, but like integers, text or other floats; {}",
-        a.file_name, name_of(x.dtype), advice()));
+        a.label, name_of(x.dtype), advice()));
   }
   if (std::min(x.typing, b.variable.typing) != Typing::header ||
       judgement.verdict == Verdict::identical)
     return;
-  judgement.verdict = Verdict::different;
-  judgement.reason =
-      "a short record beside long ones may be a header, and must be equal; " + advice();
-  judgement.evidence = judgement.statistics.worst;
-  judgement.would_pass = {};
+  fail(judgement, "a short record beside long ones may be a header, and must be equal; " + advice(),
+       judgement.statistics.worst);
 }
 
 }  // namespace repdiff

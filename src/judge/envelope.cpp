@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "judge/verdict.h"
 #include "model/error.h"
 #include "model/text.h"
 
 namespace repdiff {
 namespace {
 
-double room(double limit, double seen) {
+double margin_of(double limit, double seen) {
   if (seen == 0) return HUGE_VAL;
   // Rounding must not bring the quotient up to 1.
   return seen > limit ? std::min(limit / seen, std::nextafter(1.0, 0.0)) : limit / seen;
@@ -33,13 +34,13 @@ std::string excess_text(const Bounds& bounds, const Statistics& numbers) {
 }
 
 BoundCheck bound_check_of(const Bounds& bounds, const Statistics& numbers, const Extent& extent) {
-  BoundCheck point{0, bounds, numbers.rel_diff, room(bounds.atol, greatest_of(numbers))};
+  BoundCheck check{0, bounds, numbers.rel_diff, margin_of(bounds.atol, greatest_of(numbers))};
   if (bounds.norm_tol)
-    point.margin = std::min(point.margin, room(*bounds.norm_tol, numbers.rel_diff));
+    check.margin = std::min(check.margin, margin_of(*bounds.norm_tol, numbers.rel_diff));
   if (numbers.mismatched > 0) {
-    point.margin = 0;
+    check.margin = 0;
   } else if (bounds.reference && *bounds.reference != extent.values) {
-    point.has_other_reference = true;
+    check.has_other_reference = true;
     const auto [least, greatest] = *bounds.reference;
     // A run of the same case is itself within the envelope.
     if (std::max(std::fabs(extent.values.least - least),
@@ -51,19 +52,17 @@ BoundCheck bound_check_of(const Bounds& bounds, const Statistics& numbers, const
           exact_text(extent.values.greatest)));
     }
   }
-  return point;
+  return check;
 }
 
-// What no limit could excuse stays the reason.
-void fail(Judgement& judgement, std::string reason, const std::optional<Place>& evidence) {
-  if (!judgement.passed() && judgement.would_pass.is_auto()) return;
-  judgement.verdict = Verdict::different;
-  judgement.reason = std::move(reason);
-  judgement.evidence = evidence;
-  judgement.would_pass = {};
+// A failure that no limit could excuse keeps its reason.
+void fail_unless_worse(Judgement& judgement, std::string reason,
+                       const std::optional<Place>& evidence) {
+  if (judgement.passed() || !judgement.would_pass.is_auto())
+    fail(judgement, std::move(reason), evidence);
 }
 
-void hold_slices_to(std::span<const Bounds> envelope, VariableResult& variable, Slices& slices) {
+void check_slices(std::span<const Bounds> envelope, VariableResult& variable, Slices& slices) {
   for (std::size_t i = 0; i < envelope.size(); ++i) {
     const Slice& slice = slices.all[i];
     variable.bound_checks.push_back(bound_check_of(envelope[i], slice, slice.extent));
@@ -73,10 +72,10 @@ void hold_slices_to(std::span<const Bounds> envelope, VariableResult& variable, 
   if (first == variable.bound_checks.end()) return;
   const Slice& slice = slices.all[first->slice];
   slices.first_failing = std::min(first->slice, slices.first_failing.value_or(first->slice));
-  fail(variable.judgement,
-       fmt::format("at {} {}, {}", slices.dimension, first->slice,
-                   excess_text(first->bounds, slice)),
-       slice.worst);
+  fail_unless_worse(variable.judgement,
+                    fmt::format("at {} {}, {}", slices.dimension, first->slice,
+                                excess_text(first->bounds, slice)),
+                    slice.worst);
 }
 
 }  // namespace
@@ -88,30 +87,17 @@ Extent extent_of(const Rule& rule, const Summary& summary) {
           rule.a.step, rule.a.dtype, is_coordinate(rule) ? Role::coordinate : rule.a.role};
 }
 
-std::string misfit_of(std::span<const Bounds> envelope, std::uint64_t slices) {
-  if (envelope.empty() || envelope.front().at.empty()) return {};
-  if (envelope.size() != slices) {
-    return fmt::format("its rule has limits for {}, but it has {}; calibrate again",
-                       count_text(envelope.size(), "slice"), count_text(slices));
-  }
-  for (std::size_t i = 0; i < envelope.size(); ++i) {
-    if (envelope[i].at != std::to_string(i)) return "its rule's slices are not 0, 1, 2, ...";
-  }
-  return {};
-}
-
-void hold_to(std::span<const Bounds> envelope, VariableResult& variable) {
-  variable.bound_checks.clear();
+void check_envelope(std::span<const Bounds> envelope, VariableResult& variable) {
   if (envelope.empty()) return;
   if (variable.slices && !envelope.front().at.empty())
-    return hold_slices_to(envelope, variable, *variable.slices);
+    return check_slices(envelope, variable, *variable.slices);
   const Statistics& numbers = variable.judgement.statistics;
   variable.bound_checks = {bound_check_of(envelope.front(), numbers, variable.extent)};
   if (variable.bound_checks.front().is_outside())
-    fail(variable.judgement, excess_text(envelope.front(), numbers), numbers.worst);
+    fail_unless_worse(variable.judgement, excess_text(envelope.front(), numbers), numbers.worst);
 }
 
-void conclude_envelopes(RunResult& result) {
+void check_envelopes_still_test(RunResult& result) {
   struct Seen {
     bool untested = false;
     bool tested = false;
@@ -120,10 +106,10 @@ void conclude_envelopes(RunResult& result) {
   bool has_other_reference = false;
   for (const FileResult& file : result.files) {
     for (const VariableResult& variable : file.variables) {
-      for (const BoundCheck& point : variable.bound_checks) {
-        runs[file.run].untested |= !point.bounds.tested;
-        runs[file.run].tested |= point.bounds.tests_growth();
-        has_other_reference |= point.has_other_reference;
+      for (const BoundCheck& check : variable.bound_checks) {
+        runs[file.run].untested |= !check.bounds.tested;
+        runs[file.run].tested |= check.bounds.tests_growth();
+        has_other_reference |= check.has_other_reference;
       }
     }
   }

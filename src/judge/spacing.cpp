@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "dataset/calendar.h"
-#include "execute/measure.h"
-#include "formats/io/memory_variable.h"
+#include "judge/evidence.h"
+#include "judge/verdict.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -15,7 +15,7 @@ constexpr double kShareOfCell = 0.125;
 constexpr std::uint64_t kLongestAxis = 1 << 24;
 
 std::vector<double> numbers_of(const Operand& side) {
-  return naming_file(side.file_name, [&] { return all_numbers(side.variable); });
+  return naming_file(side.label, [&] { return all_numbers(side.variable); });
 }
 
 // For points in no order, as if they filled a square. A lone time is given a spacing of 60 s.
@@ -43,10 +43,10 @@ void check_spacing(VariableResult& result, const Operand& a, const Operand& b) {
   if (!judgement.passed() || numbers.differing == 0) return;
   const auto check = [&](std::uint64_t position, double shift, double spacing) {
     if (!(shift > kShareOfCell * spacing) || numbers.failing++ > 0) return;
-    judgement.verdict = Verdict::different;
-    judgement.reason = "it has moved by " + number_text(shift) + ", where its spacing is " +
-                       number_text(spacing) + "; only a policy rule that names it can loosen that";
-    judgement.evidence = Place{position, value_at(a, position), value_at(b, position)};
+    fail(judgement,
+         "it has moved by " + number_text(shift) + ", where its spacing is " +
+             number_text(spacing) + "; only a policy rule that names it can loosen that",
+         place_at(a, b, position));
   };
   const bool may_be_axis = result.shape.size() == 1 && numbers.count <= kLongestAxis &&
                            a.variable.dtype != DType::f128 && b.variable.dtype != DType::f128;

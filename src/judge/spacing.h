@@ -1,7 +1,7 @@
 // A coordinate's tolerance stays well under its own spacing.
 #pragma once
 
-#include "array/reader.h"
+#include "dataset/reader.h"
 #include "model/result.h"
 
 namespace repdiff {

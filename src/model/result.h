@@ -19,6 +19,8 @@ enum class Presence : std::uint8_t { both, only_in_a, only_in_b };
 // position only if something differs, and that lies in the whole variable.
 struct Slice : Statistics {
   Extent extent{};
+  // Whether it would fail as a variable of its own.
+  bool fails = false;
 };
 
 struct Slices {
@@ -73,6 +75,8 @@ struct VariableResult {
   std::string policy_rule;
   // Where a person finds the judgement's evidence in A, such as "line 17"; empty if its index says.
   std::string location;
+  // The options that would leave it out, where its absence may be harmless; else empty.
+  std::string exclusion;
   std::optional<Slices> slices;
   // Its values are known only under an envelope, or if the settings want them.
   Extent extent;

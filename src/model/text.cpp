@@ -80,6 +80,21 @@ std::string list_text(const std::vector<std::string>& items, std::size_t at_most
   return text;
 }
 
+std::string failures_text(const std::vector<std::string>& failures) {
+  std::string text;
+  for (auto failure = failures.begin(); failure != failures.end(); ++failure) {
+    if (failure->empty() || std::find(failures.begin(), failure, *failure) != failure) continue;
+    text += (text.empty() ? "" : "; and ") + *failure;
+  }
+  return text;
+}
+
+std::string shell_quoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + '\'';
+}
+
 std::string excerpt(std::string_view text, std::size_t focus) {
   constexpr std::size_t kLength = 48;
   if (text.size() <= kLength) return std::string(text);

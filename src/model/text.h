@@ -34,6 +34,12 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // "a, b, c and 4 more"
 std::string list_text(const std::vector<std::string>& items, std::size_t at_most);
 
+// "a: cause; and b: cause", without those that are empty or repeated.
+std::string failures_text(const std::vector<std::string>& failures);
+
+// In single quotes, as one word for a shell.
+std::string shell_quoted(std::string_view text);
+
 // A long text cut down to the part around byte `focus`.
 std::string excerpt(std::string_view text, std::size_t focus);
 

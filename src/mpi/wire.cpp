@@ -55,26 +55,26 @@ REPDIFF_SEND(BoundCheck, slice, bounds, rel_diff, margin, has_other_reference)
 
 template <class Archive>
 void serialize(Archive& archive, Slice& slice) {
-  static_assert(sizeof slice == sizeof(Statistics) + sizeof slice.extent);
-  archive(static_cast<Statistics&>(slice), slice.extent);
+  static_assert(sizeof slice == sizeof(Statistics) + sizeof slice.extent + alignof(Slice));
+  archive(static_cast<Statistics&>(slice), slice.extent, slice.fails);
 }
 REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing)
 REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)
 REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, dimensions, measured, judgement,
-             policy_rule, location, slices, extent, bound_checks, broadcast, first_difference,
-             truth, map)
+             policy_rule, location, exclusion, slices, extent, bound_checks, broadcast,
+             first_difference, truth, map)
 REPDIFF_SEND(LeftOut, variables, lines, bytes)
 REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, is_unnamed, verdict,
              reason, explains_unmatched, notes, left_out, variables)
 
 REPDIFF_SEND(Stop, at, error)
-REPDIFF_SEND(SliceParts, finished, unfinished, first_failing)
-REPDIFF_SEND(Measured, summary, first_difference)
-REPDIFF_SEND(TileFindings, measured, slices)
-REPDIFF_SEND(Summaries, pair, a_to_truth, b_to_truth)
-REPDIFF_SEND(VariableFindings, results, totals)
-REPDIFF_SEND(FileFindings, results, usage)
+REPDIFF_SEND(SliceParts, finished, unfinished)
+REPDIFF_SEND(Measured, summary, first_difference, slices)
+REPDIFF_SEND(TileResults, measured, slices)
+REPDIFF_SEND(SeriesTotal, pair, a_to_truth, b_to_truth)
+REPDIFF_SEND(VariableResults, variables, totals)
+REPDIFF_SEND(FileResults, files, usage)
 
 }  // namespace repdiff
 // NOLINTEND(bugprone-macro-parentheses)

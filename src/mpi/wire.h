@@ -1,4 +1,4 @@
-// Findings as bytes, for another rank of the same program.
+// Results as bytes, for another rank of the same program.
 #pragma once
 
 #include <cstdint>

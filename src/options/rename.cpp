@@ -4,12 +4,9 @@
 
 #include <algorithm>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
-#include "dataset/spelling.h"
 #include "model/error.h"
-#include "model/line_pattern.h"
 
 namespace repdiff {
 namespace {
@@ -63,30 +60,6 @@ std::string renamed(const std::vector<Renaming>& renamings, std::string name) {
 
 Error name_clash(std::string_view one, std::string_view other, std::string_view new_name) {
   return Error(fmt::format("--rename turns both {} and {} into {}", one, other, new_name));
-}
-
-void rename_variables(Dataset& dataset, const std::vector<Renaming>& renamings) {
-  std::unordered_map<std::string, std::string> former_names;
-  const auto rename = [&](auto& named) {
-    const std::string former = named.name;
-    const std::string owner = renamed(renamings, named.owner);
-    if (!named.owner.empty() && owner != named.owner && former.starts_with(named.owner)) {
-      named.name.replace(0, named.owner.size(), owner);
-      named.owner = owner;
-    } else {
-      named.name = renamed(renamings, former);
-    }
-    const auto [other, is_new] = former_names.emplace(named.name, former);
-    if (!is_new) throw name_clash(other->second, former, named.name);
-  };
-  std::ranges::for_each(dataset.variables, rename);
-  for (TextAttribute& attribute : dataset.attributes) {
-    rename(attribute);
-    if (!lists_variables(attribute.name.substr(attribute.name.rfind('@') + 1))) continue;
-    const std::string names = std::exchange(attribute.text, "");
-    for (const std::string_view name : text::words_of(names))
-      attribute.text += renamed(renamings, std::string(name)) + ' ';
-  }
 }
 
 }  // namespace repdiff

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dataset/dataset.h"
+#include "model/error.h"
 
 namespace repdiff {
 
@@ -22,8 +22,5 @@ Renaming parse_renaming(std::string_view text);
 std::string renamed(const std::vector<Renaming>& renamings, std::string name);
 
 Error name_clash(std::string_view one, std::string_view other, std::string_view new_name);
-
-// Attributes and members follow what they belong to. Throws Error if two get the same name.
-void rename_variables(Dataset& dataset, const std::vector<Renaming>& renamings);
 
 }  // namespace repdiff

@@ -53,15 +53,15 @@ bool any_names(const std::vector<std::string>& patterns, const std::string& attr
   });
 }
 
+std::string exclusion_options(const std::vector<std::string>& names) {
+  std::string options;
+  for (const std::string& name : names)
+    options += " --exclude " + shell_quoted(literal_pattern(name));
+  return options;
+}
+
 std::string exclusion_hint(const std::vector<std::string>& names) {
-  std::string hint = "; if that is harmless, add";
-  for (const std::string& name : names) {
-    hint += " --exclude '";
-    for (const char letter : literal_pattern(name))
-      hint += letter == '\'' ? "'\\''" : std::string(1, letter);
-    hint += '\'';
-  }
-  return hint;
+  return "; if that is harmless, add" + exclusion_options(names);
 }
 
 bool only_matches(const std::string& pattern, const Variable& variable) {

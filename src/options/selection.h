@@ -29,7 +29,9 @@ bool any_matches(const std::vector<std::string>& patterns, const Named& named) {
 // does not.
 bool any_names(const std::vector<std::string>& patterns, const std::string& attribute);
 
-// "; if that is harmless, add --exclude 't@units'", quoted for a shell.
+// " --exclude 't@units'"
+std::string exclusion_options(const std::vector<std::string>& names);
+// "; if that is harmless, add --exclude 't@units'"
 std::string exclusion_hint(const std::vector<std::string>& names);
 
 // Like glob_matches, but tries the aliases too. It is not for --exclude, where too much is unsafe.
@@ -42,17 +44,23 @@ struct Selection {
   bool includes(const Variable& variable) const;
 };
 
+// For comparing two datasets other than A and B. Two unnamed arrays were selected, if at all, under
+// a third dataset's name for them.
+inline Selection selection_between(const Dataset& x, const Dataset& y, const Selection& selection) {
+  return x.is_unnamed && y.is_unnamed ? Selection() : selection;
+}
+
 // The pattern that matches this name, whatever is in it.
 std::string literal_pattern(std::string_view name);
 
-// Takes out the items that are `excused`, and lists them in a note: "2 files only in B, as allowed:
+// Takes out the items that are `chosen`, and lists them in a note: "2 files only in B, as allowed:
 // ...". Returns their number.
-template <class Item, class Excused, class NameOf>
-std::size_t excuse(std::vector<Item>& items, Excused excused, NameOf name_of, std::string_view noun,
-                   std::string_view what, std::vector<std::string>& notes) {
+template <class Item, class Chosen, class NameOf>
+std::size_t take_out(std::vector<Item>& items, Chosen chosen, NameOf name_of, std::string_view noun,
+                     std::string_view what, std::vector<std::string>& notes) {
   std::vector<std::string> names;
   std::erase_if(items, [&](const Item& item) {
-    const bool taken_out = excused(item);
+    const bool taken_out = chosen(item);
     if (taken_out) names.push_back(std::invoke(name_of, item));
     return taken_out;
   });

@@ -32,6 +32,11 @@ struct Rule {
 // A is the reference, and alone sets the tolerance.
 Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b);
 
+// For measuring two sides without judging them.
+inline KernelConfig numbers_only(const Quantity& a, const Quantity& b) {
+  return choose_rule({.exact = true}, a, b).config;
+}
+
 // Whether the coordinates' rule is in force. It is stricter than limits, but may be looser than the
 // default for data, so B alone can bring it in only beside limits.
 inline bool is_coordinate(const Rule& rule) {

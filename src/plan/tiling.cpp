@@ -10,10 +10,10 @@ std::uint64_t divide_up(std::uint64_t x, std::uint64_t y) { return (x + y - 1) /
 
 class Planner {
  public:
-  Planner(const Shape& shape, std::span<const Layout> sides, const TileBudget& budget)
+  Planner(const Shape& shape, std::span<const ChunkLayout> sides, const TileBudget& budget)
       : shape_(shape), wanted_(budget.elements) {
     std::size_t bytes_each = 0;
-    for (const Layout& side : sides) {
+    for (const ChunkLayout& side : sides) {
       bytes_each += side.element_size;
       has_flat_side_ |= side.chunk_shape.empty();
       room_ = std::max(room_, element_count(sides_.emplace_back(clipped(side)).chunk_shape));
@@ -24,14 +24,14 @@ class Planner {
   Shape tile() const {
     if (Shape all = common_multiple(); element_count(all) <= room_) return enlarged(all);
     std::vector<Shape> tiles(sides_.size());
-    std::ranges::transform(sides_, tiles.begin(), [&](const Layout& side) {
+    std::ranges::transform(sides_, tiles.begin(), [&](const ChunkLayout& side) {
       return least_wasteful_multiple(side.chunk_shape);
     });
     return std::ranges::min(tiles, {}, [&](const Shape& tile) { return cost(tile); });
   }
 
  private:
-  Layout clipped(Layout side) const {
+  ChunkLayout clipped(ChunkLayout side) const {
     side.chunk_shape.resize(shape_.size(), 1);
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
       side.chunk_shape[axis] = std::clamp<std::uint64_t>(side.chunk_shape[axis], 1, shape_[axis]);
@@ -42,7 +42,7 @@ class Planner {
   Shape common_multiple() const {
     Shape tile(shape_.size(), 1);
     for (std::size_t axis = 0; axis < tile.size(); ++axis) {
-      for (const Layout& side : sides_) {
+      for (const ChunkLayout& side : sides_) {
         const std::uint64_t chunk_shape = side.chunk_shape[axis];
         const std::uint64_t times = tile[axis] / std::gcd(tile[axis], chunk_shape);
         tile[axis] = times <= shape_[axis] / chunk_shape ? times * chunk_shape : shape_[axis];
@@ -72,7 +72,7 @@ class Planner {
   // Of decoding, per element, with each chunk decoded once for each tile that it reaches into.
   double cost(const Shape& tile) const {
     double total = 0;
-    for (const Layout& side : sides_) {
+    for (const ChunkLayout& side : sides_) {
       double repeats = 1;
       for (std::size_t axis = 0; axis < tile.size(); ++axis) {
         if (tile[axis] == shape_[axis]) continue;
@@ -105,7 +105,7 @@ class Planner {
   }
 
   const Shape& shape_;
-  std::vector<Layout> sides_;
+  std::vector<ChunkLayout> sides_;
   std::uint64_t wanted_;
   std::uint64_t room_ = 0;
   bool has_flat_side_ = false;
@@ -131,17 +131,18 @@ Box Tiling::operator[](std::uint64_t index) const {
   return box;
 }
 
-Tiling plan_tiles(const Shape& shape, std::span<const Layout> sides, const TileBudget& budget) {
+Tiling plan_tiles(const Shape& shape, std::span<const ChunkLayout> sides,
+                  const TileBudget& budget) {
   if (element_count(shape) == 0) return {shape, Shape(shape.size(), 1)};
   return {shape, Planner(shape, sides, budget).tile()};
 }
 
-Tiling plan_tiles_by(std::size_t axis, const Shape& shape, std::span<const Layout> sides,
+Tiling plan_tiles_by(std::size_t axis, const Shape& shape, std::span<const ChunkLayout> sides,
                      const TileBudget& budget) {
   if (element_count(shape) == 0) return plan_tiles(shape, sides, budget);
   constexpr std::uint64_t kSlices = 1024;
   std::uint64_t chunk_shape = 1;
-  for (const Layout& side : sides) {
+  for (const ChunkLayout& side : sides) {
     if (!side.chunk_shape.empty()) chunk_shape = std::max(chunk_shape, side.chunk_shape[axis]);
   }
   Shape band = shape;

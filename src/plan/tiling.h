@@ -1,4 +1,4 @@
-// Step 2: cuts variables of one shape into tiles, which threads take in any order.
+// Cuts arrays of one shape into tiles, which threads take in any order.
 #pragma once
 
 #include <cstddef>
@@ -9,8 +9,8 @@
 
 namespace repdiff {
 
-// What one side prefers; see Variable.
-struct Layout {
+// What one side prefers; see LazyArray.
+struct ChunkLayout {
   Shape chunk_shape;
   std::size_t element_size = 1;
   double decode_cost = 0;
@@ -41,10 +41,10 @@ class Tiling {
 };
 
 // Tiles of whole chunks of all sides if the budget allows, else those that decode least twice.
-Tiling plan_tiles(const Shape& shape, std::span<const Layout> sides, const TileBudget& budget);
+Tiling plan_tiles(const Shape& shape, std::span<const ChunkLayout> sides, const TileBudget& budget);
 
 // The same, such that only a few thousand slices along `axis` are unfinished at any time.
-Tiling plan_tiles_by(std::size_t axis, const Shape& shape, std::span<const Layout> sides,
+Tiling plan_tiles_by(std::size_t axis, const Shape& shape, std::span<const ChunkLayout> sides,
                      const TileBudget& budget);
 
 }  // namespace repdiff

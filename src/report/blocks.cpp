@@ -174,9 +174,7 @@ void write_unmatched(Page& page, std::span<const Entry> entries) {
     for (const Entry& entry : entries) {
       if (entry.status() != status) continue;
       names.push_back(name_of(entry, false));
-      const std::string_view reason =
-          entry.variable ? entry.variable->judgement.reason : std::string_view();
-      options += reason.substr(std::min(reason.find(" --exclude "), reason.size()));
+      if (entry.variable != nullptr) options += entry.variable->exclusion;
     }
     if (names.empty()) continue;
     const bool are_files = entries.front().variable == nullptr;

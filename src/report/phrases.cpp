@@ -247,8 +247,8 @@ std::string reason_text(const RunResult& run) {
       run.files, {}, [](const FileResult& file) { return Entry{&file}.status(); });
   std::string text = worst.reason;
   if (worst.verdict == Verdict::error) {
-    // Most reasons name their file already.
-    if (text.find(worst.name) == std::string::npos) text = worst.name + ": " + text;
+    // An error of the whole file names it already.
+    if (!worst.name.empty() && !worst.variables.empty()) text = worst.name + ": " + text;
   } else if (worst.presence != Presence::both) {
     text = name_of(worst) + ": " + text;
   } else {

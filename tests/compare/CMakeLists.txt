@@ -1,1 +1,1 @@
-repdiff_test(compare SOURCES compare_test.cpp LIBRARIES repdiff_compare)
+repdiff_test(compare SOURCES compare_test.cpp LIBRARIES repdiff_driver)

@@ -17,10 +17,10 @@ TEST_CASE("tiles cover each element once, within the budget") {
   for (int trial = 0; trial < 400; ++trial) {
     Shape shape(random() % 4);
     for (std::uint64_t& length : shape) length = 1 + random() % 14;
-    std::vector<Layout> sides(1 + random() % 3);
+    std::vector<ChunkLayout> sides(1 + random() % 3);
     std::uint64_t room = 1 + random() % 400;
     const TileBudget budget{1 + random() % 100, sides.size() * room};
-    for (Layout& side : sides) {
+    for (ChunkLayout& side : sides) {
       if (random() % 4 == 0) continue;
       for (const std::uint64_t length : shape) side.chunk_shape.push_back(1 + random() % length);
       side.decode_cost = static_cast<double>(random() % 5);
@@ -40,12 +40,12 @@ TEST_CASE("tiles cover each element once, within the budget") {
 
 TEST_CASE("tiles hold whole grains of both sides, or else of the costlier one") {
   const Shape shape = {1000, 600, 600};
-  const Layout maps{{1, 600, 600}, 4, 1};
+  const ChunkLayout maps{{1, 600, 600}, 4, 1};
   const TileBudget budget{1 << 18, 64 << 20};
-  CHECK(plan_tiles(shape, std::array{maps, Layout{{4, 100, 100}, 4, 1}}, budget)[0].count ==
+  CHECK(plan_tiles(shape, std::array{maps, ChunkLayout{{4, 100, 100}, 4, 1}}, budget)[0].count ==
         Shape{4, 600, 600});
   const Shape tile =
-      plan_tiles(shape, std::array{maps, Layout{{1000, 10, 10}, 4, 100}}, budget)[0].count;
+      plan_tiles(shape, std::array{maps, ChunkLayout{{1000, 10, 10}, 4, 100}}, budget)[0].count;
   CHECK(tile[0] == 1000);
   CHECK(element_count(tile) > 4'000'000);
   CHECK(plan_tiles({5, 0}, {}, budget).count() == 0);
@@ -56,10 +56,10 @@ TEST_CASE("a file that shrinks while it is read is an error that names it") {
   const std::string path = scratch.write("a.f32", std::string(1 << 22, 'x'));
   const Input input(path, {});
   std::filesystem::resize_file(path, 1 << 21);
-  const Operand operand{path, input.dataset().variables.front()};
-  CHECK_THROWS_WITH(measure(operand, operand, {}, {}),
+  const Operand operand{path, input.dataset()->variables.front()};
+  CHECK_THROWS_WITH(measure({&operand, 1}, std::array{Probe()}, {}),
                     path + ": the file shrank while it was being read");
-  CHECK_THROWS_WITH(input.file().check_unchanged(), mentions("shrank"));
+  CHECK_THROWS_WITH(input.check_unchanged(), mentions("shrank"));
 }
 
 TEST_CASE("names sort in natural order") {

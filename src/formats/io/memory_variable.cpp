@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "formats/io/stored_array.h"
-#include "kernel/decode.h"
 
 namespace repdiff {
 namespace {
@@ -34,24 +33,6 @@ Variable texts_in_memory(std::string name, Shape shape, std::vector<std::string>
   const auto held = std::make_shared<Held>(Held{std::move(texts)});
   return describe(std::move(name), DType::text, std::move(shape), held->views.size(),
                   reader_of(held->views.data(), held));
-}
-
-std::vector<double> all_numbers(const Variable& variable) {
-  if (!variable.error.empty()) throw Error(variable.error);
-  if (!variable.unreachable.empty()) throw Error(variable.unreachable);
-  if (variable.dtype == DType::text || variable.dtype == DType::f128)
-    throw Error(fmt::format("its type is {}", name_of(variable.dtype)));
-  std::vector<double> numbers(element_count(variable.shape));
-  if (numbers.empty()) return numbers;
-  const std::unique_ptr<Cursor> cursor = variable.open();
-  cursor->load(Box::whole(variable.shape));
-  for (std::size_t done = 0; done < numbers.size();) {
-    const std::size_t count = std::min(numbers.size() - done, Cursor::kMaxBlock);
-    const void* block = cursor->next(count);
-    for (std::size_t i = 0; i < count; ++i)
-      numbers[done++] = decode(variable.encoding, stored_bits(variable.encoding, block, i)).value;
-  }
-  return numbers;
 }
 
 }  // namespace repdiff

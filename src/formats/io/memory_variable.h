@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dataset/dataset.h"
+#include "dataset/reader.h"
 
 namespace repdiff {
 
@@ -13,8 +13,5 @@ Variable numbers_in_memory(std::string name, DType type, Shape shape,
                            std::vector<std::byte> elements);
 
 Variable texts_in_memory(std::string name, Shape shape, std::vector<std::string> texts);
-
-// The physical values of a small variable, NaN where masked. Throws Error.
-std::vector<double> all_numbers(const Variable& variable);
 
 }  // namespace repdiff

@@ -231,7 +231,7 @@ std::optional<Dataset> TextFile::read_like(const TextFile& model) {
   return read_as(&model);
 }
 
-TextFile::NextLine TextFile::lines() const {
+NextLine TextFile::lines() const {
   struct Walk {
     explicit Walk(const TextFile& text) : source(text.file_), filter(text.options_.ignore_lines) {}
 

@@ -34,8 +34,7 @@ class TextFile {
   // not turn a table into a log.
   std::optional<Dataset> read_like(const TextFile& model);
 
-  // Gives each line that is not ignored, and its number, until there is none. Valid until the next.
-  using NextLine = std::function<std::optional<std::pair<std::string_view, std::uint64_t>>()>;
+  // Those that are not ignored.
   NextLine lines() const;
 
  private:

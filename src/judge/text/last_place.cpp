@@ -3,8 +3,11 @@
 #include <array>
 #include <cmath>
 
-#include "array/cells.h"
+#include "dataset/cells.h"
+#include "judge/evidence.h"
+#include "judge/slices.h"
 #include "judge/values.h"
+#include "judge/verdict.h"
 #include "kernel/wide.h"
 #include "model/numeral.h"
 
@@ -22,8 +25,8 @@ Precision trimmed_format(const Operand& printed) {
   Precision format;
   std::size_t decimals = 0;
   bool keeps_zeros = false;
-  find_cell({printed.file_name, as_text(printed.variable)}, [&](std::string_view cell,
-                                                                std::uint64_t position) {
+  find_cell({printed.label, as_text(printed.variable)}, [&](std::string_view cell,
+                                                            std::uint64_t position) {
     const Numeral numeral = text::numeral_of(cell);
     if (const std::optional<Precision> own = text::precision_of(numeral)) {
       format = {std::max(format.digits, own->digits), std::max(format.decimals, own->decimals)};
@@ -79,13 +82,14 @@ Variable excused(const Variable& a, const Variable& b, const Precision& format) 
   return view;
 }
 
-void excuse_slices(Slices& slices, const Slices& excused) {
-  slices.first_failing = excused.first_failing;
+void excuse_slices(Slices& slices, std::span<const Slice> excused) {
   for (std::size_t i = 0; i < slices.all.size(); ++i) {
     Slice& slice = slices.all[i];
-    slice.failing = excused.all[i].failing - excused.all[i].mismatched + slice.mismatched;
-    slice.excused = excused.all[i].excused;
+    slice.failing = excused[i].failing - excused[i].mismatched + slice.mismatched;
+    slice.excused = excused[i].excused;
+    slice.fails = excused[i].fails;
   }
+  find_firsts(slices);
 }
 
 }  // namespace
@@ -99,25 +103,22 @@ void allow_decimal_rounding(VariableResult& result, const Tolerance& tolerance) 
       !is_within(limit, numbers.worst->a.number, numbers.worst->b.number))
     return;
   numbers.failing = 0;
-  result.judgement = {.verdict = Verdict::close, .statistics = numbers};
+  result.judgement = passing(numbers, false);
   if (!result.slices) return;
   for (Slice& slice : result.slices->all) slice.failing = 0;
 }
 
-void excuse_last_places(VariableResult& result, const Operand& a, const Operand& b,
-                        const Tolerance& tolerance, std::optional<std::size_t> axis,
-                        const Resources& resources) {
-  const Rule rule = choose_rule(tolerance, {DType::f64}, {DType::f64});
+void excuse_last_places(VariableResult& result, const Check& check, const SecondLook& look_again) {
+  const Operand a = check.a();
+  const Operand b = check.b();
+  const Rule rule = choose_rule(check.rule.tolerance, {DType::f64}, {DType::f64});
   const Precision format = trimmed_format(a);
   const Variable narrow_a =
       a.variable.dtype == DType::f64 ? a.variable : excused(a.variable, a.variable, format);
   const Variable excused_b = excused(a.variable, b.variable, format);
-  std::optional<SliceCollector> slices;
-  if (result.slices) slices.emplace(rule, result.shape, axis.value(), std::span<const Bounds>());
-  const std::array<Operand, 2> operands = {{{a.file_name, narrow_a}, {b.file_name, excused_b}}};
-  const std::array probes = {Probe{0, 1, rule.config, slices ? &*slices : nullptr}};
-  const Judgement again = judge(rule, measure(operands, probes, resources, nullptr)[0].summary);
-  if (slices) excuse_slices(*result.slices, slices->finish("", true));
+  const Measured measured = look_again({a.label, narrow_a}, {b.label, excused_b}, rule, check.axis);
+  const Judgement again = judge(rule, measured.summary);
+  if (result.slices) excuse_slices(*result.slices, measured.slices);
 
   Judgement& judgement = result.judgement;
   Statistics& numbers = judgement.statistics;
@@ -125,15 +126,16 @@ void excuse_last_places(VariableResult& result, const Operand& a, const Operand&
   numbers.excused = again.statistics.excused;
   if (numbers.mismatched > 0) return;
   if (again.passed()) {
-    judgement = {.verdict = Verdict::close, .statistics = numbers};
+    judgement = passing(numbers, false);
     return;
   }
-  const auto real = [&](const std::optional<Place>& place) -> std::optional<Place> {
-    if (!place) return std::nullopt;
-    return Place{place->position, value_at(a, place->position), value_at(b, place->position)};
+  const auto real = [&](const std::optional<Place>& place) {
+    return place ? std::optional(place_at(a, b, place->position)) : std::nullopt;
   };
+  const bool fails_on_nan = again.statistics.mismatched > 0 ||
+                            (rule.tolerance.fail_on_nan && measured.summary.non_finite > 0);
   judgement.reason = again.reason;
-  if (again.statistics.failing > 0 && again.reason.ends_with("relative"))
+  if (again.statistics.failing > 0 && rule.tolerance.is_auto() && !fails_on_nan)
     judgement.reason += ", and by more than the last printed digit excuses";
   judgement.evidence = real(again.evidence);
   numbers.worst = real(again.statistics.worst);

@@ -4,7 +4,6 @@
 #include <array>
 #include <map>
 
-#include "formats/text/text.h"
 #include "model/numeral.h"
 
 namespace repdiff {
@@ -90,13 +89,13 @@ bool has_gap(std::string_view line) {
   return text::is_blank(line[0]) || line.find("  ") != line.npos || line.find('\t') != line.npos;
 }
 
-TextFile::NextLine::result_type next_filled(const TextFile::NextLine& next) {
+NextLine::result_type next_filled(const NextLine& next) {
   auto line = next();
   while (line && std::ranges::all_of(line->first, text::is_blank)) line = next();
   return line;
 }
 
-std::optional<LinePair> first_moved(const TextFile::NextLine& a, const TextFile::NextLine& b) {
+std::optional<LinePair> first_moved(const NextLine& a, const NextLine& b) {
   // The line before, the fuller lines above that, and a line that waits for one below.
   std::vector<LinePair> above(1);
   std::size_t depth = 0;
@@ -134,7 +133,7 @@ bool are_reordered(std::span<const Match> matches) {
   for (const Match& match : matches) {
     if (match.a->key.empty()) columns[match.a] = match.b;
   }
-  return !std::ranges::is_sorted(columns, {}, [](const auto& pair) { return pair.second; });
+  return !std::ranges::is_sorted(columns, {}, [](const auto& each) { return each.second; });
 }
 
 // The blanks and punctuation. Words and numbers are compared elsewhere, unless they are left out.
@@ -154,7 +153,7 @@ std::string outline_of(std::string_view line) {
   return outline;
 }
 
-std::optional<LinePair> first_respaced(const TextFile::NextLine& a, const TextFile::NextLine& b) {
+std::optional<LinePair> first_respaced(const NextLine& a, const NextLine& b) {
   for (auto x = a(), y = b(); x || y; x = a(), y = b()) {
     if (x && y && (x->first == y->first || outline_of(x->first) == outline_of(y->first))) continue;
     return LinePair{{std::string(x ? x->first : "the end"), std::string(y ? y->first : "the end")},
@@ -165,17 +164,18 @@ std::optional<LinePair> first_respaced(const TextFile::NextLine& a, const TextFi
 
 }  // namespace
 
-std::optional<VariableResult> compare_spacing(const Input& a, const Input& b,
-                                              std::span<const Match> matches, const Scope& scope) {
+std::optional<VariableResult> check_line_spacing(const Pair& pair, const Scope& scope) {
+  const Dataset& a = *pair.a;
+  const Dataset& b = *pair.b;
   const Selection& selection = scope.settings.selection;
   VariableResult result;
   result.name = "(spacing)";
-  if (a.text() == nullptr || b.text() == nullptr || any_matches(selection.exclude, result.name) ||
+  if (!a.open_lines || !b.open_lines || any_matches(selection.exclude, result.name) ||
       any_matches(selection.exclude, std::string("words")))
     return std::nullopt;
   result.dtype = DType::text;
   // Columns pair by name, but the cells of a short or commented row pair by position.
-  if (a.dataset().has_other_lines && are_reordered(matches)) {
+  if (a.has_other_lines && are_reordered(pair.matches)) {
     result.judgement = {
         .verdict = Verdict::different,
         .reason =
@@ -185,9 +185,9 @@ std::optional<VariableResult> compare_spacing(const Input& a, const Input& b,
   }
   const bool is_exact = scope.resolve_for_file().criteria.tolerance.exact && selection.only.empty();
   // No cell can move in a table whose rows all fill its header.
-  if (!is_exact && !a.dataset().implied.empty() && a.dataset().has_header) return std::nullopt;
+  if (!is_exact && !a.implied.empty() && a.has_header) return std::nullopt;
   const std::optional<LinePair> found =
-      (is_exact ? first_respaced : first_moved)(a.text()->lines(), b.text()->lines());
+      (is_exact ? first_respaced : first_moved)(a.open_lines(), b.open_lines());
   if (!found) return std::nullopt;
   const auto value = [](const std::string& text) {
     return Value{.dtype = DType::text, .exact = text};

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
-#include "adapt/match.h"
-#include "formats/input.h"
+#include "adapt/pair.h"
 #include "model/result.h"
 #include "options/scope.h"
 
@@ -13,7 +11,6 @@ namespace repdiff {
 
 // A failed variable `(spacing)`, if a value has moved to another column of a table, or if the rule
 // is exact and any spacing differs. All else must have passed. Throws Error.
-std::optional<VariableResult> compare_spacing(const Input& a, const Input& b,
-                                              std::span<const Match> matches, const Scope& scope);
+std::optional<VariableResult> check_line_spacing(const Pair& pair, const Scope& scope);
 
 }  // namespace repdiff

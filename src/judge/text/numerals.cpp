@@ -2,10 +2,12 @@
 
 #include <array>
 
-#include "array/cells.h"
+#include "dataset/cells.h"
+#include "judge/evidence.h"
 #include "judge/text/last_place.h"
 #include "judge/text/words.h"
 #include "judge/values.h"
+#include "judge/verdict.h"
 #include "model/numeral.h"
 #include "model/text.h"
 
@@ -43,7 +45,7 @@ class CellDifferences {
         heeds_sign_(is_integer(a.variable.dtype) && judgement.statistics.norm_sum > 0) {
     const bool looks_at_all =
         identical_ || may_hold_words(a.variable) || may_hold_words(b.variable);
-    find_cells({{a.file_name, as_text(a.variable)}}, {{b.file_name, as_text(b.variable)}},
+    find_cells({{a.label, as_text(a.variable)}}, {{b.label, as_text(b.variable)}},
                [&](std::string_view x, std::string_view y, std::uint64_t position) {
                  if (looks_at_all || x.find('.') == std::string_view::npos) add(x, y, position);
                  return false;
@@ -82,17 +84,14 @@ class CellDifferences {
   bool heeds_sign_;
 };
 
-void fail(Judgement& judgement, const Operand& a, const Operand& b,
-          const CellDifferences::Found& where, const std::string& reason) {
+void fail_at(Judgement& judgement, const Operand& a, const Operand& b,
+             const CellDifferences::Found& where, const std::string& reason) {
   const auto shown = [&](const Operand& side) {
     return side.variable.open_text ? text_at(side, where.first) : value_at(side, where.first);
   };
-  judgement.verdict = Verdict::different;
-  judgement.reason = reason + ", at " + count_text(where.count, "position");
-  judgement.evidence = Place{where.first, shown(a), shown(b)};
-  judgement.would_pass = {};
-  judgement.statistics.worst =
-      Place{where.first, value_at(a, where.first), value_at(b, where.first)};
+  fail(judgement, reason + ", at " + count_text(where.count, "position"),
+       Place{where.first, shown(a), shown(b)});
+  judgement.statistics.worst = place_at(a, b, where.first);
 }
 
 void check_cells(Judgement& judgement, const Operand& a, const Operand& b, const Rule& rule) {
@@ -103,20 +102,21 @@ void check_cells(Judgement& judgement, const Operand& a, const Operand& b, const
   if (found.words.count > 0) {
     numbers.mismatched += found.unseen;
     numbers.failing += found.unseen;
-    return fail(judgement, a, b, found.words, "stars, a word or an empty cell on one side only");
+    return fail_at(judgement, a, b, found.words, "stars, a word or an empty cell on one side only");
   }
   if (!judgement.passed()) return;
   if (found.integers.count > 0 && rule.automatic == AutoRule::floats) {
-    fail(judgement, a, b, found.integers, "integers differ, which must be equal");
+    fail_at(judgement, a, b, found.integers, "integers differ, which must be equal");
     numbers.failing = found.integers.count;
     judgement.would_pass = smallest_passing(rule.tolerance, numbers);
   } else if (found.zeros.count > 0) {
-    fail(judgement, a, b, found.zeros,
-         "leading zeros or the sign of a zero differ, which matter in an ID, in an angle or after "
-         "a decimal comma");
+    fail_at(
+        judgement, a, b, found.zeros,
+        "leading zeros or the sign of a zero differ, which matter in an ID, in an angle or after "
+        "a decimal comma");
     numbers.failing = found.zeros.count;
   } else if (found.spelling.count > 0 && rule.tolerance.exact) {
-    fail(judgement, a, b, found.spelling, "the digits or their spelling differ");
+    fail_at(judgement, a, b, found.spelling, "the digits or their spelling differ");
     numbers.failing = found.spelling.count;
   } else if (found.digits.count > 0) {
     judgement.verdict = Verdict::close;
@@ -134,14 +134,14 @@ void check_cells_beside_array(Judgement& judgement, const Operand& a, const Oper
   const Operand& printed = a.variable.open_text ? a : b;
   if (!judgement.passed() || !may_hold_words(printed.variable)) return;
   CellDifferences::Found words;
-  find_cell({printed.file_name, as_text(printed.variable)},
+  find_cell({printed.label, as_text(printed.variable)},
             [&](std::string_view cell, std::uint64_t position) {
               if (!text::numeral_of(cell).is_number() && !says_missing(cell)) words.add(position);
               return false;
             });
   if (words.count == 0) return;
   judgement.statistics.mismatched = judgement.statistics.failing = words.count;
-  fail(judgement, a, b, words, "stars or a word against a missing value");
+  fail_at(judgement, a, b, words, "stars or a word against a missing value");
 }
 
 bool are_words(const Operand& a, const Operand& b) {
@@ -150,14 +150,16 @@ bool are_words(const Operand& a, const Operand& b) {
 
 }  // namespace
 
-void review_printed(VariableResult& result, const Operand& a, const Operand& b, const Rule& rule,
-                    std::optional<std::size_t> axis, const Resources& resources) {
+void judge_numerals(VariableResult& result, const Check& check, const SecondLook& look_again) {
+  const Operand a = check.a();
+  const Operand b = check.b();
+  const Rule& rule = check.rule;
   Judgement& judgement = result.judgement;
   if (are_words(a, b) && !judgement.passed()) return explain_words(result, a, b);
   if (a.variable.dtype != DType::text) {
     if (a.variable.open_text && rule.automatic == AutoRule::floats && !judgement.passed() &&
         judgement.statistics.differing > 0)
-      excuse_last_places(result, a, b, rule.tolerance, axis, resources);
+      excuse_last_places(result, check, look_again);
     if (a.variable.open_text && b.variable.open_text) {
       if (rule.automatic == AutoRule::none) allow_decimal_rounding(result, rule.tolerance);
       check_cells(judgement, a, b, rule);
@@ -169,7 +171,7 @@ void review_printed(VariableResult& result, const Operand& a, const Operand& b, 
     result.location = location_of(a.variable, b.variable, judgement.evidence->position);
 }
 
-void explain_printed_structure(VariableResult& result, const Operand& a, const Operand& b) {
+void explain_textual_mismatch(VariableResult& result, const Operand& a, const Operand& b) {
   if (are_words(a, b)) return explain_words(result, a, b);
   if (!a.variable.open_text || !b.variable.open_text) return;
   const std::uint64_t count_a = element_count(a.variable.shape);
@@ -181,7 +183,7 @@ void explain_printed_structure(VariableResult& result, const Operand& a, const O
     return;
   }
   const std::optional<std::uint64_t> first =
-      first_unlike({{a.file_name, as_text(a.variable)}}, {{b.file_name, as_text(b.variable)}});
+      first_differing_cell({{a.label, as_text(a.variable)}}, {{b.label, as_text(b.variable)}});
   if (!first) return;
   result.judgement.evidence = Place{*first, text_at(a, *first), text_at(b, *first)};
   result.location = location_of(a.variable, b.variable, *first);

@@ -1,8 +1,8 @@
 #include "judge/text/words.h"
 
-#include "array/cells.h"
+#include "dataset/cells.h"
+#include "judge/evidence.h"
 #include "model/line_pattern.h"
-#include "model/numeral.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -47,7 +47,7 @@ std::string added_heading(const Operand& longer, const Operand& plain, std::uint
   constexpr std::uint64_t kLongestHeading = 20;
   const std::uint64_t added = line_count(longer) - line_count(plain);
   if (added == 0 || added > kLongestHeading || value_at(longer, position).exact == text::kRowMark ||
-      first_unlike({longer, position + added}, {plain, position})) {
+      first_differing_cell({longer, position + added}, {plain, position})) {
     return {};
   }
   const auto is_header = [&](std::uint64_t at) {
@@ -57,36 +57,12 @@ std::string added_heading(const Operand& longer, const Operand& plain, std::uint
   return position > 0 && is_header(position - 1) ? "below its header, which may be units" : "";
 }
 
-// Rulers and comments say nothing, and a line with numbers has variables of its own.
-bool is_only_words(std::string_view pattern) {
-  if (pattern == text::kUnitsMark) return true;
-  return text::kCommentSigns.find(pattern.front()) == std::string_view::npos &&
-         pattern.find(text::kFieldMark) == std::string_view::npos &&
-         std::ranges::any_of(pattern,
-                             [](char c) { return text::is_ascii_letter(c) || (c & 0x80) != 0; });
-}
-
 }  // namespace
-
-void check_words_beside_array(const std::string& file_name, const Dataset& dataset,
-                              const Selection& selection) {
-  const auto words = std::ranges::find_if(dataset.variables, is_words);
-  if (words == dataset.variables.end() || !selection.includes(*words)) return;
-  const Operand operand{file_name, *words};
-  const std::optional<std::uint64_t> found = find_cell(
-      operand,
-      [](std::string_view line, std::uint64_t /*position*/) { return is_only_words(line); });
-  if (!found) return;
-  throw Error(file_name + ": " + words->locate(*found) + " says \"" +
-              excerpt(text_at(operand, *found).exact, 0) +
-              "\", and an array has no words to match; if it does not matter, leave it out with "
-              "--ignore-lines");
-}
 
 void explain_words(VariableResult& result, const Operand& a, const Operand& b) {
   Judgement& judgement = result.judgement;
   const std::uint64_t shared = std::min(line_count(a), line_count(b));
-  const std::uint64_t position = first_unlike({a}, {b}).value_or(shared);
+  const std::uint64_t position = first_differing_cell({a}, {b}).value_or(shared);
   const bool a_is_longer = line_count(a) > shared;
   result.location = location_of(a.variable, b.variable, position);
   if (position == shared) {
@@ -101,18 +77,18 @@ void explain_words(VariableResult& result, const Operand& a, const Operand& b) {
   if (result.measured) judgement.statistics.worst = judgement.evidence;
   const Operand& longer = a_is_longer ? a : b;
   const Operand& plain = a_is_longer ? b : a;
-  const auto doubt = [&](const std::string& cause) {
+  const auto refuse = [&](const std::string& cause) {
     judgement.verdict = Verdict::error;
-    judgement.reason = "only " + longer.file_name + " has " + cause;
+    judgement.reason = "only " + longer.label + " has " + cause;
   };
   if (value_at(longer, position).exact == text::kEmptyRowMark) {
     if (empty_rows(longer) != line_count(longer) - shared || empty_rows(plain) > 0) return;
-    doubt(
+    refuse(
         "rows of empty cells, which may be blank rows or missing values; if they do not matter, "
         "leave them out with --ignore-lines '^\\W*$'");
   } else if (const std::string added = added_heading(longer, plain, position); !added.empty()) {
-    doubt("text " + added +
-          " or a warning; if it does not matter, leave it out with --ignore-lines");
+    refuse("text " + added +
+           " or a warning; if it does not matter, leave it out with --ignore-lines");
   }
 }
 

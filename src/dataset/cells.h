@@ -1,4 +1,4 @@
-// Reads the cells of printed variables, and says where they stand.
+// Reads the cells of textual variables.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "execute/measure.h"
+#include "dataset/reader.h"
 
 namespace repdiff {
 
@@ -20,20 +20,18 @@ inline Variable as_text(Variable variable) {
   return variable;
 }
 
-inline Value text_at(const Operand& operand, std::uint64_t position) {
-  return value_at({operand.file_name, as_text(operand.variable)}, position);
+// Whether it is the variable of a text file that holds what is left of each line without numbers.
+inline bool is_words(const Variable& variable) {
+  return variable.is_attribute && variable.open_text;
 }
 
-// "line 17", "line 17 of B" or "line 17 of A, line 18 of B".
-inline std::string location_of(const Variable& a, const Variable& b, std::uint64_t position) {
-  const auto in = [&](const Variable& side) {
-    return side.locate && position < element_count(side.shape) ? side.locate(position) : "";
-  };
-  std::string in_a = in(a);
-  const std::string in_b = in(b);
-  if (in_a == in_b) return in_a;
-  if (in_a.empty() || in_b.empty()) return in_a + in_b + (in_b.empty() ? " of A" : " of B");
-  return in_a + " of A, " + in_b + " of B";
+// The cell at a position, as it was printed.
+inline std::string cell_at(const Operand& operand, std::uint64_t position) {
+  const Shape& shape = operand.variable.shape;
+  const Variable cells = as_text(operand.variable);
+  Reader reader({operand.label, cells});
+  reader.load({unravel(position, shape), Shape(shape.size(), 1)});
+  return std::string(*static_cast<const std::string_view*>(reader.next(1)));
 }
 
 // The first position in a text variable whose cell satisfies stops(cell, position).
@@ -54,7 +52,7 @@ std::optional<std::uint64_t> find_cell(const Operand& texts, Stops stops) {
 }
 
 // A text variable, from an index along its first axis to its end.
-struct Stretch {
+struct Tail {
   Operand operand;
   std::uint64_t from = 0;
 
@@ -69,7 +67,7 @@ struct Stretch {
 // The first position, counted from their starts, whose cells differ and satisfy
 // stops(a, b, position).
 template <class Stops>
-std::optional<std::uint64_t> find_cells(const Stretch& a, const Stretch& b, Stops stops) {
+std::optional<std::uint64_t> find_cells(const Tail& a, const Tail& b, Stops stops) {
   const std::uint64_t count = std::min(element_count(a.box().count), element_count(b.box().count));
   if (count == 0) return std::nullopt;
   Reader in_a(a.operand);
@@ -87,7 +85,7 @@ std::optional<std::uint64_t> find_cells(const Stretch& a, const Stretch& b, Stop
   return std::nullopt;
 }
 
-inline std::optional<std::uint64_t> first_unlike(const Stretch& a, const Stretch& b) {
+inline std::optional<std::uint64_t> first_differing_cell(const Tail& a, const Tail& b) {
   return find_cells(a, b, [](auto... /*cells*/) { return true; });
 }
 

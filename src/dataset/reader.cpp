@@ -1,0 +1,27 @@
+#include "dataset/reader.h"
+
+#include <algorithm>
+
+#include "kernel/decode.h"
+
+namespace repdiff {
+
+std::vector<double> all_numbers(const Variable& variable) {
+  if (!variable.error.empty()) throw Error(variable.error);
+  if (!variable.unreachable.empty()) throw Error(variable.unreachable);
+  if (variable.dtype == DType::text || variable.dtype == DType::f128)
+    throw Error(fmt::format("its type is {}", name_of(variable.dtype)));
+  std::vector<double> numbers(element_count(variable.shape));
+  if (numbers.empty()) return numbers;
+  const std::unique_ptr<Cursor> cursor = variable.open();
+  cursor->load(Box::whole(variable.shape));
+  for (std::size_t done = 0; done < numbers.size();) {
+    const std::size_t count = std::min(numbers.size() - done, Cursor::kMaxBlock);
+    const void* block = cursor->next(count);
+    for (std::size_t i = 0; i < count; ++i)
+      numbers[done++] = decode(variable.encoding, stored_bits(variable.encoding, block, i)).value;
+  }
+  return numbers;
+}
+
+}  // namespace repdiff

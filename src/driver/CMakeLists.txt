@@ -1,0 +1,3 @@
+add_library(repdiff_driver STATIC directories.cpp files.cpp inputs.cpp listing.cpp paths.cpp
+  stats.cpp time_dimension.cpp)
+target_link_libraries(repdiff_driver PUBLIC repdiff_engine)

@@ -1,0 +1,28 @@
+// The ways in which a verdict is written. A Judgement starts as `error`. Only values.cpp, for
+// numbers, and variable.cpp, for text and equal bytes, give it a first verdict; the other checks
+// then fail it, and text/last_place.cpp alone may replace a failure.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "repdiff/verdict.h"
+
+namespace repdiff {
+
+inline Judgement passing(Statistics statistics, bool is_identical) {
+  return {is_identical ? Verdict::identical : Verdict::close, std::move(statistics)};
+}
+
+inline Judgement cannot_compare(std::string reason) { return {.reason = std::move(reason)}; }
+
+// For a cause that no limit can excuse. The numbers stay.
+inline void fail(Judgement& judgement, std::string reason, std::optional<Place> evidence = {}) {
+  judgement.verdict = Verdict::different;
+  judgement.reason = std::move(reason);
+  judgement.evidence = std::move(evidence);
+  judgement.would_pass = {};
+}
+
+}  // namespace repdiff

@@ -1,0 +1,132 @@
+#include "plan/plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "dataset/metadata.h"
+
+namespace repdiff {
+namespace {
+
+std::optional<std::size_t> axis_for(const Match& match, const std::string& by) {
+  if (!match.is_readable()) return std::nullopt;
+  const std::optional<std::size_t> axis = axis_named(by, *match.a);
+  return axis || !match.a->dimensions.empty() ? axis : axis_named(by, *match.b);
+}
+
+bool are_read_together(const Slot& x, const Slot& y) {
+  return x.axis == y.axis && x.match->a->shape == y.match->a->shape &&
+         x.match->a->dimensions == y.match->a->dimensions;
+}
+
+std::uint64_t read_order_of(const std::vector<Slot>& job) {
+  const Match& match = *job.front().match;
+  return std::max(match.named->read_order, match.b != nullptr ? match.b->read_order : 0);
+}
+
+// Empty unless it is there and cannot be read.
+std::string read_error(const DatasetPtr& dataset, const Variable* variable) {
+  if (variable == nullptr) return {};
+  const std::string& cause = variable->error.empty() ? variable->unreachable : variable->error;
+  return cause.empty() ? cause : dataset->label + ": " + cause;
+}
+
+// Why the envelope does not suit a variable with so many slices, or 0 for none; empty if it does.
+std::string envelope_misfit(std::span<const Bounds> envelope, std::uint64_t slices) {
+  if (envelope.empty() || envelope.front().at.empty()) return {};
+  if (envelope.size() != slices) {
+    return fmt::format("its rule has limits for {}, but it has {}; calibrate again",
+                       count_text(envelope.size(), "slice"), count_text(slices));
+  }
+  for (std::size_t i = 0; i < envelope.size(); ++i) {
+    if (envelope[i].at != std::to_string(i)) return "its rule's slices are not 0, 1, 2, ...";
+  }
+  return {};
+}
+
+Rule rule_for(const Check& check, const Settings& settings) {
+  const auto quantity = [&](const Variable& v) {
+    // Calibration learns rules that name their variables, for all but coordinates.
+    const bool is_lifted =
+        check.resolved.names_it || (settings.wants_extents && v.role != Role::coordinate);
+    return Quantity{v.dtype, v.step, is_lifted ? Role::data : v.role};
+  };
+  const Variable& a = *check.match->a;
+  const Variable& b = *check.match->b;
+  Rule rule = choose_rule(check.resolved.criteria.tolerance, quantity(a), quantity(b));
+  // So that subnormal pairs, which may be integers, are counted. No relative difference exceeds 2,
+  // so none is over this limit.
+  if (!rule.config.threshold.on && are_assumed_floats(a, b))
+    rule.config.threshold = {true, 4, 4, std::ldexp(1, least_normal_exponent(a.dtype))};
+  return rule;
+}
+
+Check plan_check(const Slot& slot, const Scope& scope) {
+  const Pair& pair = *slot.pair;
+  const Match& match = *slot.match;
+  Check check{slot};
+  check.resolved =
+      pair.untyped ? ResolvedRule{{{.exact = true}}} : scope.resolve(*match.named, slot.place);
+  check.error = read_error(pair.a, match.a);
+  if (check.error.empty()) check.error = read_error(pair.b, match.b);
+  if (check.error.empty()) check.error = match.error;
+  if (!check.is_measurable()) return check;
+
+  check.mismatch = dimension_difference(*match.a, pair.a->dimensions, *match.b, pair.b->dimensions);
+  if (check.mismatch.empty()) check.mismatch = structure_difference(*match.a, *match.b);
+  if (!check.is_measurable()) return check;
+
+  if (!slot.series)
+    check.error =
+        envelope_misfit(check.resolved.envelope, slot.axis ? match.a->shape[*slot.axis] : 0);
+  if (check.error.empty()) check.error = read_error(pair.truth, match.truth);
+  check.rule = rule_for(check, scope.settings);
+  const bool needs_extent =
+      !pair.untyped && (scope.settings.wants_extents || !check.resolved.envelope.empty());
+  check.rule.config.tracks_range |= needs_extent;
+  check.needs_values = needs_extent || check.rule.tolerance.fail_on_nan || slot.axis ||
+                       slot.series || match.truth != nullptr;
+  return check;
+}
+
+}  // namespace
+
+Plan::Plan(std::span<const Pair> pairs, const Scope& scope) : scope_(scope) {
+  std::unordered_map<const Variable*, std::vector<std::size_t>> jobs_by_source;
+  const auto add = [&](const Slot& slot) {
+    // A single run shares nothing.
+    if (pairs.size() > 1 && slot.match->source != nullptr) {
+      std::vector<std::size_t>& candidates = jobs_by_source[slot.match->source];
+      for (const std::size_t job : candidates) {
+        if (are_read_together(jobs_[job].front(), slot)) return jobs_[job].push_back(slot);
+      }
+      candidates.push_back(jobs_.size());
+    }
+    jobs_.push_back({slot});
+  };
+  for (const Pair& pair : pairs) {
+    for (const Series& series : pair.series) {
+      const std::size_t first = result_count_;
+      for (std::size_t i = 0; i < series.matches.size(); ++i) {
+        Slot slot{&pair, series.matches[i], result_count_++};
+        if (!series.labels.empty()) {
+          slot.series = first;
+          slot.place = {series.name, series.labels[i]};
+        } else if (!pair.untyped) {
+          slot.axis = axis_for(*slot.match, scope.settings.by);
+        }
+        add(slot);
+      }
+    }
+  }
+  std::ranges::stable_sort(jobs_, {}, read_order_of);
+}
+
+Job Plan::job(std::size_t index) const {
+  Job job;
+  for (const Slot& slot : jobs_[index]) job.push_back(plan_check(slot, scope_));
+  return job;
+}
+
+}  // namespace repdiff
