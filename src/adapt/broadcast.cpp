@@ -23,11 +23,11 @@ std::string_view broadcast_hint(const Variable& a, const Variable& b, const Data
 void broadcast(Pair& pair, const Settings& settings) {
   for (Match& match : pair.matches) {
     if (!match.is_readable() || match.a->shape == match.b->shape) continue;
-    std::optional<Variable> repeated =
+    std::optional<LazyArray> repeated =
         settings.broadcast ? repeated_like(*match.a, *match.b) : std::nullopt;
     match.is_broadcast = repeated.has_value();
     if (repeated) {
-      match.a = pair.keep(std::move(*repeated));
+      match.a = pair.keep(match.a->with(std::move(*repeated)));
       continue;
     }
     match.hint = broadcast_hint(*match.a, *match.b, *pair.b, settings.broadcast);

@@ -51,16 +51,15 @@ bool is_matrix_for(const DatasetPtr& array, const DatasetPtr& text) {
 }
 
 void cut_into_columns(Dataset& array, const Dataset& table) {
-  const auto matrix = std::make_shared<const Variable>(
-      array.reshape ? std::exchange(array.reshape, nullptr)(table_shape(table))
-                    : array.variables.front());
+  const Variable matrix = array.reshape ? std::exchange(array.reshape, nullptr)(table_shape(table))
+                                        : array.variables.front();
   array.variables.clear();
   array.is_unnamed = false;
   array.keep_order = true;
-  Box column = Box::whole(matrix->shape);
+  Box column = Box::whole(matrix.shape);
   column.count.back() = 1;
   for (const Variable* like : candidates_for_unnamed(table, {})) {
-    Variable& own = array.variables.emplace_back(section_of(matrix, column, 0, 1));
+    Variable& own = array.variables.emplace_back(matrix.with(section_of(matrix, column, 0, 1)));
     own.name = like->name;
     own.required_attributes = like->required_attributes;
     ++column.start.back();

@@ -58,8 +58,8 @@ void attach_truth(Pair& pair, const TrueValues& truth, const Settings& settings)
     if (found == truth.end() || !match.is_readable()) continue;
     match.truth = found->second;
     if (match.is_broadcast && match.truth->error.empty()) {
-      if (std::optional<Variable> repeated = repeated_like(*match.truth, *match.a))
-        match.truth = pair.keep(std::move(*repeated));
+      if (std::optional<LazyArray> repeated = repeated_like(*match.truth, *match.a))
+        match.truth = pair.keep(match.truth->with(std::move(*repeated)));
     }
     Variable unfit;
     unfit.error = misfit_of(*match.truth, *match.a, settings);

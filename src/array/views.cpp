@@ -97,9 +97,8 @@ class SectionCursor final : public Cursor {
 
 }  // namespace
 
-Variable section_of(std::shared_ptr<const Variable> array, const Box& box, std::size_t first,
-                    std::size_t rank) {
-  Variable section = *array;
+LazyArray section_of(const LazyArray& array, const Box& box, std::size_t first, std::size_t rank) {
+  LazyArray section = array;
   const auto narrow = [&](auto& axes) {
     if (!axes.empty()) axes = std::vector(&axes[first], &axes[first] + rank);
   };
@@ -109,13 +108,21 @@ Variable section_of(std::shared_ptr<const Variable> array, const Box& box, std::
   narrow(section.dimensions);
   section.storage_key.clear();
   section.is_stream = false;
-  section.open = [array = std::move(array), box, first] {
-    return std::make_unique<SectionCursor>(array->open(), box, first);
-  };
+  for (auto* open : {&section.open, &section.open_text}) {
+    if (!*open) continue;
+    *open = [whole = std::move(*open), box, first] {
+      return std::make_unique<SectionCursor>(whole(), box, first);
+    };
+  }
+  if (array.locate) {
+    section.locate = [locate = array.locate, shape = array.shape, box](std::uint64_t position) {
+      return locate(box.position_in(shape, position));
+    };
+  }
   return section;
 }
 
-std::optional<Variable> repeated_like(const Variable& one, const Variable& many) {
+std::optional<LazyArray> repeated_like(const LazyArray& one, const LazyArray& many) {
   if (many.shape.empty() || many.shape.front() == 0 || one.shape == many.shape) return std::nullopt;
   const bool has_first_axis = one.shape.size() == many.shape.size();
   Shape slice = many.shape;
@@ -123,7 +130,7 @@ std::optional<Variable> repeated_like(const Variable& one, const Variable& many)
   if (!has_first_axis) slice.erase(slice.begin());
   if (one.shape != slice) return std::nullopt;
 
-  Variable repeated = one;
+  LazyArray repeated = one;
   repeated.shape = many.shape;
   repeated.storage_key.clear();
   if (!has_first_axis && !one.chunk_shape.empty())

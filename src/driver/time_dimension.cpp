@@ -1,5 +1,9 @@
 #include "driver/time_dimension.h"
 
+#include <filesystem>
+
+#include "driver/inputs.h"
+#include "driver/listing.h"
 #include "driver/paths.h"
 #include "execute/communicator.h"
 #include "model/text.h"
@@ -7,34 +11,61 @@
 namespace repdiff {
 namespace {
 
-// A first dimension that is named like a time, or else any that is named just so.
-std::string first_time_dimension(const RunResult& run) {
+struct Found {
+  // A first dimension that is named like a time.
+  std::string leading;
+  // Any that is named just so.
+  std::string inner;
+};
+
+void look_in(const Variable& variable, Found& found) {
   // Each takes a line of the policy.
   constexpr std::uint64_t kMostSteps = 10'000;
-  std::string inner;
-  for (const FileResult& file : run.files) {
-    for (const VariableResult& variable : file.variables) {
-      for (std::size_t axis = 0; axis < variable.dimensions.size(); ++axis) {
-        if (variable.shape[axis] < 2 || variable.shape[axis] > kMostSteps) continue;
-        const std::string name = lower_case(variable.dimensions[axis]);
-        if (axis == 0 && (name.starts_with("time") || name.ends_with("_time") || name == "step"))
-          return variable.dimensions[axis];
-        if (name == "time" && inner.empty()) inner = variable.dimensions[axis];
-      }
+  for (std::size_t axis = 0; axis < variable.dimensions.size() && found.leading.empty(); ++axis) {
+    if (variable.shape[axis] < 2 || variable.shape[axis] > kMostSteps) continue;
+    const std::string name = lower_case(variable.dimensions[axis]);
+    if (axis == 0 && (name.starts_with("time") || name.ends_with("_time") || name == "step"))
+      found.leading = variable.dimensions[axis];
+    if (name == "time" && found.inner.empty()) found.inner = variable.dimensions[axis];
+  }
+}
+
+void look_in(const std::string& path, const Scope& scope, Found& found) {
+  const OpenFiles files({path, {}}, scope, nullptr);
+  const DatasetPtr dataset = files.datasets().a;
+  if (!dataset) return;
+  // The adapters rename, select and order its variables as the comparison will.
+  for (const Pair& pair : adapt({dataset, {dataset}}, scope)) {
+    for (const Match& match : pair.matches) {
+      if (match.is_readable()) look_in(*match.a, found);
     }
   }
-  return inner;
+}
+
+std::string first_time_dimension(const std::string& path, const Settings& settings) try {
+  OptionUsage usage(settings);
+  Found found;
+  if (is_directory(path)) {
+    const Tree tree = walk_tree(path, settings.file_selection.exclude, settings.renamings);
+    for (const ListedFile& file :
+         list_files(tree, tree, settings.file_selection.only, settings.renamings)) {
+      if (file.error.empty() && found.leading.empty())
+        look_in(std::filesystem::path(path) / file.name, {settings, usage, file.name, true}, found);
+    }
+  } else if (!is_stream(path)) {
+    look_in(path, {settings, usage, path}, found);
+  }
+  return found.leading.empty() ? found.inner : found.leading;
+} catch (const std::exception&) {
+  // The comparison will meet the same failure, and report it.
+  return {};
 }
 
 }  // namespace
 
-std::string time_dimension(const std::string& path, Settings settings, Communicator* communicator) {
-  if (broadcast(communicator, {is_stream(path)}).front() != 0) return {};
-  // Against itself, a run is listed without being decoded.
-  settings.wants_extents = false;
-  settings.resources.progress = nullptr;
-  const std::string name =
-      first_time_dimension(compare_paths(path, {path}, settings, communicator));
+std::string time_dimension(const std::string& path, const Settings& settings,
+                           Communicator* communicator) {
+  const std::string name = is_root(communicator) ? first_time_dimension(path, settings) : "";
   const std::vector<std::uint64_t> letters = broadcast(communicator, {name.begin(), name.end()});
   return {letters.begin(), letters.end()};
 }

@@ -10,7 +10,8 @@ namespace repdiff {
 class Communicator;
 
 // The name of the dimension along which a file or directory holds its steps; empty if none is
-// clearly that. All the processes of a team call this alike.
-std::string time_dimension(const std::string& path, Settings settings, Communicator* communicator);
+// clearly that. All the processes of a communicator call this alike.
+std::string time_dimension(const std::string& path, const Settings& settings,
+                           Communicator* communicator);
 
 }  // namespace repdiff

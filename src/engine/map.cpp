@@ -109,8 +109,8 @@ DifferenceMap map_differences(const Pair& pair, const Match& match, const Variab
   map.rows = (rows - 1) / map.cell_size + 1;
   map.columns = (columns - 1) / map.cell_size + 1;
 
-  const Variable a = section_of(std::make_shared<const Variable>(*match.a), plane, leading, 2);
-  const Variable b = section_of(std::make_shared<const Variable>(*match.b), plane, leading, 2);
+  const Variable a = match.a->with(section_of(*match.a, plane, leading, 2));
+  const Variable b = match.b->with(section_of(*match.b, plane, leading, 2));
   const std::array sides = {Operand{pair.a->label, a}, Operand{pair.b->label, b}};
   std::vector<double> weights(map.rows * map.columns, kNoValue);
   tbb::combinable<std::vector<double>> of_threads(

@@ -170,7 +170,7 @@ std::optional<std::uint64_t> PlaneViews::chunk_of(std::uint64_t number) const {
 Variable PlaneViews::plane(std::uint64_t number, const Alignment& alignment,
                            const Shape& shape) const {
   const Box box = slab_around(number);
-  Variable plane = section_of(array_, box, outer_.size(), shape_.size());
+  Variable plane = array_->with(section_of(*array_, box, outer_.size(), shape_.size()));
   if (!is_shared_ && alignment.is_plain() && shape == shape_) return plane;
 
   const Shape index = unravel(number, outer_);
