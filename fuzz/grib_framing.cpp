@@ -23,12 +23,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
       if (field.data.end() > field.message.end() || field.message.end() > size) std::abort();
       const grib::Headers& headers = reader.read(field);
       const grib::Identity identity = grib::identify(headers);
-      namer.add("x", identity.facets());
+      namer.add("x", identity.identity_keys());
       // Otherwise it would ask ecCodes, which ends the process on some damage.
       if (grib::concepts_are_readable()) {
         const grib::Parameter parameter(*file, field, identity);
         parameter.is_category();
-        parameter.common_facets();
+        parameter.common_keys();
       }
       grib::grid_signature(headers);
       const grib::Grid grid = grib::describe_grid(headers);

@@ -14,8 +14,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     hdf5::ChunkTree tree(*file, root.value_or(0), chunk.size());
     if (tree.count() > size) std::abort();
     for (std::uint64_t start = 0; start < 8; ++start) {
-      const auto place = tree.find(Shape(chunk.size(), start));
-      if (place && (place->address > size || place->address + place->size > size)) std::abort();
+      const auto location = tree.find(Shape(chunk.size(), start));
+      if (location && (location->address > size || location->address + location->size > size))
+        std::abort();
     }
   }
   return 0;

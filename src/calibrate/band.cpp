@@ -11,18 +11,19 @@ namespace repdiff {
 namespace {
 
 constexpr double kOctave = std::numbers::ln2;
-// Members of a large field can agree to 1% in distance, which another compiler will not.
+// In a large field the members' distances can agree to 1%. Another compiler's will not.
 constexpr double kLeastSpread = kOctave / 4;
 constexpr double kLeastThreshold = 3;
-// For builds: they err at every step and in their constants, which no member does.
+// For other builds, which round differently at every step and in their constants, as no member
+// does.
 constexpr double kHeadroom = 2 * kOctave;
-// A gap this wide between members is a switch that has flipped in some of them.
+// A gap this wide between members means that a switch has flipped in some of them.
 constexpr double kJump = 7 * kOctave;
-// Beyond the limits that the other members give.
-constexpr double kFar = kOctave;
+// How far an outlier is beyond the limits that the other members give.
+constexpr double kOutlierExcess = kOctave;
 
 // The members' distances at one step.
-struct Crowd {
+struct Distribution {
   double centre = 0;
   double spread = 0;
   double top = 0;
@@ -30,48 +31,49 @@ struct Crowd {
 };
 
 // Only the upper half counts: a distance that is near zero by chance says nothing of large ones.
-Crowd crowd_of(std::span<const double> sorted) {
+Distribution distribution_of(std::span<const double> sorted) {
   const std::size_t middle = (sorted.size() - 1) / 2;
-  Crowd crowd{.centre = sorted[middle], .top = sorted.back()};
+  Distribution distribution{.centre = sorted[middle], .top = sorted.back()};
   double squares = 0;
   for (const double x : sorted.subspan(middle + 1))
-    squares += (x - crowd.centre) * (x - crowd.centre);
-  crowd.spread = std::sqrt(squares / static_cast<double>(sorted.size() - middle - 1) +
-                           kLeastSpread * kLeastSpread);
+    squares += (x - distribution.centre) * (x - distribution.centre);
+  distribution.spread = std::sqrt(squares / static_cast<double>(sorted.size() - middle - 1) +
+                                  kLeastSpread * kLeastSpread);
   for (std::size_t i = sorted.size() / 4; i + 1 < sorted.size(); ++i)
-    crowd.is_split |= sorted[i + 1] - sorted[i] > kJump;
-  return crowd;
+    distribution.is_split |= sorted[i + 1] - sorted[i] > kJump;
+  return distribution;
 }
 
-// So few members may understate a spread, and the steps on either side are further estimates.
-void pool_spreads(std::vector<Crowd>& crowds) {
+// A few members may understate a spread, so the steps on either side serve as further estimates.
+void pool_spreads(std::vector<Distribution>& distributions) {
   double before = 0;
-  for (std::size_t step = 0; step < crowds.size(); ++step) {
-    const double own = crowds[step].spread;
-    const double after = step + 1 < crowds.size() ? crowds[step + 1].spread : 0;
-    crowds[step].spread = std::clamp(std::max(before, after), own, 2 * own);
+  for (std::size_t step = 0; step < distributions.size(); ++step) {
+    const double own = distributions[step].spread;
+    const double after = step + 1 < distributions.size() ? distributions[step + 1].spread : 0;
+    distributions[step].spread = std::clamp(std::max(before, after), own, 2 * own);
     before = own;
   }
 }
 
 // Where members jump at different steps, the next run may jump earlier than any. It is allowed to
 // lead by as many steps as they are scattered over, but never by half the way to the start.
-void allow_for_jumps(std::vector<Crowd>& crowds) {
-  for (std::size_t first = 0; first < crowds.size(); ++first) {
+void allow_for_jumps(std::vector<Distribution>& distributions) {
+  for (std::size_t first = 0; first < distributions.size(); ++first) {
     std::size_t end = first;
-    while (end < crowds.size() && crowds[end].is_split) ++end;
+    while (end < distributions.size() && distributions[end].is_split) ++end;
     if (end == first) continue;
     const std::size_t lead = std::min(end - first, first - std::min(first, first / 2 + 1));
     for (std::size_t step = first - lead; step < end; ++step) {
-      Crowd& crowd = crowds[step];
-      crowd.centre = crowd.top = std::max(crowd.top, crowds[std::max(step, first)].top);
-      crowd.spread = kOctave;
+      Distribution& distribution = distributions[step];
+      distribution.centre = distribution.top =
+          std::max(distribution.top, distributions[std::max(step, first)].top);
+      distribution.spread = kOctave;
     }
     first = end;
   }
 }
 
-// With only the chosen members of each step, in order of distance.
+// Keeps only the chosen members of each step, sorted by distance.
 Track sorted_track(const Track& track, const std::vector<bool>& chosen) {
   Track sorted(track.size());
   for (std::size_t step = 0; step < track.size(); ++step) {
@@ -83,12 +85,12 @@ Track sorted_track(const Track& track, const std::vector<bool>& chosen) {
   return sorted;
 }
 
-std::vector<Crowd> crowds_of(const Track& sorted) {
-  std::vector<Crowd> crowds(sorted.size());
-  std::ranges::transform(sorted, crowds.begin(), crowd_of);
-  pool_spreads(crowds);
-  allow_for_jumps(crowds);
-  return crowds;
+std::vector<Distribution> distributions_of(const Track& sorted) {
+  std::vector<Distribution> distributions(sorted.size());
+  std::ranges::transform(sorted, distributions.begin(), distribution_of);
+  pool_spreads(distributions);
+  allow_for_jumps(distributions);
+  return distributions;
 }
 
 // If the scores' upper tail is exponential, at whatever rate, then a new score exceeds the (k+1)th
@@ -105,7 +107,7 @@ double tail_threshold(std::vector<double> scores) {
 
 double threshold_for(std::span<const Track> tracks, const std::vector<bool>& chosen) {
   std::vector<double> worst(chosen.size());
-  // The least with which every member passes the limits that the others give.
+  // The least threshold with which every member passes the limits that the others give.
   double threshold = kLeastThreshold;
   for (const Track& track : tracks) {
     const Track sorted = sorted_track(track, chosen);
@@ -115,13 +117,14 @@ double threshold_for(std::span<const Track> tracks, const std::vector<bool>& cho
       without = sorted;
       for (std::size_t step = 0; step < track.size(); ++step)
         without[step].erase(std::ranges::lower_bound(without[step], track[step][member]));
-      const std::vector<Crowd> others = crowds_of(without);
+      const std::vector<Distribution> others = distributions_of(without);
       for (std::size_t step = 0; step < track.size(); ++step) {
-        const Crowd& crowd = others[step];
+        const Distribution& distribution = others[step];
         const double x = track[step][member];
-        worst[member] = std::max(worst[member], (x - crowd.centre) / crowd.spread);
-        if (x - kHeadroom > crowd.top)
-          threshold = std::max(threshold, (x - kHeadroom - crowd.centre) / crowd.spread);
+        worst[member] = std::max(worst[member], (x - distribution.centre) / distribution.spread);
+        if (x - kHeadroom > distribution.top)
+          threshold =
+              std::max(threshold, (x - kHeadroom - distribution.centre) / distribution.spread);
       }
     }
   }
@@ -153,13 +156,13 @@ std::vector<bool> core_of(std::span<const Track> tracks, std::size_t members) {
   return core;
 }
 
-std::vector<Outlier> far_beyond(const Band& band, std::span<const Track> tracks,
-                                const std::vector<bool>& chosen) {
+std::vector<Outlier> outliers_beyond(const Band& band, std::span<const Track> tracks,
+                                     const std::vector<bool>& chosen) {
   std::vector<Outlier> outliers;
   for (std::size_t member = 0; member < chosen.size(); ++member) {
     if (chosen[member]) continue;
     Outlier outlier{member};
-    double furthest = kFar;
+    double furthest = kOutlierExcess;
     for (std::size_t track = 0; track < tracks.size(); ++track) {
       for (std::size_t step = 0; step < tracks[track].size(); ++step) {
         const double beyond = tracks[track][step][member] - band.limits[track][step];
@@ -168,7 +171,7 @@ std::vector<Outlier> far_beyond(const Band& band, std::span<const Track> tracks,
         outlier = {member, track, step};
       }
     }
-    if (furthest > kFar) outliers.push_back(outlier);
+    if (furthest > kOutlierExcess) outliers.push_back(outlier);
   }
   return outliers;
 }
@@ -179,17 +182,18 @@ Band fit_band(std::span<const Track> tracks, const std::vector<bool>& chosen) {
   Band band{threshold_for(tracks, chosen), {}};
   for (const Track& track : tracks) {
     std::vector<double>& limits = band.limits.emplace_back();
-    for (const Crowd& crowd : crowds_of(sorted_track(track, chosen)))
-      limits.push_back(std::max(crowd.centre + band.threshold * crowd.spread, crowd.top) +
-                       kHeadroom);
+    for (const Distribution& distribution : distributions_of(sorted_track(track, chosen)))
+      limits.push_back(
+          std::max(distribution.centre + band.threshold * distribution.spread, distribution.top) +
+          kHeadroom);
   }
   return band;
 }
 
-// Grows the core by whatever is near it, so that no outlier has a say in what is far.
+// Grows the core by the members that are near it, so that no outlier affects the limits.
 std::vector<Outlier> find_outliers(std::span<const Track> tracks, std::size_t members) {
   for (std::vector<bool> chosen = core_of(tracks, members);;) {
-    std::vector<Outlier> outliers = far_beyond(fit_band(tracks, chosen), tracks, chosen);
+    std::vector<Outlier> outliers = outliers_beyond(fit_band(tracks, chosen), tracks, chosen);
     std::vector<bool> near(members, true);
     for (const Outlier& outlier : outliers) near[outlier.member] = false;
     if (outliers.empty() || near == chosen) return outliers;

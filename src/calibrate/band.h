@@ -13,7 +13,7 @@ namespace repdiff {
 
 // The share of good runs that the limits are set to fail.
 constexpr double kFalseAlarms = 0.01;
-// With fewer, the scores' tail would be fitted to fewer than five of them.
+// With fewer members, the scores' tail would be fitted to fewer than five scores.
 constexpr std::size_t kFewestMembers = 10;
 
 // One measure of one variable: for each step, the logarithm of each member's distance.
@@ -26,17 +26,17 @@ struct Band {
   std::vector<std::vector<double>> limits;
 };
 
-// From the members that are `chosen`. Their order does not matter.
+// Fits to the `chosen` members. Their order does not matter.
 Band fit_band(std::span<const Track> tracks, const std::vector<bool>& chosen);
 
 struct Outlier {
   std::size_t member = 0;
-  // Where it is furthest beyond the limits that the others give.
+  // Where the member is furthest beyond the limits that the others give.
   std::size_t track = 0;
   std::size_t step = 0;
 };
 
-// Finds them even if up to a quarter of the members are far out together.
+// Finds outliers even if up to a quarter of the members are far out together.
 std::vector<Outlier> find_outliers(std::span<const Track> tracks, std::size_t members);
 
 }  // namespace repdiff

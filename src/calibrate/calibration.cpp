@@ -17,7 +17,7 @@ namespace repdiff {
 namespace {
 
 // A variable that some member moves.
-struct Subject {
+struct MovedVariable {
   std::vector<Step> steps;
   std::vector<Resolution> resolutions;
 };
@@ -33,7 +33,8 @@ std::vector<Member> members_of(const RunResult& run) {
   return members;
 }
 
-// A step near the middle of those that are tested: late enough to depend on the whole model.
+// Records the reference's range at the middle tested step, which is late enough to depend on the
+// whole model.
 void record_reference(std::span<Bounds> bounds, std::span<const Step> steps) {
   std::vector<std::size_t> fit;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
@@ -50,15 +51,15 @@ class Calibrator {
 
   Calibration calibrate() {
     for (const FileSeries& series : file_series_of(files_)) add(series);
-    if (subjects_.empty()) return {.complaints = {"no member moves anything but coordinates"}};
+    if (variables_.empty()) return {.complaints = {"no member moves anything but coordinates"}};
     if (const auto outliers = find_outliers(tracks_, members_.size()); !outliers.empty())
-      return {.complaints = far_members(outliers)};
+      return {.complaints = outlier_texts(outliers)};
 
     const Band band = fit_band(tracks_, std::vector(members_.size(), true));
     result_.members = members_.size();
     result_.threshold = band.threshold;
-    for (std::size_t i = 0; i < subjects_.size(); ++i)
-      learn(subjects_[i], band.limits[kMeasures * i], band.limits[kMeasures * i + 1]);
+    for (std::size_t i = 0; i < variables_.size(); ++i)
+      learn(variables_[i], band.limits[kMeasures * i], band.limits[kMeasures * i + 1]);
     const auto is_tested = [](const Lesson& lesson) {
       return std::ranges::any_of(lesson.steps, &Bounds::tests_growth);
     };
@@ -97,7 +98,7 @@ class Calibrator {
     for (const SeriesEntry& entry : series) check_names(entry);
     std::vector<Resolution> resolutions = resolutions_of(steps);
     for (Track& track : tracks_of(steps, resolutions)) tracks_.push_back(std::move(track));
-    subjects_.push_back({std::move(steps), std::move(resolutions)});
+    variables_.push_back({std::move(steps), std::move(resolutions)});
   }
 
   void check_names(const SeriesEntry& entry) {
@@ -120,10 +121,10 @@ class Calibrator {
     }
   }
 
-  std::vector<std::string> far_members(const std::vector<Outlier>& outliers) const {
+  std::vector<std::string> outlier_texts(const std::vector<Outlier>& outliers) const {
     std::vector<std::string> complaints;
     for (const Outlier& outlier : outliers) {
-      const Step& step = subjects_[outlier.track / kMeasures].steps[outlier.step];
+      const Step& step = variables_[outlier.track / kMeasures].steps[outlier.step];
       const bool by_greatest = outlier.track % kMeasures == 0;
       std::vector<double> all;
       for (const Distance& member : step.members)
@@ -142,9 +143,9 @@ class Calibrator {
     return complaints;
   }
 
-  void learn(const Subject& subject, const std::vector<double>& greatest,
+  void learn(const MovedVariable& moved, const std::vector<double>& greatest,
              const std::vector<double>& rel_diff) {
-    const std::span<const Step> steps = subject.steps;
+    const std::span<const Step> steps = moved.steps;
     Lesson lesson;
     FileSeries series;
     for (std::size_t from = 0, to = 0; from < steps.size(); from = to) {
@@ -155,7 +156,7 @@ class Calibrator {
       rule.variables = {variable_at(entry).name};
       for (; to < steps.size() && steps[to].entry.file == entry.file; ++to) {
         rule.envelope.push_back(
-            bounds_of(steps[to], subject.resolutions[to], greatest[to], rel_diff[to]));
+            bounds_of(steps[to], moved.resolutions[to], greatest[to], rel_diff[to]));
         lesson.steps.push_back(rule.envelope.back());
       }
       if (to - from == 1 && steps.size() > 1) lesson.steps.back().at = file;
@@ -168,8 +169,8 @@ class Calibrator {
   const RunResult& run_;
   std::vector<Member> members_;
   Member files_;
-  std::vector<Subject> subjects_;
-  // kMeasures for each subject.
+  std::vector<MovedVariable> variables_;
+  // kMeasures for each of variables_.
   std::vector<Track> tracks_;
   std::set<std::pair<std::size_t, std::string>> names_;
   Calibration result_;

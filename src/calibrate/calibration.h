@@ -11,7 +11,7 @@ namespace repdiff {
 
 // What was learnt of one variable, perhaps over several files.
 struct Lesson {
-  // As course_text gives it.
+  // As series_text gives it.
   std::string name;
   // Each is named, in `at`, by its slice or else by its file.
   std::vector<Bounds> steps;
@@ -36,7 +36,7 @@ std::string too_few_text(std::size_t members);
 // The settings under which the members are to be compared with their reference.
 Settings measuring(Settings settings);
 
-// From the result of that comparison.
+// `run` is the result of that comparison.
 Calibration calibrate(const RunResult& run);
 
 // The rate of false alarms that so many members support, and on what assumptions.

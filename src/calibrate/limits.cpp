@@ -11,8 +11,8 @@ namespace {
 constexpr double kLeast = std::numeric_limits<double>::min();
 constexpr double kGreatest = 1e308;
 
-// From here on, a field may as well have been lost.
-constexpr double kVoidRelDiff = 0.5;
+// A limit on rel-diff that is this high would pass a field that was lost altogether.
+constexpr double kUselessRelDiff = 0.5;
 
 double rel_diff_floor(const Step& step, const Resolution& resolution) {
   return resolution.rms < step.rms_sum ? resolution.rms / step.rms_sum : 1;
@@ -48,7 +48,7 @@ Bounds bounds_of(const Step& step, const Resolution& resolution, double log_grea
   const auto [lowest, highest] = std::ranges::minmax(step.members, {}, &Distance::rel_diff);
   bounds.members = {lowest.rel_diff, highest.rel_diff};
   const double norm_tol = limit_of(log_rel_diff, rel_diff_floor(step, resolution));
-  if (norm_tol < kVoidRelDiff) bounds.norm_tol = norm_tol;
+  if (norm_tol < kUselessRelDiff) bounds.norm_tol = norm_tol;
 
   // Two unrelated states of a field differ by over half its range at worst, and by about a quarter
   // in the mean square.

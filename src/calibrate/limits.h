@@ -1,4 +1,4 @@
-// Between a step's distances and the logarithms that the band is fitted to, both ways.
+// Converts a step's distances to the logarithms that the band is fitted to, and back.
 #pragma once
 
 #include <array>

@@ -61,7 +61,7 @@ std::vector<std::string> defective(std::span<const Member> members, std::span<co
     const std::optional<Defect> defect = defect_of(members[i]);
     if (!defect) continue;
     const bool damaged = defect->verdict == Verdict::error;
-    // What all members have in common is the reference's.
+    // An error that all members have is the reference's.
     if (damaged && ++errors[defect->reason] == members.size()) return {defect->reason};
     if (!damaged) ++helped_by[defect->remedy];
     complaints.push_back(fmt::format("{} {}: {}", path_of(members[i], runs),

@@ -13,8 +13,8 @@ namespace repdiff {
 // equal to it.
 std::vector<std::string> unfit_members(std::span<const Member> members, std::span<const Run> runs);
 
-// Two builds often give the same bits. Takes the later ones out of members that are all fit, and
-// returns a sentence for each.
+// Removes members that repeat an earlier one, as two builds often do, and returns a warning for
+// each. All members must be fit.
 std::vector<std::string> drop_copies(std::vector<Member>& members, std::span<const Run> runs);
 
 }  // namespace repdiff

@@ -4,7 +4,7 @@
 
 namespace repdiff {
 
-// Of a positive, finite number.
+// `x` must be positive and finite.
 double log_of(double x);
 
 double exp_of(double x);

@@ -46,7 +46,7 @@ struct Decimal {
 };
 
 // Values may be coarser than their type: printed, counted, or computed in single precision. That
-// shows in the ones at which the members differ most.
+// shows in the values at which the members differ most.
 class Samples {
  public:
   explicit Samples(std::span<const Step> steps) {
@@ -60,7 +60,7 @@ class Samples {
     }
   }
 
-  // Fill values do not move, so the values that do stand in for the field.
+  // Fill values never differ, so the range of the values that do differ stands in for the field's.
   Interval without_fill(const Interval& values) const {
     return magnitude_of(values) >= kFillValue ? moved_.value_or(values) : values;
   }
@@ -123,14 +123,14 @@ void set_floors(Resolution& resolution, const Step& step, const Samples& samples
 }  // namespace
 
 std::vector<Resolution> resolutions_of(std::span<const Step> steps) {
-  // Fewer values than this do not show their own range, but their course in time does.
+  // Fewer values than this do not show a variable's range, so its range over all steps is used.
   constexpr std::uint64_t kFewValues = 16;
   const Samples samples(steps);
-  std::optional<Interval> ever;
+  std::optional<Interval> all_steps;
   for (const Step& step : steps) {
-    if (step.compared > 0) include(ever, samples.without_fill(step.extent.values));
+    if (step.compared > 0) include(all_steps, samples.without_fill(step.extent.values));
   }
-  const Interval overall = ever.value_or(Interval());
+  const Interval overall = all_steps.value_or(Interval());
   const auto onset =
       static_cast<std::size_t>(std::ranges::find_if(steps, &Step::is_moved) - steps.begin());
 
@@ -142,7 +142,7 @@ std::vector<Resolution> resolutions_of(std::span<const Step> steps) {
     resolution.magnitude = magnitude_of(magnitude_of(values) > 0 ? values : overall);
     resolution.size = span_of(is_field && span_of(values) > 0 ? values : overall);
     if (resolution.size == 0) resolution.size = resolution.magnitude;
-    // What is conserved varies only by rounding, and is well tested all the same.
+    // A conserved quantity varies only by rounding, but must still count as tested.
     resolution.size = std::max(resolution.size, resolution.magnitude * (is_field ? 1e-6 : 1e-3));
     set_floors(resolution, steps[i], samples, i >= std::min(onset, onset / 2 + 1));
   }

@@ -10,7 +10,8 @@
 namespace repdiff {
 
 struct Resolution {
-  // No limit is tighter than these. A stored value can flip in any run, though it did in no member.
+  // No limit is tighter than these: a stored value's last digit can flip in any run, even if it did
+  // in no member.
   double greatest = 0;
   double rms = 0;
   // How far the values are from one another.

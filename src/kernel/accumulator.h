@@ -27,7 +27,7 @@ class Accumulator {
 // The pairing must outlive the accumulator.
 std::unique_ptr<Accumulator> make_accumulator(Device device, const Pairing& pairing);
 
-// Throws Error, saying why, unless the device is there and gets a known answer.
+// Throws Error, saying why, unless the device is present and computes a known sum correctly.
 void check_device(Device device);
 
 }  // namespace repdiff

@@ -25,8 +25,9 @@ struct Limits {
   friend bool operator==(const Limits&, const Limits&) = default;
 };
 
-// A limit of unit * 2^k on |d|, where k is known only once all values are seen. *Suspects*, whose
-// relative difference exceeds `rtol`, are therefore counted by the least k that would excuse them.
+// A limit of unit * 2^k on |d|, where k is known only once all values are seen. Values whose
+// relative difference exceeds `rtol` are *over the limit* for now, and are counted by the least k
+// that would excuse them.
 struct Threshold {
   bool on = false;
   double rtol = 0;
@@ -50,7 +51,7 @@ struct KernelConfig {
   friend bool operator==(const KernelConfig&, const KernelConfig&) = default;
 };
 
-// Whether one count of distances serves both.
+// Whether Summary::tail and Summary::histogram count the same distances.
 REPDIFF_SHARED bool tail_is_histogram(const KernelConfig& config) {
   return config.tracks_tail && config.distance_unit.step == 0 &&
          config.distance_unit.type == config.tail_type;

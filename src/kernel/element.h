@@ -68,7 +68,7 @@ REPDIFF_SHARED std::uint64_t magnitude_key(Scaled x) {
   return bits_as<std::uint64_t>(std::fabs(x.value)) + (std::uint64_t(x.exponent) << 52) + 1;
 }
 
-// Where a float type's next value would be, after its greatest. All beyond ranks as that does.
+// Where a float type's next value after its greatest would be. Larger numbers get that rank too.
 REPDIFF_SHARED double overflow_of(DType type) {
   switch (type) {
     case DType::f8e4m3:
@@ -114,10 +114,9 @@ REPDIFF_SHARED std::uint64_t distance_in_steps(double step, double difference) {
   return steps < 0x1p64 ? static_cast<std::uint64_t>(steps) : kMaxDistance;
 }
 
-REPDIFF_SHARED std::uint64_t distance(const DistanceUnit& distance_unit, double a, double b) {
-  if (distance_unit.step > 0) return distance_in_steps(distance_unit.step, a - b);
-  return rank_distance(rank_in(distance_unit.type, std::fabs(a)),
-                       rank_in(distance_unit.type, std::fabs(b)),
+REPDIFF_SHARED std::uint64_t distance(const DistanceUnit& unit, double a, double b) {
+  if (unit.step > 0) return distance_in_steps(unit.step, a - b);
+  return rank_distance(rank_in(unit.type, std::fabs(a)), rank_in(unit.type, std::fabs(b)),
                        std::signbit(a) != std::signbit(b));
 }
 

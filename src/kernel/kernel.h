@@ -13,7 +13,7 @@ namespace repdiff {
 void accumulate(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                 std::size_t count, std::uint64_t first_position);
 
-// Records the values at those argmaxes that lie among these pairs.
+// Records the values at each argmax that lies among these pairs.
 void take_samples(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position);
 

@@ -7,13 +7,13 @@ namespace repdiff::scalar {
 void add_finite(Summary& summary, const KernelConfig& config, double a, double b,
                 std::uint64_t position) {
   Sink sink{summary};
-  tally_finite(sink, config, gap_between(config, a, b), position);
+  tally_finite(sink, config, measure_pair(config, a, b), position);
 }
 
 void add_records(Summary& summary, const KernelConfig& config, double a, double b,
                  std::uint64_t distance, std::uint64_t position) {
   Sink sink{summary};
-  tally_records(sink, config, ordinary_gap(a, b, distance), position);
+  tally_records(sink, config, measure_ordinary_pair(a, b, distance), position);
 }
 
 void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,

@@ -10,7 +10,7 @@
 
 namespace repdiff::scalar {
 
-// Takes what tally.h makes of a pair.
+// Receives what tally.h computes for a pair.
 struct Sink {
   Summary& summary;
 
@@ -40,7 +40,7 @@ struct Sink {
   void count_differing() { ++summary.differing; }
   void count_tail(int width) { ++summary.tail[width]; }
   void count_beyond() { ++summary.beyond; }
-  void count_one_over_limit(int exponent) { summary.over_limit.add(exponent, 1); }
+  void count_over_limit(int exponent) { summary.over_limit.add(exponent, 1); }
   void count_mismatch() { ++summary.mismatched; }
   void count_non_finite() { ++summary.non_finite; }
   void mark_fractional() { summary.whole = false; }

@@ -1,5 +1,5 @@
-// All that one pass over pairs of values leaves behind. Merging is associative and commutative, so
-// blocks, tiles, threads and devices may divide the work in any way.
+// The result of one pass over pairs of values. Merging is associative and commutative, so blocks,
+// tiles, threads and devices may divide the work in any way.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@
 
 namespace repdiff {
 
-// An element as it was met, kept for the report.
+// An element as it was read, kept for the report.
 struct Sample {
   double number = 0;
   bool masked = false;

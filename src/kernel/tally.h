@@ -10,7 +10,7 @@
 namespace repdiff {
 
 // What is measured of a finite pair.
-struct Gap {
+struct MeasuredPair {
   Scaled d;
   Scaled s;
   double a;
@@ -20,7 +20,7 @@ struct Gap {
   bool whole;
 };
 
-REPDIFF_SHARED Gap gap_between(const KernelConfig& config, double a, double b) {
+REPDIFF_SHARED MeasuredPair measure_pair(const KernelConfig& config, double a, double b) {
   const bool tail = config.tracks_tail;
   return {sum_of(a, -b),
           sum_of(a, b),
@@ -32,49 +32,49 @@ REPDIFF_SHARED Gap gap_between(const KernelConfig& config, double a, double b) {
 }
 
 // Enough for tally_records, if a - b cannot overflow.
-REPDIFF_SHARED Gap ordinary_gap(double a, double b, std::uint64_t distance) {
+REPDIFF_SHARED MeasuredPair measure_ordinary_pair(double a, double b, std::uint64_t distance) {
   return {{a - b, 0}, {a + b, 0}, a, larger_magnitude(a, b), distance, 0, false};
 }
 
-// The part that most pairs do not affect: extremes, limits and suspects.
+// The part that most pairs do not affect: the extremes, the Limits and the Threshold.
 template <class Sink>
-REPDIFF_SHARED void tally_records(Sink& sink, const KernelConfig& config, const Gap& gap,
+REPDIFF_SHARED void tally_records(Sink& sink, const KernelConfig& config, const MeasuredPair& pair,
                                   std::uint64_t position) {
-  const std::uint64_t key = magnitude_key(gap.d);
-  sink.include_diff((gap.d.exponent == 0 ? gap.d.value : 2 * gap.d.value) + 0.0);
-  sink.include_distance(gap.distance);
+  const std::uint64_t key = magnitude_key(pair.d);
+  sink.include_diff((pair.d.exponent == 0 ? pair.d.value : 2 * pair.d.value) + 0.0);
+  sink.include_distance(pair.distance);
   sink.offer(kGreatestDiff, key, position);
-  if (config.tracks_range) sink.include_reference(gap.a);
-  if (gap.d.value == 0) return;
+  if (config.tracks_range) sink.include_reference(pair.a);
+  if (pair.d.value == 0) return;
 
-  const double relative = relative_difference(gap.d, gap.size);
+  const double relative = relative_difference(pair.d, pair.size);
   sink.offer(kGreatestRelative, magnitude_key({relative, 0}), position);
-  if (is_beyond(config.limits, gap.d, relative, gap.distance)) {
+  if (is_beyond(config.limits, pair.d, relative, pair.distance)) {
     sink.count_beyond();
     sink.offer(kGreatestBeyond, key, position);
   }
-  if (is_over_limit(config.threshold, gap.size, relative)) {
-    sink.count_one_over_limit(excusing_exponent(config.threshold.unit, gap.d));
+  if (is_over_limit(config.threshold, pair.size, relative)) {
+    sink.count_over_limit(excusing_exponent(config.threshold.unit, pair.d));
     sink.offer(kGreatestOverLimit, key, position);
   }
 }
 
 // All but Summary::same_bits.
 template <class Sink>
-REPDIFF_SHARED void tally_finite(Sink& sink, const KernelConfig& config, const Gap& gap,
+REPDIFF_SHARED void tally_finite(Sink& sink, const KernelConfig& config, const MeasuredPair& pair,
                                  std::uint64_t position) {
-  tally_records(sink, config, gap, position);
-  sink.count_compared(bit_width(gap.distance));
-  sink.add(kSquaredSums, square_of(gap.s));
-  if (config.tracks_tail && !gap.whole) sink.mark_fractional();
-  if (gap.d.value == 0) return;
+  tally_records(sink, config, pair, position);
+  sink.count_compared(bit_width(pair.distance));
+  sink.add(kSquaredSums, square_of(pair.s));
+  if (config.tracks_tail && !pair.whole) sink.mark_fractional();
+  if (pair.d.value == 0) return;
 
   sink.count_differing();
-  sink.add(kDiffs, term_of(gap.d));
-  sink.add(kSquaredDiffs, square_of(gap.d));
-  if (config.threshold.on && gap.size >= config.threshold.flush_below) {
-    sink.count_significant(exponent_of(gap.size));
-    if (gap.tail_distance != 0) sink.count_tail(bit_width(gap.tail_distance));
+  sink.add(kDiffs, term_of(pair.d));
+  sink.add(kSquaredDiffs, square_of(pair.d));
+  if (config.threshold.on && pair.size >= config.threshold.flush_below) {
+    sink.count_significant(exponent_of(pair.size));
+    if (pair.tail_distance != 0) sink.count_tail(bit_width(pair.tail_distance));
   }
 }
 
@@ -95,7 +95,7 @@ template <class Sink>
 REPDIFF_SHARED void tally_pair(Sink& sink, const KernelConfig& config, Decoded a, Decoded b,
                                std::uint64_t position) {
   if (std::isfinite(a.value) && std::isfinite(b.value)) {
-    tally_finite(sink, config, gap_between(config, a.value, b.value), position);
+    tally_finite(sink, config, measure_pair(config, a.value, b.value), position);
   } else {
     tally_non_finite(sink, is_mismatch(a.value, b.value), a.masked && b.masked, position);
   }

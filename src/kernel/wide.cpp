@@ -76,14 +76,14 @@ void add_integers(scalar::Sink& sink, const Pairing& pairing, const Sample& x, c
                   std::uint64_t position) {
   const Int128 a = integer_value(pairing.a.type, x);
   const Int128 b = integer_value(pairing.b.type, y);
-  const Gap gap{.d = {static_cast<double>(a - b), 0},
-                .s = {static_cast<double>(a + b), 0},
-                .a = x.number,
-                .size = larger_magnitude(x.number, y.number),
-                .distance = saturated(a > b ? a - b : b - a),
-                .tail_distance = 0,
-                .whole = true};
-  tally_finite(sink, pairing.config, gap, position);
+  const MeasuredPair pair{.d = {static_cast<double>(a - b), 0},
+                          .s = {static_cast<double>(a + b), 0},
+                          .a = x.number,
+                          .size = larger_magnitude(x.number, y.number),
+                          .distance = saturated(a > b ? a - b : b - a),
+                          .tail_distance = 0,
+                          .whole = true};
+  tally_finite(sink, pairing.config, pair, position);
 }
 
 void add_quads(scalar::Sink& sink, const Pairing& pairing, const Sample& x, const Sample& y,
@@ -106,16 +106,17 @@ void add_quads(scalar::Sink& sink, const Pairing& pairing, const Sample& x, cons
   }
   const KernelConfig& config = pairing.config;
   const bool tail = config.tracks_tail;
-  const Gap gap{.d = d,
-                .s = wide_sum(a, b),
-                .a = x.number,
-                .size = size,
-                .distance = config.distance_unit.step > 0
-                                ? distance_in_steps(config.distance_unit.step, d.to_double())
-                                : ulp_distance(config.distance_unit.type, a, b),
-                .tail_distance = tail ? ulp_distance(config.tail_type, a, b) : 0,
-                .whole = tail && is_whole(config.tail_type, a) && is_whole(config.tail_type, b)};
-  tally_finite(sink, config, gap, position);
+  const MeasuredPair pair{
+      .d = d,
+      .s = wide_sum(a, b),
+      .a = x.number,
+      .size = size,
+      .distance = config.distance_unit.step > 0
+                      ? distance_in_steps(config.distance_unit.step, d.to_double())
+                      : ulp_distance(config.distance_unit.type, a, b),
+      .tail_distance = tail ? ulp_distance(config.tail_type, a, b) : 0,
+      .whole = tail && is_whole(config.tail_type, a) && is_whole(config.tail_type, b)};
+  tally_finite(sink, config, pair, position);
 }
 
 }  // namespace

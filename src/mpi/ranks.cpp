@@ -17,8 +17,8 @@ std::uint64_t extended(std::uint64_t history, std::uint64_t event) {
 
 }  // namespace
 
-Ranks::Ranks(std::chrono::seconds patience)
-    : transport_(patience, [this](Message message) { deliver(std::move(message)); }) {}
+Ranks::Ranks(std::chrono::seconds timeout)
+    : transport_(timeout, [this](Message message) { deliver(std::move(message)); }) {}
 
 void Ranks::deliver(Message message) {
   if (message.tag == Tag::ask)

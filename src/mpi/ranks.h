@@ -1,4 +1,4 @@
-// The ranks of an MPI job as a team, which rank 0 leads.
+// A Communicator over the ranks of an MPI job, with rank 0 as the root.
 #pragma once
 
 #include <condition_variable>
@@ -13,7 +13,7 @@ namespace repdiff::mpi {
 
 class Ranks final : public Communicator {
  public:
-  explicit Ranks(std::chrono::seconds patience);
+  explicit Ranks(std::chrono::seconds timeout);
 
   std::size_t size() const override { return transport_.size(); }
   bool is_root() const override { return transport_.rank() == 0; }
@@ -40,7 +40,7 @@ class Ranks final : public Communicator {
   std::map<std::size_t, std::deque<std::string>> inboxes_;
   // By step, since another rank may ask before the root has got that far.
   std::map<std::uint64_t, std::uint64_t> next_tasks_;
-  // Last, since its thread uses the rest.
+  // Declared last, since its thread uses the other members.
   Transport transport_;
 };
 

@@ -34,35 +34,35 @@ std::chrono::nanoseconds thread_time() {
 // Messages under way. None is waited for, since its other end may be dead.
 class Transfers {
  public:
-  bool is_sending() const { return !going_.empty(); }
-  bool is_idle() const { return going_.empty() && coming_.empty(); }
+  bool is_sending() const { return !sends_.empty(); }
+  bool is_idle() const { return sends_.empty() && receives_.empty(); }
 
   void send(Message message) {
     if (message.bytes.size() > INT_MAX)
       abort_job("one rank's results take more than 2 GiB; use more ranks, or fewer slices");
-    auto& [sent, request] = going_.emplace_back(std::move(message), MPI_REQUEST_NULL);
+    auto& [sent, request] = sends_.emplace_back(std::move(message), MPI_REQUEST_NULL);
     MPI_Isend(sent.bytes.data(), static_cast<int>(sent.bytes.size()), MPI_BYTE,
               static_cast<int>(sent.rank), static_cast<int>(sent.tag), MPI_COMM_WORLD, &request);
   }
 
-  // Those that have arrived in full, in the order in which they were sent.
+  // Returns the messages that have arrived in full, in the order in which they were sent.
   std::vector<Message> advance() {
-    going_.remove_if(is_complete);
+    sends_.remove_if(is_complete);
     int found = 0;
     MPI_Status status{};
     while (MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &status), found != 0) {
       int size = 0;
       MPI_Get_count(&status, MPI_BYTE, &size);
       auto& [message, request] =
-          coming_.emplace_back(Message{static_cast<std::size_t>(status.MPI_SOURCE),
-                                       static_cast<Tag>(status.MPI_TAG), std::string(size, '\0')},
-                               MPI_REQUEST_NULL);
+          receives_.emplace_back(Message{static_cast<std::size_t>(status.MPI_SOURCE),
+                                         static_cast<Tag>(status.MPI_TAG), std::string(size, '\0')},
+                                 MPI_REQUEST_NULL);
       MPI_Irecv(message.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG,
                 MPI_COMM_WORLD, &request);
     }
     std::vector<Message> arrived;
-    for (; !coming_.empty() && is_complete(coming_.front()); coming_.pop_front())
-      arrived.push_back(std::move(coming_.front().first));
+    for (; !receives_.empty() && is_complete(receives_.front()); receives_.pop_front())
+      arrived.push_back(std::move(receives_.front().first));
     return arrived;
   }
 
@@ -75,26 +75,26 @@ class Transfers {
     return complete != 0;
   }
 
-  std::list<Transfer> going_;
-  std::list<Transfer> coming_;
+  std::list<Transfer> sends_;
+  std::list<Transfer> receives_;
 };
 
 // Most launchers end a job when a rank dies, but not all do, and none does when a node freezes.
 class Heartbeat {
  public:
-  Heartbeat(std::size_t rank, std::size_t size, std::chrono::seconds patience)
-      : first_(rank == 0 ? 1 : 0), silent_beats_(rank == 0 ? size : 1), patience_(patience) {}
+  Heartbeat(std::size_t rank, std::size_t size, std::chrono::seconds timeout)
+      : first_(rank == 0 ? 1 : 0), silent_beats_(rank == 0 ? size : 1), timeout_(timeout) {}
 
-  void hear(std::size_t rank) { silent_beats_.at(rank) = 0; }
+  void heard_from(std::size_t rank) { silent_beats_.at(rank) = 0; }
 
   // Silence is counted in beats and not by the clock, so that a suspended job can be resumed.
   void beat(Transfers& transfers) {
     if (Clock::now() < next_) return;
     next_ = Clock::now() + 1s;
     for (std::size_t rank = first_; rank < silent_beats_.size(); ++rank) {
-      if (++silent_beats_[rank] > patience_.count()) {
+      if (++silent_beats_[rank] > timeout_.count()) {
         abort_job(fmt::format("rank {} has been silent for {} s; it has probably died", rank,
-                              patience_.count()));
+                              timeout_.count()));
       }
       transfers.send({rank, Tag::heartbeat});
     }
@@ -103,14 +103,14 @@ class Heartbeat {
  private:
   std::size_t first_;
   std::vector<std::int64_t> silent_beats_;
-  std::chrono::seconds patience_;
+  std::chrono::seconds timeout_;
   Clock::time_point next_ = Clock::now() + 1s;
 };
 
 }  // namespace
 
-Transport::Transport(std::chrono::seconds patience, std::function<void(Message)> deliver)
-    : patience_(patience), deliver_(std::move(deliver)) {
+Transport::Transport(std::chrono::seconds timeout, std::function<void(Message)> deliver)
+    : timeout_(timeout), deliver_(std::move(deliver)) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   if (provided < MPI_THREAD_SERIALIZED) abort_job("this MPI library does not allow threads");
@@ -127,7 +127,7 @@ Transport::~Transport() {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
-  roused_.notify_one();
+  wake_.notify_one();
   thread_.join();
   MPI_Finalize();
 }
@@ -136,15 +136,15 @@ void Transport::send(Message message) {
   const std::lock_guard lock(mutex_);
   traffic_.bytes += message.bytes.size();
   outbox_.push_back(std::move(message));
-  roused_.notify_one();
+  wake_.notify_one();
 }
 
 void Transport::end_job(const std::string& cause) {
   {
     const std::lock_guard lock(mutex_);
-    last_words_ = cause;
+    abort_cause_ = cause;
   }
-  roused_.notify_one();
+  wake_.notify_one();
   while (true) ::pause();
 }
 
@@ -154,13 +154,13 @@ Traffic Transport::traffic() {
 }
 
 void Transport::serve() {
-  constexpr auto kShortestNap = 10us;
-  constexpr auto kLongestNap = 1000us;
+  constexpr auto kShortestDelay = 10us;
+  constexpr auto kLongestDelay = 1000us;
   Transfers transfers;
-  Heartbeat heartbeat(rank_, size_, patience_);
+  Heartbeat heartbeat(rank_, size_, timeout_);
   std::unique_lock lock(mutex_);
-  for (auto nap = kShortestNap; !closing_ || !outbox_.empty() || transfers.is_sending();) {
-    if (!last_words_.empty()) abort_job(last_words_);
+  for (auto delay = kShortestDelay; !closing_ || !outbox_.empty() || transfers.is_sending();) {
+    if (!abort_cause_.empty()) abort_job(abort_cause_);
     std::vector<Message> outgoing = std::exchange(outbox_, {});
     lock.unlock();
     for (Message& message : outgoing) transfers.send(std::move(message));
@@ -168,15 +168,15 @@ void Transport::serve() {
     std::uint64_t bytes = 0;
     for (Message& message : arrived) {
       bytes += message.bytes.size();
-      heartbeat.hear(message.rank);
+      heartbeat.heard_from(message.rank);
       if (message.tag != Tag::heartbeat) deliver_(std::move(message));
     }
     heartbeat.beat(transfers);
     const bool quiet = outgoing.empty() && arrived.empty() && transfers.is_idle();
-    nap = quiet ? std::min(nap + nap / 2, kLongestNap) : kShortestNap;
+    delay = quiet ? std::min(delay + delay / 2, kLongestDelay) : kShortestDelay;
     lock.lock();
     traffic_ = {traffic_.bytes + bytes, thread_time()};
-    if (outbox_.empty()) roused_.wait_for(lock, nap);
+    if (outbox_.empty()) wake_.wait_for(lock, delay);
   }
 }
 

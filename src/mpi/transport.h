@@ -22,7 +22,7 @@ struct Message {
   std::string bytes{};
 };
 
-// Of rank 0's thread, not counting pulses.
+// What a rank's transport thread has used. Heartbeats add no bytes.
 struct Traffic {
   std::uint64_t bytes = 0;
   std::chrono::nanoseconds processor_time{0};
@@ -30,9 +30,9 @@ struct Traffic {
 
 class Transport {
  public:
-  // Starts MPI. `deliver` gets each message that comes in, on the post's own thread. A rank that is
-  // silent for `patience` ends the job.
-  Transport(std::chrono::seconds patience, std::function<void(Message)> deliver);
+  // Starts MPI. `deliver` gets each message that comes in, on the transport's own thread. A rank
+  // that is silent for `timeout` ends the job.
+  Transport(std::chrono::seconds timeout, std::function<void(Message)> deliver);
   // Sends what is left, and ends MPI.
   ~Transport();
   Transport(const Transport&) = delete;
@@ -51,14 +51,14 @@ class Transport {
  private:
   void serve();
 
-  std::chrono::seconds patience_;
+  std::chrono::seconds timeout_;
   std::size_t rank_ = 0;
   std::size_t size_ = 1;
   std::function<void(Message)> deliver_;
   std::mutex mutex_;
-  std::condition_variable roused_;
+  std::condition_variable wake_;
   std::vector<Message> outbox_;
-  std::string last_words_;
+  std::string abort_cause_;
   bool closing_ = false;
   Traffic traffic_;
   std::thread thread_;

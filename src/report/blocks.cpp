@@ -27,7 +27,7 @@ void write_bins(Page& page, const std::string& name, const Slices& slices) {
                     {scientific(bin.rel_diff)},
                     {ulp_text(bin.max_ulp)},
                     {bin.mismatched > 0 ? count_text(bin.mismatched) + " mismatched"
-                                        : level_bar(heights[i])}});
+                                        : horizontal_bar(heights[i])}});
   }
   page.gap();
   page.paragraph({name + ": ", Ink::bold},

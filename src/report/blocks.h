@@ -27,7 +27,7 @@ void write_explanation(Page& page, const Entry& entry, bool with_files);
 // As many names as `lines` hold, or all if the style is verbose.
 void write_names(Page& page, const Cell& lead, const std::vector<std::string>& names,
                  std::size_t lines = 1);
-// Those of the entries that one side lacks. They must be all variables, or all files.
+// Lists the entries that one side lacks. The entries must be all variables, or all files.
 void write_unmatched(Page& page, std::span<const Entry> entries);
 
 Cell status_cell(Verdict verdict);

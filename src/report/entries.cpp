@@ -7,7 +7,7 @@
 namespace repdiff {
 namespace {
 
-double gravity(const Entry& entry) {
+double severity(const Entry& entry) {
   if (!entry.variable || !has_numbers(*entry.variable)) return entry.passed() ? 0 : HUGE_VAL;
   const Statistics& numbers = entry.variable->judgement.statistics;
   return numbers.mismatched > 0 || std::isnan(numbers.rel_diff) ? HUGE_VAL : numbers.rel_diff;
@@ -74,7 +74,7 @@ FileResult run_as_file(const RunResult& run) {
 
 bool is_worse(const Entry& x, const Entry& y) {
   if (x.status() != y.status()) return x.status() < y.status();
-  return gravity(x) > gravity(y);
+  return severity(x) > severity(y);
 }
 
 std::vector<Entry> ranked_entries(std::span<const FileResult> files) {

@@ -31,10 +31,11 @@ struct Entry {
   const std::string& reason() const { return variable ? variable->judgement.reason : file->reason; }
 };
 
-// Its variables, after the file itself if they do not account for its verdict. Never empty.
+// The file's variables, preceded by the file itself if they do not account for its verdict. Never
+// empty.
 std::vector<Entry> entries_of(const FileResult& file);
 
-// Those of one run.
+// The files of one run.
 std::span<const FileResult> files_of(const RunResult& run, std::size_t index);
 
 // The paths of the runs that are identical to one another; A's group comes first, and starts with
@@ -47,10 +48,10 @@ const VariableResult* first_beyond_tolerance(const FileResult& file);
 // Carries RunResult::error in the reports that have only entries.
 FileResult run_as_file(const RunResult& run);
 
-// By standing; then failures without numbers to tell their size; then by rel-diff.
+// Orders by status, then puts failures without numbers first, then orders by rel-diff.
 bool is_worse(const Entry& x, const Entry& y);
 
-// Those of all the files, the worst first.
+// The entries of all the files, the worst first.
 std::vector<Entry> ranked_entries(std::span<const FileResult> files);
 
 // Whether its values were compared, and not found identical.

@@ -21,7 +21,7 @@ std::vector<Entry> paired(const FileResult& file, auto is_wanted) {
   return chosen;
 }
 
-void write_folded(Page& page, const FileResult& file) {
+void write_identical_and_excused(Page& page, const FileResult& file) {
   std::vector<std::string> identical;
   std::vector<std::string> excused;
   for (const VariableResult& variable : file.variables) {
@@ -37,7 +37,7 @@ void write_folded(Page& page, const FileResult& file) {
   write_names(page, {"values excused as near zero: ", Ink::faint}, excused);
 }
 
-void write_firsts(Page& page, const FileResult& file) {
+void write_first_differences(Page& page, const FileResult& file) {
   std::optional<unsigned> fewest;
   std::size_t failed = 0;
   for (const VariableResult& variable : file.variables) {
@@ -93,8 +93,8 @@ void write_file_section(Page& page, const FileResult& file) {
   write_paths(page, file.a, file.b);
   write_rows(page, shown, false);
   page.gap();
-  write_folded(page, file);
-  write_firsts(page, file);
+  write_identical_and_excused(page, file);
+  write_first_differences(page, file);
   for (const std::string& note : file.notes) page.paragraph({"note: ", Ink::faint}, {note});
   // Two sides may be identical, and both far from the truth.
   write_truths(page, paired(file, [](const Judgement&) { return true; }), false);

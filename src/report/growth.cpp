@@ -38,7 +38,7 @@ std::string range_text(const Slices& slices, const Bin& bin) {
 
 std::vector<double> heights_of(const std::vector<Bin>& bins) {
   constexpr double kLowest = 1.0 / 32;
-  // Or the scatter of steady noise would look like growth.
+  // On a shorter scale, the scatter of steady noise would look like growth.
   constexpr double kFewestDecades = 3;
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
@@ -49,7 +49,7 @@ std::vector<double> heights_of(const std::vector<Bin>& bins) {
     greatest = std::max(greatest, decade);
   }
   const double decades = std::max(greatest - least, kFewestDecades);
-  // A steady error stands tall if it fails, and lies low if it passes.
+  // A steady error gets tall bars if it fails, and low ones if it passes.
   if (std::ranges::any_of(bins, [](const Bin& bin) { return bin.failing > 0; }))
     least = greatest - decades;
   std::vector<double> heights;
@@ -70,7 +70,7 @@ std::string growth_sparkline(const std::vector<Bin>& bins) {
   const std::vector<double> heights = heights_of(bins);
   std::string line;
   for (std::size_t i = 0; i < bins.size(); ++i)
-    line += bins[i].mismatched > 0 ? "!" : upright_bar(heights[i]);
+    line += bins[i].mismatched > 0 ? "!" : vertical_bar(heights[i]);
   return line;
 }
 

@@ -30,14 +30,14 @@ std::string bucket_text(std::size_t width) {
 
 }  // namespace
 
-std::string_view upright_bar(double share) {
+std::string_view vertical_bar(double share) {
   constexpr std::array<std::string_view, 9> kBars = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   return kBars.at(bar_size(share, kBars.size() - 1));
 }
 
-std::string level_bar(double share) {
+std::string horizontal_bar(double share) {
   std::string bar;
-  for (std::size_t n = bar_size(share, 30); n > 0; --n) bar += upright_bar(1);
+  for (std::size_t n = bar_size(share, 30); n > 0; --n) bar += vertical_bar(1);
   return bar;
 }
 
@@ -52,7 +52,7 @@ std::string sparkline(const std::vector<std::uint64_t>& histogram) {
   std::string line;
   for (const std::uint64_t count : counts) {
     // The root keeps a thin tail visible beside a tall peak.
-    line += upright_bar(std::sqrt(ratio(count, std::ranges::max(counts))));
+    line += vertical_bar(std::sqrt(ratio(count, std::ranges::max(counts))));
   }
   return line;
 }
@@ -67,7 +67,7 @@ void draw_histogram(Page& page, const std::vector<std::uint64_t>& histogram,
                     {bucket_text(width)},
                     {count_text(histogram[width])},
                     {share_text(histogram[width], total)},
-                    {level_bar(ratio(histogram[width], std::ranges::max(histogram)))}});
+                    {horizontal_bar(ratio(histogram[width], std::ranges::max(histogram)))}});
   }
   page.table({{" "}, {std::string(unit), true}, {"values", true}, {"share", true}, {""}},
              std::move(rows));

@@ -11,9 +11,9 @@
 namespace repdiff {
 
 // One character, from a dot for a share of 0 to a full block for 1.
-std::string_view upright_bar(double share);
+std::string_view vertical_bar(double share);
 // Up to 30 characters; none only for a share of 0.
-std::string level_bar(double share);
+std::string horizontal_bar(double share);
 
 // Twelve bars on an axis that all rows share, which kSparklineLegend explains.
 std::string sparkline(const std::vector<std::uint64_t>& histogram);

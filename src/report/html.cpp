@@ -69,11 +69,11 @@ void add_growth(JsonWriter& json, const Slices& slices, std::size_t most_bins) {
 }
 
 // Where there are too many points, the tightest of each bin stands for it.
-void add_trail(JsonWriter& json, const Trail& trail, std::size_t most_bins) {
-  const std::span<const BoundCheck> points = trail.points;
+void add_curve(JsonWriter& json, const EnvelopeCurve& curve, std::size_t most_bins) {
+  const std::span<const BoundCheck> points = curve.points;
   const std::size_t length = (points.size() + most_bins - 1) / most_bins;
-  json.field("dimension", printable(trail.dimension));
-  json.field("summary", printable(margin_text(trail)));
+  json.field("dimension", printable(curve.dimension));
+  json.field("summary", printable(margin_text(curve)));
   json.key("points").list([&] {
     for (std::size_t first = 0; first < points.size(); first += length) {
       const auto bin = points.subspan(first, std::min(length, points.size() - first));
@@ -143,23 +143,23 @@ void add_variable(JsonWriter& json, const VariableResult& variable, std::size_t 
     json.key("map").object([&] { add_map(json, *map, variable); });
 }
 
-void add_rows(JsonWriter& json, const std::vector<Entry>& entries, const std::vector<Trail>& trails,
-              bool with_files) {
-  const std::size_t curves = std::ranges::count_if(
+void add_rows(JsonWriter& json, const std::vector<Entry>& entries,
+              const std::vector<EnvelopeCurve>& curves, bool with_files) {
+  const std::size_t growth_curves = std::ranges::count_if(
       entries, [](const Entry& entry) { return entry.variable && growth_of(*entry.variable); });
-  const std::size_t most_bins = bins_for(curves);
-  std::map<const VariableResult*, std::size_t> trail_of;
-  for (std::size_t i = 0; i < trails.size(); ++i) {
-    for (const VariableResult* variable : trails[i].variables) trail_of[variable] = i;
+  const std::size_t most_bins = bins_for(growth_curves);
+  std::map<const VariableResult*, std::size_t> curve_of;
+  for (std::size_t i = 0; i < curves.size(); ++i) {
+    for (const VariableResult* variable : curves[i].variables) curve_of[variable] = i;
   }
   for (const Entry& entry : entries) {
     json.compact_object([&] {
-      json.field("standing", name_of(entry.status()));
+      json.field("status", name_of(entry.status()));
       if (with_files || !entry.variable) json.field("file", printable(name_of(*entry.file)));
       add_texts(json, "lines", lines_of(entry));
       if (entry.variable) add_variable(json, *entry.variable, most_bins);
-      if (const auto trail = trail_of.find(entry.variable); trail != trail_of.end())
-        json.field("trail", trail->second);
+      if (const auto curve = curve_of.find(entry.variable); curve != curve_of.end())
+        json.field("curve", curve->second);
     });
   }
 }
@@ -168,17 +168,17 @@ std::string data_of(const RunResult& run, const std::vector<Entry>& entries) {
   JsonWriter json;
   json.object([&] {
     add_texts(json, "notes", notes_of(run));
-    const std::vector<Trail> trails = trails_of(run);
-    json.key("trails").list([&] {
-      for (const Trail& trail : trails)
-        json.object([&] { add_trail(json, trail, bins_for(trails.size())); });
+    const std::vector<EnvelopeCurve> curves = envelope_curves(run);
+    json.key("curves").list([&] {
+      for (const EnvelopeCurve& curve : curves)
+        json.object([&] { add_curve(json, curve, bins_for(curves.size())); });
     });
-    json.key("rows").list([&] { add_rows(json, entries, trails, has_many_files(run)); });
+    json.key("rows").list([&] { add_rows(json, entries, curves, has_many_files(run)); });
   });
   return json.take();
 }
 
-// In one pass, so that nothing in a filling is taken for a slot.
+// Fills the slots in one pass, so that inserted text is never taken for a slot.
 std::string filled(std::string_view page, const std::map<std::string_view, std::string>& slots) {
   std::string text;
   for (std::size_t start = page.find("{{"); start != std::string_view::npos;

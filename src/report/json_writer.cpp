@@ -76,7 +76,7 @@ void JsonWriter::value(double number) {
   fmt::format_to(fmt::appender(buffer), FMT_COMPILE("{}"), number);
   const std::string_view digits(buffer.data(), buffer.size());
   literal(digits);
-  // Or a reader would take it for an integer, and -0 for 0.
+  // Otherwise a reader would take it for an integer, and -0 for 0.
   if (digits.find_first_of(".e") == std::string_view::npos) text_ += ".0";
 }
 

@@ -12,54 +12,54 @@
 namespace repdiff {
 namespace {
 
-Trail trail_of(const RunResult& run, const FileSeries& series) {
-  Trail trail{series_text(run.files, series), "", {}, {}};
+EnvelopeCurve curve_of(const RunResult& run, const FileSeries& series) {
+  EnvelopeCurve curve{series_text(run.files, series), "", {}, {}};
   if (run.runs.size() > 1)
-    trail.name = run.runs[run.files[series.front().file].run].path + ": " + trail.name;
+    curve.name = run.runs[run.files[series.front().file].run].path + ": " + curve.name;
   for (const SeriesEntry& entry : series) {
     const FileResult& file = run.files[entry.file];
     const VariableResult& variable = file.variables[entry.variable];
-    trail.variables.push_back(&variable);
+    curve.variables.push_back(&variable);
     for (BoundCheck point : variable.bound_checks) {
       if (series.size() > 1) {
-        trail.dimension = "file";
+        curve.dimension = "file";
         point.bounds.at = file.name;
       } else if (variable.slices && is_by_slice(variable)) {
-        trail.dimension = dimension_text(*variable.slices);
+        curve.dimension = dimension_text(*variable.slices);
         point.bounds.at = slice_text(*variable.slices, point.slice);
       }
-      trail.points.push_back(std::move(point));
+      curve.points.push_back(std::move(point));
     }
   }
-  trail.margin = margin_of(trail.points);
-  return trail;
+  curve.margin = margin_of(curve.points);
+  return curve;
 }
 
-double least_margin(const Trail& trail) { return trail.margin.factor.value_or(HUGE_VAL); }
+double least_margin(const EnvelopeCurve& curve) { return curve.margin.factor.value_or(HUGE_VAL); }
 
-std::string place_of(const Trail& trail, std::optional<std::size_t> index) {
-  if (!index || trail.dimension.empty()) return {};
-  return trail.dimension + " " + trail.points[*index].bounds.at;
+std::string place_of(const EnvelopeCurve& curve, std::optional<std::size_t> index) {
+  if (!index || curve.dimension.empty()) return {};
+  return curve.dimension + " " + curve.points[*index].bounds.at;
 }
 
-std::string untested_text(const Trail& trail) {
-  std::vector<Bounds> steps(trail.points.size());
-  std::ranges::transform(trail.points, steps.begin(), &BoundCheck::bounds);
+std::string untested_text(const EnvelopeCurve& curve) {
+  std::vector<Bounds> steps(curve.points.size());
+  std::ranges::transform(curve.points, steps.begin(), &BoundCheck::bounds);
   return repdiff::untested_text(steps);
 }
 
-std::vector<Cell> cells_of(const Trail& trail) {
-  const Margin& margin = trail.margin;
-  const double least = least_margin(trail);
+std::vector<Cell> cells_of(const EnvelopeCurve& curve) {
+  const Margin& margin = curve.margin;
+  const double least = least_margin(curve);
   Cell status = {"inside", Ink::good};
   if (!margin.tightest) status = {"untested", Ink::faint};
   if (margin.first_outside) status = {"OUTSIDE", Ink::bad};
   return {status,
-          {trail.name, margin.first_outside ? Ink::bold : Ink::plain},
+          {curve.name, margin.first_outside ? Ink::bold : Ink::plain},
           {margin.tightest ? factor_text(least) : ""},
-          {std::isfinite(least) ? place_of(trail, margin.tightest) : ""},
-          {place_of(trail, margin.first_outside)},
-          {untested_text(trail), Ink::faint}};
+          {std::isfinite(least) ? place_of(curve, margin.tightest) : ""},
+          {place_of(curve, margin.first_outside)},
+          {untested_text(curve), Ink::faint}};
 }
 
 }  // namespace
@@ -84,20 +84,20 @@ Margin margin_of(std::span<const BoundCheck> points) {
   return margin;
 }
 
-std::vector<Trail> trails_of(const RunResult& run) {
+std::vector<EnvelopeCurve> envelope_curves(const RunResult& run) {
   if (run.policy.empty()) return {};
-  std::vector<Trail> trails;
+  std::vector<EnvelopeCurve> curves;
   for (const FileSeries& series : file_series_of(run.files)) {
-    if (Trail trail = trail_of(run, series); !trail.points.empty())
-      trails.push_back(std::move(trail));
+    if (EnvelopeCurve curve = curve_of(run, series); !curve.points.empty())
+      curves.push_back(std::move(curve));
   }
-  std::ranges::stable_sort(trails, {}, least_margin);
-  return trails;
+  std::ranges::stable_sort(curves, {}, least_margin);
+  return curves;
 }
 
 std::string factor_text(double margin) {
   if (std::isinf(margin)) return "inf";
-  // What is outside must not be rounded up to 1.
+  // The margin of a failure must not be rounded up to 1.
   return number_text(margin < 1 ? std::min(margin, 0.99) : margin, margin < 10 ? 2 : 3) + "x";
 }
 
@@ -113,31 +113,31 @@ std::string untested_text(std::span<const Bounds> steps) {
   }
 }
 
-std::string margin_text(const Trail& trail) {
-  const Margin& margin = trail.margin;
+std::string margin_text(const EnvelopeCurve& curve) {
+  const Margin& margin = curve.margin;
   if (!margin.tightest) return "no longer tested";
-  std::string text = "margin " + factor_text(least_margin(trail));
-  if (trail.dimension.empty()) return text;
-  text += " at " + place_of(trail, margin.tightest);
-  if (margin.first_outside) text += "; first outside at " + place_of(trail, margin.first_outside);
-  if (margin.tested < trail.points.size()) text += "; no longer tested: " + untested_text(trail);
+  std::string text = "margin " + factor_text(least_margin(curve));
+  if (curve.dimension.empty()) return text;
+  text += " at " + place_of(curve, margin.tightest);
+  if (margin.first_outside) text += "; first outside at " + place_of(curve, margin.first_outside);
+  if (margin.tested < curve.points.size()) text += "; no longer tested: " + untested_text(curve);
   return text;
 }
 
 void write_margins(Page& page, const RunResult& run) {
   constexpr std::size_t kMostMargins = 20;
-  const std::vector<Trail> trails = trails_of(run);
-  if (trails.empty()) return;
+  const std::vector<EnvelopeCurve> curves = envelope_curves(run);
+  if (curves.empty()) return;
   std::vector<std::vector<Cell>> rows;
   std::vector<std::string> untested;
-  for (const Trail& trail : trails) {
+  for (const EnvelopeCurve& curve : curves) {
     if (page.style().verbose || rows.size() < kMostMargins) {
-      rows.push_back(cells_of(trail));
-    } else if (trail.margin.tested == 0) {
-      untested.push_back(trail.name);
+      rows.push_back(cells_of(curve));
+    } else if (curve.margin.tested == 0) {
+      untested.push_back(curve.name);
     }
   }
-  const std::size_t hidden = trails.size() - rows.size();
+  const std::size_t hidden = curves.size() - rows.size();
   page.gap();
   page.table({{"envelope"},
               {.title = "variable", .may_overflow = true},

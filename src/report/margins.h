@@ -12,9 +12,9 @@
 
 namespace repdiff {
 
-// Among some checkpoints, by index.
+// A summary of some bound checks, which it refers to by index.
 struct Margin {
-  // Of those that are still tested or are outside; nothing if there are none.
+  // Among the checks that are still tested or are outside; nothing if there are none.
   std::optional<std::size_t> tightest;
   std::optional<double> factor;
   std::optional<std::size_t> first_outside;
@@ -23,13 +23,13 @@ struct Margin {
 
 Margin margin_of(std::span<const BoundCheck> points);
 
-// Whether its checkpoints are those of slices. It must have some.
+// Whether the variable's bound checks are those of slices. It must have some.
 bool is_by_slice(const VariableResult& variable);
 
-// A variable's checkpoints, through all the files that hold its steps.
-struct Trail {
+// A variable's bound checks, through all the files that hold its steps.
+struct EnvelopeCurve {
   std::string name;
-  // "time" or "file"; empty for a single checkpoint.
+  // "time" or "file"; empty for a single check.
   std::string dimension;
   std::vector<const VariableResult*> variables;
   // Each is named, in `bounds.at`, by its slice or its file.
@@ -38,7 +38,7 @@ struct Trail {
 };
 
 // The tightest first.
-std::vector<Trail> trails_of(const RunResult& run);
+std::vector<EnvelopeCurve> envelope_curves(const RunResult& run);
 
 // "3.2x", or "inf" where nothing differs.
 std::string factor_text(double margin);
@@ -47,9 +47,9 @@ std::string factor_text(double margin);
 std::string untested_text(std::span<const Bounds> steps);
 
 // "margin 3.2x at time 4; no longer tested: 17 to 24"
-std::string margin_text(const Trail& trail);
+std::string margin_text(const EnvelopeCurve& curve);
 
-// A row for each trail, if there are any.
+// A row for each curve, if there are any.
 void write_margins(Page& page, const RunResult& run);
 
 }  // namespace repdiff

@@ -19,26 +19,27 @@ namespace {
 // Escaping makes at most four bytes of one, so the heading stays under 7,000 bytes.
 constexpr std::size_t kLongestText = 400;
 
-struct Room {
+struct Budget {
   std::size_t items;
   std::size_t bytes;
 };
-constexpr Room kWarnings = {10, 4'000};
-constexpr Room kFailures = {20, 18'000};
-constexpr Room kRows = {100, 20'000};
-constexpr Room kFindings = {20, 4'000};
-constexpr Room kNotes = {10, 4'000};
+constexpr Budget kWarnings = {10, 4'000};
+constexpr Budget kFailures = {20, 18'000};
+constexpr Budget kRows = {100, 20'000};
+constexpr Budget kFindings = {20, 4'000};
+constexpr Budget kNotes = {10, 4'000};
 
 std::string code(std::string_view text) { return markdown_code(clipped(text, kLongestText)); }
 
 // line_of(item) for as many of the items as there is room for.
 template <class Item>
-std::string fitted(const std::vector<Item>& items, Room room, std::string_view noun, auto line_of) {
+std::string fitted(const std::vector<Item>& items, Budget budget, std::string_view noun,
+                   auto line_of) {
   std::string text;
   std::size_t shown = 0;
-  for (; shown < std::min(items.size(), room.items); ++shown) {
+  for (; shown < std::min(items.size(), budget.items); ++shown) {
     const std::string line = line_of(items[shown]);
-    if (text.size() + line.size() > room.bytes) break;
+    if (text.size() + line.size() > budget.bytes) break;
     text += line;
   }
   if (shown < items.size()) {
@@ -48,11 +49,11 @@ std::string fitted(const std::vector<Item>& items, Room room, std::string_view n
   return text;
 }
 
-std::string remarks(std::string_view title, const std::vector<std::string>& texts, Room room,
-                    std::string_view noun) {
+std::string bullet_list(std::string_view title, const std::vector<std::string>& texts,
+                        Budget budget, std::string_view noun) {
   if (texts.empty()) return {};
   return fmt::format("\n**{}**\n\n", title) +
-         fitted(texts, room, noun,
+         fitted(texts, budget, noun,
                 [](const std::string& text) { return "- " + code(text) + "\n"; });
 }
 
@@ -70,8 +71,9 @@ std::string failures(std::vector<Entry> entries, bool with_files) {
 
 std::string margins(const RunResult& run) {
   std::vector<std::string> lines;
-  for (const Trail& trail : trails_of(run)) lines.push_back(trail.name + ": " + margin_text(trail));
-  return remarks("Envelope", lines, kFindings, "variable");
+  for (const EnvelopeCurve& curve : envelope_curves(run))
+    lines.push_back(curve.name + ": " + margin_text(curve));
+  return bullet_list("Envelope", lines, kFindings, "variable");
 }
 
 std::string table(std::vector<Entry> entries, const RunResult& run) {
@@ -111,10 +113,10 @@ std::string markdown_report(const RunResult& run, const Style& /*style*/) {
                      run.verdict <= Verdict::close ? "✅" : "❌", name_of(run.verdict),
                      code(runs_text(run)), code(run.a),
                      code(run.error.empty() ? tally_text(run) : run.error)) +
-         remarks("Warnings", run.warnings, kWarnings, "warning") +
+         bullet_list("Warnings", run.warnings, kWarnings, "warning") +
          failures(entries, has_many_files(run)) + margins(run) + table(entries, run) +
-         remarks("Findings", findings_of(run), kFindings, "finding") +
-         remarks("Notes", notes_of(run), kNotes, "note");
+         bullet_list("Findings", findings_of(run), kFindings, "finding") +
+         bullet_list("Notes", notes_of(run), kNotes, "note");
 }
 
 }  // namespace repdiff

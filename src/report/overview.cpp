@@ -23,7 +23,7 @@ std::vector<std::string> file_names(std::span<const Entry> entries) {
   return names;
 }
 
-// The worst entry of each file that has this standing.
+// The worst entry of each file that has this status.
 std::vector<Entry> worst_entries(std::span<const FileResult> files, Status status) {
   std::vector<Entry> worst;
   for (const FileResult& file : files) {
@@ -72,7 +72,7 @@ void write_worst(Page& page, std::span<const FileResult> files) {
   write_growth(page, shown, 0, true);
 }
 
-// Tells one broken field from a broken run.
+// Counts the files in which each variable fails, to tell one broken field from a broken run.
 void write_failing_variables(Page& page, std::span<const FileResult> files) {
   std::map<std::string_view, std::uint64_t> counts;
   for (const FileResult& file : files) {

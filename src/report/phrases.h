@@ -17,7 +17,7 @@ std::string scientific(double number);
 // In full up to seven digits.
 std::string ulp_text(std::uint64_t distance);
 
-// Of agreement; "all" if nothing differs.
+// The digits of agreement; "all" if nothing differs.
 std::string digits_text(const Statistics& numbers);
 
 // The share of positions that differ or mismatch; below ten, their number.
@@ -53,10 +53,10 @@ std::vector<std::string> group_texts(const RunResult& run);
 
 // What --broadcast and --truth found of one variable.
 std::vector<std::string> findings_of(const VariableResult& variable);
-// Those of every variable, after the groups of identical runs.
+// The findings of every variable, after the groups of identical runs.
 std::vector<std::string> findings_of(const RunResult& run);
 
-// Those of every file.
+// The notes of every file.
 std::vector<std::string> notes_of(const RunResult& run);
 
 // "8 variables (1 different, 2 close, 5 identical); rule: auto". Directories count files.

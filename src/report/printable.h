@@ -13,7 +13,7 @@ std::string printable(std::string_view text);
 // Cut short, with "...", if it has more than `at_most` bytes.
 std::string clipped(std::string_view text, std::size_t at_most);
 
-// Of printable text, in characters.
+// The width of printable text, in characters.
 std::size_t text_width(std::string_view text);
 
 }  // namespace repdiff

@@ -12,7 +12,8 @@
 namespace repdiff {
 namespace {
 
-// One table if that says it all and is not too long: the differences lie in layers, or in one file.
+// Writes a single table if the differences lie in layers or in one file and it is not too long, and
+// else an overview.
 void write_directories(Page& page, const RunResult& run, std::span<const FileResult> files) {
   constexpr std::size_t kMostFiles = 400;
   const Style& style = page.style();
@@ -49,7 +50,7 @@ void write_run(Page& page, const RunResult& run, std::size_t index) {
   }
 }
 
-// In full only the worst few, and of identical runs only the first.
+// Shows only the worst few runs in full, and only the first of each group of identical runs.
 void write_many_runs(Page& page, const RunResult& run) {
   constexpr std::size_t kMostInFull = 3;
   std::vector<std::size_t> distinct;

@@ -35,7 +35,7 @@ std::set<std::string> differences(const Properties& a, const Properties& b) {
   return names;
 }
 
-std::set<std::string> facet_differences(const std::string& a, const std::string& b) {
+std::set<std::string> key_differences(const std::string& a, const std::string& b) {
   return differences(field_of(a).identity_keys(), field_of(b).identity_keys());
 }
 
@@ -77,7 +77,7 @@ TEST_CASE("names say as much as it takes to tell fields apart") {
         "t/isobaricInhPa/500/step=6h/member=2");
 }
 
-TEST_CASE("different fields have different keys, facets and names") {
+TEST_CASE("different fields have different keys, identity keys and names") {
   std::string bytes;
   for (const int n : {1, 2}) {
     const auto changed = [&](Section Message2::*section, std::size_t octet, std::size_t size,
@@ -128,7 +128,7 @@ TEST_CASE("no octet of an unknown product template is ignored") {
     Message2 other = unknown;
     other.product.bytes[at] ^= 1;
     CHECK(field_of(other.bytes()).key != field_of(unknown.bytes()).key);
-    CHECK_FALSE(facet_differences(other.bytes(), unknown.bytes()).empty());
+    CHECK_FALSE(key_differences(other.bytes(), unknown.bytes()).empty());
   }
 }
 
@@ -138,8 +138,8 @@ TEST_CASE("local keys that say what a field is belong to its key") {
   const auto labelled = [](int type, int member) {
     return Message1().label(type, member, 51).bytes();
   };
-  CHECK(facet_differences(labelled(11, 1), labelled(11, 2)) == Names{"member"});
-  CHECK(facet_differences(labelled(kMean, 0), labelled(kSpread, 0)) == Names{"MARS type"});
+  CHECK(key_differences(labelled(11, 1), labelled(11, 2)) == Names{"member"});
+  CHECK(key_differences(labelled(kMean, 0), labelled(kSpread, 0)) == Names{"MARS type"});
   const auto spectrum = [](int direction, int frequency) {
     Message1 message;
     message.label(9, 0, 0, 13).product.set(52, 1, direction).set(53, 1, frequency);
@@ -167,15 +167,15 @@ TEST_CASE("spelling and provenance are no part of the key") {
         Names{"localSection"});
 }
 
-TEST_CASE("facets name what differs") {
+TEST_CASE("identity keys name what differs") {
   Message2 later;
   later.identification.set(16, 1, 3);
-  CHECK(facet_differences(Message1().bytes(), Message2().bytes()).empty());
-  CHECK(facet_differences(Message1().bytes(), later.bytes()) == Names{"date"});
+  CHECK(key_differences(Message1().bytes(), Message2().bytes()).empty());
+  CHECK(key_differences(Message1().bytes(), later.bytes()) == Names{"date"});
   CHECK(field_of(Message1().bytes()).identity_keys().at(0).text == "t (paramId 130)");
 }
 
-TEST_CASE("a field that ecCodes converts to the other edition keeps its facets and grid") {
+TEST_CASE("a field that ecCodes converts to the other edition keeps its identity and grid") {
   const std::string surface = eccodes_sample("regular_ll_sfc_grib1");
   for (const std::string& old : {
            eccodes_set(surface, {"paramId=167"}),
@@ -191,7 +191,7 @@ TEST_CASE("a field that ecCodes converts to the other edition keeps its facets a
        }) {
     CAPTURE(eccodes_text(old, "gridType"), eccodes_text(old, "shortName"));
     const std::string converted = eccodes_set(old, {"edition=2"});
-    CHECK(facet_differences(old, converted).empty());
+    CHECK(key_differences(old, converted).empty());
     CHECK(grid_differences(old, converted).empty());
     CHECK(field_of(old).shape == field_of(converted).shape);
   }
@@ -215,7 +215,7 @@ TEST_CASE("grids are compared to the resolution of the coarser edition") {
   CHECK(grid_differences(Message2().bytes(), without_increments.bytes()).empty());
 }
 
-TEST_CASE("every octet that shapes a grid is part of its meaning") {
+TEST_CASE("every octet that shapes a grid is part of its required attributes") {
   struct Case {
     int number;
     std::size_t size;

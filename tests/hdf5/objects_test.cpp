@@ -216,7 +216,7 @@ TEST_CASE("data in other files is found beside the input, never in the working d
   }
 }
 
-TEST_CASE("attributes are meaning, variables, encoding or provenance") {
+TEST_CASE("attributes are required, variables, encoding or provenance") {
   const Scratch scratch;
   {
     const Id file = create_file(scratch.path("a.h5"));

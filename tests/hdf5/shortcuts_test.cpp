@@ -66,12 +66,12 @@ TEST_CASE("a deep tree with gaps gives the library's places, under either kind o
     hsize_t size = 0;
     ok(H5Dget_chunk_info_by_coord(dataset, hdf5::to_sizes(origin).data(), &skipped, &address,
                                   &size));
-    const auto place = tree.find(origin);
-    REQUIRE(place.has_value() == (size > 0));
-    if (!place) continue;
-    REQUIRE(place->address == address);
-    REQUIRE(place->size == size);
-    REQUIRE(place->skipped_filters == skipped);
+    const auto location = tree.find(origin);
+    REQUIRE(location.has_value() == (size > 0));
+    if (!location) continue;
+    REQUIRE(location->address == address);
+    REQUIRE(location->size == size);
+    REQUIRE(location->skipped_filters == skipped);
   }
 }
 

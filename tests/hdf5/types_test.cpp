@@ -163,7 +163,7 @@ TEST_CASE("native complex numbers are named like h5py's") {
 }
 #endif
 
-TEST_CASE("an enum is a category whose names are part of its meaning") {
+TEST_CASE("an enum is a category whose names must match") {
   const Id type = own(H5Tenum_create(H5T_STD_I16BE));
   ok(H5Tenum_insert(type, "sea", "\0\2"));
   ok(H5Tenum_insert(type, "land", "\0\1"));

@@ -100,7 +100,7 @@ TEST_CASE("so do values on a binary grid, whether or not it is fine enough to be
   CHECK(on_grid < 500);
 }
 
-TEST_CASE("suspects are counted right where single precision cannot tell") {
+TEST_CASE("values over the limit are counted right where single precision cannot tell") {
   constexpr std::size_t kCount = 8192;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     std::mt19937_64 random(seed);

@@ -165,8 +165,8 @@ std::optional<Dataset> read_fortran(const std::shared_ptr<const InputFile>& file
 
   const fortran::Chain chain = fortran::best_chain(*file, type.big_endian);
   if (!chain.is_complete) {
-    // Markers are small integers, which chance strings together only in an array of such.
-    if (chain.telling < (is_float(type.dtype) ? 3 : 16)) return std::nullopt;
+    // Markers are small integers, so only an array of integers is likely to form a chain by chance.
+    if (chain.nontrivial < (is_float(type.dtype) ? 3 : 16)) return std::nullopt;
     throw Error(fmt::format(
         "its Fortran records break off after record {}, at byte {}: it is truncated or damaged; if "
         "it is a raw array, give its --shape",

@@ -14,8 +14,8 @@ constexpr std::string_view kFortranFormat = "Fortran";
 // Whether record markers chain through the whole file.
 bool is_fortran(const InputFile& file);
 
-// Nothing if it is a raw array, by its bytes or by the layout, which must have a type or records.
-// Throws Error if it surely has records, but they break off.
+// Returns nothing if the bytes or the layout show a raw array. The layout must have a type or
+// records. Throws Error if the file clearly has records, but they break off.
 std::optional<Dataset> read_fortran(const std::shared_ptr<const InputFile>& file,
                                     const RawLayout& layout);
 

@@ -18,12 +18,12 @@ Chain follow(const InputFile& file, Markers markers) {
   Chain chain{markers};
   RecordWalker walker(file, markers);
   // Zeros chain as empty records, and need not be followed to the end.
-  while (chain.records < 64 * (chain.telling + 1) && walker.next() != nullptr) {
+  while (chain.records < 64 * (chain.nontrivial + 1) && walker.next() != nullptr) {
     ++chain.records;
-    chain.telling += walker.is_telling();
+    chain.nontrivial += walker.is_nontrivial();
   }
   chain.end = walker.position();
-  chain.is_complete = chain.end == file.size() && chain.telling > 0;
+  chain.is_complete = chain.end == file.size() && chain.nontrivial > 0;
   return chain;
 }
 
@@ -43,7 +43,7 @@ std::int64_t RecordWalker::marker(std::uint64_t offset) {
                        stored_bits(encoding, bytes(offset, markers_.size).data(), 0));
 }
 
-bool RecordWalker::is_telling() const {
+bool RecordWalker::is_nontrivial() const {
   return !start_.starts_with(std::string_view(start_).substr(markers_.size));
 }
 
@@ -78,7 +78,7 @@ Chain best_chain(const InputFile& file, bool prefer_big_endian) {
     for (const bool big_endian : {prefer_big_endian, !prefer_big_endian}) {
       const Chain chain = follow(file, {size, big_endian});
       if (chain.is_complete) return chain;
-      if (chain.telling > best.telling) best = chain;
+      if (chain.nontrivial > best.nontrivial) best = chain;
     }
   }
   return best;

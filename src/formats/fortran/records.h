@@ -34,8 +34,8 @@ class RecordWalker {
   const Record* next();
   // Where the last whole record ends.
   std::uint64_t position() const { return position_; }
-  // Whether that record is more than the likeness of one that a constant array has.
-  bool is_telling() const;
+  // False if that record could be part of a constant array, whose values look like markers.
+  bool is_nontrivial() const;
 
  private:
   // Fewer at the end of the file. Valid until the next call.
@@ -56,13 +56,13 @@ class RecordWalker {
 struct Chain {
   Markers markers{};
   std::uint64_t records = 0;
-  std::uint64_t telling = 0;
+  std::uint64_t nontrivial = 0;
   std::uint64_t end = 0;
   bool is_complete = false;
 };
 
-// The first complete one, else the one with most telling records. A few markers read the same in
-// either byte order, and then the one that is preferred counts.
+// Returns the first complete chain, else the one with most nontrivial records. A few markers read
+// the same in either byte order, and then the preferred order wins.
 Chain best_chain(const InputFile& file, bool prefer_big_endian);
 
 }  // namespace repdiff::fortran

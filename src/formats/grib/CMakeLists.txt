@@ -11,9 +11,9 @@ repdiff_module_library(repdiff_grib_octets gaps.cpp octets.cpp window.cpp)
 
 repdiff_module_library(
   repdiff_grib_reader
-  bitmap.cpp ccsds.cpp codes.cpp complex.cpp concept_table.cpp concepts.cpp cursor.cpp field.cpp
-  framing.cpp grid.cpp identity.cpp jpeg.cpp library.cpp lister.cpp local_keys.cpp naming.cpp
-  parameter.cpp png.cpp product_1.cpp product_2.cpp site.cpp storage.cpp unpack.cpp)
+  bitmap.cpp ccsds.cpp codes.cpp complex.cpp concept_table.cpp concepts.cpp cursor.cpp
+  description.cpp field.cpp framing.cpp grid.cpp identity.cpp jpeg.cpp library.cpp lister.cpp
+  local_keys.cpp naming.cpp parameter.cpp png.cpp product_1.cpp product_2.cpp storage.cpp unpack.cpp)
 target_include_directories(repdiff_grib_reader SYSTEM PRIVATE ${ECCODES_INCLUDE_DIR})
 target_link_libraries(repdiff_grib_reader PUBLIC repdiff_grib_octets
                       PRIVATE ${ECCODES_LIBRARY} PNG::PNG PkgConfig::OPENJPEG hwy::hwy)

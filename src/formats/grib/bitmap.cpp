@@ -8,7 +8,7 @@
 namespace repdiff::grib {
 namespace {
 
-// A word loaded from any bit holds at least this many whole bytes' worth.
+// A word that is loaded at any bit offset holds at least this many bits, in whole bytes.
 constexpr std::size_t kRun = 56;
 
 // The marks of `count` points from `first`, at most kRun, in the word's top bits.

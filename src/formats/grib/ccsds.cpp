@@ -38,7 +38,7 @@ class RiceReader : public BitReader {
     return code;
   }
 
-  // Each is the number of zeros before the next one.
+  // Each code is the number of zero bits before the next set bit.
   void take_unary(std::span<Code> codes) {
     Code* code = codes.data();
     std::uint64_t after_last = bit_;

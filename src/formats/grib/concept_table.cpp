@@ -16,7 +16,7 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-// No header value equals a text or an expression.
+// A text or an expression becomes a number that no header value equals.
 std::int64_t value_of(std::string_view written) {
   written = trimmed(written);
   std::int64_t value = written == "missing()" ? Keys::kMissing : INT64_MIN;
@@ -69,7 +69,7 @@ ConceptTable::ConceptTable(std::string_view text) : text_(text) {
     const bool is_entry = rest.front() == '\'' || rest.front() == '"';
     const std::size_t end = std::min(rest.find(is_entry ? '}' : '\n'), rest.size() - 1);
     if (is_entry)
-      places_.push_back((rest.data() - text.data()) * groups_.size() +
+      starts_.push_back((rest.data() - text.data()) * groups_.size() +
                         group_of(rest.substr(0, end)));
     rest.remove_prefix(end + 1);
   }
@@ -78,9 +78,9 @@ ConceptTable::ConceptTable(std::string_view text) : text_(text) {
 const std::vector<ConceptTable::Entry>& ConceptTable::indexed(std::size_t group) const {
   std::vector<Entry>& entries = groups_[group].by_index;
   std::call_once(groups_[group].is_indexed, [&] {
-    for (const std::uint64_t place : places_) {
-      if (place % groups_.size() != group) continue;
-      std::string_view text = text_.substr(place / groups_.size());
+    for (const std::uint64_t start : starts_) {
+      if (start % groups_.size() != group) continue;
+      std::string_view text = text_.substr(start / groups_.size());
       text = text.substr(0, text.find('}'));
       const std::size_t closing_quote = text.find(text.front(), 1);
       const std::size_t brace = text.find('{', closing_quote);

@@ -15,7 +15,8 @@ namespace repdiff::grib {
 bool all_conditions(std::string_view text,
                     const std::function<bool(std::string_view, std::int64_t)>& visit);
 
-// The bits of the numbers that every definition of a parameter fixes.
+// A condition's share of an entry's index, which is made of the numbers that every definition of a
+// parameter fixes.
 std::uint64_t index_bits(std::string_view key, std::int64_t value);
 
 // Thread-safe. Entries are parsed only when asked for, since a run needs a few of thousands.
@@ -33,7 +34,7 @@ class ConceptTable {
   ConceptTable& operator=(const ConceptTable&) = delete;
 
   std::span<const Entry> entries_at(std::uint64_t index) const;
-  // The first with that value, by index; null if there is none.
+  // The first entry with that value, by index; null if there is none.
   const Entry* find(std::string_view value) const;
 
  private:
@@ -47,7 +48,7 @@ class ConceptTable {
 
   std::string_view text_;
   // For each entry, where it starts in the text, times 256, plus its group.
-  std::vector<std::uint64_t> places_;
+  std::vector<std::uint64_t> starts_;
   mutable std::array<Group, 256> groups_;
 };
 

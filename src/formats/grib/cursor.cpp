@@ -13,12 +13,12 @@ namespace {
 
 constexpr std::uint64_t kPieceSize = std::uint64_t{1} << 17;
 
-std::uint64_t pieces_in(Extent extent) { return (extent.size + kPieceSize - 1) / kPieceSize; }
+std::uint64_t pieces_in(ByteRange range) { return (range.size + kPieceSize - 1) / kPieceSize; }
 
-// Goes on from where it is, and starts again only to go back.
+// Continues the stream of codes, and reopens it only to go back.
 struct CodeReader {
   void operator()(std::uint64_t offset, std::span<std::byte> into) {
-    // Taken out, so that a stream that throws is not used again.
+    // Moved out, so that a stream that throws is not used again.
     std::shared_ptr<CodeStream> codes = std::move(stream);
     if (!codes || offset < position) {
       codes = open_codes(*source.file, source.storage);
@@ -51,7 +51,7 @@ std::unique_ptr<Cursor> open_points(const Source& source) {
   if (storage.decoder == Decoder::flat)
     return open_flat(reader_of(source.file), {storage.data.offset, strides, size});
   if (storage.decoder != Decoder::library) return open_flat(CodeReader{source}, {0, strides, size});
-  // Only once a value is wanted, since equal stored bytes may spare it.
+  // Decoding waits until a value is wanted, since equal stored bytes may make it unnecessary.
   const auto read = [&source, decoded = ReadBytes()](auto offset, auto into) mutable {
     if (!decoded) decoded = decode_field(source);
     decoded(offset, into);
@@ -78,8 +78,8 @@ class FieldCursor final : public Cursor {
   std::optional<std::span<const std::byte>> stored(std::uint64_t piece) override {
     const Storage& storage = source_->storage;
     const std::uint64_t in_bitmap = pieces_in(storage.bitmap);
-    const Extent rest = piece < in_bitmap ? storage.bitmap.after(piece * kPieceSize)
-                                          : storage.data.after((piece - in_bitmap) * kPieceSize);
+    const ByteRange rest = piece < in_bitmap ? storage.bitmap.after(piece * kPieceSize)
+                                             : storage.data.after((piece - in_bitmap) * kPieceSize);
     const std::span<std::byte> bytes = piece_.take(std::min(kPieceSize, rest.size));
     source_->file->read(rest.offset, bytes);
     return bytes;

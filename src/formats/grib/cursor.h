@@ -1,4 +1,4 @@
-// Reading a field through the reader interface.
+// A cursor over a field's values.
 #pragma once
 
 #include <memory>

@@ -20,12 +20,12 @@ std::string Field::locate(std::string_view cause) const {
 }
 
 const Headers& HeaderReader::read(const Field& field) {
-  const auto load = [&](Extent Field::*section, std::string& into, std::uint64_t at_most) {
-    const Extent extent = field.*section;
-    if (extent == headers_.field.*section) return;
-    const std::uint64_t size = std::min(extent.size, at_most);
+  const auto load = [&](ByteRange Field::*section, std::string& into, std::uint64_t at_most) {
+    const ByteRange range = field.*section;
+    if (range == headers_.field.*section) return;
+    const std::uint64_t size = std::min(range.size, at_most);
     if (size > kMaxHeaderSize) throw Error("a header section is larger than 16 MiB");
-    into = size == 0 ? "" : window_.view(extent.offset, size);
+    into = size == 0 ? "" : window_.view(range.offset, size);
   };
   load(&Field::identification, headers_.identification, UINT64_MAX);
   load(&Field::local, headers_.local, UINT64_MAX);
@@ -40,16 +40,16 @@ const Headers& HeaderReader::read(const Field& field) {
 
 std::string single_field_message(const InputFile& file, const Field& field) {
   std::string message;
-  const auto append = [&](Extent extent) {
-    message.resize(message.size() + extent.size);
-    file.read(extent.offset, std::as_writable_bytes(std::span(message).last(extent.size)));
+  const auto append = [&](ByteRange range) {
+    message.resize(message.size() + range.size);
+    file.read(range.offset, std::as_writable_bytes(std::span(message).last(range.size)));
   };
   if (field.edition == 1) {
     append(field.message);
     return message;
   }
-  for (const Extent section : {Extent{field.message.offset, 16}, field.identification, field.local,
-                               field.grid, field.product, field.packing}) {
+  for (const ByteRange section : {ByteRange{field.message.offset, 16}, field.identification,
+                                  field.local, field.grid, field.product, field.packing}) {
     append(section);
   }
   constexpr std::string_view kNoBitmap("\0\0\0\6\6\xff", 6);

@@ -12,18 +12,18 @@ namespace repdiff::grib {
 // Whole sections, with their lengths and numbers; empty if absent.
 struct Field {
   std::uint64_t message_number = 0;  // from 1
-  Extent message;
+  ByteRange message;
   int edition = 0;
   int discipline = 0;
 
   //                        section in GRIB 2 and in GRIB 1
-  Extent identification;  // 1
-  Extent local;           // 2
-  Extent grid;            // 3          2
-  Extent product;         // 4          1
-  Extent packing;         // 5
-  Extent bitmap;          // 6          3   (a reused one is already resolved)
-  Extent data;            // 7          4
+  ByteRange identification;  // 1
+  ByteRange local;           // 2
+  ByteRange grid;            // 3          2
+  ByteRange product;         // 4          1
+  ByteRange packing;         // 5
+  ByteRange bitmap;          // 6          3   (a reused one is already resolved)
+  ByteRange data;            // 7          4
 
   // "message 3 at byte 4096: " and the cause.
   std::string locate(std::string_view cause) const;
@@ -36,7 +36,7 @@ struct Headers {
   std::string grid;
   std::string product;
   std::string packing;
-  // Only as much as says how these two are laid out.
+  // Only the start of these two sections, which says how they are laid out.
   std::string bitmap_start;
   std::string data_start;
 };

@@ -19,27 +19,27 @@ class Framer {
   Framer(const InputFile& file, const std::function<void(const Field&)>& visit)
       : file_(file, {0, file.size()}, Window::kForHeaders), visit_(visit) {}
 
-  StrayBytes run() {
+  GapBytes run() {
     // In a Fortran sequential file, a length of 4 or 8 bytes stands before and after each message.
     std::uint64_t markers = 0;
     for (std::uint64_t end = 0;; end = field_.message.end()) {
       const std::uint64_t start = find_message(file_, end);
-      const Extent gap{end, start - end};
+      const ByteRange gap{end, start - end};
       if (end == 0 && (gap.size == 4 || gap.size == 8)) markers = 16;
-      if (!is_harmless_gap(file_, gap) && gap.size > markers) add_stray(gap);
+      if (!is_harmless_gap(file_, gap) && gap.size > markers) add_gap(gap);
       if (start == file_.size()) break;
       frame_message(start);
     }
     if (messages_ == 0) throw Error("holds no GRIB message");
-    return stray_;
+    return gaps_;
   }
 
  private:
-  void add_stray(Extent gap) {
-    stray_.count += gap.size;
+  void add_gap(ByteRange gap) {
+    gaps_.count += gap.size;
     for (std::uint64_t at = gap.offset; at < gap.end(); at += Window::kForHeaders) {
       const std::size_t size = std::min<std::uint64_t>(Window::kForHeaders, gap.end() - at);
-      stray_.checksum = checksum(file_.view(at, size), stray_.checksum);
+      gaps_.checksum = checksum(file_.view(at, size), gaps_.checksum);
     }
   }
 
@@ -58,7 +58,7 @@ class Framer {
   void frame_edition_1(std::uint64_t start) {
     std::uint64_t at = start + 8;
     const auto next_section = [&] {
-      const Extent section{at, number(at, 3)};
+      const ByteRange section{at, number(at, 3)};
       at = section.end();
       return section;
     };
@@ -81,15 +81,15 @@ class Framer {
   }
 
   void frame_edition_2(std::uint64_t start) {
-    const std::array<Extent*, 8> sections = {
+    const std::array<ByteRange*, 8> sections = {
         nullptr,         &field_.identification, &field_.local,  &field_.grid,
         &field_.product, &field_.packing,        &field_.bitmap, &field_.data};
     field_.discipline = static_cast<int>(number(start + 6, 1));
     const std::uint64_t end = delimit(number(start + 8, 8));
-    Extent last_bitmap;
+    ByteRange last_bitmap;
     std::uint64_t previous = 0;
     for (std::uint64_t at = start + 16; at < end;) {
-      const Extent section = at_least({at, number(at, 4)}, 5);
+      const ByteRange section = at_least({at, number(at, 4)}, 5);
       if (section.end() > end) throw_bad_lengths();
       const std::uint64_t kind = number(at + 4, 1);
       if (!may_follow(previous, kind)) {
@@ -109,7 +109,7 @@ class Framer {
     return kind == previous + 1 || (previous == 1 && kind == 3);
   }
 
-  void resolve_bitmap(Extent& last_bitmap) {
+  void resolve_bitmap(ByteRange& last_bitmap) {
     constexpr std::uint64_t kReused = 254;
     constexpr std::uint64_t kAbsent = 255;
     const std::uint64_t indicator = number(at_least(field_.bitmap, 6).offset + 5, 1);
@@ -145,7 +145,7 @@ class Framer {
     return Octets(bytes, "").natural(size);
   }
 
-  static Extent at_least(Extent section, std::uint64_t size) {
+  static ByteRange at_least(ByteRange section, std::uint64_t size) {
     if (section.size < size) throw_bad_lengths();
     return section;
   }
@@ -158,12 +158,12 @@ class Framer {
   const std::function<void(const Field&)>& visit_;
   std::uint64_t messages_ = 0;
   Field field_;
-  StrayBytes stray_;
+  GapBytes gaps_;
 };
 
 }  // namespace
 
-StrayBytes for_each_field(const InputFile& file, const std::function<void(const Field&)>& visit) {
+GapBytes for_each_field(const InputFile& file, const std::function<void(const Field&)>& visit) {
   return Framer(file, visit).run();
 }
 

@@ -10,13 +10,13 @@
 namespace repdiff::grib {
 
 // The bytes outside messages that are neither padding nor headings.
-struct StrayBytes {
+struct GapBytes {
   std::uint64_t count = 0;
   std::uint64_t checksum = kEmptyChecksum;
 };
 
 // Visits the fields in file order. Damage throws Error; so may `visit`, and the message's place is
 // added.
-StrayBytes for_each_field(const InputFile& file, const std::function<void(const Field&)>& visit);
+GapBytes for_each_field(const InputFile& file, const std::function<void(const Field&)>& visit);
 
 }  // namespace repdiff::grib

@@ -17,7 +17,7 @@ constexpr std::size_t kMaxHeading = 256;
 constexpr std::size_t kMaxLeftover = std::size_t{1} << 20;
 
 // Where `word` first lies within `range`, or the end of the range.
-std::uint64_t find(Window& file, Extent range, std::string_view word) {
+std::uint64_t find(Window& file, ByteRange range, std::string_view word) {
   for (std::uint64_t at = range.offset; at < range.end(); at += kChunk) {
     const std::size_t size = std::min<std::uint64_t>(kChunk + word.size() - 1, range.end() - at);
     const std::size_t found = file.view(at, size).find(word);
@@ -26,7 +26,7 @@ std::uint64_t find(Window& file, Extent range, std::string_view word) {
   return range.end();
 }
 
-bool is_padding(Window& file, Extent gap) {
+bool is_padding(Window& file, ByteRange gap) {
   constexpr std::string_view kFillers("\0\3\r\n ", 5);
   for (std::uint64_t at = gap.offset; at < gap.end(); at += kChunk) {
     const std::string_view chunk = file.view(at, std::min<std::uint64_t>(kChunk, gap.end() - at));
@@ -58,14 +58,14 @@ bool has_header(std::string_view bytes) {
 
 // A file that was written over a longer one ends in the old one's last packed values and its end
 // marker. Such files are in circulation, and they have lost nothing.
-bool is_leftover(Window& file, Extent tail) {
+bool is_leftover(Window& file, ByteRange tail) {
   if (tail.offset == 0 || tail.size > kMaxLeftover) return false;
   const std::string_view bytes = file.view(tail.offset, tail.size);
   const bool wiped = bytes.find_first_not_of(bytes.front()) >= 4;
   return !wiped && bytes.find(kEnd) + kEnd.size() == bytes.size() && !has_header(bytes);
 }
 
-void check_not_cut(Window& file, Extent tail) {
+void check_not_cut(Window& file, ByteRange tail) {
   const std::size_t size = std::min<std::uint64_t>(tail.size, kMessageStartSize);
   const std::string_view last = file.view(tail.end() - size, size);
   if (last.find(kStart) != std::string_view::npos || last.ends_with("G") || last.ends_with("GR") ||
@@ -93,7 +93,7 @@ std::uint64_t find_message(Window& file, std::uint64_t from) {
   }
 }
 
-bool is_harmless_gap(Window& file, Extent gap) {
+bool is_harmless_gap(Window& file, ByteRange gap) {
   if (is_padding(file, gap)) return true;
   const bool is_tail = gap.end() == file.size();
   if (is_tail) check_not_cut(file, gap);

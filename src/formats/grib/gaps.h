@@ -17,6 +17,6 @@ std::uint64_t find_message(Window& file, std::uint64_t from);
 
 // Whether the gap is only padding or a bulletin's heading. Throws Error if it is what is left of a
 // message.
-bool is_harmless_gap(Window& file, Extent gap);
+bool is_harmless_gap(Window& file, ByteRange gap);
 
 }  // namespace repdiff::grib

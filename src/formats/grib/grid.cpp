@@ -44,10 +44,10 @@ std::string_view vertical_coordinates_2(const Headers& headers) {
 class GridReader {
  public:
   explicit GridReader(const Headers& headers)
-      : headers_(headers), in_(headers.grid, "grid"), old_(headers.field.edition == 1) {}
+      : headers_(headers), in_(headers.grid, "grid"), grib1_(headers.field.edition == 1) {}
 
   Grid read() && {
-    if (old_) {
+    if (grib1_) {
       read_edition_1();
     } else {
       read_edition_2();
@@ -103,7 +103,7 @@ class GridReader {
   const GridTemplate* read_template(int number) {
     const auto* known = std::ranges::find(
         kGridTemplates, number,
-        [&](const GridTemplate& candidate) { return candidate.number[old_ ? 0 : 1]; });
+        [&](const GridTemplate& candidate) { return candidate.number[grib1_ ? 0 : 1]; });
     if (known == kGridTemplates.end()) {
       add_text("grid", fmt::format("GRIB {} template {}", headers_.field.edition, number));
       return nullptr;
@@ -113,7 +113,7 @@ class GridReader {
       read_spectral();
       return known;
     }
-    if (!old_) read_earth();
+    if (!grib1_) read_earth();
     read_lengths();
     add("number of points along x", {reduced_ ? 0 : static_cast<double>(ni_)});
     add("number of points along y", {static_cast<double>(nj_)});
@@ -139,11 +139,11 @@ class GridReader {
     const std::uint64_t m = truncation("M");
     add_text("spectral type", std::to_string(in_.code()));
     in_.skip(1);  // the representation mode follows the packing
-    if (old_ && j == k && k == m) grid_.shape = {(j + 1) * (j + 2)};
+    if (grib1_ && j == k && k == m) grid_.shape = {(j + 1) * (j + 2)};
   }
 
   void read_geographic(bool gaussian) {
-    if (!old_) read_angle_unit();
+    if (!grib1_) read_angle_unit();
     const auto first = read_point("first point");
     const int flags = read_flags();
     const auto last = read_point("last point");
@@ -166,16 +166,16 @@ class GridReader {
   // Increments are optional, and leaving them out does not make another grid.
   double increment(std::uint64_t stored, int flags, int given_flag, double span,
                    std::uint64_t points) const {
-    const bool given = (flags & (old_ ? 0x80 : given_flag)) != 0 && !is_missing(stored);
+    const bool given = (flags & (grib1_ ? 0x80 : given_flag)) != 0 && !is_missing(stored);
     if (given) return degrees(static_cast<double>(stored));
     return points < 2 ? 0 : std::round(span / static_cast<double>(points - 1) * 1e6) / 1e6;
   }
 
   void read_rotation() {
-    if (old_) in_.skip(4);
+    if (grib1_) in_.skip(4);
     read_point("southern pole");
-    if (old_) return add("angle of rotation", {in_.ibm_float()});
-    // Writers disagree on whether this is a float or an integer, so anything odd stays as it is.
+    if (grib1_) return add("angle of rotation", {in_.ibm_float()});
+    // Writers disagree on whether this is a float or an integer, so a non-finite float stays bytes.
     const std::string_view angle = in_.bytes(4);
     const double value = Octets(angle, "grid").ieee_float();
     if (!std::isfinite(value)) return add_text("angle of rotation", hexadecimal(angle));
@@ -185,21 +185,21 @@ class GridReader {
   void read_mercator() {
     read_point("first point");
     read_flags();
-    if (!old_) add_angle("true latitude", angle());
+    if (!grib1_) add_angle("true latitude", angle());
     read_point("last point");
-    if (old_) {
+    if (grib1_) {
       add_angle("true latitude", angle());
       in_.skip(1);
     }
     read_scanning_mode();
-    add_angle("orientation", old_ ? 0 : longitude());
+    add_angle("orientation", grib1_ ? 0 : longitude());
     read_spacing();
   }
 
   void read_conic(bool lambert) {
     read_point("first point");
     read_flags();
-    double true_latitude = old_ ? 60 : angle();
+    double true_latitude = grib1_ ? 60 : angle();
     add_angle("orientation", longitude());
     read_spacing();
     const int centre = in_.code();
@@ -207,7 +207,7 @@ class GridReader {
     read_scanning_mode();
     if (lambert) {
       const double first_parallel = angle();
-      if (old_) true_latitude = first_parallel;
+      if (grib1_) true_latitude = first_parallel;
       add_angle("first standard parallel", first_parallel);
       add_angle("second standard parallel", angle());
       read_point("southern pole");
@@ -240,7 +240,7 @@ class GridReader {
   int read_flags() {
     const int flags = in_.code();
     add_text("wind orientation", (flags & 0x08) != 0 ? "along the grid" : "east and north");
-    if (old_) {
+    if (grib1_) {
       // GRIB 1 can only say sphere or spheroid. This tells those two apart, but not the spheres.
       constexpr double kResolution = 5000;
       const bool oblate = (flags & 0x40) != 0;
@@ -271,8 +271,8 @@ class GridReader {
 
   void read_spacing() {
     for (const char* name : {"spacing along x in metres", "spacing along y in metres"}) {
-      const double metres = static_cast<double>(in_.natural(old_ ? 3 : 4)) / (old_ ? 1 : 1000);
-      add(name, {metres}, old_ ? kJustUnderOne : 0);
+      const double metres = static_cast<double>(in_.natural(grib1_ ? 3 : 4)) / (grib1_ ? 1 : 1000);
+      add(name, {metres}, grib1_ ? kJustUnderOne : 0);
     }
   }
 
@@ -295,20 +295,20 @@ class GridReader {
   void add_vertical_coordinates(std::string_view list) {
     std::vector<double> values;
     for (Octets in(list, "grid"); in.left() > 0;) {
-      values.push_back(old_ ? in.ibm_float() : in.ieee_float());
+      values.push_back(grib1_ ? in.ibm_float() : in.ieee_float());
       // Generalised heights put a UUID here.
       if (!std::isfinite(values.back())) return add_text("vertical coordinates", hexadecimal(list));
     }
     if (!values.empty()) add("vertical coordinates", std::move(values));
   }
 
-  std::uint64_t count() { return in_.natural(old_ ? 2 : 4); }
-  bool is_missing(std::uint64_t value) const { return value == all_ones(old_ ? 16 : 32); }
+  std::uint64_t count() { return in_.natural(grib1_ ? 2 : 4); }
+  bool is_missing(std::uint64_t value) const { return value == all_ones(grib1_ ? 16 : 32); }
 
   double degrees(double units) const { return units * basic_angle_ / subdivisions_; }
-  double angle() { return degrees(static_cast<double>(in_.integer(old_ ? 3 : 4))); }
+  double angle() { return degrees(static_cast<double>(in_.integer(grib1_ ? 3 : 4))); }
   double longitude() {
-    const auto units = static_cast<double>(in_.integer(old_ ? 3 : 4));
+    const auto units = static_cast<double>(in_.integer(grib1_ ? 3 : 4));
     return degrees(units < 0 ? units + 360 * subdivisions_ / basic_angle_ : units);
   }
 
@@ -316,7 +316,7 @@ class GridReader {
     grid_.required_attributes.push_back({std::move(name), "", std::move(numbers), resolution});
   }
   void add_angle(std::string name, double value) {
-    add(std::move(name), {value}, old_ ? kJustUnderOne / 1000 : 0);
+    add(std::move(name), {value}, grib1_ ? kJustUnderOne / 1000 : 0);
   }
   void add_earth(const std::array<double, 2>& radii, double resolution = 0) {
     add("earth's equatorial radius", {radii[0]}, resolution);
@@ -326,14 +326,15 @@ class GridReader {
     grid_.required_attributes.push_back({name, std::move(text)});
   }
 
-  // GRIB 1 rounds or cuts off what GRIB 2 holds, yet its own neighbouring values must differ.
+  // The resolution of GRIB 1, in its own units. It rounds or truncates what GRIB 2 holds, but two
+  // neighbouring GRIB 1 values must still differ.
   static constexpr double kJustUnderOne = 0.9995;
 
   const Headers& headers_;
   Octets in_;
-  bool old_;
+  bool grib1_;
   double basic_angle_ = 1;
-  double subdivisions_ = old_ ? 1e3 : 1e6;
+  double subdivisions_ = grib1_ ? 1e3 : 1e6;
   std::uint64_t ni_ = 0;
   std::uint64_t nj_ = 0;
   bool reduced_ = false;

@@ -11,7 +11,8 @@ namespace repdiff::grib {
 struct Grid {
   // Empty if only ecCodes can count the points, as on part of a reduced GRIB 1 grid.
   Shape shape;
-  // Whatever is not understood goes in as hexadecimal text, so that different grids stay different.
+  // Bytes that are not understood are included as hexadecimal text, so that different grids stay
+  // different.
   Properties required_attributes;
 };
 

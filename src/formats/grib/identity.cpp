@@ -119,10 +119,10 @@ std::string Identity::level() const {
   return second.value ? text(first) + "-" + text(second) : text(first);
 }
 
-Facets Identity::facets() const {
-  Facets all = {{"parameter", parameter}, {"level type", level_type()},
-                {"level", level()},       {"date", date},
-                {"step", step},           {"statistic", statistic}};
+TextKeys Identity::identity_keys() const {
+  TextKeys all = {{"parameter", parameter}, {"level type", level_type()},
+                  {"level", level()},       {"date", date},
+                  {"step", step},           {"statistic", statistic}};
   all.insert(all.end(), details.begin(), details.end());
   all.push_back({"centre", subcentre == 0 ? std::to_string(centre)
                                           : fmt::format("{}.{}", centre, subcentre)});
@@ -130,7 +130,7 @@ Facets Identity::facets() const {
 }
 
 bool Identity::has(std::string_view detail) const {
-  return std::ranges::find(details, detail, &Facet::name) != details.end();
+  return std::ranges::find(details, detail, &TextKey::name) != details.end();
 }
 
 Identity identify(const Headers& headers) {
@@ -138,8 +138,8 @@ Identity identify(const Headers& headers) {
   identity.edition = headers.field.edition;
   (identity.edition == 1 ? read_product_1 : read_product_2)(headers, identity);
   read_local_keys(headers, identity);
-  // The editions come by them in different orders.
-  std::ranges::stable_sort(identity.details, {}, &Facet::name);
+  // The two editions list the details in different orders.
+  std::ranges::stable_sort(identity.details, {}, &TextKey::name);
   return identity;
 }
 

@@ -13,13 +13,13 @@
 
 namespace repdiff::grib {
 
-struct Facet {
+struct TextKey {
   std::string_view name;
   std::string text;
-  // Bytes that are not understood, in hexadecimal. They tell fields apart, but make no name.
+  // The text is bytes that are not understood. They tell fields apart, but are left out of names.
   bool opaque = false;
 };
-using Facets = std::vector<Facet>;
+using TextKeys = std::vector<TextKey>;
 
 struct Surface {
   static constexpr int kGround = 1;
@@ -62,26 +62,26 @@ struct Identity {
   // "6h", or "0h-6h" with a statistic.
   std::string step;
   std::string statistic;
-  // In seconds: the date since 1970, and since then the start of a statistic's period and the time
-  // at which the field is valid, where those are fixed numbers.
+  // In seconds. The reference time counts from 1970. The start of a statistic's period and the time
+  // at which the field is valid count from that, and are set only if they are fixed numbers.
   std::int64_t reference_time = 0;
   std::optional<std::int64_t> start;
   std::optional<std::int64_t> end;
   // Member, threshold, wavelength and so on.
-  Facets details;
+  TextKeys details;
 
   Keys keys;
   // What must match in two fields that pair.
-  Facets required_attributes;
-  Facets provenance;
+  TextKeys required_attributes;
+  TextKeys provenance;
 
   std::string level_type() const;
-  // That of the first surface alone; empty if it has no name.
+  // The level type of the first surface alone; empty if it has no name.
   std::string surface_type() const;
   // Empty for a surface without a value, such as the ground.
   std::string level() const;
   // All that tells fields apart. The first three are the parameter, the level type and the level.
-  Facets facets() const;
+  TextKeys identity_keys() const;
   bool has(std::string_view detail) const;
 };
 

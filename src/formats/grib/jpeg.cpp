@@ -18,7 +18,7 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 class ImageReader {
  public:
-  ImageReader(const InputFile& file, Extent data) : input_(file, data) {}
+  ImageReader(const InputFile& file, ByteRange data) : input_(file, data) {}
 
   Owned<opj_image_t> decode() {
     const LibraryCall call;
@@ -26,7 +26,7 @@ class ImageReader {
     const Owned<opj_stream_t> stream(opj_stream_create(Window::kForData, OPJ_TRUE),
                                      opj_stream_destroy);
     check(codec && stream);
-    opj_set_error_handler(codec.get(), keep_complaint, this);
+    opj_set_error_handler(codec.get(), record_error, this);
     opj_stream_set_user_data(stream.get(), this, nullptr);
     opj_stream_set_user_data_length(stream.get(), input_.size());
     opj_stream_set_read_function(stream.get(), supply);
@@ -45,15 +45,15 @@ class ImageReader {
   }
 
  private:
-  // OpenJPEG can complain and still report success.
+  // OpenJPEG can log an error and still report success.
   void check(bool succeeded) const {
-    if (succeeded && complaint_.empty()) return;
-    throw Error("its JPEG 2000 image is damaged: " + complaint_.substr(0, complaint_.find('\n')));
+    if (succeeded && error_.empty()) return;
+    throw Error("its JPEG 2000 image is damaged: " + error_.substr(0, error_.find('\n')));
   }
 
-  static void keep_complaint(const char* message, void* reader) {
-    std::string& complaint = static_cast<ImageReader*>(reader)->complaint_;
-    if (complaint.empty()) complaint = message;
+  static void record_error(const char* message, void* reader) {
+    std::string& first = static_cast<ImageReader*>(reader)->error_;
+    if (first.empty()) first = message;
   }
 
   static OPJ_SIZE_T supply(void* into, OPJ_SIZE_T count, void* reader) {
@@ -67,7 +67,7 @@ class ImageReader {
       self.position_ += bytes.size();
       return bytes.size();
     } catch (const Error& error) {
-      keep_complaint(error.what(), reader);
+      record_error(error.what(), reader);
       return kEnd;
     }
   }
@@ -84,7 +84,7 @@ class ImageReader {
 
   Window input_;
   std::uint64_t position_ = 0;
-  std::string complaint_;
+  std::string error_;
 };
 
 // The wavelet transform needs the whole image at once.

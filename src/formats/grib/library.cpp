@@ -23,11 +23,11 @@ namespace {
 
 constexpr bool kLibraryIsThreadSafe = GRIB_PTHREADS || GRIB_OMP_THREADS;
 
-thread_local std::string first_complaint;
+thread_local std::string first_error;
 
-void keep_complaint(const codes_context* /*context*/, int level, const char* message) {
+void record_error(const codes_context* /*context*/, int level, const char* message) {
   if (level == CODES_LOG_FATAL) die_reading(fmt::format("ecCodes gave up: {}", message).c_str());
-  if (level == CODES_LOG_ERROR && first_complaint.empty()) first_complaint = message;
+  if (level == CODES_LOG_ERROR && first_error.empty()) first_error = message;
 }
 
 // If this returned, ecCodes would carry on past the failed check.
@@ -39,7 +39,7 @@ codes_context* context() {
   static codes_context* const prepared = [] {
     codes_set_codes_assertion_failed_proc(die_of_assertion);
     codes_context* const standard = codes_context_get_default();
-    codes_context_set_logging_proc(standard, keep_complaint);
+    codes_context_set_logging_proc(standard, record_error);
     return standard;
   }();
   return prepared;
@@ -53,7 +53,7 @@ class Handle {
     message_.resize(size_ + margin);
     static std::mutex mutex;
     if (!kLibraryIsThreadSafe) lock_ = std::unique_lock(mutex);
-    first_complaint.clear();
+    first_error.clear();
     handle_.reset(codes_handle_new_from_message(context(), message_.data(), size_));
     if (!handle_) check(CODES_INVALID_MESSAGE);
   }
@@ -62,7 +62,7 @@ class Handle {
 
   static void check(int status) {
     if (status == CODES_SUCCESS) return;
-    std::string cause = first_complaint.empty() ? codes_get_error_message(status) : first_complaint;
+    std::string cause = first_error.empty() ? codes_get_error_message(status) : first_error;
     std::ranges::replace(cause, '\n', ' ');
     throw Error("ecCodes cannot decode it: " + cause);
   }
@@ -114,8 +114,8 @@ class Handle {
   std::unique_ptr<codes_handle, int (*)(codes_handle*)> handle_{nullptr, codes_handle_delete};
 };
 
-// A lower bound on the bits of data, since ecCodes would decode past their end. Nothing if there is
-// no telling.
+// A lower bound on the bits of data, since ecCodes would decode past their end. Nothing if the
+// packing gives no bound.
 std::optional<double> least_data_bits(const Handle& handle, double points) {
   const std::string packing = handle.text("packingType");
   const double bits = handle.number("bitsPerValue");
@@ -148,7 +148,8 @@ void decode(const Handle& handle, std::span<double> values) {
   check_count(count, values.size());
 }
 
-// Values that depend on what follows the data were read from past its end.
+// Decodes with two different fillers after the data. If the values differ, ecCodes has read past
+// its end.
 void decode_twice(const InputFile& file, const Field& field, std::span<double> values) {
   const auto checksum_with = [&](char filler) {
     Handle handle(file, field, values.size_bytes());
@@ -182,7 +183,7 @@ std::uint64_t count_points_with_library(const InputFile& file, const Field& fiel
 Points locate_with_library(const InputFile& file, const Field& field, std::uint64_t points) {
   if (points > std::uint64_t{1} << 27) throw Error("the field has more than 2^27 points");
   const Handle handle(file, field);
-  // ecCodes lists the points of such a grid as if they did not.
+  // ecCodes lists the points of such a grid as if all rows ran in one direction.
   if (handle.number("alternativeRowScanning") != 0)
     throw Error("the field's rows run in alternate directions");
   check_count(handle.size("values"), points);

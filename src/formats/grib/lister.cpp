@@ -8,13 +8,13 @@
 #include <unordered_map>
 
 #include "formats/grib/cursor.h"
+#include "formats/grib/description.h"
 #include "formats/grib/framing.h"
 #include "formats/grib/grid.h"
 #include "formats/grib/library.h"
 #include "formats/grib/naming.h"
 #include "formats/grib/octets.h"
 #include "formats/grib/parameter.h"
-#include "formats/grib/site.h"
 #include "model/error.h"
 
 namespace repdiff::grib {
@@ -26,9 +26,9 @@ std::uint64_t max_points_in(const InputFile& file) {
   return (std::uint64_t{1} << 32) + (std::min(file.size(), std::uint64_t{1} << 46) << 16);
 }
 
-std::string key_of(const Facets& facets) {
+std::string key_of(const TextKeys& keys) {
   std::string key;
-  for (const Facet& facet : facets) key.append(facet.name).append("=").append(facet.text) += ';';
+  for (const TextKey& entry : keys) key.append(entry.name).append("=").append(entry.text) += ';';
   return key;
 }
 
@@ -49,13 +49,13 @@ class Lister {
   Dataset list() && {
     dataset_.format = "GRIB";
     dataset_.keep_order = true;
-    const StrayBytes stray = for_each_field(*file_, [&](const Field& field) { add(field); });
-    if (stray.count > 0) {
-      // They may be all that is left of a field.
+    const GapBytes gaps = for_each_field(*file_, [&](const Field& field) { add(field); });
+    if (gaps.count > 0) {
+      // These bytes may be all that is left of a damaged field, so they are compared.
       const std::string text =
-          fmt::format("{} bytes, with the checksum {:x}", stray.count, stray.checksum);
+          fmt::format("{} bytes, with the checksum {:x}", gaps.count, gaps.checksum);
       dataset_.attributes.push_back({"@strayBytes", "", text});
-      dataset_.notes.push_back(fmt::format("{} bytes belong to no GRIB message", stray.count));
+      dataset_.notes.push_back(fmt::format("{} bytes belong to no GRIB message", gaps.count));
     }
     std::vector<std::string> names = namer_.names();
     for (std::size_t i = 0; i < names.size(); ++i) dataset_.variables[i].name = std::move(names[i]);
@@ -73,10 +73,10 @@ class Lister {
     source->field = field;
 
     Variable& variable = dataset_.variables.emplace_back();
-    Facets required_attributes = describe(headers, variable);
+    TextKeys required_attributes = describe(headers, variable);
     variable.identity_keys = [source] {
       const Identity identity = identify(HeaderReader(*source->file).read(source->field));
-      return Parameter(*source->file, source->field, identity).common_facets();
+      return Parameter(*source->file, source->field, identity).common_keys();
     };
     variable.describe_field = [source] {
       return std::make_shared<const FieldDescription>(description_of(source));
@@ -85,10 +85,11 @@ class Lister {
       const std::shared_ptr<Grid>& grid = grid_of(headers);
       variable.shape = source->shape = grid->shape;
       source->storage = plan_storage(headers, element_count(grid->shape));
-      // ecCodes ignores it, and the WMO's formula does not, so the field has two readings.
+      // ecCodes ignores a constant field's decimal scale and the WMO's formula does not, so the
+      // scale must match too.
       if (const std::int64_t scale = source->storage.unapplied_scale; scale != 0)
         required_attributes.push_back({"decimalScaleOfConstant", std::to_string(scale)});
-      variable.required_attributes = attribute(grid, required_attributes);
+      variable.required_attributes = with_grid_attributes(grid, required_attributes);
     } catch (const Error& error) {
       variable.error = field.locate(error.what());
       return;
@@ -97,30 +98,31 @@ class Lister {
   }
 
   // Returns what must match besides the grid.
-  Facets describe(const Headers& headers, Variable& variable) {
+  TextKeys describe(const Headers& headers, Variable& variable) {
     Identity identity = identify(headers);
-    const Facets facets = identity.facets();
+    const TextKeys keys = identity.identity_keys();
     const Parameter parameter(*file_, headers.field, identity);
     std::string short_name = parameter.short_name();
-    variable.key = key_of(facets);
+    variable.key = key_of(keys);
     // The first three tables of GRIB 1 are versions of the WMO's, unless a centre redefines one.
     if (const auto number = identity.keys.find("indicatorOfParameter");
         number && number < 128 && identity.keys.find("table2Version") <= 3)
       variable.key.replace(0, variable.key.find(';'), fmt::format("{} {}", *number, short_name));
     variable.key_scheme = identity.edition;
     variable.role = parameter.is_category() ? Role::category : Role::data;
-    namer_.add(std::move(short_name), facets);
-    for (Facet& facet : identity.provenance) provenance_[facet.name].insert(std::move(facet.text));
+    namer_.add(std::move(short_name), keys);
+    for (TextKey& entry : identity.provenance)
+      provenance_[entry.name].insert(std::move(entry.text));
     return std::move(identity.required_attributes);
   }
 
-  std::shared_ptr<const Properties> attribute(const std::shared_ptr<Grid>& grid,
-                                              const Facets& own) {
+  std::shared_ptr<const Properties> with_grid_attributes(const std::shared_ptr<Grid>& grid,
+                                                         const TextKeys& own) {
     if (own.empty()) return {grid, &grid->required_attributes};
-    std::shared_ptr<Properties>& all = meanings_[{grid.get(), key_of(own)}];
+    std::shared_ptr<Properties>& all = attribute_sets_[{grid.get(), key_of(own)}];
     if (all) return all;
     all = std::make_shared<Properties>(grid->required_attributes);
-    for (const Facet& facet : own) all->push_back({std::string(facet.name), facet.text});
+    for (const TextKey& entry : own) all->push_back({std::string(entry.name), entry.text});
     return all;
   }
 
@@ -156,7 +158,7 @@ class Lister {
   std::shared_ptr<const InputFile> file_;
   HeaderReader header_reader_;
   std::unordered_map<std::string, std::shared_ptr<Grid>> grids_;
-  std::map<std::pair<const Grid*, std::string>, std::shared_ptr<Properties>> meanings_;
+  std::map<std::pair<const Grid*, std::string>, std::shared_ptr<Properties>> attribute_sets_;
   std::map<std::string_view, std::set<std::string>> provenance_;
   Namer namer_;
   std::uint64_t points_ = 0;

@@ -51,24 +51,24 @@ constexpr auto kEcmwfKeys = std::to_array<LocalKey>({
 });
 // clang-format on
 
-// Octets that are taken turn to zeros, which leaves those that are not understood.
+// Zeroes the octets that it has read, which leaves those that are not understood.
 class LocalReader {
  public:
   LocalReader(std::string_view bytes, Identity& identity) : bytes_(bytes), identity_(identity) {}
 
   void read() {
-    const bool old = identity_.edition == 1;
-    const std::size_t start = old ? 12 : programme_size();
+    const bool grib1 = identity_.edition == 1;
+    const std::size_t start = grib1 ? 12 : programme_size();
     const std::array dwd_and_partners = {78, 80, 200, 215, 250};
     if (identity_.centre == kEcmwf || identity_.subcentre == kEcmwf) {
       read_ecmwf(start);
-    } else if (old && identity_.centre == kNcep && bytes_.size() >= 16 && bytes_[start] == 1) {
+    } else if (grib1 && identity_.centre == kNcep && bytes_.size() >= 16 && bytes_[start] == 1) {
       // The type of member, its number and the kind of product; then limits and clusters.
       take(start, 1);
       const std::uint64_t type = take(start + 1, 1);
       identity_.details.push_back({kMember, fmt::format("{}:{}", type, take(start + 2, 1))});
       take_as_identity(start + 3, bytes_.size(), 1);
-    } else if (!old && std::ranges::count(dwd_and_partners, identity_.centre) > 0) {
+    } else if (!grib1 && std::ranges::count(dwd_and_partners, identity_.centre) > 0) {
       read_dwd();
     }
     bytes_.resize(bytes_.find_last_not_of('\0') + 1);
@@ -138,7 +138,7 @@ class LocalReader {
     constexpr int kForecast = 9;
     constexpr int kControl = 10;
     constexpr int kPerturbed = 11;
-    Facets& provenance = identity_.provenance;
+    TextKeys& provenance = identity_.provenance;
     provenance.push_back({"MARS class", std::to_string(take(at, width))});
     const std::uint64_t type = take(at + width, width);
     // In GRIB 1 nothing else tells an ensemble's mean from its spread, or a field from its error.
@@ -165,8 +165,8 @@ class LocalReader {
 }  // namespace
 
 void read_local_keys(const Headers& headers, Identity& identity) {
-  const bool old = identity.edition == 1;
-  LocalReader(Octets(old ? headers.product : headers.local, "local").at(old ? 29 : 6).rest(),
+  const bool grib1 = identity.edition == 1;
+  LocalReader(Octets(grib1 ? headers.product : headers.local, "local").at(grib1 ? 29 : 6).rest(),
               identity)
       .read();
 }

@@ -25,17 +25,17 @@ std::string_view part_with(std::string_view parts, const std::string& label) {
 
 }  // namespace
 
-void Namer::add(std::string short_name, const Facets& facets) {
+void Namer::add(std::string short_name, const TextKeys& keys) {
   Candidate candidate{std::move(short_name), ""};
-  for (const Facet& facet : facets) {
-    if (facet.text.empty() || facet.opaque) continue;
-    if (facet.name == "level type" || facet.name == "level") {
-      candidate.stem.append("/").append(facet.text);
+  for (const TextKey& entry : keys) {
+    if (entry.text.empty() || entry.opaque) continue;
+    if (entry.name == "level type" || entry.name == "level") {
+      candidate.stem.append("/").append(entry.text);
       continue;
     }
-    std::string label = std::string("/").append(facet.name).append("=");
+    std::string label = std::string("/").append(entry.name).append("=");
     std::ranges::replace(label, ' ', '-');
-    candidate.parts.append(label).append(facet.text);
+    candidate.parts.append(label).append(entry.text);
     if (std::ranges::find(labels_, label) == labels_.end()) labels_.push_back(std::move(label));
   }
   candidates_.push_back(std::move(candidate));

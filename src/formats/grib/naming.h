@@ -1,4 +1,4 @@
-// Names that tell a file's fields apart and say no more than that takes.
+// The shortest names that tell a file's fields apart.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace repdiff::grib {
 
 class Namer {
  public:
-  void add(std::string short_name, const Facets& facets);
+  void add(std::string short_name, const TextKeys& keys);
 
   // Unique, and in the order of adding: "t/isobaricInhPa/500/step=6h". Fields that nothing readable
   // tells apart are numbered: "t/surface#2".
@@ -19,13 +19,13 @@ class Namer {
  private:
   struct Candidate {
     std::string stem;
-    // Those that may be added, as "/step=6h/member=3".
+    // The parts that may be added, as "/step=6h/member=3".
     std::string parts;
   };
   void tell_apart(const std::vector<std::size_t>& group, std::vector<std::string>& names) const;
 
   std::vector<Candidate> candidates_;
-  // What parts start with, the most telling first.
+  // The prefixes of the parts, in order of preference.
   std::vector<std::string> labels_ = {"/date=", "/step=", "/statistic=", "/member="};
 };
 

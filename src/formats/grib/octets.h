@@ -52,7 +52,7 @@ std::string hexadecimal(std::string_view bytes);
 // FNV-1a, continued from `so_far`.
 constexpr std::uint64_t kEmptyChecksum = 0xcbf29ce484222325;
 std::uint64_t checksum(std::string_view bytes, std::uint64_t so_far = kEmptyChecksum);
-// A short text that all but certainly changes with the bytes. Only for notes.
+// A short checksum as text. Only for notes.
 std::string digest(std::string_view bytes);
 
 }  // namespace repdiff::grib

@@ -15,8 +15,8 @@
 namespace repdiff::grib {
 namespace {
 
-// ecCodes' units do not always give these away: the entries of code table 4.2 that refer to another
-// code table, and the soil and vegetation types of ECMWF and NCEP.
+// Categories that ecCodes' units do not always show as such: the entries of code table 4.2 that
+// refer to another code table, and the soil and vegetation types of ECMWF and NCEP.
 constexpr auto kCategories = std::to_array<std::string_view>({
     "0.1.19",  "0.1.30",  "0.1.33",  "0.1.34",  "0.1.35",  "0.1.36",  "0.1.88",  "0.1.122",
     "0.1.123", "0.1.124", "0.1.125", "0.1.126", "0.1.147", "0.6.8",   "0.6.10",  "0.7.20",
@@ -35,9 +35,9 @@ bool units_name_a_table(std::string units) {
   });
 }
 
-// ECMWF's GRIB 1 leaves to the parameter what GRIB 2 spells out: 2t lies "at the surface", and tp
-// at step 6 is an accumulation from step 0.
-void spell_out(const Keys& definition, Identity& identity) {
+// In ECMWF's GRIB 1 the parameter implies what GRIB 2 states in the header: 2t lies "at the
+// surface", and tp at step 6 is an accumulation from step 0.
+void add_implied_keys(const Keys& definition, Identity& identity) {
   const auto present = [&](std::string_view key) {
     const auto value = definition.find(key);
     return value == Keys::kMissing ? std::nullopt : value;
@@ -106,20 +106,21 @@ Identity Parameter::common_identity() const {
     const std::string_view name = edition_2_short_name(param_id, common.centre);
     common.parameter =
         name.empty() ? "paramId " + param_id : fmt::format("{} (paramId {})", name, param_id);
-    if (common.edition == 1) spell_out(edition_2_definition(param_id, common.centre), common);
+    if (common.edition == 1)
+      add_implied_keys(edition_2_definition(param_id, common.centre), common);
   }
   // ECMWF's members are unique by number, and ecCodes makes up these types when it converts.
-  std::erase_if(common.details, [&](const Facet& facet) {
-    return (common.centre == kEcmwf && facet.name == "member type" && facet.text == "1") ||
-           (facet.name == "increment type" && facet.text == "3");
+  std::erase_if(common.details, [&](const TextKey& entry) {
+    return (common.centre == kEcmwf && entry.name == "member type" && entry.text == "1") ||
+           (entry.name == "increment type" && entry.text == "3");
   });
   return common;
 }
 
-Properties Parameter::common_facets() const {
+Properties Parameter::common_keys() const {
   Properties properties;
-  for (Facet& facet : common_identity().facets()) {
-    properties.push_back({std::string(facet.name), std::move(facet.text)});
+  for (TextKey& entry : common_identity().identity_keys()) {
+    properties.push_back({std::string(entry.name), std::move(entry.text)});
   }
   return properties;
 }

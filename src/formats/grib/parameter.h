@@ -20,7 +20,7 @@ class Parameter {
   bool is_category() const;
   // The identity in terms that do not depend on the edition.
   Identity common_identity() const;
-  Properties common_facets() const;
+  Properties common_keys() const;
   // Its entry in a table such as "units"; empty if it has none.
   std::string find(const char* table) const;
 

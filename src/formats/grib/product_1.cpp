@@ -11,7 +11,7 @@ namespace repdiff::grib {
 namespace {
 
 struct LevelType {
-  int old_type;
+  int grib1_type;
   int type;
   int scale = 0;  // the stored value counts units of 10^-scale
   bool is_layer = false;
@@ -26,19 +26,19 @@ constexpr auto kLevelTypes = std::to_array<LevelType>({
     {125, 103, 2},        {160, 160},           {200, 200},
 });
 
-LevelType translate_level_type(int old_type, const Identity& identity) {
-  if (old_type >= 1 && old_type <= 9) return {old_type, old_type};
+LevelType translate_level_type(int grib1_type, const Identity& identity) {
+  if (grib1_type >= 1 && grib1_type <= 9) return {grib1_type, grib1_type};
   constexpr int kEcmwfPascals = 210;
-  if (old_type == kEcmwfPascals && identity.centre == kEcmwf) return {old_type, 100};
-  const auto* known = std::ranges::find(kLevelTypes, old_type, &LevelType::old_type);
+  if (grib1_type == kEcmwfPascals && identity.centre == kEcmwf) return {grib1_type, 100};
+  const auto* known = std::ranges::find(kLevelTypes, grib1_type, &LevelType::grib1_type);
   if (known != kLevelTypes.end()) return *known;
-  return {old_type, Surface::kOnlyInEdition1 + old_type};
+  return {grib1_type, Surface::kOnlyInEdition1 + grib1_type};
 }
 
 void read_level(Octets& in, Identity& identity) {
   const LevelType kind = translate_level_type(in.at(10).code(), identity);
   const int both = in.code(2);
-  identity.keys.set("indicatorOfTypeOfLevel", kind.old_type);
+  identity.keys.set("indicatorOfTypeOfLevel", kind.grib1_type);
   if (!kind.is_layer) {
     identity.keys.set("level", both);
     identity.first = Surface::scaled(kind.type, kind.scale, both);
@@ -54,7 +54,7 @@ void read_level(Octets& in, Identity& identity) {
   identity.second = bound(both & 255);
 }
 
-// The editions' tables of time units part at 13.
+// The editions' tables of time units differ from code 13 on.
 Duration duration(std::int64_t count, int unit) {
   if (unit == 13 || unit == 14) return {count * 15 * (unit - 12), Duration::kMinute};
   return {count, unit == 254 ? Duration::kSecond : unit};

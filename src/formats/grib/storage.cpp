@@ -15,7 +15,7 @@ namespace {
 // A global grid of 30 arc seconds has 933 million.
 constexpr std::uint64_t kMaxPoints = std::uint64_t{1} << 30;
 
-// What is decoded in one piece may be large only if its data is.
+// A field that is decoded in one piece may have many points only if it has much data.
 void check_fits_memory(std::uint64_t points, const Storage& storage) {
   if (points > (std::uint64_t{1} << 26) + 64 * storage.data.size) {
     throw Error(fmt::format("{} bytes of data declare {} points, which is past the limit",
@@ -34,7 +34,7 @@ double repeated_power(double base, std::int64_t exponent) {
 // Throws Error if the data is too short for so many values of fixed width. Returns whether only
 // padding follows them: GRIB 1 has no count of values, so more would be values never compared.
 bool check_fixed_width_data(const Storage& storage, std::uint64_t values) {
-  // With a bitmap, which has the last word on the count, ecCodes accepts ample padding too.
+  // With a bitmap, which decides the count, ecCodes accepts ample padding too.
   const std::uint64_t max_padding = storage.has_bitmap() ? 120 : 3;
   const std::uint64_t needed = bytes_for(values * storage.bits);
   if (needed > storage.data.size) throw_data_too_short();

@@ -36,21 +36,21 @@ struct CcsdsHeader {
 
 struct Storage {
   Decoder decoder = Decoder::library;
-  // Of what the decoder hands out.
+  // The encoding of the decoder's output.
   Encoding encoding;
   // 0 unless the packing is linear.
   double step = 0;
 
   // The decimal scale of a field that is constant and not zero.
   std::int64_t unapplied_scale = 0;
-  // By its header.
+  // According to the header.
   bool holds_integers = false;
   std::uint64_t points = 0;
   // The points that have a value. With a bitmap, GRIB 1 does not say.
   std::optional<std::uint64_t> values;
   // Without their sections' headers.
-  Extent bitmap;
-  Extent data;
+  ByteRange bitmap;
+  ByteRange data;
 
   unsigned bits = 0;
   ComplexHeader complex;
@@ -63,7 +63,7 @@ struct Storage {
   double decode_cost() const;
 };
 
-// Checks all that the headers allow, and throws Error.
+// Throws Error for any damage that the headers alone show.
 Storage plan_storage(const Headers& headers, std::uint64_t points);
 
 // What, besides the bytes of the bitmap and the data, decides the values.

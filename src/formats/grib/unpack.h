@@ -22,7 +22,7 @@ void unpack(const char* bytes, std::uint64_t first_bit, const BitFields& fields,
 
 class BitReader {
  public:
-  BitReader(const InputFile& file, Extent extent) : window_(file, extent) {}
+  BitReader(const InputFile& file, ByteRange range) : window_(file, range) {}
 
   void read(const BitFields& fields, std::span<Code> codes) {
     const std::uint64_t bits = codes.size() * fields.width;

@@ -16,7 +16,7 @@ void Window::refill(std::uint64_t offset, std::size_t count) {
   start_ = UINT64_MAX;
   const std::span<char> bytes =
       buffer_.take<char>(std::min<std::uint64_t>(std::max(count, read_ahead_), size() - offset));
-  file_.read(extent_.offset + offset, std::as_writable_bytes(bytes));
+  file_.read(range_.offset + offset, std::as_writable_bytes(bytes));
   start_ = offset;
   held_ = {bytes.data(), bytes.size()};
 }

@@ -76,7 +76,8 @@ std::vector<Attribute> read_attributes(const File& file, hid_t object) {
         {"*", std::nullopt, {unreadable("", "cannot list the attributes: " + failure_cause())}}};
   }
   std::ranges::sort(attributes, {}, &Attribute::name);
-  // Of the bookkeeping, only what names NetCDF's dimensions is of use, and the older list is slow.
+  // The only bookkeeping attributes that are needed name NetCDF's dimensions. DIMENSION_LIST is
+  // slow to read, so it is the last resort.
   const bool has_identifiers =
       std::ranges::count(attributes, "_Netcdf4Coordinates", &Attribute::name) > 0;
   for (Attribute& attribute : attributes) {

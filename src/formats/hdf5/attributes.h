@@ -8,8 +8,8 @@
 
 namespace repdiff::hdf5 {
 
-// By name. One that cannot be read has a variable with an error; most bookkeeping has only its
-// name. Needs the LibraryLock.
+// Sorted by name. An attribute that cannot be read has a variable with an error, and most
+// bookkeeping attributes have only their name. Needs the LibraryLock.
 std::vector<Attribute> read_attributes(const File& file, hid_t object);
 
 }  // namespace repdiff::hdf5

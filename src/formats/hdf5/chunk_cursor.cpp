@@ -76,7 +76,7 @@ class ChunkCursor final : public Cursor {
   }
 
  private:
-  // Of the dataset. A tile also has the field's axes, which chunks never divide.
+  // The dataset's rank. A tile also has the field's axes, which chunks never divide.
   std::size_t rank() const { return storage_->shape.size(); }
 
   std::uint64_t chunk_start(std::size_t axis, std::uint64_t index) const {
@@ -171,7 +171,7 @@ class ChunkCursor final : public Cursor {
   Buffer band_buffer_;
   Buffer block_;
 
-  // What the elements of the band and of the last block view, oldest first.
+  // The strings that the band and the last block point into, oldest first.
   std::deque<std::shared_ptr<const FieldValues>> texts_;
   std::size_t texts_of_band_ = 0;
   std::uint64_t text_bytes_ = 0;

@@ -16,7 +16,7 @@ using FilterMask = std::uint32_t;
 
 constexpr Bytes kNeverWritten;
 
-// The mask is part of what decides the values, so it follows the bytes, where there is room for it.
+// The filter mask affects the values, so it is appended to the stored bytes. The buffer has room.
 Bytes with_mask(std::span<std::byte> stored, FilterMask skipped) {
   std::memcpy(stored.data() + stored.size(), &skipped, sizeof skipped);
   return {stored.data(), stored.size() + sizeof skipped};
@@ -24,8 +24,8 @@ Bytes with_mask(std::span<std::byte> stored, FilterMask skipped) {
 
 Bytes without_mask(Bytes stored) { return stored.first(stored.size() - sizeof(FilterMask)); }
 
-// No call tells an absent chunk from a failure in linear time, but the message does. With other
-// words, the chunk is only read more slowly, through the library.
+// No call tells an absent chunk from a failure in linear time, but the error message does. If HDF5
+// changes its wording, the chunk is only read more slowly, through the library.
 bool chunk_is_absent() {
   const std::string cause = failure_cause();
   return cause == "chunk storage is not allocated" || cause == "chunk address isn't defined";
@@ -85,10 +85,10 @@ const Chunk& ChunkReader::read(const Shape& origin) {
 std::optional<Bytes> ChunkReader::read_stored(const Shape& origin) {
   if (storage_->route == Route::unwritten) return kNeverWritten;
   chunk_origin_.reset();
-  if (const auto place = tree_ ? tree_->find(origin) : std::nullopt) {
-    // Without filters, the library may pass over a wrong size in the index.
-    if (!storage_->pipeline.empty() || place->size == records_per_chunk_ * storage_->type->size)
-      return fetch_at(*place);
+  if (const auto location = tree_ ? tree_->find(origin) : std::nullopt) {
+    // Without filters, the library may ignore a wrong size in the index.
+    if (!storage_->pipeline.empty() || location->size == records_per_chunk_ * storage_->type->size)
+      return fetch_at(*location);
   }
   std::array<hsize_t, H5S_MAX_RANK + 1> offset{};
   std::copy(origin.begin(), origin.end(), offset.begin());
@@ -96,22 +96,22 @@ std::optional<Bytes> ChunkReader::read_stored(const Shape& origin) {
                                   : fetch_through_library(offset.data());
 }
 
-Bytes ChunkReader::fetch_at(const ChunkTree::Place& place) {
-  // Small chunks mostly follow each other, and each is not worth a system call.
+Bytes ChunkReader::fetch_at(const ChunkTree::Location& location) {
+  // Small chunks mostly follow each other, so one system call fetches several.
   constexpr std::size_t kWindow = 8192;
   const InputFile& input = *storage_->file->input();
-  const std::span<std::byte> stored = room_for_stored(place.size);
-  if (place.size > kWindow / 8 || place.address > input.size() - place.size) {
-    input.read(place.address, stored);
+  const std::span<std::byte> stored = room_for_stored(location.size);
+  if (location.size > kWindow / 8 || location.address > input.size() - location.size) {
+    input.read(location.address, stored);
   } else {
-    if (place.address < window_start_ ||
-        place.address + place.size > window_start_ + window_.size()) {
-      window_ = input.read_some(place.address, kWindow);
-      window_start_ = place.address;
+    if (location.address < window_start_ ||
+        location.address + location.size > window_start_ + window_.size()) {
+      window_ = input.read_some(location.address, kWindow);
+      window_start_ = location.address;
     }
-    std::memcpy(stored.data(), &window_[place.address - window_start_], place.size);
+    std::memcpy(stored.data(), &window_[location.address - window_start_], location.size);
   }
-  return with_mask(stored, place.skipped_filters);
+  return with_mask(stored, location.skipped_filters);
 }
 
 std::optional<Bytes> ChunkReader::fetch_by_address(const hsize_t* origin) {
@@ -201,10 +201,11 @@ void ChunkReader::decode(const Shape& origin, Bytes stored) {
 
 void ChunkReader::read_through_library(const Shape& origin) {
   constexpr std::string_view kAction = "read the data";
-  // HDF5 1.10 fails on these, since it tries to write the fill value to the file.
+  // HDF5 1.10 fails on unwritten chunks of strings, since it tries to write the fill value to the
+  // file.
   if (storage_->type->kind == Datatype::Kind::variable_string && !storage_->is_complete()) {
     const auto stored =
-        storage_->unwritten.extent == Unwritten::Extent::all ? kNeverWritten : read_stored(origin);
+        storage_->unwritten.amount == Unwritten::Amount::all ? kNeverWritten : read_stored(origin);
     const char* text = storage_->fill_text.c_str();
     if (stored && stored->empty())
       return present_converted(reinterpret_cast<const std::byte*>(&text), 1);

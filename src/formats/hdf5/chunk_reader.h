@@ -22,7 +22,7 @@ struct Chunk {
   // If not zero, the elements are still shuffled into planes of this size, and the strides are
   // those of one plane.
   std::size_t plane_size = 0;
-  // What text elements view. Holding it keeps them valid past the next chunk.
+  // The strings that text elements point into. Holding this keeps them valid past the next chunk.
   std::shared_ptr<const FieldValues> texts;
 };
 
@@ -42,7 +42,7 @@ class ChunkReader {
  private:
   hid_t dataset();
   Shape extent_at(const Shape& origin) const;
-  std::span<const std::byte> fetch_at(const ChunkTree::Place& place);
+  std::span<const std::byte> fetch_at(const ChunkTree::Location& location);
   std::optional<std::span<const std::byte>> fetch_by_address(const hsize_t* origin);
   std::optional<std::span<const std::byte>> fetch_through_library(const hsize_t* origin);
   std::span<std::byte> room_for_stored(std::uint64_t size);

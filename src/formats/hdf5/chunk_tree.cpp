@@ -19,7 +19,7 @@ std::span<const std::uint64_t> nth(const Shape& origins, std::size_t rank, std::
 
 std::optional<std::uint64_t> chunk_tree_root(const ObjectHeader& header, const Shape& chunk) {
   // The rank, the address and the chunk's shape, with the bytes of an element as one more axis.
-  const std::string_view layout = header.layout(ObjectHeader::Layout::chunked);
+  const std::string_view layout = header.layout(ObjectHeader::LayoutClass::chunked);
   if (layout.size() < 9 + 4 * chunk.size() || number_at(layout, 0, 1) != chunk.size() + 1)
     return std::nullopt;
   for (std::size_t axis = 0; axis < chunk.size(); ++axis) {
@@ -56,7 +56,7 @@ bool ChunkTree::read(std::uint64_t address, Node& node) const {
 }
 
 bool ChunkTree::count_below(const Node& node, std::uint64_t& room, std::uint64_t& chunks) const {
-  // Nodes that share children could otherwise keep this going for ever.
+  // Without this budget, nodes that share children could make the walk endless.
   const std::uint64_t bytes = kNodePrefix + node.children.size() * entry_size(rank_);
   if (bytes > room) return false;
   room -= bytes;
@@ -64,9 +64,9 @@ bool ChunkTree::count_below(const Node& node, std::uint64_t& room, std::uint64_t
     chunks += node.children.size();
     return true;
   }
-  return std::ranges::all_of(node.children, [&](const Place& place) {
+  return std::ranges::all_of(node.children, [&](const Location& location) {
     Node child;
-    return read(place.address, child) && child.level == node.level - 1 &&
+    return read(location.address, child) && child.level == node.level - 1 &&
            count_below(child, room, chunks);
   });
 }
@@ -79,21 +79,21 @@ std::optional<std::uint64_t> ChunkTree::count() const {
   return chunks;
 }
 
-std::optional<ChunkTree::Place> ChunkTree::find(const Shape& origin) {
+std::optional<ChunkTree::Location> ChunkTree::find(const Shape& origin) {
   std::uint64_t address = root_;
   for (std::size_t depth = 0;; ++depth) {
     if (depth == path_.size()) path_.emplace_back();
     Node& node = path_[depth];
     if (node.address != address && !read(address, node)) return std::nullopt;
     if (depth > 0 && node.level != path_[depth - 1].level - 1) return std::nullopt;
-    const auto origin_of = [&](const Place& place) {
-      return nth(node.origins, rank_, &place - node.children.data());
+    const auto origin_of = [&](const Location& location) {
+      return nth(node.origins, rank_, &location - node.children.data());
     };
     const auto after =
         std::ranges::upper_bound(node.children, std::span<const std::uint64_t>(origin),
                                  std::ranges::lexicographical_compare, origin_of);
     if (after == node.children.begin()) return std::nullopt;
-    const Place& child = after[-1];
+    const Location& child = after[-1];
     if (node.level > 0) {
       address = child.address;
       continue;

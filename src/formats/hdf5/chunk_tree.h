@@ -17,7 +17,7 @@ std::optional<std::uint64_t> chunk_tree_root(const ObjectHeader& header, const S
 // For one thread. It keeps only the nodes on the way to the last chunk.
 class ChunkTree {
  public:
-  struct Place {
+  struct Location {
     std::uint64_t address;
     std::uint64_t size;
     std::uint32_t skipped_filters;
@@ -26,18 +26,18 @@ class ChunkTree {
   ChunkTree(const InputFile& file, std::uint64_t root, std::size_t rank)
       : file_(file), root_(root), rank_(rank) {}
 
-  // Of the chunk that starts at `origin`, within the file. Nothing if it is absent, or if anything
-  // on the way to it is amiss.
-  std::optional<Place> find(const Shape& origin);
+  // Where in the file the chunk that starts at `origin` is. Nothing if it is absent, or if a node
+  // on the way to it is damaged.
+  std::optional<Location> find(const Shape& origin);
 
-  // How many chunks there are. Nothing if any node is amiss.
+  // How many chunks there are. Nothing if any node is damaged.
   std::optional<std::uint64_t> count() const;
 
  private:
   struct Node {
     std::optional<std::uint64_t> address;
     int level = 0;
-    std::vector<Place> children;
+    std::vector<Location> children;
     // Each child's least origin, end to end.
     Shape origins;
   };

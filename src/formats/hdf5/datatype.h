@@ -67,7 +67,7 @@ struct Field {
 
 std::vector<Field> fields_of(const std::shared_ptr<const Datatype>& record);
 
-// All but the means to read it.
+// The field as a variable, without Variable::open.
 Variable describe_field(const Field& field, const std::string& record_name, const Shape& shape);
 
 }  // namespace repdiff::hdf5

@@ -101,7 +101,7 @@ std::optional<std::string> locate(const std::string& referrer, const std::string
 }
 
 Id link_access(bool* met_external_link) {
-  // Those of a dataset include those of a link.
+  // Dataset access properties include link access properties.
   Id properties(H5Pcreate(H5P_DATASET_ACCESS), "follow a link");
   check(H5Pset_elink_cb(properties, approve_link, met_external_link), "follow a link");
   return properties;

@@ -210,7 +210,7 @@ ChunkDecoder::Decoded ChunkDecoder::undo(const Pipeline& pipeline, std::uint32_t
                                          Bytes stored, std::size_t most,
                                          std::size_t defer_shuffle_of) {
   const auto applied = [&](std::size_t stage) { return (skipped >> stage & 1) == 0; };
-  // With the checksums that are still to be taken off.
+  // Includes the checksums that are still to be removed.
   std::size_t room = most;
   for (std::size_t stage = 0; stage < pipeline.size(); ++stage) {
     if (applied(stage) && pipeline[stage].id == Filter::kFletcher32) room += kChecksumSize;

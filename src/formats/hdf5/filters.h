@@ -55,12 +55,12 @@ class ChunkDecoder {
                  std::size_t size, std::size_t defer_shuffle_of);
 
   // For a chunk that the library is to decode: throws Error if it holds too little for its
-  // elements. Behind a plugin's filter, there is no telling.
+  // elements. A chunk that has a plugin's filter cannot be checked.
   void check_size(const Pipeline& pipeline, std::uint32_t skipped,
                   std::span<const std::byte> stored, std::size_t count, std::size_t element_size);
 
  private:
-  // As decode(), but gives any number of bytes that does not take more room than `most`.
+  // As decode(), but gives any number of bytes up to `most`.
   Decoded undo(const Pipeline& pipeline, std::uint32_t skipped, std::span<const std::byte> stored,
                std::size_t most, std::size_t defer_shuffle_of);
   std::optional<std::size_t> decompress(const Filter& filter, std::span<const std::byte> in,

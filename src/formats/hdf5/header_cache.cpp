@@ -7,7 +7,7 @@
 namespace repdiff::hdf5 {
 namespace {
 
-// These bound the memory that a file without lookalikes can waste.
+// These bound the memory that is wasted on a file whose headers all differ.
 constexpr std::size_t kMaxKnown = 1024;
 constexpr std::size_t kMaxKeyBytes = 4096;
 
@@ -28,7 +28,7 @@ std::optional<HeaderCache::Entry> HeaderCache::find(const File& file, haddr_t ad
   if (!file.is_plain()) return std::nullopt;
   const std::optional<ObjectHeader> header = read_object_header(*file.input(), address);
   if (!header || header->version != 1) return std::nullopt;
-  const std::string_view layout = header->layout(ObjectHeader::Layout::contiguous);
+  const std::string_view layout = header->layout(ObjectHeader::LayoutClass::contiguous);
   if (layout.size() < 16) return std::nullopt;
   const std::uint64_t offset = number_at(layout, 0);
   const std::uint64_t file_size = file.input()->size();

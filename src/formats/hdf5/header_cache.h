@@ -1,5 +1,5 @@
-// Opening a dataset takes the library longer than a small one takes to compare. But where two
-// headers are the same but for the address of their contiguous data, so is all that it would say.
+// HDF5 takes longer to open a small dataset than repdiff takes to compare it. If two object headers
+// differ only in the address of their contiguous data, HDF5's answers for one serve for the other.
 #pragma once
 
 #include <map>

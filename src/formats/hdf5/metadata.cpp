@@ -23,7 +23,7 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 }
 
 MetadataKind kind_of(const Object& object, const Attribute& attribute) {
-  // Elsewhere a date may be the model's.
+  // Outside openPMD, a date may be the model's and not that of writing.
   const char* global = attribute.name == "date" && object.attribute("openPMD") ? "@openPMD " : "@";
   return metadata_kind((object.path.empty() ? global : "") + attribute.name,
                        attribute.text ? Named::text_attribute : Named::numeric_attribute,
@@ -57,13 +57,12 @@ std::unordered_set<std::string> named_by(const std::vector<Object>& objects,
   return named;
 }
 
-bool has_in_units(const Properties& required_attributes, std::string_view part) {
-  const auto units = std::ranges::find(required_attributes, "units", &Property::name);
-  return units != required_attributes.end() &&
-         lower_case(units->text).find(part) != std::string::npos;
+bool has_in_units(const Properties& required, std::string_view part) {
+  const auto units = std::ranges::find(required, "units", &Property::name);
+  return units != required.end() && lower_case(units->text).find(part) != std::string::npos;
 }
 
-// As section 4 of the CF conventions tells them.
+// As defined in section 4 of the CF conventions.
 bool is_latitude_or_longitude(const Object& object) {
   const std::string units = lower_case(std::string(object.text_of("units")));
   return (units.starts_with("degree") &&
@@ -122,13 +121,13 @@ class Assembler {
 
   void add(Object& object) {
     if (!object.note.empty()) dataset_.notes.push_back(object.note);
-    Properties required_attributes = attribute(object);
-    const Role role = role_of(object, required_attributes);
-    account_for_unwritten(object, required_attributes);
+    Properties required = required_attributes_of(object);
+    const Role role = role_of(object, required);
+    account_for_unwritten(object, required);
     for (Variable& variable : object.variables) {
       if (variable.role == Role::data) variable.role = role;
-      if (!required_attributes.empty()) {
-        auto all = std::make_shared<Properties>(required_attributes);
+      if (!required.empty()) {
+        auto all = std::make_shared<Properties>(required);
         if (variable.required_attributes)
           all->insert(all->end(), variable.required_attributes->begin(),
                       variable.required_attributes->end());
@@ -152,49 +151,48 @@ class Assembler {
   }
 
  private:
-  // NetCDF's dimensions are compared as those of its variables. In plain HDF5 it is the scales
-  // that a dataset lists.
+  // NetCDF's dimensions are compared as those of its variables. In plain HDF5, a dataset's list of
+  // scales is compared instead.
   bool is_structure(const Object& object, std::string_view name) const {
     if (dataset_.format == "HDF5") return name == "REFERENCE_LIST";
     return is_bookkeeping(name) ||
            (is_dimension_scale(object) && is_one_of(name, {"CLASS", "NAME"}));
   }
 
-  static Properties attribute(const Object& object) {
-    Properties required_attributes;
+  static Properties required_attributes_of(const Object& object) {
+    Properties required;
     for (const Attribute& attribute : object.attributes) {
       if (!attribute.text || kind_of(object, attribute) != MetadataKind::required_attributes)
         continue;
       const std::string lower = lower_case(attribute.name);
-      required_attributes.push_back(
-          {object.attribute(lower) ? attribute.name : lower, *attribute.text});
+      required.push_back({object.attribute(lower) ? attribute.name : lower, *attribute.text});
     }
-    std::stable_sort(required_attributes.begin(), required_attributes.end(),
+    std::stable_sort(required.begin(), required.end(),
                      [](const Property& a, const Property& b) { return a.name < b.name; });
-    make_names_unique(required_attributes);
-    return required_attributes;
+    make_names_unique(required);
+    return required;
   }
 
-  Role role_of(const Object& object, const Properties& required_attributes) const {
+  Role role_of(const Object& object, const Properties& required) const {
     if (object.variables.empty()) return Role::data;
     const std::vector<std::string>& dimensions = object.variables[0].dimensions;
     const bool names_its_dimension =
         dimensions.size() == 1 && dimensions[0] == last_component(object.path);
-    if (names_its_dimension || is_dimension_scale(object) ||
-        has_in_units(required_attributes, " since") || coordinates_.contains(object.path)) {
+    if (names_its_dimension || is_dimension_scale(object) || has_in_units(required, " since") ||
+        coordinates_.contains(object.path)) {
       return Role::coordinate;
     }
     if (is_flags(object)) return Role::category;
     // A formula's other terms, such as the surface pressure, are results.
     const bool defines =
         (formula_terms_.contains(object.path) && object.variables[0].shape.size() <= 1) ||
-        has_in_units(required_attributes, "yyyy") || has_in_units(required_attributes, "%y") ||
+        has_in_units(required, "yyyy") || has_in_units(required, "%y") ||
         is_latitude_or_longitude(object) ||
         metadata_kind(last_component(object.path), Named::variable) == MetadataKind::definition;
     return defines ? Role::definition : Role::data;
   }
 
-  void account_for_unwritten(Object& object, Properties& required_attributes) {
+  void account_for_unwritten(Object& object, Properties& required) {
     const Unwritten& unwritten = object.unwritten;
     if (unwritten.bytes > allowance_) {
       object.variables = {unreadable(
@@ -204,13 +202,12 @@ class Assembler {
       return;
     }
     allowance_ -= unwritten.bytes;
-    if (unwritten.extent == Unwritten::Extent::none) return;
-    const bool all = unwritten.extent == Unwritten::Extent::all;
+    if (unwritten.amount == Unwritten::Amount::none) return;
+    const bool all = unwritten.amount == Unwritten::Amount::all;
     (all ? never_written_ : partly_written_).push_back(object.path);
     // The zeros that are read in its place must not match zeros that were written.
     if (unwritten.undefined)
-      required_attributes.push_back(
-          {"unwritten data without a fill value", all ? "all" : unwritten.part});
+      required.push_back({"unwritten data without a fill value", all ? "all" : unwritten.part});
   }
 
   void add_variable(Variable variable, bool holds_characters) {

@@ -1,4 +1,4 @@
-// Sorts attributes into meaning, results, encoding and provenance, for HDF5 and NetCDF alike.
+// Sorts attributes into required ones, results, encoding and provenance, for HDF5 and NetCDF.
 #pragma once
 
 #include <string>

@@ -16,7 +16,7 @@ struct Attribute {
   std::optional<std::string> text{};
   // Otherwise: one variable without a name, or one per member, named ".member".
   std::vector<Variable> values{};
-  // If so, its absence from one file earns only a note.
+  // If set, its absence from one file is only noted.
   bool is_optional = false;
   // All of a string of fixed length. HDF5 stops at a NUL, but NetCDF reads on.
   std::string characters{};
@@ -28,11 +28,11 @@ inline Shape attribute_shape(const Shape& shape) {
 }
 
 struct Unwritten {
-  enum class Extent : std::uint8_t { none, part, all };
-  Extent extent = Extent::none;
+  enum class Amount : std::uint8_t { none, part, all };
+  Amount amount = Amount::none;
   // The file gives no fill value to read in its place.
   bool undefined = false;
-  // If so, and only a part was written: which part.
+  // Which part is unwritten, if only a part is and it has no fill value.
   std::string part;
   // How much will be compared that takes no room in the file.
   double bytes = 0;
@@ -41,7 +41,7 @@ struct Unwritten {
 struct Object {
   // Without a leading slash; empty for the root.
   std::string path;
-  // An array's, one per member. A group has none.
+  // One for each member of an array's type. A group has none.
   std::vector<Variable> variables;
   // The one variable holds single characters, as u8, and its last axis spells strings.
   bool holds_characters = false;

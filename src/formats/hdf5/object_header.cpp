@@ -93,7 +93,7 @@ class Parser {
 
 }  // namespace
 
-std::string_view ObjectHeader::layout(Layout kind) const {
+std::string_view ObjectHeader::layout(LayoutClass kind) const {
   if (std::ranges::count(messages, kLayout, &Message::type) != 1) return {};
   const std::string_view body = std::ranges::find(messages, kLayout, &Message::type)->body;
   const bool fits = body.size() >= 2 && body[0] == 3 && body[1] == static_cast<char>(kind);

@@ -34,8 +34,8 @@ struct ObjectHeader {
   std::vector<Message> messages;
 
   // The rest of the one layout message, after its version and class, if those are 3 and this.
-  enum class Layout : std::uint8_t { contiguous = 1, chunked = 2 };
-  std::string_view layout(Layout kind) const;
+  enum class LayoutClass : std::uint8_t { contiguous = 1, chunked = 2 };
+  std::string_view layout(LayoutClass kind) const;
 };
 
 // Nothing if it is damaged, very large, or of an unknown kind.

@@ -31,7 +31,8 @@ constexpr std::array<Plugin, 7> kPlugins = {{
 }};
 
 void require_filter(int id, std::string_view stored_name) {
-  // This loads every plugin, while the outer lock is held for long after.
+  // H5Zfilter_avail loads every plugin, which may change the floating-point mode. The outer lock
+  // would restore that too late.
   const SerialSection restores_arithmetic;
   if (H5Zfilter_avail(id) > 0) return;
   const auto* known = std::ranges::find(kPlugins, id, &Plugin::id);
@@ -109,7 +110,7 @@ void mark_unwritten(hid_t properties, hid_t type, double share, Storage& storage
   check(H5Pget_fill_time(properties, &time), kAction);
   check(H5Pfill_value_defined(properties, &value), kAction);
   Unwritten& unwritten = storage.unwritten;
-  unwritten.extent = share < 1 ? Unwritten::Extent::part : Unwritten::Extent::all;
+  unwritten.amount = share < 1 ? Unwritten::Amount::part : Unwritten::Amount::all;
   unwritten.undefined = time == H5D_FILL_TIME_NEVER || value == H5D_FILL_VALUE_UNDEFINED;
   unwritten.bytes += share * bytes_in(storage.shape, *storage.type);
   if (storage.type->kind == Datatype::Kind::variable_string && !unwritten.undefined &&
@@ -190,7 +191,7 @@ void inspect_chunks(hid_t dataset, hid_t space, hid_t properties, hid_t type, St
   if (can_decode(storage.pipeline) && !storage.type->is_indirect())
     storage.route = Route::raw_chunks;
 
-  // Some indexes are counted by visiting each possible chunk, so the limit comes first.
+  // HDF5 counts some indexes by visiting each possible chunk, so the limit is checked first.
   const auto total = static_cast<double>(element_count(storage.chunk_grid()));
   if (total * kChunkLookupBytes > unwritten_allowance(storage.file->input()->size())) {
     throw Error(fmt::format("it declares {} chunks, far more than the file can hold", total));

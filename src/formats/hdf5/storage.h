@@ -50,7 +50,7 @@ struct Storage {
   // The same for strings of variable length.
   std::string fill_text;
 
-  bool is_complete() const { return unwritten.extent == Unwritten::Extent::none; }
+  bool is_complete() const { return unwritten.amount == Unwritten::Amount::none; }
 
   // The number of chunks along each axis.
   Shape chunk_grid() const;

@@ -1,4 +1,4 @@
-// Values that can only be equal or not, as text that is equal only if they are.
+// Turns values that have no distance into text, such that equal texts mean equal values.
 #pragma once
 
 #include <string>

@@ -88,7 +88,7 @@ class Walker {
         "{} is a link to {}, which cannot be found; only that name is compared", path, target);
   }
 
-  // What another file should hold is data like any other, so equal names prove nothing.
+  // The missing file would hold data that must be compared, so equal link targets prove nothing.
   void add_unreachable(const std::string& path, const std::string& target) {
     add_pointer(path, target).variables[0].unreachable =
         fmt::format("it is a link to {}, which cannot be found", target);
@@ -125,21 +125,21 @@ class Walker {
                    const std::string& path, std::size_t depth) {
     Group& group = groups_.try_emplace({info.fileno, info.addr}, Group{path}).first->second;
     if (group.is_ancestor || group.listings == kMaxListings) {
-      tree_.is_tangled = true;
+      tree_.has_link_loop = true;
       add_pointer(path, "/" + group.first_path);
       return;
     }
     if (depth > kMaxGroupNesting) throw Error("groups are nested more than 256 deep");
     const std::vector<Link> links = links_of(id);
     std::vector<Attribute>& attributes = add_object(path).attributes = read_attributes(*file, id);
-    // Nothing else would show that it is there.
+    // Nothing else would show that an empty group exists.
     if (depth > 0 && links.empty()) attributes.push_back({"(empty group)", ""});
     ++group.listings;
     group.is_ancestor = true;
     for (const Link& link : links) {
       const std::string child = child_path(path, link.name);
       try {
-        if (add_lookalike(*file, link, child)) continue;
+        if (add_from_cache(*file, link, child)) continue;
         const Id target = follow(id, link, child);
         if (target.is_open()) visit(target, child, depth + 1);
       } catch (const Error& error) {
@@ -149,7 +149,7 @@ class Walker {
     group.is_ancestor = false;
   }
 
-  bool add_lookalike(const File& file, const Link& link, const std::string& path) {
+  bool add_from_cache(const File& file, const Link& link, const std::string& path) {
     if (link.info.type != H5L_TYPE_HARD) return false;
     std::optional<HeaderCache::Entry> dataset = header_cache_.find(file, link.info.u.address);
     if (!dataset) return false;

@@ -13,7 +13,7 @@ struct Tree {
   // Depth first and by name, starting with the root.
   std::vector<Object> objects;
   // Some group contains itself, or has too many names to be listed under each.
-  bool is_tangled = false;
+  bool has_link_loop = false;
   // The root remembers the order in which its links were made.
   bool tracks_order = false;
   // The part of the file that is HDF5.

@@ -18,7 +18,7 @@ namespace {
 
 using Kind = Element::Kind;
 
-// bf16 holds every 8-bit float exactly. Unlike patterns stay unlike, those of NaN too.
+// bf16 holds every 8-bit float exactly. Different bit patterns stay different, even NaNs.
 std::uint16_t as_bf16(DType type, unsigned bits) {
   constexpr unsigned kInfinity = 0x7f80;
   constexpr unsigned kNan = 0x7fc0;

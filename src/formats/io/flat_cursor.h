@@ -20,7 +20,7 @@ struct FlatLayout {
 // Fills `into` from a run of bytes, or throws Error. Each serves one thread.
 using ReadBytes = std::function<void(std::uint64_t offset, std::span<std::byte> into)>;
 
-// From these two, a cursor hands out what it can without a copy.
+// A cursor on either of these readers avoids copying where it can.
 ReadBytes reader_of(std::shared_ptr<const InputFile> file);
 ReadBytes reader_of(const void* memory, std::shared_ptr<const void> owner);
 

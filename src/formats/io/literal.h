@@ -11,7 +11,7 @@
 namespace repdiff {
 
 struct Literal {
-  enum class Kind : std::uint8_t { other, truth, count, string, list, tuple, dictionary };
+  enum class Kind : std::uint8_t { other, boolean, count, string, list, tuple, dictionary };
   static constexpr std::size_t kMaxDepth = 64;
 
   Kind kind = Kind::other;
@@ -22,7 +22,7 @@ struct Literal {
   std::uint64_t count = 0;
   std::vector<Literal> items{};
 
-  // These throw Error if it is not as they expect.
+  // These throw Error if the literal is of another kind, or lacks the entry.
   const Literal& at(std::string_view name) const;
   const Literal& as(Kind expected) const;
   Shape counts() const;

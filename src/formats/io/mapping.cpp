@@ -10,7 +10,7 @@
 
 namespace repdiff {
 
-struct MappedPlace {
+struct MappedRegion {
   std::atomic<const char*> name = nullptr;
   std::atomic<std::byte*> bytes = nullptr;
   std::atomic<std::size_t> size = 0;
@@ -24,10 +24,10 @@ constexpr std::size_t kWindowBytes = 2 * kHugePage;
 
 bool mapping_is_allowed = false;
 // A fixed table, because a signal handler walks it. It bounds the memory too.
-std::array<MappedPlace, 16> mapped_places;
+std::array<MappedRegion, 16> mapped_regions;
 
-// These keep their cache in large pieces. Elsewhere, and above all over a network, mapping each
-// page costs more than copying it.
+// These file systems keep their cache in large pieces. Elsewhere, and above all over a network,
+// mapping each page costs more than copying it.
 bool maps_cheaply(const InputFile& file) {
   struct statfs system {};
   if (::fstatfs(file.descriptor(), &system) != 0) return false;
@@ -40,48 +40,49 @@ bool maps_cheaply(const InputFile& file) {
 void allow_mapping() { mapping_is_allowed = true; }
 
 const char* file_mapped_at(const void* address) {
-  for (const MappedPlace& place : mapped_places) {
+  for (const MappedRegion& region : mapped_regions) {
     if (reinterpret_cast<std::uintptr_t>(address) -
-            reinterpret_cast<std::uintptr_t>(place.bytes.load()) <
-        place.size)
-      return place.name;
+            reinterpret_cast<std::uintptr_t>(region.bytes.load()) <
+        region.size)
+      return region.name;
   }
   return nullptr;
 }
 
 MappedWindow::MappedWindow(const InputFile& file) : file_(file) {
   if (!mapping_is_allowed || !maps_cheaply(file)) return;
-  for (MappedPlace& place : mapped_places) {
-    if (const char* none = nullptr; place.name.compare_exchange_strong(none, file.name().c_str())) {
-      place_ = &place;
+  for (MappedRegion& region : mapped_regions) {
+    if (const char* none = nullptr;
+        region.name.compare_exchange_strong(none, file.name().c_str())) {
+      region_ = &region;
       return;
     }
   }
 }
 
 MappedWindow::~MappedWindow() {
-  if (place_ == nullptr) return;
+  if (region_ == nullptr) return;
   unmap();
-  place_->name = nullptr;
+  region_->name = nullptr;
 }
 
 void MappedWindow::unmap() {
-  if (const std::size_t size = place_->size.exchange(0); size > 0) ::munmap(place_->bytes, size);
+  if (const std::size_t size = region_->size.exchange(0); size > 0) ::munmap(region_->bytes, size);
 }
 
 const std::byte* MappedWindow::view(std::uint64_t offset, std::size_t count) {
-  if (place_ == nullptr || offset > file_.size() || count > file_.size() - offset) return nullptr;
-  if (offset < start_ || offset + count > start_ + place_->size) {
+  if (region_ == nullptr || offset > file_.size() || count > file_.size() - offset) return nullptr;
+  if (offset < start_ || offset + count > start_ + region_->size) {
     unmap();
     start_ = offset - offset % kHugePage;
     const std::size_t size = std::min(file_.size(), offset + count + kWindowBytes) - start_;
     void* bytes = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file_.descriptor(),
                          static_cast<off_t>(start_));
     if (bytes == MAP_FAILED) return nullptr;
-    place_->bytes = static_cast<std::byte*>(bytes);
-    place_->size = size;
+    region_->bytes = static_cast<std::byte*>(bytes);
+    region_->size = size;
   }
-  return place_->bytes + (offset - start_);
+  return region_->bytes + (offset - start_);
 }
 
 }  // namespace repdiff

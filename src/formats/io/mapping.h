@@ -32,7 +32,7 @@ class MappedWindow {
   void unmap();
 
   const InputFile& file_;
-  struct MappedPlace* place_ = nullptr;
+  struct MappedRegion* region_ = nullptr;
   std::uint64_t start_ = 0;
 };
 

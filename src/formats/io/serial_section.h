@@ -16,7 +16,7 @@ class SerialSection {
   SerialSection(const SerialSection&) = delete;
   SerialSection& operator=(const SerialSection&) = delete;
 
-  // How long threads have been in one, in all.
+  // The total time that threads have spent in serial sections.
   static std::chrono::nanoseconds time_held();
 
  private:

@@ -1,4 +1,4 @@
-// The names that repdiff knows, in all formats. What has none of them is compared as a result.
+// The names that repdiff knows, in all formats. Anything else is compared as a result.
 #pragma once
 
 #include <cstdint>

@@ -20,7 +20,7 @@ class ScaleIndex {
       if (!hdf5::is_dimension_scale(object)) continue;
       by_reference_.emplace("[\"/" + object.path + "\"]", &object);
       for (const Number& own : numbers_of(object, "_Netcdf4Dimid")) {
-        // One that is taken twice names neither.
+        // An identifier that two scales have names neither.
         if (!by_identifier_.emplace(own.bits, &object).second) by_identifier_[own.bits] = nullptr;
       }
     }
@@ -70,7 +70,7 @@ bool is_bare_dimension(const Object& object) {
 
 std::optional<std::vector<Declaration>> recorded_declarations(const std::vector<Object>& objects) {
   ScaleIndex scales(objects);
-  // That of a dimension's longest user, which for a fixed dimension is every user.
+  // A dimension is as long as the longest variable along it. Only unlimited ones can vary.
   std::map<const Object*, std::uint64_t> lengths;
   std::vector<std::pair<const Object*, Scales>> arrays;
   for (const Object& object : objects) {

@@ -13,7 +13,8 @@
 namespace repdiff {
 namespace {
 
-// They may be results, so unless they are padding they must be equal, whatever the limits.
+// Bytes outside what the header declares may be results. Unless they are padding they must be
+// equal, whatever the limits.
 void add_spare_bytes(const std::shared_ptr<const InputFile>& file, const std::string& name,
                      std::uint64_t from, std::uint64_t to, Dataset& dataset) {
   constexpr std::string_view kPadding("\0\n", 2);

@@ -15,17 +15,18 @@ namespace {
 
 using hdf5::Object;
 
-bool bears_mark_of_netcdf(const Object& object) {
-  const auto is_mark = [](const hdf5::Attribute& attribute) {
+bool has_netcdf_marker(const Object& object) {
+  const auto is_marker = [](const hdf5::Attribute& attribute) {
     return hdf5::is_bookkeeping(attribute.name) && attribute.name.starts_with('_');
   };
-  return is_bare_dimension(object) || std::ranges::any_of(object.attributes, is_mark);
+  return is_bare_dimension(object) || std::ranges::any_of(object.attributes, is_marker);
 }
 
 std::vector<Declaration> declarations_of(const InputFile& file, const hdf5::Tree& tree) {
   if (auto recorded = recorded_declarations(tree.objects)) return std::move(*recorded);
   // NetCDF-C would follow every path, without end.
-  if (tree.is_tangled) throw Error("its groups are linked in a loop, which NetCDF does not allow");
+  if (tree.has_link_loop)
+    throw Error("its groups are linked in a loop, which NetCDF does not allow");
   static const auto ask = module_entry<decltype(ask_library)>("netcdf");
   return ask(file);
 }
@@ -60,8 +61,8 @@ void apply_dimensions(const Declaration& declared, Object& object, Variable& var
   hdf5::Unwritten& unwritten = object.unwritten;
   unwritten.bytes += static_cast<double>(element_count(shape) - stored) *
                      static_cast<double>(size_of(variable.dtype));
-  if (unwritten.extent == hdf5::Unwritten::Extent::none) {
-    unwritten.extent = stored == 0 ? hdf5::Unwritten::Extent::all : hdf5::Unwritten::Extent::part;
+  if (unwritten.amount == hdf5::Unwritten::Amount::none) {
+    unwritten.amount = stored == 0 ? hdf5::Unwritten::Amount::all : hdf5::Unwritten::Amount::part;
   }
   pad(variable, shape, fill_bits(object, variable), std::string(object.text_of("_FillValue")));
 }
@@ -69,8 +70,9 @@ void apply_dimensions(const Declaration& declared, Object& object, Variable& var
 }  // namespace
 
 bool is_netcdf4(const hdf5::Tree& tree) {
-  // The oldest files bear no mark. They do track order, which other writers of scales rarely do.
-  return std::ranges::any_of(tree.objects, bears_mark_of_netcdf) ||
+  // The oldest files have no marker. They do track creation order, which other writers of scales
+  // rarely do.
+  return std::ranges::any_of(tree.objects, has_netcdf_marker) ||
          (tree.tracks_order && std::ranges::any_of(tree.objects, hdf5::is_dimension_scale));
 }
 

@@ -18,7 +18,7 @@ struct Padding {
   DType type;
   // One element, as it would be stored.
   std::array<std::byte, 16> fill{};
-  // What that views, if it is text.
+  // The string that `fill` points to, if the type is text.
   std::shared_ptr<const std::string> text{};
 };
 

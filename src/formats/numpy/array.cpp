@@ -14,7 +14,7 @@ namespace repdiff::numpy {
 namespace {
 
 constexpr std::uint32_t kMaxHeaderBytes = 2 << 20;
-// Such elements take no room, so the file's size does not limit them.
+// Elements of size 0 take no room, so the file's size does not limit their number.
 constexpr std::uint64_t kMaxEmptyElements = 1 << 20;
 
 }  // namespace
@@ -59,7 +59,7 @@ void Array::parse_header(std::string_view text, bool is_utf8) {
   try {
     header = parse_python(text, is_utf8);
     shape_ = header.at("shape").counts();
-    column_major_ = header.at("fortran_order").as(Literal::Kind::truth).text == "True";
+    column_major_ = header.at("fortran_order").as(Literal::Kind::boolean).text == "True";
     if (header.items.size() != 3) throw Error("it does not have three entries");
     header.at("descr");
   } catch (const Error& error) {

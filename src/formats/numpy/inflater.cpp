@@ -1,4 +1,4 @@
-// By ISA-L, which is as fast as libdeflate on floats and, unlike it, needs no room for the whole.
+// Uses ISA-L, which is as fast as libdeflate on floats and, unlike it, can stream.
 #include "formats/numpy/inflater.h"
 
 #include <isa-l/crc.h>

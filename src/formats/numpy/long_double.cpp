@@ -9,8 +9,8 @@
 namespace repdiff::numpy {
 namespace {
 
-// Of a sign and 15 bits of exponent: whether a double could hold such a number.
-bool is_moderate(std::uint64_t bits) {
+// Whether a double could hold a number with this sign and 15-bit exponent.
+bool is_in_double_range(std::uint64_t bits) {
   return std::abs(static_cast<int>(bits & 0x7fff) - 16383) <= 1074;
 }
 
@@ -35,8 +35,8 @@ struct Evidence {
     const auto [low, high] = words;
     ++seen;
     not_x87 += !is_x87(low, high);
-    like_x87 += is_x87(low, high) && is_moderate(high);
-    like_binary128 += is_moderate(high >> 48) || (high >> 48 & 0x7fff) == 0x7fff;
+    like_x87 += is_x87(low, high) && is_in_double_range(high);
+    like_binary128 += is_in_double_range(high >> 48) || (high >> 48 & 0x7fff) == 0x7fff;
     like_pairs += big_endian ? is_pair_of_doubles(high, low) : is_pair_of_doubles(low, high);
   }
 };

@@ -18,7 +18,7 @@ constexpr std::uint64_t kMaxInMemory = std::uint64_t{16} << 20;
 
 }  // namespace
 
-// Checked before it is read, by all threads that want it.
+// An uncompressed member. The threads that want to read it first share the work of its checksum.
 class Archive::Stored {
  public:
   Stored(std::shared_ptr<const InputFile> file, Member member)
@@ -54,8 +54,8 @@ class Archive::Stored {
 
 class Archive::Deflated {
  public:
-  // What one cursor has come to.
-  struct Place {
+  // How far one cursor has read.
+  struct CursorState {
     std::optional<Inflater> stream;
     std::shared_ptr<const ReadBytes> unpacked;
   };
@@ -63,16 +63,16 @@ class Archive::Deflated {
   Deflated(std::shared_ptr<Archive> archive, Member member, bool is_sequential)
       : archive_(std::move(archive)), member_(std::move(member)), is_sequential_(is_sequential) {}
 
-  void read(Place& place, std::uint64_t offset, std::span<std::byte> into) {
-    const std::uint64_t position = place.stream ? place.stream->position() : 0;
-    if (!place.unpacked && (!is_sequential_ || offset - position > kBlockBytes)) {
-      place.stream.reset();
-      place.unpacked = unpacked();
+  void read(CursorState& state, std::uint64_t offset, std::span<std::byte> into) {
+    const std::uint64_t position = state.stream ? state.stream->position() : 0;
+    if (!state.unpacked && (!is_sequential_ || offset - position > kBlockBytes)) {
+      state.stream.reset();
+      state.unpacked = unpacked();
     }
-    if (place.unpacked) return (*place.unpacked)(offset, into);
-    if (!place.stream) place.stream.emplace(*archive_->file_, member_);
-    if (offset > position) place.stream->read(Buffer().take(offset - position));
-    place.stream->read(into);
+    if (state.unpacked) return (*state.unpacked)(offset, into);
+    if (!state.stream) state.stream.emplace(*archive_->file_, member_);
+    if (offset > position) state.stream->read(Buffer().take(offset - position));
+    state.stream->read(into);
   }
 
  private:
@@ -126,9 +126,9 @@ OpenBytes Archive::bytes_of(const Member& member, bool is_sequential) {
   }
   return [deflated = std::make_shared<Deflated>(shared_from_this(), member,
                                                 is_sequential)]() -> ReadBytes {
-    return [deflated, place = std::make_shared<Deflated::Place>()](std::uint64_t offset,
-                                                                   std::span<std::byte> into) {
-      deflated->read(*place, offset, into);
+    return [deflated, state = std::make_shared<Deflated::CursorState>()](
+               std::uint64_t offset, std::span<std::byte> into) {
+      deflated->read(*state, offset, into);
     };
   };
 }

@@ -1,4 +1,4 @@
-// The bytes of an archive's members. Whoever reads all of a member has had its checksum checked.
+// The bytes of an archive's members. Reading all of a member verifies its checksum.
 #pragma once
 
 #include <array>

@@ -60,7 +60,7 @@ std::vector<Variable> variables_of(numpy::Archive& archive, const Member& member
   const numpy::Array array(archive.start_of(member), member.size, given);
   const OpenBytes bytes = archive.bytes_of(member, array.is_sequential() && !array.is_empty());
   if (array.is_empty()) {
-    // Nothing else would check it.
+    // Nothing else would verify the member's checksum.
     std::array<std::byte, 1> first{};
     bytes()(0, first);
   }

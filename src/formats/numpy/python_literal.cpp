@@ -56,7 +56,7 @@ class Parser {
     if (take("[")) return sequence(Kind::list, "]", depth);
     if (take("(")) return sequence(Kind::tuple, ")", depth);
     for (const char* word : {"True", "False"}) {
-      if (take(word)) return {.kind = Kind::truth, .text = word};
+      if (take(word)) return {.kind = Kind::boolean, .text = word};
     }
     // Python 2 wrote u'name' and 3L.
     take("u");

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kLocalHeader = "PK\3\4";
 constexpr std::size_t kLocalHeaderSize = 30;
 // Stands for a number that is in the zip64 extension.
-constexpr std::uint64_t kElsewhere = 0xffffffff;
+constexpr std::uint64_t kInZip64 = 0xffffffff;
 
 [[noreturn]] void damaged(std::string_view what) {
   throw Error(fmt::format("the archive is damaged: {}", what));
@@ -73,7 +73,7 @@ Directory find_directory(const InputFile& file) {
   return zip64_directory(file, Fields(std::string_view(tail).substr(at - 12)).number(8));
 }
 
-// What the directory and a member's own header both say.
+// The fields that the directory and a member's local header have in common.
 struct Description {
   std::uint64_t flags;
   std::uint64_t method;
@@ -112,14 +112,14 @@ Entry take_entry(Fields& directory) {
     Fields extra(extras.bytes(extras.number(2)));
     for (std::uint64_t* number :
          {&entry.about.size, &entry.about.stored_size, &entry.header_offset}) {
-      if (is_zip64 && *number == kElsewhere) *number = extra.number(8);
+      if (is_zip64 && *number == kInZip64) *number = extra.number(8);
     }
   }
   directory.bytes(comment_size);
   return entry;
 }
 
-std::string obstacle(const Description& about) {
+std::string why_unreadable(const Description& about) {
   // The most that deflate can achieve.
   constexpr std::uint64_t kMaxRatio = 1032;
   if (about.is_encrypted()) return "it is encrypted";
@@ -155,7 +155,7 @@ Member locate(const InputFile& file, const Entry& entry, std::uint64_t end) {
           about.size,
           static_cast<std::uint32_t>(about.crc),
           about.method == 8,
-          obstacle(about)};
+          why_unreadable(about)};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Where the members of a ZIP archive lie. Their places let any thread read them straight from the
+// Where the members of a ZIP archive lie. Their offsets let any thread read them straight from the
 // file, and show that nothing else is in it.
 #pragma once
 

@@ -9,7 +9,7 @@
 
 namespace repdiff {
 
-// Nothing unless the file has such a name and such a companion. Throws Error if they do not fit.
+// Returns nothing unless the file is such an x.data. Throws Error if its x.meta does not fit it.
 std::optional<Dataset> read_mitgcm(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace repdiff

@@ -16,7 +16,7 @@ class Builder final : public nlohmann::json::json_sax_t {
 
   bool null() override { return add({.text = "null"}); }
   bool boolean(bool value) override {
-    return add({.kind = Kind::truth, .text = value ? "true" : "false"});
+    return add({.kind = Kind::boolean, .text = value ? "true" : "false"});
   }
   bool number_integer(number_integer_t value) override {
     return add({.text = std::to_string(value)});
@@ -77,7 +77,7 @@ class Builder final : public nlohmann::json::json_sax_t {
 }  // namespace
 
 Literal parse_json(std::string_view text) {
-  // The parser would stop there, and pass over the rest.
+  // The parser would stop at a zero byte and ignore the rest.
   if (text.find('\0') != std::string_view::npos) throw Error("it holds a zero byte");
   Builder builder;
   nlohmann::json::sax_parse(text, &builder);

@@ -17,7 +17,7 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-// As C would print it, if it is a number.
+// The cell as C would print it, if it is a number.
 std::string respelled(std::string_view cell, bool decimal_comma) {
   const char thousands = decimal_comma ? '.' : ',';
   std::string text(cell);
@@ -129,7 +129,7 @@ void Cells::respell_numbers(const Dialect& dialect) {
   if (dialect.fields_only ||
       (dialect.delimiter == ',' && !dialect.decimal_comma && rewritten_.empty()))
     return;
-  // Where nothing has shown the mark, semicolons suggest that it is the comma.
+  // Where no cell has shown the decimal mark, semicolons suggest that it is the comma.
   const bool is_open = !dialect.decimal_comma && !dialect.decimal_point;
   const bool likely_comma = is_open && dialect.delimiter == ';';
   for (std::string_view& cell : cells_) {
@@ -138,7 +138,7 @@ void Cells::respell_numbers(const Dialect& dialect) {
                   "\" is ambiguous, since this table has decimal commas: its point may mark "
                   "thousands. Save it without thousands marks, and with one kind of decimal mark");
     }
-    // If it is an integer, it must be equal.
+    // The cell may be an integer with a thousands mark, so it must be equal.
     if (likely_comma && is_ambiguous(cell, '.')) cell = rewritten_.emplace_back(in_full(cell));
     if (cell.find(',') == kNone && !(dialect.decimal_comma && has_thousands(cell, '.'))) continue;
     if (is_open && !likely_comma && is_ambiguous(cell, ',')) continue;

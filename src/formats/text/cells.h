@@ -50,7 +50,7 @@ class Cells {
   void add(std::string_view cell);
 
   std::vector<std::string_view> cells_;
-  // For the few that are not part of the line as they stand.
+  // Owns the few cells that had to be rewritten, and so cannot point into the line.
   std::deque<std::string> rewritten_;
   Tokens tokens_;
 };

@@ -20,8 +20,8 @@ class CellWalker {
 
   void seek(std::uint64_t position) {
     position_ = position;
-    next_block_ = column_.series->block_of(column_.cell_at(position) / column_.cells_per_line);
-    cell_ = column_.series->blocks[next_block_].lines_before * column_.cells_per_line;
+    next_block_ = column_.group->block_of(column_.cell_at(position) / column_.cells_per_line);
+    cell_ = column_.group->blocks[next_block_].lines_before * column_.cells_per_line;
     left_ = {};
   }
 
@@ -31,7 +31,7 @@ class CellWalker {
     for (const std::uint64_t wanted = column_.cell_at(position_++); cell_ <= wanted; ++cell_) {
       if (left_.empty()) {
         left_ = blocks_.emplace_back(
-            column_.store->cells(column_.series->blocks.at(next_block_++), column_.index));
+            column_.store->cells(column_.group->blocks.at(next_block_++), column_.index));
       }
       cell = left_.substr(0, left_.find('\n'));
       left_.remove_prefix(cell.size() + 1);
@@ -106,7 +106,7 @@ class LineCursor final : public Cursor {
 
   const void* next(std::size_t count) override {
     lines_.resize(count);
-    for (std::string& line : lines_) line = column_.store->line_text(*column_.series, position_++);
+    for (std::string& line : lines_) line = column_.store->line_text(*column_.group, position_++);
     views_.assign(lines_.begin(), lines_.end());
     return views_.data();
   }
@@ -131,7 +131,7 @@ DType type_for(Traits traits, bool keeps_digits) {
 Variable described(const Column& column, DType type) {
   Variable variable;
   variable.dtype = variable.encoding.type = type;
-  variable.shape = {column.series->line_count * column.cells_per_line};
+  variable.shape = {column.group->line_count * column.cells_per_line};
   if (const std::uint64_t lists = variable.shape[0] / (column.list_length + 1);
       column.list_length > 0)
     variable.shape = {column.takes_counts ? lists : lists * column.list_length};
@@ -139,7 +139,7 @@ Variable described(const Column& column, DType type) {
   variable.open = variable.open_text = opener<as_text>(column);
   variable.locate = [column](std::uint64_t position) {
     return "line " + std::to_string(column.store->line_number(
-                         *column.series, column.cell_at(position) / column.cells_per_line));
+                         *column.group, column.cell_at(position) / column.cells_per_line));
   };
   return variable;
 }
@@ -147,7 +147,7 @@ Variable described(const Column& column, DType type) {
 }  // namespace
 
 Variable variable_of(const Column& column, bool keeps_digits) {
-  const Traits traits = column.series->traits[column.index];
+  const Traits traits = column.group->traits[column.index];
   Variable variable = described(column, type_for(traits, keeps_digits));
   if (is_integer(variable.dtype)) {
     variable.open = opener<as_integer>(column);
@@ -161,8 +161,8 @@ Variable variable_of(const Column& column, bool keeps_digits) {
 }
 
 std::uint64_t length_of_lists(const Column& column) {
-  const Traits traits = column.series->traits[column.index];
-  const std::uint64_t cells = column.series->line_count * column.cells_per_line;
+  const Traits traits = column.group->traits[column.index];
+  const std::uint64_t cells = column.group->line_count * column.cells_per_line;
   if ((traits & kInteger) == 0 || (traits & kFloat) == 0) return 0;
   const auto count_at = [&](std::uint64_t position) {
     CellWalker walker(column);

@@ -10,7 +10,7 @@ namespace repdiff::text {
 
 struct Column {
   std::shared_ptr<const Store> store;
-  std::shared_ptr<const Series> series;
+  std::shared_ptr<const LineGroup> group;
   std::size_t index = 0;
   std::size_t cells_per_line = 1;
   // If not 0, the cells are lists of this length, each after its count. The variable then holds
@@ -24,8 +24,8 @@ struct Column {
   }
 };
 
-// Of the narrowest of i64, u64, f64 and f128 that holds its numbers, with the other cells masked;
-// of text if it has words and no number. It has no name yet.
+// The column as a variable without a name. Its type is the narrowest of i64, u64, f64 and f128 that
+// holds its numbers, with other cells masked; or text, if it has words and no number.
 Variable variable_of(const Column& column, bool keeps_digits);
 
 // The `list_length` that a column of decimals shows.

@@ -52,15 +52,15 @@ bool hides_decimal(std::string_view cell) {
   });
 }
 
-bool is_ruler(std::string_view line) {
+bool is_separator_line(std::string_view line) {
   return line.find_first_not_of("-=_+|:,; \t") == std::string_view::npos;
 }
 
 // The sample, read in one dialect.
-class Reading {
+class DialectTrial {
  public:
-  // With a width of 0, the commonest is taken.
-  Reading(const Sample& sample, const Dialect& dialect, std::size_t width = 0)
+  // With a width of 0, the commonest width is taken.
+  DialectTrial(const Sample& sample, const Dialect& dialect, std::size_t width = 0)
       : sample_(sample), layout_{dialect, width} {
     std::map<std::size_t, std::vector<std::size_t>> by_width;
     for (std::size_t i = 0; i < sample.size(); ++i) {
@@ -85,7 +85,7 @@ class Reading {
 
   const Layout& layout() const { return layout_; }
 
-  // The lines that make up the table; 0 if this is a poor reading.
+  // The number of lines in the table; 0 if the dialect fits poorly.
   std::size_t score() {
     if (rows_.empty()) return 0;
     const std::size_t in_table = rows_.size() + (layout_.header_line != 0 ? 1 : 0);
@@ -117,7 +117,7 @@ class Reading {
     }
     // Beside decimal points, a cell such as 1,10 is a list.
     if (has_points && layout_.dialect.delimiter != ';') layout_.dialect.decimal_comma = false;
-    // Semicolons are used where the comma is taken.
+    // Semicolons are the usual delimiter where the comma is the decimal mark.
     if (layout_.dialect.delimiter == ';' && !has_points && !layout_.ambiguous_cell.empty())
       layout_.dialect.decimal_comma = true;
     layout_.dialect.decimal_point = has_points && !layout_.dialect.decimal_comma;
@@ -167,7 +167,7 @@ class Reading {
            std::ranges::none_of(names, is_value);
   }
 
-  // Just above the first row, or above a ruler or a row of units there.
+  // The header is just above the first row, or above a line of dashes or of units there.
   void find_header() {
     const Line* header = nullptr;
     const Line* lowest = nullptr;
@@ -176,12 +176,13 @@ class Reading {
       const Line& line = sample_[i];
       if (header == nullptr) {
         if (!could_be_header(line)) {
-          if (line.comment || is_ruler(line.text)) continue;
+          if (line.comment || is_separator_line(line.text)) continue;
           return;
         }
         lowest = &line;
       } else {
-        // Between blanks or in a comment, any title of as many words would do.
+        // With blanks as the delimiter, or in a comment, any title of as many words looks like a
+        // header.
         const bool is_loose = line.comment || header->comment || layout_.dialect.delimiter == ' ';
         if ((is_loose && !in_brackets) || line.number + 1 != header->number ||
             !could_be_header(line)) {
@@ -232,7 +233,7 @@ class Reading {
     return headed || any_column([](std::size_t kinds) { return kinds > kTooManyForALog; });
   }
 
-  // As the "loss" of "step 1 loss 0.5".
+  // Whether a column has the same word in every row, as "loss" in "step 1 loss 0.5".
   bool repeats_a_word() {
     split(sample_[rows_.front()]);
     std::vector<std::string> constant(cells_.all().begin(), cells_.all().end());
@@ -248,7 +249,7 @@ class Reading {
   const Sample& sample_;
   Layout layout_;
   Cells cells_;
-  // A row may, even where its header does not.
+  // Rows may end in a delimiter even where the header does not.
   bool ends_in_delimiter_ = false;
   // The sample's lines that have the table's width, and a number.
   std::vector<std::size_t> rows_;
@@ -267,14 +268,14 @@ Layout find_layout(std::string_view start, const LineFilter& filter, bool is_nam
   std::size_t best_score = 0;
   for (const Dialect& dialect : kDialects) {
     if (only_tabs && dialect.delimiter != '\t') continue;
-    Reading reading(sample, dialect);
-    const std::size_t score = reading.splits_decimals() ? 0 : reading.score();
+    DialectTrial trial(sample, dialect);
+    const std::size_t score = trial.splits_decimals() ? 0 : trial.score();
     // Only tabs show where a later row has an empty cell.
-    const bool wins_tie = dialect.delimiter == '\t' && best.dialect.fields_only &&
-                          reading.layout().width == best.width;
+    const bool wins_tie =
+        dialect.delimiter == '\t' && best.dialect.fields_only && trial.layout().width == best.width;
     if (score < best_score + (wins_tie ? 0 : 1)) continue;
-    reading.settle_decimal_mark();
-    best = reading.layout();
+    trial.settle_decimal_mark();
+    best = trial.layout();
     best_score = score;
     if (score == sample.size() && !(dialect.fields_only && has_tabs)) break;
   }
@@ -295,7 +296,7 @@ Layout layout_like(const Layout& model, std::string_view start, const LineFilter
             .has_broken_rows = model.has_broken_rows,
             .syntax = model.syntax};
   const Sample sample = sample_of(start, filter);
-  Layout own = Reading(sample, model.dialect, model.width).layout();
+  Layout own = DialectTrial(sample, model.dialect, model.width).layout();
   if (own.header_line != 0) return own;
   // The rows that would show where the header is may be missing.
   Cells cells;

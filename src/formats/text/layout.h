@@ -31,7 +31,7 @@ struct Layout {
   bool has_broken_rows = false;
   // A spreadsheet writes an empty cell of its only column as a blank line.
   bool blank_lines_are_rows = false;
-  // Only what is printed can be a table.
+  // Only a file of Syntax::printed can be a table.
   Syntax syntax = Syntax::printed;
 };
 

@@ -9,7 +9,7 @@ namespace repdiff::text {
 
 struct Name {
   std::string own;
-  // How its line starts, to tell it from a namesake in other lines. May be empty.
+  // How its line starts, to tell it from a field of the same name in other lines. May be empty.
   std::string line{};
 };
 

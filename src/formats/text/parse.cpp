@@ -17,7 +17,7 @@ constexpr std::size_t kMaxColumns = 100'000;
 constexpr std::size_t kMaxPatternBytes = std::size_t{64} << 20;
 constexpr std::size_t kMaxBlocks = std::size_t{1} << 22;
 
-// Without the heading's numbers, so that the blocks of all steps form one series.
+// The key leaves out the heading's numbers, so that the blocks of all steps form one group.
 std::string key_of(const Heading& heading, Syntax syntax) {
   Tokens tokens;
   tokens.split(heading.line.value_or(""), syntax);
@@ -36,7 +36,7 @@ class PieceParser {
   // Lines are numbered within their piece.
   void add(std::string_view line, std::uint32_t number, bool in_first_piece) {
     number_ = number;
-    if (layout_.syntax != Syntax::printed && strings_.takes(line, layout_.syntax)) {
+    if (layout_.syntax != Syntax::printed && strings_.holds_string(line, layout_.syntax)) {
       set_heading(line);
       return add_words("\" " + std::string(line) + " ");
     }
@@ -73,7 +73,7 @@ class PieceParser {
   bool is_within_string() const { return strings_.is_open(); }
 
  private:
-  // Whether the line belongs there.
+  // Returns whether the line belongs to the header.
   bool add_to_header(std::string_view line) {
     if (number_ == 1 && names_delimiter(line)) return true;
     if (number_ < layout_.header_line || number_ > layout_.header_line + layout_.units_lines)
@@ -91,7 +91,7 @@ class PieceParser {
     tokens_.split(line, layout_.syntax);
     if (tokens_.pattern.empty()) return;
     add_words(tokens_.pattern);
-    batches_[kWordsSeries].traits.front() |= kLogLine;
+    batches_[kWordsGroup].traits.front() |= kLogLine;
     const std::string& pattern = tokens_.pattern;
     const std::size_t fields = tokens_.fields.size();
     if (fields > 0) {
@@ -134,7 +134,7 @@ class PieceParser {
   }
 
   void add_words(std::string_view pattern) {
-    Batch& words = batches_[kWordsSeries];
+    Batch& words = batches_[kWordsGroup];
     words.lines.push_back(number_);
     words.columns.front().append(pattern).push_back('\n');
     if (pattern == kEmptyRowMark) {
@@ -163,12 +163,12 @@ class PieceParser {
   std::uint32_t number_ = 0;
   std::size_t empty_rows_ = 0;
   // The batch for the next row, if that is known.
-  std::optional<std::size_t> rows_ = kRowsSeries;
+  std::optional<std::size_t> rows_ = kRowsGroup;
   std::optional<std::string_view> heading_;
   bool in_brackets_ = false;
   std::string heading_key_;
   std::string key_;
-  BareStrings strings_;
+  UnquotedStrings strings_;
   Cells cells_;
   Tokens tokens_;
 };
@@ -187,8 +187,8 @@ class Parser {
  public:
   Parser(Store& store, const Layout& layout, const std::vector<std::string>& ignore_lines)
       : store_(store), layout_(layout), ignore_lines_(ignore_lines) {
-    series_for({.pattern = "", .traits = {0}});
-    series_for({.pattern = std::string(kRowMark), .traits = std::vector<Traits>(layout.width)});
+    group_for({.pattern = "", .traits = {0}});
+    group_for({.pattern = std::string(kRowMark), .traits = std::vector<Traits>(layout.width)});
   }
 
   Parsed run() {
@@ -203,9 +203,9 @@ class Parser {
       });
       for (std::size_t i = 0; i < parsed.size(); ++i) merge(first + i, parsed[i]);
     }
-    // Spreadsheets pad a table with them, and at its end they displace nothing.
-    series_[kWordsSeries].line_count -= last_empty_rows_;
-    return {std::move(series_), ignored_lines_};
+    // Spreadsheets pad a table with empty rows, and dropping those at its end moves no other row.
+    groups_[kWordsGroup].line_count -= last_empty_rows_;
+    return {std::move(groups_), ignored_lines_};
   }
 
  private:
@@ -239,21 +239,20 @@ class Parser {
     return parsed;
   }
 
-  // In the file's order, so that neither the series nor a failure depends on the threads.
+  // In the file's order, so that neither the groups nor a failure depends on the threads.
   void merge(std::size_t piece, const ParsedPiece& parsed) {
     if (parsed.failure) rethrow(piece, parsed);
-    if (parsed.batches[kWordsSeries].lines.size() > parsed.last_empty_rows &&
+    if (parsed.batches[kWordsGroup].lines.size() > parsed.last_empty_rows &&
         std::exchange(last_empty_rows_, 0) > 0) {
-      series_[kWordsSeries].traits.front() |= kWord;
+      groups_[kWordsGroup].traits.front() |= kWord;
     }
     last_empty_rows_ += parsed.last_empty_rows;
     for (const Batch& batch : parsed.batches) {
       if (batch.lines.empty()) continue;
-      Series& series = series_for(batch);
-      series.blocks.push_back(
-          {series.line_count, static_cast<std::uint32_t>(piece), batch.kept_at});
-      series.line_count += batch.lines.size();
-      for (std::size_t i = 0; i < batch.traits.size(); ++i) series.traits[i] |= batch.traits[i];
+      LineGroup& group = group_for(batch);
+      group.blocks.push_back({group.line_count, static_cast<std::uint32_t>(piece), batch.kept_at});
+      group.line_count += batch.lines.size();
+      for (std::size_t i = 0; i < batch.traits.size(); ++i) group.traits[i] |= batch.traits[i];
       if (++blocks_ > kMaxBlocks) throw NotText("it is too long for so many kinds of line");
     }
     heading_ = in_full_file(parsed.last_heading);
@@ -277,19 +276,19 @@ class Parser {
     }
   }
 
-  Series& series_for(const Batch& batch) {
+  LineGroup& group_for(const Batch& batch) {
     const Heading heading = batch.heading ? in_full_file(*batch.heading) : Heading();
     const std::string key = batch.pattern + (batch.heading ? key_of(heading, layout_.syntax) : "");
     // The table is the first block of rows, and those under the same heading.
-    if (batch.pattern == kRowMark && series_.size() > kRowsSeries &&
-        series_[kRowsSeries].blocks.empty()) {
-      indices_[key] = kRowsSeries;
-      series_[kRowsSeries].heading = heading;
-      series_[kRowsSeries].key = key;
+    if (batch.pattern == kRowMark && groups_.size() > kRowsGroup &&
+        groups_[kRowsGroup].blocks.empty()) {
+      indices_[key] = kRowsGroup;
+      groups_[kRowsGroup].heading = heading;
+      groups_[kRowsGroup].key = key;
     }
-    const auto [known, is_new] = indices_.try_emplace(key, series_.size());
+    const auto [known, is_new] = indices_.try_emplace(key, groups_.size());
     if (is_new) {
-      series_.push_back(
+      groups_.push_back(
           {.pattern = batch.pattern, .traits = batch.traits, .heading = heading, .key = key});
       columns_ += batch.traits.size();
       pattern_bytes_ += key.size();
@@ -301,13 +300,13 @@ class Parser {
             "words keep changing");
       }
     }
-    return series_[known->second];
+    return groups_[known->second];
   }
 
   Store& store_;
   const Layout& layout_;
   const std::vector<std::string>& ignore_lines_;
-  std::vector<Series> series_;
+  std::vector<LineGroup> groups_;
   std::unordered_map<std::string, std::size_t> indices_;
   std::size_t columns_ = 0;
   std::size_t blocks_ = 0;

@@ -1,4 +1,4 @@
-// Sorts a file's lines into series, in one pass on all threads.
+// Sorts a file's lines into groups, in one pass on all threads.
 #pragma once
 
 #include <string>
@@ -9,15 +9,15 @@
 
 namespace repdiff::text {
 
-// The first two series of every file. The others follow in the order of their first lines.
-constexpr std::size_t kWordsSeries = 0;  // one column, with each line's pattern or mark
-constexpr std::size_t kRowsSeries = 1;
+// The first two groups of every file. The others follow in the order of their first lines.
+constexpr std::size_t kWordsGroup = 0;  // one column, with each line's pattern or mark
+constexpr std::size_t kRowsGroup = 1;
 
 // A line with more fields than this prints an array, and they share one column.
 constexpr std::size_t kMostFields = 256;
 
 struct Parsed {
-  std::vector<Series> series;
+  std::vector<LineGroup> groups;
   std::uint64_t ignored_lines;
 };
 

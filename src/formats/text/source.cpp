@@ -14,7 +14,7 @@ constexpr std::uint64_t kMaxLine = std::uint64_t{16} << 20;
 constexpr std::uint64_t kMaxPiece = std::uint64_t{64} << 20;
 constexpr std::uint64_t kMaxUtf16 = std::uint64_t{64} << 20;
 
-bool parts_cells(char byte) {
+bool separates_cells(char byte) {
   return std::string_view(",;|\t\r\n").find(byte) != std::string_view::npos;
 }
 
@@ -22,7 +22,7 @@ bool parts_cells(char byte) {
 bool ends_in_quotes(std::string_view line, bool starts_in_quotes) {
   bool inside = starts_in_quotes;
   for (std::size_t at = 0; (at = line.find('"', at)) != std::string_view::npos; ++at)
-    inside = !inside && (at == 0 || line[at - 1] == '"' || parts_cells(line[at - 1]));
+    inside = !inside && (at == 0 || line[at - 1] == '"' || separates_cells(line[at - 1]));
   return inside;
 }
 
@@ -120,7 +120,7 @@ bool Lines::closes_cell() {
   while (next_quote_ < piece_.size() && piece_.substr(next_quote_).starts_with("\"\""))
     next_quote_ = piece_.find('"', next_quote_ + 2);
   return next_quote_ < piece_.size() &&
-         (next_quote_ + 1 == piece_.size() || parts_cells(piece_[next_quote_ + 1]));
+         (next_quote_ + 1 == piece_.size() || separates_cells(piece_[next_quote_ + 1]));
 }
 
 std::optional<std::string_view> Lines::next_row() {

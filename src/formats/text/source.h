@@ -14,7 +14,7 @@ namespace repdiff::text {
 // Whether there is a byte that programs do not print.
 bool has_control_bytes(std::string_view bytes);
 
-// Its last character may be cut short.
+// The last character may be cut short.
 bool is_utf8(std::string bytes);
 bool starts_as_utf16(std::string_view bytes);
 
@@ -36,7 +36,7 @@ class Source {
 
  private:
   std::string read(std::uint64_t offset, std::size_t count) const;
-  // Where the first line starts that does so at or after `offset`; `limit` if that is sooner.
+  // The start of the first line that begins at or after `offset`; `limit` if that is sooner.
   std::uint64_t line_start(std::uint64_t offset, std::uint64_t limit) const;
 
   std::shared_ptr<const InputFile> file_;
@@ -64,9 +64,9 @@ class Lines {
   // The same, but a cell in quotes may go on over several lines.
   std::optional<std::string_view> next_row();
 
-  // Of the latest line, or the latest row's first.
+  // The number of the latest line, or of the latest row's first line.
   std::uint32_t number() const { return number_; }
-  // Of the lines so far.
+  // The number of lines so far.
   std::uint32_t count() const { return count_; }
 
  private:

@@ -60,7 +60,7 @@ void Batch::add(std::size_t column, std::string_view cell) {
   traits[column] |= traits_of(cell);
 }
 
-std::size_t Series::block_of(std::uint64_t nth) const {
+std::size_t LineGroup::block_of(std::uint64_t nth) const {
   return std::ranges::upper_bound(blocks, nth, {}, &Block::lines_before) - blocks.begin() - 1;
 }
 
@@ -106,7 +106,8 @@ void Store::keep(std::size_t piece, std::uint32_t line_count, std::vector<Batch>
   }
 }
 
-std::string Store::read(const Series::Block& block, std::size_t offset, std::size_t count) const {
+std::string Store::read(const LineGroup::Block& block, std::size_t offset,
+                        std::size_t count) const {
   const Piece& piece = pieces_[block.piece];
   offset += block.kept_at;
   if (spill_ < 0) return piece.held.substr(offset, count);
@@ -118,17 +119,17 @@ std::string Store::read(const Series::Block& block, std::size_t offset, std::siz
   return bytes;
 }
 
-std::string Store::part(const Series::Block& block, std::size_t nth) const {
+std::string Store::part(const LineGroup::Block& block, std::size_t nth) const {
   const std::string bounds = read(block, nth * sizeof(std::uint32_t), 2 * sizeof(std::uint32_t));
   return read(block, number_in(bounds, 0), number_in(bounds, 1) - number_in(bounds, 0));
 }
 
-std::string Store::cells(const Series::Block& block, std::size_t column) const {
+std::string Store::cells(const LineGroup::Block& block, std::size_t column) const {
   return part(block, column + 1);
 }
 
-std::uint32_t Store::line_in_piece(const Series& series, std::uint64_t nth) const {
-  const Series::Block& block = series.blocks[series.block_of(nth)];
+std::uint32_t Store::line_in_piece(const LineGroup& group, std::uint64_t nth) const {
+  const LineGroup::Block& block = group.blocks[group.block_of(nth)];
   return number_in(part(block, 0), nth - block.lines_before);
 }
 
@@ -138,14 +139,14 @@ std::uint64_t Store::lines_before(std::size_t piece) const {
   return lines;
 }
 
-std::uint64_t Store::line_number(const Series& series, std::uint64_t nth) const {
-  return lines_before(series.blocks[series.block_of(nth)].piece) + line_in_piece(series, nth);
+std::uint64_t Store::line_number(const LineGroup& group, std::uint64_t nth) const {
+  return lines_before(group.blocks[group.block_of(nth)].piece) + line_in_piece(group, nth);
 }
 
-std::string Store::line_text(const Series& series, std::uint64_t nth) const {
-  const std::string piece = source_.piece(series.blocks[series.block_of(nth)].piece);
+std::string Store::line_text(const LineGroup& group, std::uint64_t nth) const {
+  const std::string piece = source_.piece(group.blocks[group.block_of(nth)].piece);
   Lines lines(piece);
-  for (std::uint32_t left = line_in_piece(series, nth); left > 1; --left) lines.next();
+  for (std::uint32_t left = line_in_piece(group, nth); left > 1; --left) lines.next();
   return std::string(lines.next().value_or(""));
 }
 

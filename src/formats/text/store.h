@@ -24,12 +24,12 @@ enum Trait : std::uint16_t {
   kNotI64 = 1 << 5,
   kNotU64 = 1 << 6,
   kNotF64 = 1 << 7,
-  // Of the words: there is a line that is no part of the table.
+  // Only for the column of words: some line is not part of the table.
   kLogLine = 1 << 8,
 };
 using Traits = std::uint16_t;
 
-// What a line of nothing but numbers stands under, which keeps unrelated blocks apart.
+// The text above a line that holds only numbers, which keeps unrelated blocks apart.
 struct Heading {
   // The latest line with words; nothing if that lies before the piece.
   std::optional<std::string> line{};
@@ -37,7 +37,7 @@ struct Heading {
   bool in_brackets = false;
 };
 
-// The lines of one series within one piece of the file.
+// The lines of one group within one piece of the file.
 struct Batch {
   std::string pattern;
   std::vector<std::uint32_t> lines{};
@@ -52,7 +52,7 @@ struct Batch {
 };
 
 // The lines that have one pattern, or the rows of a table.
-struct Series {
+struct LineGroup {
   struct Block {
     std::uint64_t lines_before;
     std::uint32_t piece;
@@ -63,10 +63,10 @@ struct Series {
   std::uint64_t line_count = 0;
   std::vector<Block> blocks{};
   Heading heading{};
-  // The same for its like in another file.
+  // Equal to the key of the matching group in another file.
   std::string key{};
 
-  // The index of the block that holds the series' nth line.
+  // The index of the block that holds the group's nth line.
   std::size_t block_of(std::uint64_t nth) const;
 };
 
@@ -84,11 +84,11 @@ class Store {
   void keep(std::size_t piece, std::uint32_t line_count, std::vector<Batch>& batches);
 
   // One column of a block, as Batch has it.
-  std::string cells(const Series::Block& block, std::size_t column) const;
+  std::string cells(const LineGroup::Block& block, std::size_t column) const;
 
-  // Of the series' nth line: its number in the file, and its text.
-  std::uint64_t line_number(const Series& series, std::uint64_t nth) const;
-  std::string line_text(const Series& series, std::uint64_t nth) const;
+  // The number in the file, and the text, of the group's nth line.
+  std::uint64_t line_number(const LineGroup& group, std::uint64_t nth) const;
+  std::string line_text(const LineGroup& group, std::uint64_t nth) const;
   std::uint64_t lines_before(std::size_t piece) const;
 
  private:
@@ -98,10 +98,10 @@ class Store {
     std::string held;
   };
 
-  std::string read(const Series::Block& block, std::size_t offset, std::size_t count) const;
+  std::string read(const LineGroup::Block& block, std::size_t offset, std::size_t count) const;
   // A block has its lines' numbers as part 0, and then its columns.
-  std::string part(const Series::Block& block, std::size_t nth) const;
-  std::uint32_t line_in_piece(const Series& series, std::uint64_t nth) const;
+  std::string part(const LineGroup::Block& block, std::size_t nth) const;
+  std::uint32_t line_in_piece(const LineGroup& group, std::uint64_t nth) const;
 
   Source source_;
   std::vector<Piece> pieces_;

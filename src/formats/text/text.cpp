@@ -47,7 +47,7 @@ std::string row_pattern(std::size_t columns) {
 
 // Adds a header, and gives the earlier ones whose tables its rows may continue. A warning can look
 // like a header, but has no name in common with one.
-std::vector<Header> follow(std::vector<Header>& earlier, const Header& header) {
+std::vector<Header> add_header(std::vector<Header>& earlier, const Header& header) {
   std::vector<Header> continued = earlier;
   std::erase_if(continued, [&](const Header& other) {
     return std::ranges::find_first_of(other, header, {}, &Name::own, &Name::own) != other.end();
@@ -64,30 +64,29 @@ class Lister {
       : store_(std::move(store)), layout_(layout), keeps_digits_(keeps_digits) {}
 
   Dataset list(Parsed parsed) {
-    std::vector<Series>& all = parsed.series;
+    std::vector<LineGroup>& all = parsed.groups;
     dataset_.format = "text";
     dataset_.keep_order = true;
     dataset_.has_header = !layout_.names.empty();
     dataset_.left_out.lines = parsed.ignored_lines;
     const auto take = [&](std::size_t i) {
-      return Column{store_, std::make_shared<const Series>(std::move(all[i]))};
+      return Column{store_, std::make_shared<const LineGroup>(std::move(all[i]))};
     };
     // Without a header, blocks of rows under different headings are no table.
     const bool has_blocks =
-        layout_.names.empty() && std::ranges::count(all, kRowMark, &Series::pattern) > 1;
+        layout_.names.empty() && std::ranges::count(all, kRowMark, &LineGroup::pattern) > 1;
     std::set<std::optional<std::string>> before_lists;
-    for (const Series& series : all) {
-      if (series.heading.in_brackets && series.heading.line)
-        before_lists.insert(series.heading.line);
+    for (const LineGroup& group : all) {
+      if (group.heading.in_brackets && group.heading.line) before_lists.insert(group.heading.line);
     }
-    for (std::size_t i = kRowsSeries; i < all.size(); ++i) {
+    for (std::size_t i = kRowsGroup; i < all.size(); ++i) {
       const bool is_count = all[i].traits == std::vector<Traits>{kInteger} &&
                             !all[i].heading.in_brackets &&
                             before_lists.contains(all[i].heading.line);
-      i == kRowsSeries && !has_blocks ? add_table(take(i)) : add_fields(take(i), is_count);
+      i == kRowsGroup && !has_blocks ? add_table(take(i)) : add_fields(take(i), is_count);
     }
     // It is named last, since columns are matched by their names, but it is listed first.
-    add_words(take(kWordsSeries));
+    add_words(take(kWordsGroup));
     std::vector<Variable>& variables = dataset_.variables;
     std::vector<std::string> unique = unique_names(names_);
     for (std::size_t i = 0; i < unique.size(); ++i) {
@@ -115,8 +114,8 @@ class Lister {
     Variable words = words_variable(column);
     words.name = "words";
     words.key = kHeaderMark;  // so that it never pairs with a column of that name
-    dataset_.has_other_lines = (column.series->traits.front() & kLogLine) != 0;
-    const bool only_table = !dataset_.variables.empty() && column.series->traits.front() == 0;
+    dataset_.has_other_lines = (column.group->traits.front() & kLogLine) != 0;
+    const bool only_table = !dataset_.variables.empty() && column.group->traits.front() == 0;
     if (only_table) return dataset_.implied.push_back(std::move(words));
     add(std::move(words), {"words"});
   }
@@ -124,13 +123,13 @@ class Lister {
   void add_table(Column column) {
     Header header;
     for (const std::string& name : layout_.names) header.push_back({name});
-    follow(headers_[row_pattern(layout_.width)], header);
+    add_header(headers_[row_pattern(layout_.width)], header);
     for (; column.index < layout_.width; ++column.index) {
       const std::string name = layout_.names.empty() ? "" : layout_.names[column.index];
       const bool has_units = !layout_.units.empty() &&
                              layout_.units[column.index].find_first_not_of(", ") != name.npos;
-      // As a delimiter at the end of each line makes one.
-      if (name.empty() && !has_units && column.series->traits[column.index] == kEmpty) continue;
+      // A delimiter at the end of each line makes an empty column without a name.
+      if (name.empty() && !has_units && column.group->traits[column.index] == kEmpty) continue;
       if (layout_.width == 1 && name.empty()) split_off_counts(column, "", {"column 1"});
       Variable variable = variable_of(column, keeps_digits_);
       if (!layout_.units.empty())
@@ -152,9 +151,9 @@ class Lister {
   }
 
   void add_fields(Column column, bool is_count) {
-    const Series& series = *column.series;
-    const std::size_t columns = series.traits.size();
-    std::string pattern = series.pattern;
+    const LineGroup& group = *column.group;
+    const std::size_t columns = group.traits.size();
+    std::string pattern = group.pattern;
     if (const std::size_t fields = std::ranges::count(pattern, kFieldMark.front());
         fields > kMostFields) {
       column.cells_per_line = fields;
@@ -163,26 +162,26 @@ class Lister {
       pattern = row_pattern(columns);
     }
     Tokens heading;
-    heading.split(series.heading.line.value_or(""));
+    heading.split(group.heading.line.value_or(""));
     const std::string title = first_phrase(heading.pattern);
-    std::vector<Name> names = header_names(series.heading.line.value_or(""), columns);
+    std::vector<Name> names = header_names(group.heading.line.value_or(""), columns);
     const bool has_header = !names.empty() && !is_count;
     if (!has_header) names.clear();
-    const std::vector<Header> continued = follow(headers_[pattern], names);
+    const std::vector<Header> continued = add_header(headers_[pattern], names);
     if (!has_header) names = is_count ? std::vector<Name>{{"count"}} : field_names(pattern);
     // A pattern may be megabytes long. If two should ever share a hash, `words` tells them apart.
     const std::string key =
-        std::to_string(std::hash<std::string>()(series.key)) + std::string(kFieldMark);
+        std::to_string(std::hash<std::string>()(group.key)) + std::string(kFieldMark);
     for (; column.index < columns; ++column.index) {
       Name& name = names[column.index];
       if (!title.empty() && title != name.own) name.line = title;
       if (columns == 1) split_off_counts(column, key, name);
       Variable variable = variable_of(column, keeps_digits_);
       variable.key = key + std::to_string(column.index);
-      // It may continue a table after a warning, or be a short row of one.
+      // The line may continue a table after a warning, or be a short row of a table.
       if (!has_header && !title.empty()) variable.aliases = {title};
       for (const Header& header : continued) variable.aliases.push_back(header[column.index].own);
-      if (!has_header && series.key != series.pattern && columns <= layout_.width &&
+      if (!has_header && group.key != group.pattern && columns <= layout_.width &&
           layout_.width <= kMostFields)
         variable.aliases.insert(variable.aliases.end(), layout_.names.begin(), layout_.names.end());
       add(std::move(variable), std::move(name));
@@ -194,7 +193,7 @@ class Lister {
   bool keeps_digits_;
   Dataset dataset_;
   std::vector<Name> names_;
-  // Those so far, for each pattern of numbers.
+  // The headers so far, for each pattern of numbers.
   std::map<std::string, std::vector<Header>> headers_;
 };
 
@@ -207,7 +206,7 @@ bool looks_like_text(const InputFile& file, std::string_view extension, const Ra
   if (starts_as_utf16(start)) return named || !raw.type;
   if (start.empty()) return false;
   if (has_control_bytes(start)) {
-    // So that the damage is named, if it is text that went wrong later.
+    // If only later lines are binary, the file counts as text, so that the error names the line.
     return named && !raw.type && !has_control_bytes(start.substr(0, start.find('\n')));
   }
   if (named) return true;

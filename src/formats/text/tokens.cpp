@@ -143,7 +143,7 @@ void Tokens::split(std::string_view line, Syntax syntax) {
   }
 }
 
-bool BareStrings::takes(std::string_view line, Syntax syntax) {
+bool UnquotedStrings::holds_string(std::string_view line, Syntax syntax) {
   if (syntax == Syntax::structured) {
     bool is_string = is_open();
     for (std::size_t at = 0;; at += 3, is_string = true) {

@@ -10,7 +10,8 @@
 
 namespace repdiff::text {
 
-// What was written for programs to read has values in full, and strings whose every byte counts.
+// Files that are written for programs to read have values in full precision, and strings in which
+// every byte counts.
 enum class Syntax : std::uint8_t { printed, structured, indented };
 
 // Between them, the pattern and the fields hold every byte of the line but its spacing.
@@ -28,10 +29,10 @@ struct Tokens {
 };
 
 // Finds the lines of TOML and YAML that hold strings without quotes on that line.
-class BareStrings {
+class UnquotedStrings {
  public:
-  // To be given each line in turn.
-  bool takes(std::string_view line, Syntax syntax);
+  // Whether the line holds such a string. Call it with each line in turn.
+  bool holds_string(std::string_view line, Syntax syntax);
   bool is_open() const { return !quotes_.empty() || block_indent_ != std::string_view::npos; }
 
  private:

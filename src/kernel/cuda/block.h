@@ -28,7 +28,7 @@ struct BlockMemory {
   std::uint32_t argmax_positions[kArgmaxKinds][kThreads];
   // A column for each lane, so that the threads of a warp never wait for each other.
   std::uint32_t rows[kRows * kWarp];
-  // Where tail_is_histogram, only what the tail has more or less than the histogram.
+  // If tail_is_histogram, this holds only the tail's difference from the histogram.
   std::uint32_t tail[kWidths];
   std::uint32_t over_limit[kExcuseCount];
   SplitLimb limbs[kSumKinds][Digits::kLimbs];
@@ -42,7 +42,7 @@ REPDIFF_SHARED_RARELY void add_term(SplitLimb* limbs, Term term) {
   limbs[digits.first_limb + 2].add(digits.high);
 }
 
-// Takes what tally.h makes of a pair. A thread's positions only rise.
+// Receives what tally.h computes for a pair. A thread's positions only rise.
 struct Sink {
   BlockMemory& memory;
   unsigned thread;
@@ -83,7 +83,7 @@ struct Sink {
   REPDIFF_SHARED void count_differing() { count(kDiffering); }
   REPDIFF_SHARED void count_tail(int width) { atomic_add(memory.tail[width], 1); }
   REPDIFF_SHARED void count_beyond() { count(kBeyond); }
-  REPDIFF_SHARED void count_one_over_limit(int exponent) {
+  REPDIFF_SHARED void count_over_limit(int exponent) {
     atomic_add(memory.over_limit[exponent - kLeastExcuse], 1);
   }
   REPDIFF_SHARED void count_mismatch() { count(kMismatched); }

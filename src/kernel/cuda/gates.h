@@ -1,4 +1,4 @@
-// Lets a GPU thread tell with a few comparisons that a pair can set no record.
+// Lets a GPU thread tell with a few comparisons that a pair is no new maximum ("record").
 #pragma once
 
 #include "kernel/cuda/block.h"
@@ -35,7 +35,7 @@ struct Gates {
     return outside;
   }
 
-  // From the block's records, which are far harder to break than the thread's own.
+  // Uses the block's records, which are broken far less often than the thread's own.
   REPDIFF_SHARED void tighten(const KernelConfig& config, const BlockMemory& memory,
                               unsigned thread) {
     std::uint64_t low = latest(memory.extremes[kMinDiff]);

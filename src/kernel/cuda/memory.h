@@ -7,7 +7,7 @@
 
 namespace repdiff::cuda {
 
-// A failure to release has nowhere to go, and shows again in the next call that is checked.
+// A deleter cannot report a failure, but it shows again in the next call that is checked.
 struct Release {
   bool pinned = false;
   void operator()(void* memory) const { pinned ? cudaFreeHost(memory) : cudaFree(memory); }

@@ -8,7 +8,7 @@
 namespace repdiff::cuda {
 namespace {
 
-// A stray pointer would fault, and take the caller's whole CUDA context with it.
+// A bad pointer would fault, and take the caller's whole CUDA context with it.
 void check_readable(const void* elements, DType type) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, elements), "inspect a pointer");

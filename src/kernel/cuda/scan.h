@@ -2,8 +2,8 @@
 // the same code for a simulated grid, one thread after another.
 //
 // A thread takes a pack of neighbouring pairs at a time. One branch-free stretch adds up sums and
-// counts. The few pairs that may set a record, leave a rest or are not ordinary then go one by one
-// through the definitions in tally.h.
+// counts. The few pairs that may set a record, leave a remainder or are not ordinary then go one by
+// one through the definitions in tally.h.
 #pragma once
 
 #include "kernel/cuda/gates.h"
@@ -12,8 +12,7 @@
 
 namespace repdiff::cuda {
 
-// Threads that part ways stay apart, each running alone, until they are told to wait for each
-// other.
+// The threads of a warp that have diverged stay apart until a vote like this one reconverges them.
 REPDIFF_SHARED bool any_in_warp(bool condition) {
 #ifdef __CUDA_ARCH__
   return __any_sync(~0U, condition);
@@ -42,16 +41,17 @@ class Scanner {
     Pack a;
     Pack b;
     unlike_ |= Source::load(launch_, first, a, b);
-    unsigned odd = 0;
+    unsigned special = 0;
     if (any_in_warp(!fits(a, b) || first + kPack > launch_.count || whole_)) {
-      odd = take_out_odd(first, a, b);
+      special = take_out_special(first, a, b);
       if (!fits(a, b)) raise_windows(a, b);
       if (whole_) check_whole(a, b);
       any_in_warp(true);
     }
     const unsigned gated = count_ordinary(a, b);
     const bool summed = sum_ordinary(a, b);
-    if (any_in_warp((odd | gated) != 0 || !summed)) add_one_by_one(first, odd, gated, summed);
+    if (any_in_warp((special | gated) != 0 || !summed))
+      add_one_by_one(first, special, gated, summed);
   }
 
   REPDIFF_SHARED void finish() {
@@ -111,8 +111,8 @@ class Scanner {
   }
 
   // Replaces by (0, 0) the pairs that are not ordinary, and returns a bit for each of them.
-  REPDIFF_SHARED unsigned take_out_odd(std::uint32_t first, Pack& a, Pack& b) {
-    unsigned odd = 0;
+  REPDIFF_SHARED unsigned take_out_special(std::uint32_t first, Pack& a, Pack& b) {
+    unsigned special = 0;
     unsigned taken_out = 0;
     REPDIFF_UNROLL
     for (int i = 0; i < kPack; ++i) {
@@ -121,13 +121,13 @@ class Scanner {
       const bool ordinary = std::fabs(x) < power(kGreatestTop) &&
                             std::fabs(y) < power(kGreatestTop) && tiny_word(x, y) >= least_word_;
       if (ordinary && first + i < launch_.count) continue;
-      odd |= 1U << i;
+      special |= 1U << i;
       ++taken_out;
       a.elements[i] = b.elements[i] = 0;
     }
     // The zeros will be counted in the histogram like any pair.
     sink_.count(0, 0U - taken_out);
-    return odd;
+    return special;
   }
 
   REPDIFF_SHARED void raise_windows(const Pack& a, const Pack& b) {
@@ -191,7 +191,7 @@ class Scanner {
     return gated;
   }
 
-  // Adds the whole pack, or nothing if a term leaves a rest.
+  // Adds the whole pack, or nothing if a term leaves a remainder.
   REPDIFF_SHARED bool sum_ordinary(const Pack& a, const Pack& b) {
     Window::Partial diffs = diffs_.begin();
     Window::Partial squared_diffs = squared_diffs_.begin();
@@ -201,9 +201,9 @@ class Scanner {
     for (int i = 0; i < kPack; ++i) {
       const double x = Source::value(a.elements[i]);
       const double y = Source::value(b.elements[i]);
-      rest |= diffs.take_leaves_rest(x - y);
-      rest |= squared_diffs.take_leaves_rest((x - y) * (x - y));
-      rest |= squared_sums.take_leaves_rest((x + y) * (x + y));
+      rest |= diffs.take_leaves_remainder(x - y);
+      rest |= squared_diffs.take_leaves_remainder((x - y) * (x - y));
+      rest |= squared_sums.take_leaves_remainder((x + y) * (x + y));
     }
     if (rest) return false;
     diffs_.keep(diffs);
@@ -213,28 +213,28 @@ class Scanner {
   }
 
   // Pairs are read again, since a register cannot be indexed.
-  REPDIFF_SHARED void add_one_by_one(std::uint32_t first, unsigned odd, unsigned gated,
+  REPDIFF_SHARED void add_one_by_one(std::uint32_t first, unsigned special, unsigned gated,
                                      bool summed) {
     const Pairing& pairing = launch_.pairing;
-    for (unsigned left = summed ? odd | gated : (1U << kPack) - 1; any_in_warp(left != 0);
+    for (unsigned left = summed ? special | gated : (1U << kPack) - 1; any_in_warp(left != 0);
          left &= left - 1) {
       const unsigned bit = left & (0U - left);
       const std::uint32_t index = first + bit_width(bit) - 1;
       if (bit == 0 || index >= launch_.count) continue;
-      if ((odd & bit) != 0) {
+      if ((special & bit) != 0) {
         tally_pair(sink_, config_, Source::decoded(pairing.a, launch_.a, index),
                    Source::decoded(pairing.b, launch_.b, index), index);
         continue;
       }
       const auto a = Source::element_at(pairing.a, launch_.a, index);
       const auto b = Source::element_at(pairing.b, launch_.b, index);
-      const Gap gap = ordinary_gap(Source::value(a), Source::value(b),
-                                   Source::distance_of(config_.distance_unit, a, b));
-      if ((gated & bit) != 0) tally_records(sink_, config_, gap, index);
+      const MeasuredPair pair = measure_ordinary_pair(
+          Source::value(a), Source::value(b), Source::distance_of(config_.distance_unit, a, b));
+      if ((gated & bit) != 0) tally_records(sink_, config_, pair, index);
       if (summed) continue;
-      diffs_.add_alone(sink_, kDiffs, gap.d.value);
-      squared_diffs_.add_alone(sink_, kSquaredDiffs, gap.d.value * gap.d.value);
-      squared_sums_.add_alone(sink_, kSquaredSums, gap.s.value * gap.s.value);
+      diffs_.add_alone(sink_, kDiffs, pair.d.value);
+      squared_diffs_.add_alone(sink_, kSquaredDiffs, pair.d.value * pair.d.value);
+      squared_sums_.add_alone(sink_, kSquaredSums, pair.s.value * pair.s.value);
     }
     // The whole warp is here anyway, so all may as well learn the latest records.
     gates_.tighten(config_, sink_.memory, sink_.thread);

@@ -32,7 +32,7 @@ struct PlainSource {
 #endif
   }
 
-  // Zeros past the end. Returns whether any pair's bits are unlike.
+  // Zeros past the end. Returns whether any pair's bits differ.
   REPDIFF_SHARED static bool load(const Launch& launch, std::uint32_t first, Pack& a, Pack& b) {
     const Element* all_a = static_cast<const Element*>(launch.a) + first;
     const Element* all_b = static_cast<const Element*>(launch.b) + first;
@@ -75,10 +75,9 @@ struct PlainSource {
   }
 
   // A float's rank is its bit pattern without the sign.
-  REPDIFF_SHARED static Distance distance_of(const DistanceUnit& /*distance_unit*/, Element a,
-                                             Element b) {
+  REPDIFF_SHARED static Distance distance_of(const DistanceUnit& /*unit*/, Element a, Element b) {
     constexpr Distance kSign = Distance{1} << (8 * sizeof(Element) - 1);
-    // Like signs cancel in the difference, and one sign is left in the sum of unlike ones.
+    // Equal sign bits cancel in the difference, and one is left in the sum of opposite ones.
     const bool opposite = static_cast<std::make_signed_t<Element>>(a ^ b) < 0;
     return opposite ? rank_distance<Distance>(a, b, true) - kSign
                     : rank_distance<Distance>(a, b, false);
@@ -129,9 +128,8 @@ struct EncodedSource {
     return decoded(encoding, elements, index).value;
   }
 
-  REPDIFF_SHARED static Distance distance_of(const DistanceUnit& distance_unit, Element a,
-                                             Element b) {
-    return distance(distance_unit, a, b);
+  REPDIFF_SHARED static Distance distance_of(const DistanceUnit& unit, Element a, Element b) {
+    return distance(unit, a, b);
   }
 };
 

@@ -1,5 +1,5 @@
-// What a GPU launch leaves behind, and the integer atomics that fill it. Integer addition and
-// maximum give the same result in any order, which floating-point atomics would not.
+// The results of a GPU launch, and the integer atomics that fill it. Integer addition and maximum
+// give the same result in any order, which floating-point atomics would not.
 #pragma once
 
 #include <cstddef>

@@ -19,8 +19,8 @@ class Window {
     // Returns what the window does not cover of the term.
     REPDIFF_SHARED double take(double term) { return split_off(lower, split_off(upper, term)); }
 
-    // The same, one operation sooner, where it is enough to know whether there is a rest.
-    REPDIFF_SHARED bool take_leaves_rest(double term) {
+    // The same, one operation sooner, where it is enough to know whether there is a remainder.
+    REPDIFF_SHARED bool take_leaves_remainder(double term) {
       const double remainder = split_off(upper, term);
       const double before = lower;
       lower += remainder;

@@ -45,7 +45,7 @@ constexpr T kInfinity = std::numeric_limits<T>::infinity();
 
 // The stored elements that follow a block. Fetching them while it is worked on hides the wait for
 // memory. They may lie past the end of the array, which a prefetch does not mind.
-struct Following {
+struct Prefetcher {
   const std::byte* elements = nullptr;
   std::size_t element_size = 0;
 
@@ -58,7 +58,7 @@ class Origins {
   static_assert(kLanes<T> <= 16);
 
  public:
-  // Of this vector, these lanes were kept, from index `first` on.
+  // Notes which lanes of a vector were kept, and that they were moved to index `first`.
   HWY_INLINE void note(std::size_t vector, std::size_t first, std::uint64_t lanes) {
     vectors_[vector] = static_cast<std::uint32_t>(first << 16 | lanes);
   }
@@ -90,8 +90,8 @@ struct Block {
   std::size_t padded;
   std::size_t valid;
   std::uint64_t first_position;
-  Following after_a;
-  Following after_b;
+  Prefetcher after_a;
+  Prefetcher after_b;
   const Origins<T>* origins = nullptr;
 
   std::uint64_t position(std::size_t i) const {
@@ -103,7 +103,7 @@ HWY_INLINE const void* advanced(const void* elements, DType type, std::size_t co
   return static_cast<const std::byte*>(elements) + count * size_of(type);
 }
 
-// Spaces out the tries of a shortcut that keeps failing.
+// Tries a shortcut less and less often while it keeps failing.
 class Backoff {
  public:
   bool is_due() { return wait_ == 0 || --wait_ == 0; }

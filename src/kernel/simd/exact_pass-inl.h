@@ -1,5 +1,5 @@
-// What needs each relative difference: its maximum, the limits and the screen. Most blocks skip
-// this, since the survey shows that none of their pairs can matter.
+// The exact pass: all that needs each relative difference, which is its maximum, the Limits and the
+// Threshold. Most blocks skip it, since the first pass shows that none of their pairs can matter.
 
 #include "kernel/scalar.h"
 
@@ -7,9 +7,9 @@ HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
 
 template <class T>
-HWY_NOINLINE void examine_few(Summary& summary, const KernelConfig& config, const Block<T>& block,
-                              const BitsOf<T>* distances, double threshold,
-                              std::size_t candidates) {
+HWY_NOINLINE void exact_pass_few(Summary& summary, const KernelConfig& config,
+                                 const Block<T>& block, const BitsOf<T>* distances,
+                                 double threshold, std::size_t candidates) {
   const RelativeGate<T> gate(threshold);
   for (std::size_t first = 0; first < block.padded && candidates > 0; first += kPadding) {
     std::uint64_t chosen = 0;
@@ -25,12 +25,12 @@ HWY_NOINLINE void examine_few(Summary& summary, const KernelConfig& config, cons
   }
 }
 
-// `diffs` holds |d| for the suspects, from `least` to `greatest`, and 0 for the other pairs.
+// `diffs` holds |d|, from `least` to `greatest`, for the pairs over the limit, and 0 for the rest.
 template <class T>
 HWY_NOINLINE void count_over_limit(ExponentCounts& over_limit, T unit, const T* diffs,
                                    std::size_t padded, T least, T greatest) {
   using Bits = BitsOf<T>;
-  // Bucket k stands for the excusing exponent `below` + k, and bucket 0 for no suspect.
+  // Bucket k stands for the excusing exponent `below` + k, and bucket 0 for the other pairs.
   const int below = excusing_exponent(unit, {least, 0}) - 1;
   const int buckets = excusing_exponent(unit, {greatest, 0}) - below;
   const Bits origin = bits_as<Bits>(unit) + (static_cast<Bits>(below - 1) << kMantissa<T>)+1;
@@ -65,18 +65,18 @@ HWY_NOINLINE void count_over_limit(ExponentCounts& over_limit, T unit, const T* 
   for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += counts[0][k + 1] + counts[1][k + 1];
 }
 
-// Counts the suspects without widening or dividing. False, with nothing counted, if a pair may set
-// a record, or is so near a boundary that rounding could put it on the wrong side.
+// Counts the pairs over the limit without widening or dividing. False, with nothing counted, if a
+// pair may set a record, or is so near a boundary that rounding could put it on the wrong side.
 template <class T>
-HWY_NOINLINE bool screen_roughly(Summary& summary, const Threshold& threshold,
-                                 const Block<T> block) {
+HWY_NOINLINE bool count_over_limit_roughly(Summary& summary, const Threshold& threshold,
+                                           const Block<T> block) {
   using Bits = BitsOf<T>;
   const RelativeGate<T> may_be_record(summary.argmaxes[kGreatestRelative].magnitude());
   const RelativeGate<T> may_be_over_limit(threshold.rtol);
   const RelativeGate<T> is_surely_over_limit(threshold.rtol * (1 + 0x1p-19));
   const auto unit = static_cast<T>(threshold.unit);
   BlockArray<T> diffs;
-  auto doubts = hn::MaskFromVec(splat(T{0}));
+  auto uncertain = hn::MaskFromVec(splat(T{0}));
   auto greatest = splat(T{0});
   auto least = splat(kInfinity<T>);
 #pragma GCC unroll 2
@@ -87,20 +87,20 @@ HWY_NOINLINE bool screen_roughly(Summary& summary, const Threshold& threshold,
     hn::Store(diff, Tag<T>(), &diffs[i]);
     greatest = hn::Max(greatest, diff);
     least = hn::Min(least, hn::Or(diff, hn::IfThenZeroElse(is_over, splat(kInfinity<T>))));
-    doubts =
-        hn::Or(doubts, hn::Or(may_be_record(pair.abs_diff, pair.large),
+    uncertain = hn::Or(uncertain,
+                       hn::Or(may_be_record(pair.abs_diff, pair.large),
                               hn::Xor(is_over, is_surely_over_limit(pair.abs_diff, pair.large))));
     if constexpr (sizeof(T) == 4) {
       // Rounding keeps the order of |d| and unit * 2^k, unless it makes them equal.
       const auto mantissas =
           hn::ShiftLeft<32 - kMantissa<T>>(hn::Xor(bits_of(diff), bits_of(splat(unit))));
-      doubts = hn::Or(doubts, hn::RebindMask(Tag<T>(), hn::Eq(mantissas, splat(Bits{0}))));
+      uncertain = hn::Or(uncertain, hn::RebindMask(Tag<T>(), hn::Eq(mantissas, splat(Bits{0}))));
     }
   }
   const T most = greatest_lane(greatest);
   const T fewest = least_lane(least);
   const auto record = static_cast<T>(summary.argmaxes[kGreatestOverLimit].magnitude());
-  if (!hn::AllFalse(Tag<T>(), doubts) || most >= record ||
+  if (!hn::AllFalse(Tag<T>(), uncertain) || most >= record ||
       fewest < 8 * std::numeric_limits<T>::min())
     return false;
   if (most > 0)
@@ -108,7 +108,7 @@ HWY_NOINLINE bool screen_roughly(Summary& summary, const Threshold& threshold,
   return true;
 }
 
-// is_beyond and is_suspect of element.h, for pairs that are not flushed.
+// is_beyond and is_over_limit of element.h, for pairs that are not flushed.
 template <class T>
 class ExactPass {
  public:
@@ -160,11 +160,12 @@ class ExactPass {
 };
 
 template <class T>
-HWY_NOINLINE void examine_all(Summary& summary, const KernelConfig& config, const Block<T>& block,
-                              const BitsOf<T>* distances, bool may_be_beyond) {
+HWY_NOINLINE void exact_pass_all(Summary& summary, const KernelConfig& config,
+                                 const Block<T>& block, const BitsOf<T>* distances,
+                                 bool may_be_beyond) {
   const Tag<double> d;
   const ExactPass<T> exact_pass(config, block, distances);
-  const bool screened = config.threshold.on;
+  const bool has_threshold = config.threshold.on;
   const std::size_t padded = block.padded;
   BlockArray<double> over_limit_diffs;
   std::size_t beyond = 0;
@@ -176,7 +177,7 @@ HWY_NOINLINE void examine_all(Summary& summary, const KernelConfig& config, cons
   for (std::size_t i = 0; i < padded; i += kLanes<double>) {
     const auto m = exact_pass.measure(i);
     greatest_relative = hn::Max(greatest_relative, m.relative);
-    if (screened) {
+    if (has_threshold) {
       const auto chosen = exact_pass.is_over(m);
       const auto diff = hn::IfThenElseZero(chosen, m.abs_diff);
       hn::Store(diff, d, &over_limit_diffs[i]);
@@ -214,24 +215,24 @@ HWY_NOINLINE void examine_all(Summary& summary, const KernelConfig& config, cons
   }
 }
 
-// `threshold` is the one that the survey was given.
+// `threshold` is the one that the first pass was given.
 template <class T>
-void examine(Summary& summary, const KernelConfig& config, const Block<T>& block,
-             const BitsOf<T>* distances, const FirstPass& first_pass, double threshold,
-             double max_abs_diff, Backoff& screenings) {
+void run_exact_pass(Summary& summary, const KernelConfig& config, const Block<T>& block,
+                    const BitsOf<T>* distances, const FirstPass& first_pass, double threshold,
+                    double max_abs_diff, Backoff& rough_tries) {
   const Limits& limits = config.limits;
   const bool may_be_beyond =
       limits.on && max_abs_diff > limits.atol && first_pass.max_distance >= limits.least_distance;
   const bool many = first_pass.candidates > block.padded / 32;
-  if (many && threshold > 0 && config.threshold.on && !may_be_beyond && screenings.is_due()) {
-    const bool enough = screen_roughly(summary, config.threshold, block);
-    screenings.record(enough);
+  if (many && threshold > 0 && config.threshold.on && !may_be_beyond && rough_tries.is_due()) {
+    const bool enough = count_over_limit_roughly(summary, config.threshold, block);
+    rough_tries.record(enough);
     if (enough) return;
   }
   if (many || (may_be_beyond && limits.rtol == 0)) {
-    examine_all(summary, config, block, distances, may_be_beyond);
+    exact_pass_all(summary, config, block, distances, may_be_beyond);
   } else if (first_pass.candidates > 0) {
-    examine_few(summary, config, block, distances, threshold, first_pass.candidates);
+    exact_pass_few(summary, config, block, distances, threshold, first_pass.candidates);
   }
 }
 

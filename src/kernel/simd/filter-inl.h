@@ -45,7 +45,7 @@ HWY_INLINE Mask<T> is_extreme_pair(Vec<T> a, Vec<T> b, Vec<T> least_significant)
 // Moves the chosen lanes to the front. For up to eight lanes, the Compress of Highway 1.0.3 copies
 // a whole table at each call.
 template <class T>
-HWY_INLINE std::array<Vec<T>, 2> squeeze(Mask<T> chosen, std::uint64_t lanes, Vec<T> a, Vec<T> b) {
+HWY_INLINE std::array<Vec<T>, 2> compress(Mask<T> chosen, std::uint64_t lanes, Vec<T> a, Vec<T> b) {
   constexpr std::size_t kWords = kLanes<float>;
   if constexpr (8 < kLanes<T>) {
     return {hn::Compress(a, chosen), hn::Compress(b, chosen)};
@@ -66,9 +66,9 @@ HWY_INLINE std::array<Vec<T>, 2> squeeze(Mask<T> chosen, std::uint64_t lanes, Ve
   }
 }
 
-// Holds what is left of a block, moved together so that the later stages have less to do.
+// Holds the pairs that are kept of a block, compacted so that the later stages have less to do.
 template <class T>
-class Sieve {
+class Compactor {
  public:
   // keep(i, a, b) must hold for the padding.
   template <class Keep>
@@ -80,7 +80,7 @@ class Sieve {
       const auto b = load(block.b + i);
       const auto chosen = keep(i, a, b);
       const std::uint64_t lanes = lanes_of<T>(chosen);
-      const auto [kept_a, kept_b] = squeeze<T>(chosen, lanes, a, b);
+      const auto [kept_a, kept_b] = compress<T>(chosen, lanes, a, b);
       hn::StoreU(kept_a, Tag<T>(), &a_[kept]);
       hn::StoreU(kept_b, Tag<T>(), &b_[kept]);
       origins_.note(i / kLanes<T>, kept, lanes);
@@ -108,12 +108,12 @@ class Sieve {
 // Takes out the pairs that are not finite, and counts them.
 template <class T>
 HWY_NOINLINE Block<T> filter_non_finite(Summary& summary, const Block<T>& block, bool masks_occur,
-                                        Sieve<T>& sieve) {
+                                        Compactor<T>& compactor) {
   const Tag<T> d;
   const std::size_t padded = block.padded;
   // Masked on both sides or, where there are no masks, NaN on both.
   auto alike = splat(BitsOf<T>{0});
-  const Block<T> finite = sieve.keep_if(block, [&](std::size_t, Vec<T> a, Vec<T> b) HWY_ATTR {
+  const Block<T> finite = compactor.keep_if(block, [&](std::size_t, Vec<T> a, Vec<T> b) HWY_ATTR {
     const auto both = masks_occur ? is_mask_pattern<T>(hn::And(a, b)) : is_nan_pair<T>(a, b);
     alike = hn::Sub(alike, bits_of(hn::VecFromMask(d, both)));
     return is_finite_pair<T>(a, b);
@@ -149,9 +149,9 @@ HWY_NOINLINE Block<T> filter_non_finite(Summary& summary, const Block<T>& block,
 // Takes out the extreme pairs, and hands them to the scalar path.
 template <class T>
 HWY_NOINLINE Block<T> filter_extreme(Summary& summary, const KernelConfig& config,
-                                     const Block<T>& block, Sieve<T>& sieve) {
+                                     const Block<T>& block, Compactor<T>& compactor) {
   const auto least = splat(least_significant<T>(config));
-  return sieve.keep_if(block, [&](std::size_t first, Vec<T> a, Vec<T> b) HWY_ATTR {
+  return compactor.keep_if(block, [&](std::size_t first, Vec<T> a, Vec<T> b) HWY_ATTR {
     const auto extreme = is_extreme_pair<T>(a, b, least);
     for_each_bit(lanes_of<T>(extreme), first, [&](std::size_t i) {
       scalar::add_finite(summary, config, block.a[i], block.b[i], block.position(i));

@@ -39,14 +39,14 @@ class ExponentRange {
   Vec<std::uint32_t> bottom_;
 };
 
-struct Bounds {
+struct ExponentBounds {
   int top = 0;
   int bottom = 0;
 };
 
 // Whether all is finite, and neither too large nor too small to be squared and split.
 template <class T>
-bool is_ordinary(Bounds bounds) {
+bool is_ordinary(ExponentBounds bounds) {
   return bounds.top <= std::min(kBias<T> + 1, kGreatestOrdinary) && bounds.bottom >= kLeastOrdinary;
 }
 
@@ -58,8 +58,8 @@ struct Extremes {
 };
 
 struct FirstPass {
-  Bounds values{};
-  Bounds diffs{};
+  ExponentBounds values{};
+  ExponentBounds diffs{};
   // All values are multiples of 2^this, where their encoding says more than `values` does.
   int grid = kUnknownBottom;
   bool opposite_signs = false;
@@ -72,7 +72,7 @@ struct FirstPass {
 };
 
 template <class T>
-HWY_NOINLINE Bounds bounds_of(const T* values, std::size_t padded) {
+HWY_NOINLINE ExponentBounds exponent_bounds(const T* values, std::size_t padded) {
   ExponentRange<T> range;
   for (std::size_t i = 0; i < padded; i += 2 * kLanes<T>) {
     for (const std::size_t at : {i, i + kLanes<T>}) {
@@ -112,7 +112,7 @@ struct PairView {
   Vec<T> abs_a, abs_b, large, small, signs, abs_diff;
 };
 
-// The three kinds of Ruler, as `distance` in element.h defines them.
+// The kinds of DistanceUnit, as `distance` in element.h defines them.
 
 template <class T>
 struct OwnUlps {
@@ -184,13 +184,13 @@ HWY_INLINE auto with_distance_unit(const DistanceUnit& distance_unit, Use use) {
   return use(NarrowerUlps<T>(distance_unit.type));
 }
 
-// What both surveys count.
+// The counts that both kinds of first pass make.
 template <class T>
-class Census {
+class PairCounts {
  public:
   using Bits = BitsOf<T>;
 
-  Census(double threshold, Bits* distances)
+  PairCounts(double threshold, Bits* distances)
       : gate_(threshold), exponents_(splat(Bits{0})), farthest_(splat(0U)), distances_(distances) {}
 
   HWY_INLINE void add(std::size_t i, Mask<T> same, Vec<T> large, Vec<T> abs_diff,
@@ -236,7 +236,7 @@ HWY_NOINLINE FirstPass first_pass_with(const Measure measure, const Block<T> blo
                                        double threshold, BitsOf<T>* distances) {
   constexpr bool kKnowsDiffs = kFindsBottom && sizeof(T) == 8;
   const Tag<T> d;
-  Census<T> census(threshold, distances);
+  PairCounts<T> counts(threshold, distances);
   ExponentRange<T> values;
   ExponentRange<T> diffs;
   auto signs = hn::Zero(d);
@@ -257,10 +257,10 @@ HWY_NOINLINE FirstPass first_pass_with(const Measure measure, const Block<T> blo
       values.include_least(pair.abs_a);
       values.include_least(pair.abs_b);
     }
-    census.add(i, hn::Eq(a, b), pair.large, pair.abs_diff, measure(pair));
+    counts.add(i, hn::Eq(a, b), pair.large, pair.abs_diff, measure(pair));
   }
 
-  FirstPass first_pass = census.finish(block.padded);
+  FirstPass first_pass = counts.finish(block.padded);
   first_pass.diffs = {diffs.top(), kKnowsDiffs ? diffs.bottom() : kUnknownBottom};
   // Max may drop a NaN, but subtraction never does.
   first_pass.values = {first_pass.diffs.top > kBias<T> + 1 ? first_pass.diffs.top : values.top(),
@@ -270,12 +270,13 @@ HWY_NOINLINE FirstPass first_pass_with(const Measure measure, const Block<T> blo
   return first_pass;
 }
 
-// A shorter way for the usual case, in T's own ULPs. Nothing if the pairs are not all near.
+// A faster first pass for the usual case, in T's own ULPs. Returns nothing if the pairs are not all
+// near.
 template <class T>
 HWY_NOINLINE std::optional<FirstPass> first_pass_near(const Block<T> block, double threshold,
                                                       BitsOf<T>* distances) {
   using Signed = std::make_signed_t<BitsOf<T>>;
-  Census<T> census(threshold, distances);
+  PairCounts<T> counts(threshold, distances);
   ExponentRange<T> values;
   auto least = splat(kInfinity<T>);
   auto greatest = splat(-kInfinity<T>);
@@ -293,12 +294,12 @@ HWY_NOINLINE std::optional<FirstPass> first_pass_near(const Block<T> block, doub
     values.include_least(large);
     least = hn::Min(least, diff);
     greatest = hn::Max(greatest, diff);
-    census.add(i, hn::RebindMask(Tag<T>(), hn::Eq(bits_of(a), bits_of(b))), large, hn::Abs(diff),
+    counts.add(i, hn::RebindMask(Tag<T>(), hn::Eq(bits_of(a), bits_of(b))), large, hn::Abs(diff),
                bits_of(hn::Abs(hn::Sub(as<Signed>(a), as<Signed>(b)))));
   }
 
-  FirstPass first_pass = census.finish(block.padded);
-  // Unlike signs put the bit patterns far apart as well.
+  FirstPass first_pass = counts.finish(block.padded);
+  // Opposite signs put the bit patterns far apart as well.
   if (first_pass.max_distance >> (kMantissa<T> - 2) != 0 || values.top() > kBias<T>)
     return std::nullopt;
   first_pass.values = {values.top(), values.bottom() - 1};

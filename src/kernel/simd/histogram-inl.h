@@ -52,7 +52,7 @@ HWY_INLINE std::size_t count_buckets(const std::int8_t* bytes, std::size_t padde
     const auto limit = [&](int k) HWY_ATTR {
       return splat(static_cast<std::int8_t>(least_of(std::max(top - k, 1)) - 1));
     };
-    // Each is given, since GCC cannot default-construct an array of NEON vectors.
+    // Every element is written out, since GCC cannot default-construct an array of NEON vectors.
     const std::array<Vec<std::int8_t>, kAtOnce> below = {limit(0), limit(1), limit(2), limit(3)};
     std::array<Vec<std::int8_t>, kAtOnce> counts = {hn::Zero(d), hn::Zero(d), hn::Zero(d),
                                                     hn::Zero(d)};

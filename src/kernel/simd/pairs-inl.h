@@ -1,4 +1,5 @@
-// Takes pairs block by block through the stages: decode, sift, survey, sums, histogram, examine.
+// Takes blocks of pairs through the stages: decode, filter, first pass, sums, exact pass,
+// histogram.
 
 HWY_BEFORE_NAMESPACE();
 namespace repdiff::simd::HWY_NAMESPACE {
@@ -22,8 +23,8 @@ class PairKernel {
                          hwy::RoundUpTo(count, kPadding),
                          count,
                          first_position,
-                         following(a, pairing_.a.type, count),
-                         following(b, pairing_.b.type, count)};
+                         prefetcher_after(a, pairing_.a.type, count),
+                         prefetcher_after(b, pairing_.b.type, count)};
     if (block.a == nullptr || block.b == nullptr) {
       scalar::add_elements(summary_, pairing_, a, b, count, first_position);
     } else {
@@ -34,7 +35,7 @@ class PairKernel {
  private:
   static bool has_masks(const Encoding& e) { return e.missing_count > 0 || e.nan_is_missing; }
 
-  static Following following(const void* elements, DType type, std::size_t count) {
+  static Prefetcher prefetcher_after(const void* elements, DType type, std::size_t count) {
     return {static_cast<const std::byte*>(advanced(elements, type, count)), size_of(type)};
   }
 
@@ -44,30 +45,30 @@ class PairKernel {
     const double threshold =
         relative_threshold(config_, summary_.argmaxes[kGreatestRelative].magnitude());
     Block<T> block = whole;
-    const auto take_first_pass = [&]() HWY_ATTR {
-      return equal ? FirstPass{.values = bounds_of(block.a, block.padded)}
+    const auto run_first_pass = [&]() HWY_ATTR {
+      return equal ? FirstPass{.values = exponent_bounds(block.a, block.padded)}
                    : first_pass_pairs(block, threshold);
     };
 
     FirstPass first_pass;
-    if (!filter_first_) first_pass = take_first_pass();
+    if (!filter_first_) first_pass = run_first_pass();
     if (filter_first_ || needs_filtering(first_pass)) {
       block = filter_non_finite(summary_, whole, masks_occur_, finite_);
       // Masks come in patches, so the next block is likely to be like this one.
       filter_first_ = block.valid < whole.valid;
       if (block.valid == 0) return;
-      first_pass = take_first_pass();
+      first_pass = run_first_pass();
       if (needs_filtering(first_pass)) {
         block = filter_extreme(summary_, config_, block, ordinary_);
         if (block.valid == 0) return;
-        first_pass = take_first_pass();
+        first_pass = run_first_pass();
       }
     }
     if (config_.distance_unit.step > 0 && first_pass.differing > 0 &&
         power_of_two(first_pass.diffs.top) / config_.distance_unit.step >= Steps<T>::kMaxSteps) {
       add_one_by_one(block);
     } else {
-      add_first_pass(block, first_pass, threshold);
+      add_ordinary(block, first_pass, threshold);
     }
   }
 
@@ -93,7 +94,7 @@ class PairKernel {
       scalar::add_finite(summary_, config_, block.a[i], block.b[i], block.position(i));
   }
 
-  void add_first_pass(const Block<T>& block, const FirstPass& first_pass, double threshold) {
+  void add_ordinary(const Block<T>& block, const FirstPass& first_pass, double threshold) {
     summary_.compared += block.valid;
     summary_.differing += first_pass.differing;
     if (config_.threshold.on) {
@@ -107,8 +108,8 @@ class PairKernel {
                         [&](std::size_t i) HWY_ATTR {
                           return hn::Eq(hn::Abs(diffs_at(block, i)), splat(max_abs_diff));
                         });
-    examine(summary_, config_, block, distances_.data(), first_pass, threshold, max_abs_diff,
-            screenings_);
+    run_exact_pass(summary_, config_, block, distances_.data(), first_pass, threshold, max_abs_diff,
+                   rough_tries_);
     add_histograms(block, first_pass);
     if (config_.tracks_tail && summary_.whole) summary_.whole = is_whole(block);
     if (config_.tracks_range) add_range(block);
@@ -179,15 +180,15 @@ class PairKernel {
 
   BlockArray<T> decoded_a_;
   BlockArray<T> decoded_b_;
-  Sieve<T> finite_;
-  Sieve<T> ordinary_;
+  Compactor<T> finite_;
+  Compactor<T> ordinary_;
   BlockArray<BitsOf<T>> distances_;
   Summary& summary_;
   const Pairing& pairing_;
   const KernelConfig& config_;
   bool masks_occur_;
   Backoff near_tries_;
-  Backoff screenings_;
+  Backoff rough_tries_;
   bool filter_first_ = false;
   int least_significant_exponent_;
   std::optional<int> grid_;

@@ -21,7 +21,7 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
 // As scalar::add_values.
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared);
 
-// Those that this CPU can run, best first; "scalar" is last.
+// The targets that this CPU can run, best first; "scalar" is last.
 std::vector<std::string> targets();
 
 // For the whole process, while no kernel is running. False if `name` is not among targets().

@@ -151,20 +151,21 @@ HWY_NOINLINE void add_terms(ExactSum& sum, TermRange range, std::size_t padded, 
 
 // Every value within `bounds`, and so every sum and difference of them, is a multiple of 2^this.
 template <class T>
-int quantum(Bounds bounds) {
+int quantum(ExponentBounds bounds) {
   return std::max(bounds.bottom, 1 - kBias<T>) - kMantissa<T>;
 }
 
 // The rounded squares of values, or sums of like sign, that are at most 2^top.
 template <class T>
-TermRange squares_range(Bounds bounds, int top) {
+TermRange squares_range(ExponentBounds bounds, int top) {
   const int exact = 2 * quantum<T>(bounds);
   return {2 * top, sizeof(T) == 4 ? exact : 2 * bounds.bottom - 52};
 }
 
 // Adds the squares of the values, doubled if kDoubled.
 template <bool kDoubled, class T>
-HWY_NOINLINE void add_squares(ExactSum& sum, const T* values, std::size_t padded, Bounds bounds) {
+HWY_NOINLINE void add_squares(ExactSum& sum, const T* values, std::size_t padded,
+                              ExponentBounds bounds) {
   if (const TermRange range = squares_range<T>(bounds, bounds.top); range.splits() <= 1) {
     Cascade<1> squares(range);
     for (std::size_t i = 0; i < padded; i += 2 * kLanes<double>) {

@@ -45,7 +45,9 @@ class GuessedSquares {
   }
 
   // A lane's few dozen squares seldom add up to more than this.
-  void guess_from(Bounds values) { top_ = std::max(2 * values.top + 5, 2 * kLeastOrdinary); }
+  void guess_from(ExponentBounds values) {
+    top_ = std::max(2 * values.top + 5, 2 * kLeastOrdinary);
+  }
 
  private:
   struct Chain {
@@ -83,7 +85,8 @@ double add_value_blocks(ExactSum& sum, DType type, const void* elements, std::si
       guesses.record(held);
       if (held) continue;
     }
-    const Bounds bounds = values != nullptr ? bounds_of(values, padded) : Bounds{};
+    const ExponentBounds bounds =
+        values != nullptr ? exponent_bounds(values, padded) : ExponentBounds{};
     if (values == nullptr || !is_ordinary<T>(bounds)) {
       non_finite += scalar::add_values(sum, type, advanced(elements, type, done), size, squared);
     } else if (squared) {

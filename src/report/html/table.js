@@ -1,7 +1,7 @@
 // The table. Rows arrive worst first, and only a page of them is in the document at a time.
 
 const PAGE = 100;
-const { rows, trails, notes = [] } = JSON.parse(byId("data").textContent);
+const { rows, curves, notes = [] } = JSON.parse(byId("data").textContent);
 rows.forEach((row, rank) => {
   row.rank = rank;
   row.title = [row.file, row.name].filter(Boolean).join(": ");
@@ -16,7 +16,7 @@ const numberColumn = (title, field, key = (row) => Math.abs(numberOf(row[field])
 const marginOf = (text) => (text === "untested" ? Infinity : numberOf(text.replace("x", "")));
 
 const columns = [
-  { title: "verdict", field: "standing", kind: "status", key: (row) => row.rank },
+  { title: "verdict", field: "status", kind: "status", key: (row) => row.rank },
   textColumn("file", "file", "name"),
   textColumn("variable", "name", "name"),
   textColumn("type", "type", "faint"),
@@ -35,7 +35,7 @@ const view = {
   column: columns[0],
   descending: false,
   ordered: rows,
-  standings: new Set(),
+  statuses: new Set(),
   limit: PAGE,
   open: new Set(rows.slice(0, 1).filter((row) => row.lines)),
 };
@@ -53,12 +53,12 @@ function sortBy(column) {
 }
 
 function detailOf(row) {
-  const trail = trails[row.trail];
-  const lines = [...(row.lines ?? ["No value differs."]), ...(trail ? [trail.summary] : [])];
+  const curve = curves[row.curve];
+  const lines = [...(row.lines ?? ["No value differs."]), ...(curve ? [curve.summary] : [])];
   const unit = row.type === "packed" ? "steps" : "ULPs";
   const figures = html("div", { class: "figures" },
     row.histogram && histogramChart(row.histogram, unit),
-    trail?.points.length > 1 ? envelopeChart(trail) : row.growth && growthChart(row.growth),
+    curve?.points.length > 1 ? envelopeChart(curve) : row.growth && growthChart(row.growth),
     row.map && mapFigure(row.map));
   const content = [...lines.map((line) => html("p", {}, line)), figures];
   return html("tr", { class: "detail" }, html("td", { colspan: columns.length }, ...content));
@@ -77,7 +77,7 @@ function elementsOf(row) {
     element.setAttribute("aria-expanded", view.open.has(row));
   };
   const element = html("tr", {
-    class: `row ${row.standing}`,
+    class: `row ${row.status}`,
     tabindex: 0,
     "aria-expanded": view.open.has(row),
     onclick: toggle,
@@ -89,7 +89,7 @@ function elementsOf(row) {
 function matchingRows() {
   const words = byId("search").value.toLowerCase().split(" ");
   return view.ordered.filter((row) =>
-    (!view.standings.size || view.standings.has(row.standing)) &&
+    (!view.statuses.size || view.statuses.has(row.status)) &&
     words.every((word) => row.searched.includes(word)));
 }
 
@@ -107,7 +107,7 @@ function showRows() {
     byId("titles").children[i].ariaSort = column === view.column ? direction : null;
   });
   for (const button of byId("standings").children)
-    button.setAttribute("aria-pressed", view.standings.has(button.className));
+    button.setAttribute("aria-pressed", view.statuses.has(button.className));
 }
 
 function showUpTo(limit) {
@@ -118,7 +118,7 @@ function showUpTo(limit) {
 const showFirstPage = () => showUpTo(PAGE);
 
 function reveal(row) {
-  view.standings.clear();
+  view.statuses.clear();
   view.open.add(row);
   // A filter spares listing all the rows before one that is far down.
   byId("search").value = view.ordered.indexOf(row) < PAGE ? "" : row.title;
@@ -131,10 +131,10 @@ function reveal(row) {
 
 function showGallery() {
   const cards = rows.filter((row) => row.map).map((row) =>
-    html("button", { class: row.standing, title: row.title, onclick: () => reveal(row) },
+    html("button", { class: row.status, title: row.title, onclick: () => reveal(row) },
       mapCanvas(row.map),
       html("span", { class: "name" }, row.title),
-      html("span", { class: "faint" }, html("span", { class: "status" }, row.standing),
+      html("span", { class: "faint" }, html("span", { class: "status" }, row.status),
         numberOf(row.map.greatest) > 0 && ` up to ${sizeText(row.map, 0)}`)));
   byId("gallery").replaceChildren(...cards);
   byId("maps").hidden = !cards.length;
@@ -147,14 +147,14 @@ function start() {
     byId("titles").append(html("th", { class: column.kind === "number" ? "number" : "" }, title));
   }
   const counts = new Map();
-  for (const { standing } of rows) counts.set(standing, (counts.get(standing) ?? 0) + 1);
-  for (const [standing, count] of counts) {
+  for (const { status } of rows) counts.set(status, (counts.get(status) ?? 0) + 1);
+  for (const [status, count] of counts) {
     const onclick = () => {
-      if (!view.standings.delete(standing)) view.standings.add(standing);
+      if (!view.statuses.delete(status)) view.statuses.add(status);
       showFirstPage();
     };
     byId("standings").append(
-      html("button", { class: standing, onclick }, `${countText(count)} ${standing}`));
+      html("button", { class: status, onclick }, `${countText(count)} ${status}`));
   }
   byId("search").addEventListener("input", showFirstPage);
   byId("more").addEventListener("click", () => showUpTo(view.limit + 5 * PAGE));

@@ -1,4 +1,4 @@
-// Where a field lies, in terms that other formats share.
+// A field's names, time, level and points, in terms that other formats share.
 #pragma once
 
 #include <memory>

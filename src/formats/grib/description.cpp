@@ -1,4 +1,4 @@
-#include "formats/grib/site.h"
+#include "formats/grib/description.h"
 
 #include <fmt/format.h>
 
@@ -30,18 +30,18 @@ Level level_of(const Identity& identity) {
   return level;
 }
 
-PlaneCoordinates position_of(const Identity& identity, const Identity& spelt_out) {
+PlaneCoordinates coordinates_of(const Identity& identity, const Identity& common) {
   PlaneCoordinates position;
   const auto reference = static_cast<double>(identity.reference_time);
   position.reference_time = reference;
-  if (spelt_out.end) {
-    position.lead_time = static_cast<double>(*spelt_out.end);
+  if (common.end) {
+    position.lead_time = static_cast<double>(*common.end);
     position.valid_time = reference + *position.lead_time;
-    if (spelt_out.start)
-      position.period = {reference + static_cast<double>(*spelt_out.start), *position.valid_time};
+    if (common.start)
+      position.period = {reference + static_cast<double>(*common.start), *position.valid_time};
   }
-  position.statistic = spelt_out.statistic;
-  const auto member = std::ranges::find(identity.details, "member", &Facet::name);
+  position.statistic = common.statistic;
+  const auto member = std::ranges::find(identity.details, "member", &TextKey::name);
   // NCEP's GRIB 1 has a type before the number.
   if (member != identity.details.end())
     position.member = std::strtod(member->text.c_str() + (member->text.find(':') + 1), nullptr);
@@ -77,24 +77,24 @@ std::string numbered_name(const Identity& identity) {
 FieldDescription description_of(const std::shared_ptr<const Source>& source) {
   const Identity identity = identify(HeaderReader(*source->file).read(source->field));
   const Parameter parameter(*source->file, source->field, identity);
-  const Identity spelt_out = parameter.common_identity();
-  FieldDescription site;
-  site.names = {parameter.short_name(), parameter.find("cfVarName"), numbered_name(identity)};
-  std::erase(site.names, "");
-  site.units = parameter.find("units");
-  site.position = position_of(identity, spelt_out);
-  site.implied_level = level_of(spelt_out);
-  site.text = fmt::format("date {}, step {}", identity.date, spelt_out.step);
-  if (spelt_out.end) {
-    site.time_text = time_text(identity.reference_time + *spelt_out.end);
-    site.text += ", valid at " + site.time_text;
+  const Identity common = parameter.common_identity();
+  FieldDescription field;
+  field.names = {parameter.short_name(), parameter.find("cfVarName"), numbered_name(identity)};
+  std::erase(field.names, "");
+  field.units = parameter.find("units");
+  field.position = coordinates_of(identity, common);
+  field.implied_level = level_of(common);
+  field.text = fmt::format("date {}, step {}", identity.date, common.step);
+  if (common.end) {
+    field.time_text = time_text(identity.reference_time + *common.end);
+    field.text += ", valid at " + field.time_text;
   }
-  if (!spelt_out.statistic.empty()) site.text += ", " + spelt_out.statistic;
-  if (site.position.member) site.text += fmt::format(", member {}", *site.position.member);
-  site.points = [source] {
+  if (!common.statistic.empty()) field.text += ", " + common.statistic;
+  if (field.position.member) field.text += fmt::format(", member {}", *field.position.member);
+  field.points = [source] {
     return locate_with_library(*source->file, source->field, element_count(source->shape));
   };
-  return site;
+  return field;
 }
 
 }  // namespace repdiff::grib
