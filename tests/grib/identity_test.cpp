@@ -2,8 +2,11 @@
 #include <cmath>
 #include <set>
 
+#include "formats/grib/framing.h"
+#include "formats/grib/parameter.h"
 #include "grib/encoders.h"
 #include "support/catch.h"
+#include "support/scratch.h"
 
 namespace repdiff::test {
 namespace {
@@ -194,6 +197,41 @@ TEST_CASE("a field that ecCodes converts to the other edition keeps its identity
     CHECK(key_differences(old, converted).empty());
     CHECK(grid_differences(old, converted).empty());
     CHECK(field_of(old).shape == field_of(converted).shape);
+  }
+}
+
+// What the tables, or else ecCodes, say of a message's parameter.
+std::string parameter_text(const std::string& bytes, bool reads_tables) {
+  const Scratch scratch;
+  const InputFile file(scratch.write("test.grib", bytes));
+  std::string text;
+  grib::for_each_field(file, [&](const grib::Field& field) {
+    const grib::Identity identity = grib::identify(grib::HeaderReader(file).read(field));
+    const grib::Parameter parameter(file, field, identity, reads_tables);
+    text = parameter.short_name() + ";" + parameter.find("units");
+    for (const Property& key : parameter.common_keys()) text += ";" + key.text;
+  });
+  return text;
+}
+
+TEST_CASE("asking ecCodes about a parameter gives what reading its tables does") {
+  Message1 message;
+  message.product.set(10, 1, 1).set(11, 2, 0).set(19, 1, 6);
+  const auto text = [&](int number, bool reads_tables) {
+    message.product.set(9, 1, number);
+    return parameter_text(message.bytes(), reads_tables);
+  };
+  CHECK_THAT(text(167, false), mentions("2t (paramId 167);heightAboveGround;2;"));
+  CHECK_THAT(text(228, false), mentions("0h-6h;accum"));
+  if (!grib::concepts_are_readable()) return;
+  for (int number = 1; number < 255; ++number) CHECK(text(number, false) == text(number, true));
+  for (const int centre : {7, 98}) {
+    for (int number = 0; number < 256; ++number) {
+      Message2 newer;
+      newer.identification.set(6, 2, centre);
+      newer.product.set(10, 1, number / 32).set(11, 1, number % 32);
+      CHECK(parameter_text(newer.bytes(), false) == parameter_text(newer.bytes(), true));
+    }
   }
 }
 

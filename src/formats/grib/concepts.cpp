@@ -1,9 +1,9 @@
 #include "formats/grib/concepts.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -12,7 +12,7 @@
 #include "formats/grib/concept_table.h"
 #include "formats/grib/library.h"
 #include "formats/grib/product.h"
-#include "model/error.h"
+#include "formats/io/mapping.h"
 #include "model/text.h"
 
 namespace repdiff::grib {
@@ -27,15 +27,10 @@ std::string definition_path(std::string_view name) {
   return "";
 }
 
-// Mapped for good, since copying these megabytes takes longer than comparing a small file.
+// Mapped, since copying these megabytes takes longer than comparing a small file.
 std::string_view definition_text(std::string_view name) {
   const std::string path = definition_path(name);
-  if (path.empty()) return {};
-  const InputFile file(path);
-  if (file.size() == 0) return {};
-  void* text = ::mmap(nullptr, file.size(), PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
-  if (text == MAP_FAILED) throw Error("cannot read ecCodes' table " + path);
-  return {static_cast<const char*>(text), file.size()};
+  return path.empty() ? std::string_view() : map_whole(InputFile(path));
 }
 
 // "ecmf" for 98.
@@ -72,7 +67,10 @@ const ConceptTable& load(int edition, int centre, std::string_view name, Variant
 }  // namespace
 
 bool concepts_are_readable() {
-  static const bool readable = !definition_path("grib2/shortName.def").empty();
+  // To add a version, list it here and run the tests grib and grib_corpus with it.
+  constexpr std::array kTestedVersions = {2'28'00L, 2'48'00L};
+  static const bool readable = std::ranges::count(kTestedVersions, library_version()) > 0 &&
+                               !definition_path("grib2/shortName.def").empty();
   return readable;
 }
 
@@ -109,27 +107,22 @@ std::string_view look_up(std::string_view table, const Identity& identity) {
   return best;
 }
 
-Keys edition_2_definition(std::string_view param_id, int centre) {
-  Keys keys;
+Edition2Parameter look_up_in_edition_2(std::string_view param_id, int centre) {
+  Identity identity;
+  identity.edition = 2;
+  identity.centre = centre;
   for (const int owner : {centre, kWmo, kEcmwf}) {
     const auto* found = load(2, owner, "paramId", Variant::up_to_33).find(param_id);
     if (found == nullptr) continue;
     all_conditions(found->conditions, [&](std::string_view key, std::int64_t value) {
-      keys.set(key, value);
+      identity.keys.set(key, value);
       return true;
     });
     break;
   }
-  return keys;
-}
-
-std::string_view edition_2_short_name(std::string_view param_id, int centre) {
-  Identity identity;
-  identity.edition = 2;
-  identity.centre = centre;
-  identity.keys = edition_2_definition(param_id, centre);
   identity.keys.set("tablesVersion", 33);
-  return look_up("paramId", identity) == param_id ? look_up("shortName", identity) : "";
+  const bool is_defined = look_up("paramId", identity) == param_id;
+  return {std::string(is_defined ? look_up("shortName", identity) : ""), identity.keys};
 }
 
 }  // namespace repdiff::grib

@@ -8,16 +8,13 @@
 
 namespace repdiff::grib {
 
-// False if the definitions are compiled into ecCodes, so that only it can read them.
+// The tables' layout is private to ecCodes, so this is true only for the versions that the tests
+// have been run with. It is false too if the definitions are compiled into ecCodes.
 bool concepts_are_readable();
 
 // The field's "shortName", "units" or "paramId"; empty if the tables have none. Thread-safe.
 std::string_view look_up(std::string_view table, const Identity& identity);
 
-// The header values that make a GRIB 2 field from this centre the given parameter.
-Keys edition_2_definition(std::string_view param_id, int centre);
-
-// The short name that GRIB 2 gives that parameter; empty if it has none.
-std::string_view edition_2_short_name(std::string_view param_id, int centre);
+Edition2Parameter look_up_in_edition_2(std::string_view param_id, int centre);
 
 }  // namespace repdiff::grib

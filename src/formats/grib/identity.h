@@ -49,6 +49,14 @@ class Keys {
   std::vector<std::pair<std::string_view, std::int64_t>> values_;
 };
 
+// What GRIB 2 makes of one of ecCodes' parameters.
+struct Edition2Parameter {
+  // Empty if it has none.
+  std::string short_name;
+  // The header values that define it.
+  Keys keys;
+};
+
 struct Identity {
   int edition = 0;
   int centre = 0;

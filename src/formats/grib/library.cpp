@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -45,17 +46,25 @@ codes_context* context() {
   return prepared;
 }
 
+std::unique_lock<std::mutex> enter_library() {
+  static std::mutex mutex;
+  first_error.clear();
+  return kLibraryIsThreadSafe ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
+}
+
 class Handle {
  public:
   // There is room for `margin` bytes after the message.
   Handle(const InputFile& file, const Field& field, std::size_t margin = 0)
       : message_(single_field_message(file, field)), size_(message_.size()) {
     message_.resize(size_ + margin);
-    static std::mutex mutex;
-    if (!kLibraryIsThreadSafe) lock_ = std::unique_lock(mutex);
-    first_error.clear();
     handle_.reset(codes_handle_new_from_message(context(), message_.data(), size_));
     if (!handle_) check(CODES_INVALID_MESSAGE);
+  }
+
+  explicit Handle(const char* sample) {
+    handle_.reset(codes_grib_handle_new_from_samples(context(), sample));
+    if (!handle_) check(CODES_FILE_NOT_FOUND);
   }
 
   codes_handle* get() const { return handle_.get(); }
@@ -109,8 +118,8 @@ class Handle {
  private:
   LibraryCall call_;
   std::string message_;
-  std::size_t size_;
-  std::unique_lock<std::mutex> lock_;
+  std::size_t size_ = 0;
+  std::unique_lock<std::mutex> lock_ = enter_library();
   std::unique_ptr<codes_handle, int (*)(codes_handle*)> handle_{nullptr, codes_handle_delete};
 };
 
@@ -202,6 +211,33 @@ Points locate_with_library(const InputFile& file, const Field& field, std::uint6
 std::string ask_library(const InputFile& file, const Field& field, const char* key) {
   return Handle(file, field).text(key);
 }
+
+Edition2Parameter ask_library_in_edition_2(const std::string& param_id, int centre) {
+  // Sets the parameter in a message that has no surface and no statistic, and sees what changes.
+  const Handle handle("GRIB2");
+  const auto set = [&](const char* key, long value) {
+    return codes_set_long(handle.get(), key, value) == CODES_SUCCESS;
+  };
+  if (!set("centre", centre) || !set("productDefinitionTemplateNumber", 8) ||
+      !set("typeOfFirstFixedSurface", 255) || !set("typeOfStatisticalProcessing", 255) ||
+      !set("paramId", std::atol(param_id.c_str())))
+    return {};
+
+  Edition2Parameter parameter;
+  if (handle.text("paramId") == param_id) parameter.short_name = handle.text("shortName");
+  for (const std::string_view key :
+       {"typeOfFirstFixedSurface", "scaleFactorOfFirstFixedSurface",
+        "scaledValueOfFirstFixedSurface", "typeOfSecondFixedSurface",
+        "scaleFactorOfSecondFixedSurface", "scaledValueOfSecondFixedSurface",
+        "typeOfStatisticalProcessing"}) {
+    const auto value = static_cast<std::int64_t>(handle.number(key.data()));
+    if (value != (key.starts_with("type") ? 255 : CODES_MISSING_LONG))
+      parameter.keys.set(key, value);
+  }
+  return parameter;
+}
+
+long library_version() { return codes_get_api_version(); }
 
 std::string_view definition_folders() {
   static const char* const folders = codes_definition_path(context());

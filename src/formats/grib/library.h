@@ -8,6 +8,7 @@
 
 #include "dataset/fields.h"
 #include "formats/grib/field.h"
+#include "formats/grib/identity.h"
 
 namespace repdiff::grib {
 
@@ -24,6 +25,12 @@ Points locate_with_library(const InputFile& file, const Field& field, std::uint6
 
 // A key's value; empty if ecCodes cannot tell.
 std::string ask_library(const InputFile& file, const Field& field, const char* key);
+
+// Of the keys, it has only those of the two surfaces and the statistic.
+Edition2Parameter ask_library_in_edition_2(const std::string& param_id, int centre);
+
+// 22800 for 2.28.0.
+long library_version();
 
 // Separated by colons.
 std::string_view definition_folders();

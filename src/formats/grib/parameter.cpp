@@ -7,7 +7,6 @@
 #include <map>
 #include <mutex>
 
-#include "formats/grib/concepts.h"
 #include "formats/grib/library.h"
 #include "formats/grib/product.h"
 #include "model/text.h"
@@ -65,20 +64,31 @@ void add_implied_keys(const Keys& definition, Identity& identity) {
   identity.statistic = statistic_name(*statistic);
 }
 
+// ecCodes takes long to answer, and most fields of a file repeat a question.
+template <class Ask>
+auto cached(const std::string& question, Ask ask) {
+  static std::mutex mutex;
+  static std::map<std::string, decltype(ask())> answers;
+  const std::lock_guard lock(mutex);
+  const auto known = answers.find(question);
+  return known != answers.end() ? known->second : answers[question] = ask();
+}
+
 }  // namespace
 
 std::string Parameter::find(const char* table) const {
-  if (concepts_are_readable()) return std::string(look_up(table, identity_));
-
-  static std::mutex mutex;
-  static std::map<std::string, std::string> answers;
+  if (reads_tables_) return std::string(look_up(table, identity_));
   std::string question = fmt::format("{} {}", table, identity_.centre);
   for (const auto& [key, value] : identity_.keys.all())
     question += fmt::format(" {}{}", key, value);
-  const std::lock_guard lock(mutex);
-  const auto [answer, is_new] = answers.try_emplace(question);
-  if (is_new) answer->second = ask_library(file_, field_, table);
-  return answer->second == "unknown" || answer->second == "0" ? "" : answer->second;
+  const std::string answer = cached(question, [&] { return ask_library(file_, field_, table); });
+  return answer == "unknown" || answer == "0" ? "" : answer;
+}
+
+Edition2Parameter Parameter::in_edition_2(const std::string& param_id) const {
+  if (reads_tables_) return look_up_in_edition_2(param_id, identity_.centre);
+  return cached(fmt::format("{} {}", param_id, identity_.centre),
+                [&] { return ask_library_in_edition_2(param_id, identity_.centre); });
 }
 
 std::string Parameter::short_name() const {
@@ -103,11 +113,10 @@ Identity Parameter::common_identity() const {
   const std::string param_id = find("paramId");
   if (!param_id.empty()) {
     // Not the field's own short name, which may depend on its edition.
-    const std::string_view name = edition_2_short_name(param_id, common.centre);
+    const auto [name, keys] = in_edition_2(param_id);
     common.parameter =
         name.empty() ? "paramId " + param_id : fmt::format("{} (paramId {})", name, param_id);
-    if (common.edition == 1)
-      add_implied_keys(edition_2_definition(param_id, common.centre), common);
+    if (common.edition == 1) add_implied_keys(keys, common);
   }
   // ECMWF's members are unique by number, and ecCodes makes up these types when it converts.
   std::erase_if(common.details, [&](const TextKey& entry) {

@@ -4,15 +4,18 @@
 #include <string>
 
 #include "dataset/dataset.h"
+#include "formats/grib/concepts.h"
 #include "formats/grib/identity.h"
 
 namespace repdiff::grib {
 
 class Parameter {
  public:
-  // Keeps references to all three.
-  Parameter(const InputFile& file, const Field& field, const Identity& identity)
-      : file_(file), field_(field), identity_(identity) {}
+  // Keeps references to the first three. Unless it `reads_tables`, it asks ecCodes, which is
+  // slower.
+  Parameter(const InputFile& file, const Field& field, const Identity& identity,
+            bool reads_tables = concepts_are_readable())
+      : file_(file), field_(field), identity_(identity), reads_tables_(reads_tables) {}
 
   // "t", or "param0.1.250" if it has none.
   std::string short_name() const;
@@ -25,9 +28,12 @@ class Parameter {
   std::string find(const char* table) const;
 
  private:
+  Edition2Parameter in_edition_2(const std::string& param_id) const;
+
   const InputFile& file_;
   const Field& field_;
   const Identity& identity_;
+  bool reads_tables_;
 };
 
 }  // namespace repdiff::grib

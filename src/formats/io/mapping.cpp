@@ -8,6 +8,8 @@
 #include <array>
 #include <atomic>
 
+#include "model/error.h"
+
 namespace repdiff {
 
 struct MappedRegion {
@@ -35,7 +37,22 @@ bool maps_cheaply(const InputFile& file) {
          system.f_type == OVERLAYFS_SUPER_MAGIC;
 }
 
+// Null on failure.
+void* map_range(const InputFile& file, std::uint64_t offset, std::size_t size, int flags) {
+  void* bytes =
+      ::mmap(nullptr, size, PROT_READ, flags, file.descriptor(), static_cast<off_t>(offset));
+  return bytes == MAP_FAILED ? nullptr : bytes;
+}
+
 }  // namespace
+
+std::string_view map_whole(const InputFile& file) {
+  if (file.size() == 0) return {};
+  // Some FUSE file systems refuse a shared mapping.
+  const void* bytes = map_range(file, 0, file.size(), MAP_PRIVATE);
+  if (bytes == nullptr) throw Error("cannot read " + file.name());
+  return {static_cast<const char*>(bytes), file.size()};
+}
 
 void allow_mapping() { mapping_is_allowed = true; }
 
@@ -76,9 +93,8 @@ const std::byte* MappedWindow::view(std::uint64_t offset, std::size_t count) {
     unmap();
     start_ = offset - offset % kHugePage;
     const std::size_t size = std::min(file_.size(), offset + count + kWindowBytes) - start_;
-    void* bytes = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file_.descriptor(),
-                         static_cast<off_t>(start_));
-    if (bytes == MAP_FAILED) return nullptr;
+    void* bytes = map_range(file_, start_, size, MAP_SHARED);
+    if (bytes == nullptr) return nullptr;
     region_->bytes = static_cast<std::byte*>(bytes);
     region_->size = size;
   }

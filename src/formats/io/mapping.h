@@ -4,17 +4,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "formats/io/input_file.h"
 
 namespace repdiff {
 
-// Nothing is mapped until this is called. A mapped file that shrinks raises SIGBUS, which the
+// No window is mapped until this is called. A mapped file that shrinks raises SIGBUS, which the
 // process must be ready for.
 void allow_mapping();
 
 // The name of the file that is mapped there, or null. Safe in a signal handler.
 const char* file_mapped_at(const void* address);
+
+// All of a file, mapped until the process ends. Only for installed files, which do not shrink.
+// Throws Error.
+std::string_view map_whole(const InputFile& file);
 
 // A few megabytes of a file, which move with the reader.
 class MappedWindow {
