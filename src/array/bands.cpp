@@ -1,10 +1,25 @@
 #include "array/bands.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 #include <string_view>
 
 namespace repdiff {
+namespace {
+
+// Small pages take long to fault in, and to find when they are read at random.
+void prefer_huge_pages([[maybe_unused]] std::span<std::byte> memory) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  const std::size_t skew = -reinterpret_cast<std::uintptr_t>(memory.data()) % kHugePage;
+  if (memory.size() < skew + kHugePage) return;
+  madvise(&memory[skew], (memory.size() - skew) / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
 
 Box next_part(const Box& box, std::uint64_t done, std::uint64_t room) {
   Box part{unravel(done, box.count), box.count};
@@ -25,14 +40,14 @@ void Elements::keep_texts(std::span<std::byte> elements) {
   for (std::size_t at = 0; type_.is_text && at < elements.size(); at += type_.size) {
     const std::string_view kept =
         texts_.emplace_back(load_unaligned<std::string_view>(&elements[at]));
-    std::memcpy(&elements[at], &kept, sizeof kept);
+    std::memcpy(&elements[at], &kept, sizeof(std::string_view));
   }
 }
 
 const std::byte* Elements::read(Cursor& cursor, const Box& box) {
   const std::span<std::byte> all = reset(element_count(box.count));
-  const std::size_t longest =
-      std::clamp<std::size_t>(kBandBytes / type_.size, 1, Cursor::kMaxBlock) * type_.size;
+  const std::size_t longest = type_.band_length() * type_.size;
+  prefer_huge_pages(all);
   cursor.load(box);
   for (std::size_t at = 0; at < all.size(); at += longest) {
     const std::span<std::byte> block = all.subspan(at, std::min(longest, all.size() - at));

@@ -1,6 +1,7 @@
 // For cursors that put another's elements in a new order, one part of a tile at a time.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -19,6 +20,11 @@ constexpr std::uint64_t kBandBytes = std::uint64_t{128} << 10;
 struct ElementType {
   std::size_t size;
   bool is_text = false;
+
+  // How many to read at a time. Strings may be long.
+  std::uint64_t band_length() const {
+    return is_text ? 256 : std::clamp<std::uint64_t>(kBandBytes / size, 1, Cursor::kMaxBlock);
+  }
 };
 
 // The largest box of at most `room` elements, but at least one, that continues `box` in row-major

@@ -35,6 +35,7 @@ inline void gather(const std::byte* from, std::uint64_t step, std::size_t elemen
     return;
   }
   with_element_size(element_size, [=](auto size) {
+#pragma GCC unroll 8
     for (std::size_t i = 0; i < count; ++i) std::memcpy(out + i * size, from + i * step, size);
   });
 }

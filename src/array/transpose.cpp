@@ -15,51 +15,85 @@ namespace {
 constexpr std::uint64_t kSlabBytes = std::uint64_t{32} << 20;
 constexpr std::uint64_t kSquare = 16;
 
-// Strides are in bytes. Columns are dense in the target.
-struct Plane {
-  std::uint64_t rows;
-  std::uint64_t columns;
-  std::uint64_t from_row;
-  std::uint64_t from_column;
-  std::uint64_t to_row;
+// Some columns of a matrix, wherever each starts, and their place in the dense target.
+struct Strip {
+  std::array<const std::byte*, kSquare> from{};
+  std::byte* to = nullptr;
+  std::uint64_t rows = 0;
+  // In bytes.
+  std::uint64_t from_row = 0;
+  std::uint64_t to_row = 0;
 };
 
 // Through a small square, so that each cache line is touched once on either side. Strides are often
 // powers of two, and lines that were left half done would push each other out of the cache.
 template <std::size_t kSize>
-void copy_square(const Plane plane, const std::byte* from, std::byte* to) {
-  std::array<std::array<std::byte, kSquare * kSize>, kSquare> square;
-  for (std::uint64_t column = 0; column < kSquare; ++column) {
-    for (std::uint64_t row = 0; row < kSquare; ++row) {
-      std::memcpy(&square[row][column * kSize], from + column * plane.from_column + row * kSize,
-                  kSize);
-    }
-  }
-  for (std::uint64_t row = 0; row < kSquare; ++row)
-    std::memcpy(to + row * plane.to_row, square[row].data(), kSquare * kSize);
-}
-
-template <class Size>
-void copy_plane(const Plane plane, Size size, const std::byte* from, std::byte* to) {
-  const auto copy_strip = [=](std::uint64_t column, auto width) {
-    std::uint64_t row = 0;
-    const std::byte* source = from + column * plane.from_column;
-    std::byte* target = to + column * size;
-    if constexpr (!std::is_integral_v<Size> && !std::is_integral_v<decltype(width)>) {
-      for (; plane.from_row == size && row + kSquare <= plane.rows; row += kSquare)
-        copy_square<Size::value>(plane, source + row * size, target + row * plane.to_row);
-    }
-    for (; row < plane.rows; ++row) {
-      for (std::uint64_t i = 0; i < width; ++i) {
-        std::memcpy(target + row * plane.to_row + i * size,
-                    source + row * plane.from_row + i * plane.from_column, size);
+void copy_square(const Strip& strip, std::uint64_t first_row) {
+  // Four columns at a time, which compilers interleave in vector registers.
+  constexpr std::size_t kGroup = 4;
+  using Word = std::conditional_t<kSize == 4, std::uint32_t, std::array<std::byte, kSize>>;
+  std::array<std::array<Word, kSquare * kGroup>, kSquare / kGroup> square;
+  for (std::size_t group = 0; group < square.size(); ++group) {
+    for (std::size_t row = 0; row < kSquare; ++row) {
+      for (std::size_t i = 0; i < kGroup; ++i) {
+        square[group][row * kGroup + i] =
+            load_unaligned<Word>(strip.from[group * kGroup + i] + (first_row + row) * kSize);
       }
     }
-  };
-  std::uint64_t column = 0;
-  for (; column + kSquare <= plane.columns; column += kSquare)
-    copy_strip(column, std::integral_constant<std::uint64_t, kSquare>());
-  if (column < plane.columns) copy_strip(column, plane.columns - column);
+  }
+  const std::uint64_t to_row = strip.to_row;
+  std::byte* to = strip.to + first_row * to_row;
+  for (std::size_t row = 0; row < kSquare; ++row) {
+    for (std::size_t group = 0; group < square.size(); ++group)
+      std::memcpy(to + row * to_row + group * kGroup * kSize, &square[group][row * kGroup],
+                  kGroup * kSize);
+  }
+}
+
+template <class Size, class Width>
+void copy_strip(const Strip strip, Size size, Width width) {
+  std::uint64_t row = 0;
+  if constexpr (!std::is_integral_v<Size> && !std::is_integral_v<Width>) {
+    for (; strip.from_row == size && row + kSquare <= strip.rows; row += kSquare)
+      copy_square<Size::value>(strip, row);
+  }
+  for (; row < strip.rows; ++row) {
+    for (std::size_t i = 0; i < width; ++i)
+      std::memcpy(strip.to + row * strip.to_row + i * size, strip.from[i] + row * strip.from_row,
+                  size);
+  }
+}
+
+// `starts` says where in `from` each column starts.
+template <class Size>
+void copy_matrix(Strip strip, Size size, const std::byte* from, RunWalker& starts,
+                 std::uint64_t columns) {
+  // So few rows, such as the components of vectors, would not repay setting up a strip.
+  constexpr std::uint64_t kFewRows = 4;
+  while (columns > 0 && strip.rows <= kFewRows) {
+    const RunWalker::Run run = starts.next(std::min(columns, kSquare * kSquare));
+    for (std::uint64_t row = 0; row < strip.rows; ++row) {
+      gather(from + run.offset + row * strip.from_row, starts.step(), size, run.count,
+             strip.to + row * strip.to_row);
+    }
+    strip.to += run.count * size;
+    columns -= run.count;
+  }
+  while (columns > 0) {
+    const std::size_t width = std::min(columns, kSquare);
+    for (std::size_t filled = 0; filled < width;) {
+      const RunWalker::Run run = starts.next(width - filled);
+      for (std::uint64_t i = 0; i < run.count; ++i)
+        strip.from[filled++] = from + run.offset + i * starts.step();
+    }
+    if (width == kSquare) {
+      copy_strip(strip, size, std::integral_constant<std::size_t, kSquare>());
+    } else {
+      copy_strip(strip, size, width);
+    }
+    strip.to += width * size;
+    columns -= width;
+  }
 }
 
 // Of those longer than 1, the axis whose neighbours lie closest together.
@@ -129,18 +163,20 @@ void transpose(const std::byte* from, Shape shape, Shape strides, std::size_t el
     element_size *= shape.back();
   if (shape.empty()) return gather(from, element_size, element_size, 1, to);
 
-  // The rest is a plane of the fastest axis on either side, for each index along the others.
-  const Shape to_strides = dense_strides(shape, element_size);
-  const std::uint64_t columns = std::exchange(shape.back(), 1);
+  // The rest is a stack of matrices. Their rows go along the source's fastest axis, and their
+  // columns along all axes after that.
   const std::size_t axis = fastest_axis(shape, strides);
-  const Plane plane{std::exchange(shape[axis], 1), columns, strides[axis], strides.back(),
-                    to_strides[axis]};
-  RunWalker sources(Box::whole(shape), strides);
-  RunWalker targets(Box::whole(shape), to_strides);
-  with_element_size(element_size, [&](auto size) {
-    for (std::uint64_t left = element_count(shape); left > 0; --left)
-      copy_plane(plane, size, from + sources.next(1).offset, to + targets.next(1).offset);
-  });
+  const std::uint64_t columns = dense_strides(shape)[axis];
+  Strip strip{.to = to,
+              .rows = std::exchange(shape[axis], 1),
+              .from_row = strides[axis],
+              .to_row = columns * element_size};
+  RunWalker starts(Box::whole(shape), strides);
+  for (std::uint64_t left = element_count(shape); left > 0; left -= columns) {
+    with_element_size(element_size,
+                      [&](auto size) { copy_matrix(strip, size, from, starts, columns); });
+    strip.to += strip.rows * strip.to_row;
+  }
 }
 
 std::unique_ptr<Cursor> open_transposed(std::unique_ptr<Cursor> inner, const Axes& axes,
@@ -150,7 +186,7 @@ std::unique_ptr<Cursor> open_transposed(std::unique_ptr<Cursor> inner, const Axe
 }
 
 Shape long_run_chunk_shape(const Shape& shape, const Shape& strides) {
-  constexpr std::uint64_t kRunBytes = 4096;
+  constexpr std::uint64_t kRunBytes = 8192;
   Shape chunk_shape;
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
     chunk_shape.push_back(std::min(shape[axis], (kRunBytes - 1) / strides[axis] + 1));
