@@ -51,29 +51,29 @@ class Calibrator {
 
   Calibration calibrate() {
     for (const FileSeries& series : file_series_of(files_)) add(series);
-    if (variables_.empty()) return {.complaints = {"no member moves anything but coordinates"}};
+    if (variables_.empty()) return {.errors = {"no member moves anything but coordinates"}};
     if (const auto outliers = find_outliers(tracks_, members_.size()); !outliers.empty())
-      return {.complaints = outlier_texts(outliers)};
+      return {.errors = outlier_texts(outliers)};
 
     const Band band = fit_band(tracks_, std::vector(members_.size(), true));
     result_.members = members_.size();
     result_.threshold = band.threshold;
     for (std::size_t i = 0; i < variables_.size(); ++i)
       learn(variables_[i], band.limits[kMeasures * i], band.limits[kMeasures * i + 1]);
-    const auto is_tested = [](const Lesson& lesson) {
-      return std::ranges::any_of(lesson.steps, &Bounds::tests_growth);
+    const auto is_tested = [](const CalibratedVariable& learnt) {
+      return std::ranges::any_of(learnt.steps, &Bounds::tests_growth);
     };
-    if (std::ranges::none_of(result_.lessons, is_tested)) {
+    if (std::ranges::none_of(result_.variables, is_tested)) {
       return {
-          .complaints = {
+          .errors = {
               "nothing is still tested: wherever the members differ, their spread has grown to the "
               "size of the field; write earlier steps, and give --by to test each on its own"}};
     }
-    const auto is_tested_later = [](const Lesson& lesson) {
-      const std::span<const Bounds> steps = lesson.steps;
+    const auto is_tested_later = [](const CalibratedVariable& learnt) {
+      const std::span<const Bounds> steps = learnt.steps;
       return std::ranges::any_of(steps.subspan(steps.size() > 1 ? 1 : 0), &Bounds::tested);
     };
-    if (std::ranges::none_of(result_.lessons, is_tested_later)) {
+    if (std::ranges::none_of(result_.variables, is_tested_later)) {
       result_.warnings.emplace_back(
           "only the first step is still tested; if that is the initial state, the gate does not "
           "test the model, so write earlier steps");
@@ -122,7 +122,7 @@ class Calibrator {
   }
 
   std::vector<std::string> outlier_texts(const std::vector<Outlier>& outliers) const {
-    std::vector<std::string> complaints;
+    std::vector<std::string> errors;
     for (const Outlier& outlier : outliers) {
       const Step& step = variables_[outlier.track / kMeasures].steps[outlier.step];
       const bool by_greatest = outlier.track % kMeasures == 0;
@@ -132,7 +132,7 @@ class Calibrator {
       const double own = all[outlier.member];
       std::ranges::sort(all);
       const std::optional<Slices>& slices = variable_at(step.entry).slices;
-      complaints.push_back(fmt::format(
+      errors.push_back(fmt::format(
           "{} is far from the other members: in {}{} its {} is {}, and their median {}; leave it "
           "out unless it is known to be good, and then perturb the others as much",
           run_.runs[members_[outlier.member].front().run].path, name_at(step.entry),
@@ -140,13 +140,13 @@ class Calibrator {
           by_greatest ? "greatest difference" : "rel-diff", number_text(own, 2),
           number_text(all[(all.size() - 1) / 2], 2)));
     }
-    return complaints;
+    return errors;
   }
 
   void learn(const MovedVariable& moved, const std::vector<double>& greatest,
              const std::vector<double>& rel_diff) {
     const std::span<const Step> steps = moved.steps;
-    Lesson lesson;
+    CalibratedVariable learnt;
     FileSeries series;
     for (std::size_t from = 0, to = 0; from < steps.size(); from = to) {
       const SeriesEntry& entry = series.emplace_back(steps[from].entry);
@@ -157,13 +157,13 @@ class Calibrator {
       for (; to < steps.size() && steps[to].entry.file == entry.file; ++to) {
         rule.envelope.push_back(
             bounds_of(steps[to], moved.resolutions[to], greatest[to], rel_diff[to]));
-        lesson.steps.push_back(rule.envelope.back());
+        learnt.steps.push_back(rule.envelope.back());
       }
-      if (to - from == 1 && steps.size() > 1) lesson.steps.back().at = file;
+      if (to - from == 1 && steps.size() > 1) learnt.steps.back().at = file;
       record_reference(rule.envelope, steps.subspan(from));
     }
-    lesson.name = series_text(files_, series);
-    result_.lessons.push_back(std::move(lesson));
+    learnt.name = series_text(files_, series);
+    result_.variables.push_back(std::move(learnt));
   }
 
   const RunResult& run_;
@@ -194,12 +194,12 @@ Settings measuring(Settings settings) {
 Calibration calibrate(const RunResult& run) {
   if (!run.error.empty()) throw Error(run.error);
   std::vector<Member> members = members_of(run);
-  if (auto complaints = unfit_members(members, run.runs); !complaints.empty())
-    return {.complaints = std::move(complaints)};
+  if (auto errors = unfit_members(members, run.runs); !errors.empty())
+    return {.errors = std::move(errors)};
   std::vector<std::string> copies = drop_copies(members, run.runs);
   if (members.size() < kFewestMembers) {
     copies.push_back(too_few_text(members.size()));
-    return {.complaints = std::move(copies)};
+    return {.errors = std::move(copies)};
   }
   Calibration calibration = Calibrator(run, std::move(members)).calibrate();
   calibration.warnings.insert(calibration.warnings.begin(), copies.begin(), copies.end());

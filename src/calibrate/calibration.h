@@ -10,7 +10,7 @@
 namespace repdiff {
 
 // What was learnt of one variable, perhaps over several files.
-struct Lesson {
+struct CalibratedVariable {
   // As series_text gives it.
   std::string name;
   // Each is named, in `at`, by its slice or else by its file.
@@ -19,12 +19,12 @@ struct Lesson {
 
 struct Calibration {
   // If there are any, the ensemble is refused, and nothing was learnt.
-  std::vector<std::string> complaints;
+  std::vector<std::string> errors;
   std::size_t members = 0;
   double threshold = 0;
   // One for each variable of a file that some member moves.
   std::vector<PolicyRule> rules{};
-  std::vector<Lesson> lessons{};
+  std::vector<CalibratedVariable> variables{};
   // The variables that no member moves, and the coordinates.
   std::vector<std::string> unmoved{};
   std::vector<std::string> warnings{};

@@ -54,45 +54,45 @@ bool is_equal_to_reference(const Member& member) {
 }
 
 std::vector<std::string> defective(std::span<const Member> members, std::span<const Run> runs) {
-  std::vector<std::string> complaints;
+  std::vector<std::string> errors;
   std::map<std::string, std::size_t> helped_by;
-  std::map<std::string, std::size_t> errors;
+  std::map<std::string, std::size_t> failed_by;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const std::optional<Defect> defect = defect_of(members[i]);
     if (!defect) continue;
     const bool damaged = defect->verdict == Verdict::error;
     // An error that all members have is the reference's.
-    if (damaged && ++errors[defect->reason] == members.size()) return {defect->reason};
+    if (damaged && ++failed_by[defect->reason] == members.size()) return {defect->reason};
     if (!damaged) ++helped_by[defect->remedy];
-    complaints.push_back(fmt::format("{} {}: {}", path_of(members[i], runs),
-                                     damaged ? "cannot be compared" : "differs beyond any limit",
-                                     defect->reason));
+    errors.push_back(fmt::format("{} {}: {}", path_of(members[i], runs),
+                                 damaged ? "cannot be compared" : "differs beyond any limit",
+                                 defect->reason));
   }
   for (const auto& [remedy, count] : helped_by) {
     if (count <= members.size() / 4) continue;
-    complaints.push_back(fmt::format("if good runs do differ so, leave that out with {}", remedy));
+    errors.push_back(fmt::format("if good runs do differ so, leave that out with {}", remedy));
   }
-  return complaints;
+  return errors;
 }
 
 }  // namespace
 
 std::vector<std::string> unfit_members(std::span<const Member> members, std::span<const Run> runs) {
-  std::vector<std::string> complaints = defective(members, runs);
+  std::vector<std::string> errors = defective(members, runs);
   const Member* first = nullptr;
   for (const Member& member : members) {
     if (defect_of(member)) continue;
     if (first == nullptr) first = &member;
     const std::string& path = path_of(member, runs);
     if (!is_laid_out_alike(*first, member)) {
-      complaints.push_back(path + " names or slices its variables unlike " + path_of(*first, runs));
+      errors.push_back(path + " names or slices its variables unlike " + path_of(*first, runs));
     } else if (is_equal_to_reference(member)) {
-      complaints.push_back(path +
-                           " is equal to the reference, so it shows no spread; leave it out, or "
-                           "perturb its input more strongly");
+      errors.push_back(path +
+                       " is equal to the reference, so it shows no spread; leave it out, or "
+                       "perturb its input more strongly");
     }
   }
-  return complaints;
+  return errors;
 }
 
 std::vector<std::string> drop_copies(std::vector<Member>& members, std::span<const Run> runs) {

@@ -25,9 +25,9 @@ std::string preface_of(const Calibration& calibration) {
   return page.take();
 }
 
-std::vector<Cell> cells_of(const Lesson& lesson) {
+std::vector<Cell> cells_of(const CalibratedVariable& learnt) {
   std::vector<const Bounds*> tested;
-  for (const Bounds& bounds : lesson.steps) {
+  for (const Bounds& bounds : learnt.steps) {
     if (bounds.tested) tested.push_back(&bounds);
   }
   const auto limits = [&](auto limit_of) -> std::string {
@@ -35,13 +35,13 @@ std::vector<Cell> cells_of(const Lesson& lesson) {
     const std::string first = limit_of(*tested.front());
     return tested.size() == 1 ? first : first + " to " + limit_of(*tested.back());
   };
-  return {{lesson.name},
-          {fmt::format("{} of {}", count_text(tested.size()), count_text(lesson.steps.size()))},
+  return {{learnt.name},
+          {fmt::format("{} of {}", count_text(tested.size()), count_text(learnt.steps.size()))},
           {limits([](const Bounds& bounds) { return limit_text(bounds.atol); })},
           {limits([](const Bounds& bounds) {
             return bounds.norm_tol ? limit_text(*bounds.norm_tol) : "none";
           })},
-          {untested_text(lesson.steps)}};
+          {untested_text(learnt.steps)}};
 }
 
 std::string summary_of(const Calibration& calibration, const std::string& path,
@@ -50,29 +50,30 @@ std::string summary_of(const Calibration& calibration, const std::string& path,
   std::vector<std::vector<Cell>> rows;
   std::size_t steps = 0;
   std::size_t tested = 0;
-  for (const Lesson& lesson : calibration.lessons) {
-    if (rows.size() < most) rows.push_back(cells_of(lesson));
-    steps += lesson.steps.size();
-    tested += std::ranges::count_if(lesson.steps, &Bounds::tested);
+  for (const CalibratedVariable& learnt : calibration.variables) {
+    if (rows.size() < most) rows.push_back(cells_of(learnt));
+    steps += learnt.steps.size();
+    tested += std::ranges::count_if(learnt.steps, &Bounds::tested);
   }
-  const std::size_t hidden = calibration.lessons.size() - rows.size();
+  const std::size_t hidden = calibration.variables.size() - rows.size();
   Page page(style);
   page.table({{.title = "variable", .may_overflow = true},
               {"tested", true},
-              {.title = "atol", .dispensable = 1},
+              {.title = "atol", .drop_order = 1},
               {"norm-tol"},
               {"no longer tested"}},
              std::move(rows));
-  if (hidden > 0) page.paragraph({}, {"-v lists " + count_text(hidden) + " more", Ink::faint});
+  if (hidden > 0)
+    page.paragraph({}, {"-v lists " + count_text(hidden) + " more", TextStyle::faint});
   page.gap();
   if (!calibration.unmoved.empty()) {
-    page.paragraph({"keep the default rule: ", Ink::faint},
+    page.paragraph({"keep the default rule: ", TextStyle::faint},
                    {list_text(calibration.unmoved, style.verbose ? most : 10)});
   }
   page.paragraph({}, {rate_text(calibration.members)});
   page.gap();
   page.paragraph(
-      {"calibrated: ", Ink::good},
+      {"calibrated: ", TextStyle::good},
       {fmt::format("{} tests {} of {}", path, count_text(tested), count_text(steps, "check"))});
   return page.take();
 }
@@ -82,12 +83,12 @@ std::string summary_of(const Calibration& calibration, const std::string& path,
 void write_calibration(const Arguments& arguments, const RunResult& run, const Style& style) {
   const Calibration calibration = calibrate(run);
   const std::string& path = arguments.policy_to_write;
-  for (const std::string& complaint : calibration.complaints) write_complaint(complaint);
-  if (!calibration.complaints.empty()) throw Error(path + " was not written");
+  for (const std::string& error : calibration.errors) write_diagnostic(error);
+  if (!calibration.errors.empty()) throw Error(path + " was not written");
   write_atomically(path,
                    learnt_policy(preface_of(calibration), calibration.rules, arguments.settings));
   for (const std::vector<std::string>& warnings : {run.warnings, calibration.warnings}) {
-    for (const std::string& warning : warnings) write_complaint("warning: " + warning);
+    for (const std::string& warning : warnings) write_diagnostic("warning: " + warning);
   }
   if (!arguments.quiet) write_output(summary_of(calibration, path, style));
 }

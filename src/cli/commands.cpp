@@ -137,10 +137,10 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
   if (communicator != nullptr && (run.verdict > Verdict::close || !run.warnings.empty()))
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
   if (!shows_table && !arguments.quiet) {
-    for (const std::string& warning : run.warnings) write_complaint("warning: " + warning);
+    for (const std::string& warning : run.warnings) write_diagnostic("warning: " + warning);
   }
   if (run.verdict == Verdict::error || (run.verdict == Verdict::different && !shows_table))
-    write_complaint(reason_text(run));
+    write_diagnostic(reason_text(run));
   write_files(arguments, run);
   if (run.verdict <= Verdict::close) return kWithinTolerance;
   return run.verdict == Verdict::error ? kNotCompared : kDifferent;
@@ -168,7 +168,7 @@ ExitStatus stats(const Arguments& arguments, Communicator* communicator) {
   ExitStatus status = kWithinTolerance;
   for (const VariableStats& variable : variables) {
     if (variable.error.empty()) continue;
-    write_complaint((variable.name.empty() ? "" : variable.name + ": ") + variable.error);
+    write_diagnostic((variable.name.empty() ? "" : variable.name + ": ") + variable.error);
     status = kNotCompared;
   }
   return status;
@@ -181,7 +181,7 @@ ExitStatus run(const Arguments& arguments, Communicator* communicator) {
   }
   if (const std::string pattern = unmatched_pattern(arguments.files);
       is_root(communicator) && !pattern.empty())
-    write_complaint(pattern);
+    write_diagnostic(pattern);
   const auto start = std::chrono::steady_clock::now();
   const ExitStatus status = arguments.command == kStats       ? stats(arguments, communicator)
                             : arguments.command == kCalibrate ? calibrate(arguments, communicator)
@@ -190,11 +190,11 @@ ExitStatus run(const Arguments& arguments, Communicator* communicator) {
     using Milliseconds = std::chrono::duration<double, std::milli>;
     const double processor = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
     const double locked = Milliseconds(SerialSection::time_held()).count();
-    write_complaint(fmt::format(
+    write_diagnostic(fmt::format(
         "{:.1f} ms elapsed, {:.1f} ms on all threads, {:.1f} ms ({:.0f}%) under a library's lock",
         Milliseconds(std::chrono::steady_clock::now() - start).count(), processor, locked,
         100 * locked / processor));
-    if (communicator != nullptr) write_complaint(communicator->profile());
+    if (communicator != nullptr) write_diagnostic(communicator->profile());
   }
   return status;
 }
@@ -212,7 +212,7 @@ int run_command(char** argv, Communicator* communicator) {
     status = run(parse_arguments(words, is_root(communicator)), communicator);
   } catch (const std::exception& error) {
     failure = error.what();
-    if (is_root(communicator)) write_complaint(failure);
+    if (is_root(communicator)) write_diagnostic(failure);
   }
   if (status == kNotCompared && is_root(communicator)) report_shortage();
   if (communicator != nullptr) communicator->finish(failure);

@@ -18,7 +18,7 @@
 #include <system_error>
 #include <thread>
 
-#include "formats/io/fault.h"
+#include "dataset/fault.h"
 #include "formats/io/mapping.h"
 #include "model/error.h"
 #include "report/printable.h"
@@ -168,7 +168,7 @@ std::map<std::string, std::string> fork_worker() {
 
 void report_shortage() {
   if (allocation_failed || is_memory_short() || !can_start_thread())
-    write_complaint(
+    write_diagnostic(
         "the machine is short of memory or threads, so the files may well be sound; try fewer "
         "--threads");
 }
@@ -179,7 +179,7 @@ void write_output(std::string_view text) {
   }
 }
 
-void write_complaint(std::string_view text) {
+void write_diagnostic(std::string_view text) {
   std::fputs(("repdiff: " + printable(text) + "\n").c_str(), stderr);
 }
 

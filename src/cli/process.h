@@ -24,7 +24,7 @@ void report_shortage();
 void write_output(std::string_view text);
 
 // "repdiff: ..." on standard error, made printable.
-void write_complaint(std::string_view text);
+void write_diagnostic(std::string_view text);
 
 // Skips the libraries' clean-up, which can take longer than a comparison.
 [[noreturn]] void leave(int status);

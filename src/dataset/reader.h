@@ -9,7 +9,7 @@
 #include <string>
 
 #include "dataset/dataset.h"
-#include "formats/io/fault.h"
+#include "dataset/fault.h"
 
 namespace repdiff {
 

@@ -110,7 +110,7 @@ class DirectoryRun {
  private:
   Scope scope_of(const std::string& name) const { return {settings_, usage_, name, true}; }
 
-  // The loads are needed only by a team, whose processes must all list the same.
+  // The loads are needed only by a communicator, whose processes must all list the same.
   std::vector<Load> list_on_all_ranks(Communicator* communicator) {
     try {
       list();

@@ -1,5 +1,5 @@
-// A bare --dtype also covers headers, counts and names, whose changes would pass as noise in
-// floats.
+// A --dtype for all files also covers headers, counts and names, whose changes would pass as noise
+// in floats.
 #pragma once
 
 #include "dataset/reader.h"

@@ -17,7 +17,7 @@ struct SeriesEntry {
 };
 using FileSeries = std::vector<SeriesEntry>;
 
-// Every variable is in exactly one. A variable with several slices is a course of its own. The
+// Every variable is in exactly one. A variable with several slices is a series of its own. The
 // others are joined, in the files' order, where they and their files are named alike but for
 // numbers.
 std::vector<FileSeries> file_series_of(std::span<const FileResult> files);

@@ -1,4 +1,4 @@
-// repdiff-mpi: the same commands, with the ranks of an MPI job as their team.
+// repdiff-mpi: the same commands, shared among the ranks of an MPI job.
 #include <algorithm>
 #include <cstdlib>
 
@@ -8,13 +8,13 @@
 
 namespace {
 
-std::chrono::seconds patience() {
+std::chrono::seconds timeout() {
   const char* given = std::getenv("REPDIFF_MPI_PATIENCE");
   return std::chrono::seconds(given != nullptr ? std::max(std::atoi(given), 2) : 120);
 }
 
 int run_as_rank(char** argv) {
-  repdiff::mpi::Ranks ranks(patience());
+  repdiff::mpi::Ranks ranks(timeout());
   return repdiff::run_command(argv, &ranks);
 }
 

@@ -20,7 +20,7 @@ using Clock = std::chrono::steady_clock;
 
 [[noreturn]] void abort_job(const std::string& cause) {
   constexpr int kNotCompared = 2;
-  write_complaint(cause);
+  write_diagnostic(cause);
   MPI_Abort(MPI_COMM_WORLD, kNotCompared);
   leave(kNotCompared);
 }

@@ -49,7 +49,7 @@ struct PolicyRule {
   std::vector<std::string> files;
   std::vector<std::string> variables;
   Criteria criteria;
-  // Limits for each slice, or one for the whole, in place of those of `terms`; may be empty.
+  // Limits for each slice, or one for the whole, in place of those of `criteria`; may be empty.
   std::vector<Bounds> envelope{};
 
   // If so it is for one variable, and `files` and `variables` are names, not patterns.

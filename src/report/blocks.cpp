@@ -22,7 +22,7 @@ void write_bins(Page& page, const std::string& name, const Slices& slices) {
     rows.push_back({{},
                     {range_text(slices, bin)},
                     {differ_text(bin.differing + bin.mismatched, bin.count)},
-                    {count_text(bin.failing), bin.failing > 0 ? Ink::bad : Ink::plain},
+                    {count_text(bin.failing), bin.failing > 0 ? TextStyle::bad : TextStyle::plain},
                     {scientific(bin.abs_diff)},
                     {scientific(bin.rel_diff)},
                     {ulp_text(bin.max_ulp)},
@@ -30,16 +30,16 @@ void write_bins(Page& page, const std::string& name, const Slices& slices) {
                                         : horizontal_bar(heights[i])}});
   }
   page.gap();
-  page.paragraph({name + ": ", Ink::bold},
+  page.paragraph({name + ": ", TextStyle::bold},
                  {count_text(slices.all.size(), "slice") +
                   (bins.size() < slices.all.size() ? ", in bins that keep their worst" : "")});
   page.table({{" "},
               {dimension_text(slices), true},
-              {.title = "differ", .right_aligned = true, .dispensable = 1},
+              {.title = "differ", .right_aligned = true, .drop_order = 1},
               {"failing", true},
               {"|diff|", true},
               {"rel-diff", true},
-              {.title = "max-ulp", .right_aligned = true, .dispensable = 2},
+              {.title = "max-ulp", .right_aligned = true, .drop_order = 2},
               {""}},
              std::move(rows));
 }
@@ -47,19 +47,20 @@ void write_bins(Page& page, const std::string& name, const Slices& slices) {
 }  // namespace
 
 Cell status_cell(Verdict verdict) {
-  const Ink passing = verdict == Verdict::identical ? Ink::faint : Ink::good;
-  return {std::string(status_text(verdict)), verdict <= Verdict::close ? passing : Ink::bad};
+  const TextStyle passing = verdict == Verdict::identical ? TextStyle::faint : TextStyle::good;
+  return {std::string(status_text(verdict)), verdict <= Verdict::close ? passing : TextStyle::bad};
 }
 
 std::vector<Cell> cells_of(const Entry& entry, bool with_file) {
-  std::vector<Cell> cells = {status_cell(entry.verdict()),
-                             {name_of(entry, with_file), entry.passed() ? Ink::plain : Ink::bold}};
+  std::vector<Cell> cells = {
+      status_cell(entry.verdict()),
+      {name_of(entry, with_file), entry.passed() ? TextStyle::plain : TextStyle::bold}};
   if (!entry.variable) return cells;
   const VariableResult& variable = *entry.variable;
   const Statistics& numbers = variable.judgement.statistics;
   if (!variable.dtype) return cells;
-  cells.push_back({type_text(*variable.dtype, variable.step), Ink::faint});
-  cells.push_back({shape_text(variable.shape), Ink::faint});
+  cells.push_back({type_text(*variable.dtype, variable.step), TextStyle::faint});
+  cells.push_back({shape_text(variable.shape), TextStyle::faint});
   if (!has_counts(variable)) return cells;
   cells.push_back({differ_text(numbers.differing + numbers.mismatched, numbers.count)});
   if (!has_numbers(variable)) return cells;
@@ -72,8 +73,8 @@ std::vector<Cell> cells_of(const Entry& entry, bool with_file) {
 }
 
 void write_paths(Page& page, const std::string& a, const std::string& b) {
-  page.paragraph({"A  ", Ink::faint}, {a});
-  page.paragraph({"B  ", Ink::faint}, {b});
+  page.paragraph({"A  ", TextStyle::faint}, {a});
+  page.paragraph({"B  ", TextStyle::faint}, {b});
 }
 
 void write_rows(Page& page, const std::vector<Entry>& entries, bool with_files) {
@@ -83,26 +84,26 @@ void write_rows(Page& page, const std::vector<Entry>& entries, bool with_files) 
   const std::vector<Column> columns = {
       {""},
       {.title = "variable", .may_overflow = true},
-      {.title = "type", .dispensable = 3},
-      {.title = "shape", .dispensable = 5},
-      {.title = "differ", .right_aligned = true, .dispensable = 2},
+      {.title = "type", .drop_order = 3},
+      {.title = "shape", .drop_order = 5},
+      {.title = "differ", .right_aligned = true, .drop_order = 2},
       {"min-diff", true},
       {"max-diff", true},
       {"rel-diff", true},
-      {.title = "digits", .right_aligned = true, .dispensable = 4},
-      {.title = "max-ulp", .right_aligned = true, .dispensable = has_rules ? 1 : 0},
+      {.title = "digits", .right_aligned = true, .drop_order = 4},
+      {.title = "max-ulp", .right_aligned = true, .drop_order = has_rules ? 1 : 0},
       {"histogram"},
       {has_rules ? "judged by" : ""}};
   std::vector<std::vector<Cell>> rows;
   for (const Entry& entry : entries) {
     std::vector<Cell>& cells = rows.emplace_back(cells_of(entry, with_files));
     cells.resize(columns.size());
-    cells.back() = {entry.variable->policy_rule, Ink::faint};
+    cells.back() = {entry.variable->policy_rule, TextStyle::faint};
   }
   page.gap();
   page.table(columns, std::move(rows));
   if (std::ranges::any_of(entries, [](const Entry& entry) { return has_numbers(*entry.variable); }))
-    page.paragraph({}, {std::string(kSparklineLegend), Ink::faint});
+    page.paragraph({}, {std::string(kSparklineLegend), TextStyle::faint});
 }
 
 void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, bool with_files) {
@@ -118,7 +119,7 @@ void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, b
     const std::vector<Bin> bins = bins_of(slices, kBars);
     rows.push_back({status_cell(entry.verdict()),
                     {name_of(entry, with_files)},
-                    {count_text(slices.all.size()), Ink::faint},
+                    {count_text(slices.all.size()), TextStyle::faint},
                     at(slices.first_differing),
                     at(slices.first_failing),
                     {scientific(std::ranges::max(bins, {}, &Bin::rel_diff).rel_diff)},
@@ -127,13 +128,14 @@ void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, b
   page.gap();
   page.table({{""},
               {.title = "variable", .may_overflow = true},
-              {.title = "slices", .right_aligned = true, .dispensable = 2},
+              {.title = "slices", .right_aligned = true, .drop_order = 2},
               {"first differs", true},
               {"first fails", true},
-              {.title = "peak", .right_aligned = true, .dispensable = 1},
+              {.title = "peak", .right_aligned = true, .drop_order = 1},
               {"rel-diff by " + dimension_text(*growth_of(*entries.front().variable))}},
              std::move(rows));
-  page.paragraph({}, {"each row has its own logarithmic scale; ! marks a mismatch", Ink::faint});
+  page.paragraph({},
+                 {"each row has its own logarithmic scale; ! marks a mismatch", TextStyle::faint});
   std::ranges::stable_sort(entries, is_worse);
   entries.resize(std::min(entries.size(), in_full));
   for (const Entry& entry : entries)
@@ -148,7 +150,7 @@ void write_heading(Page& page, Verdict verdict, const Cell& text) {
 }
 
 void write_explanation(Page& page, const Entry& entry, bool with_files) {
-  write_heading(page, entry.verdict(), {name_of(entry, with_files), Ink::bold});
+  write_heading(page, entry.verdict(), {name_of(entry, with_files), TextStyle::bold});
   for (const std::string& line : failure_lines(entry, page.style().verbose))
     page.paragraph({std::string(kIndent, ' ')}, {line});
 }

@@ -33,8 +33,8 @@ void write_identical_and_excused(Page& page, const FileResult& file) {
           fmt::format("{} in {}", count_text(judgement.statistics.excused), variable.name));
     }
   }
-  write_names(page, {count_text(identical.size()) + " identical: ", Ink::faint}, identical);
-  write_names(page, {"values excused as near zero: ", Ink::faint}, excused);
+  write_names(page, {count_text(identical.size()) + " identical: ", TextStyle::faint}, identical);
+  write_names(page, {"values excused as near zero: ", TextStyle::faint}, excused);
 }
 
 void write_first_differences(Page& page, const FileResult& file) {
@@ -42,7 +42,7 @@ void write_first_differences(Page& page, const FileResult& file) {
   std::size_t failed = 0;
   for (const VariableResult& variable : file.variables) {
     if (variable.first_difference)
-      page.paragraph({variable.name + ": ", Ink::bold}, {broadcast_text(variable)});
+      page.paragraph({variable.name + ": ", TextStyle::bold}, {broadcast_text(variable)});
     if (const std::optional<unsigned> digits = digits_of_agreement(variable.judgement.statistics))
       fewest = std::min(*digits, fewest.value_or(*digits));
     if (!variable.judgement.passed()) ++failed;
@@ -50,10 +50,11 @@ void write_first_differences(Page& page, const FileResult& file) {
   const VariableResult* first = first_beyond_tolerance(file);
   if (first != nullptr && file.variables.size() > 1 &&
       (failed > 1 || first->name.find_first_of("0123456789") != std::string::npos)) {
-    page.paragraph({"first beyond tolerance: ", Ink::faint}, {first->name, Ink::bold});
+    page.paragraph({"first beyond tolerance: ", TextStyle::faint}, {first->name, TextStyle::bold});
   }
   if (failed == 0 && fewest > 1U)
-    page.paragraph({}, {fmt::format("A and B agree to {} digits", fewest.value_or(0)), Ink::faint});
+    page.paragraph(
+        {}, {fmt::format("A and B agree to {} digits", fewest.value_or(0)), TextStyle::faint});
 }
 
 void write_details(Page& page, const FileResult& file) {
@@ -61,7 +62,7 @@ void write_details(Page& page, const FileResult& file) {
     const Statistics& numbers = variable.judgement.statistics;
     if (!has_numbers(variable) || numbers.differing == 0 || !numbers.worst) continue;
     page.gap();
-    page.paragraph({variable.name + ": ", Ink::bold}, {spread_text(numbers)});
+    page.paragraph({variable.name + ": ", TextStyle::bold}, {spread_text(numbers)});
     page.paragraph({"   "},
                    {"worst " + place_text(variable, *numbers.worst, page.style().verbose)});
     if (page.style().full_histograms)
@@ -95,7 +96,7 @@ void write_file_section(Page& page, const FileResult& file) {
   page.gap();
   write_identical_and_excused(page, file);
   write_first_differences(page, file);
-  for (const std::string& note : file.notes) page.paragraph({"note: ", Ink::faint}, {note});
+  for (const std::string& note : file.notes) page.paragraph({"note: ", TextStyle::faint}, {note});
   // Two sides may be identical, and both far from the truth.
   write_truths(page, paired(file, [](const Judgement&) { return true; }), false);
   if (page.style().full_histograms || page.style().verbose) write_details(page, file);

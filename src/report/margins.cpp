@@ -51,15 +51,15 @@ std::string untested_text(const EnvelopeCurve& curve) {
 std::vector<Cell> cells_of(const EnvelopeCurve& curve) {
   const Margin& margin = curve.margin;
   const double least = least_margin(curve);
-  Cell status = {"inside", Ink::good};
-  if (!margin.tightest) status = {"untested", Ink::faint};
-  if (margin.first_outside) status = {"OUTSIDE", Ink::bad};
+  Cell status = {"inside", TextStyle::good};
+  if (!margin.tightest) status = {"untested", TextStyle::faint};
+  if (margin.first_outside) status = {"OUTSIDE", TextStyle::bad};
   return {status,
-          {curve.name, margin.first_outside ? Ink::bold : Ink::plain},
+          {curve.name, margin.first_outside ? TextStyle::bold : TextStyle::plain},
           {margin.tightest ? factor_text(least) : ""},
           {std::isfinite(least) ? place_of(curve, margin.tightest) : ""},
           {place_of(curve, margin.first_outside)},
-          {untested_text(curve), Ink::faint}};
+          {untested_text(curve), TextStyle::faint}};
 }
 
 }  // namespace
@@ -142,15 +142,15 @@ void write_margins(Page& page, const RunResult& run) {
   page.table({{"envelope"},
               {.title = "variable", .may_overflow = true},
               {"margin", true},
-              {.title = "at", .dispensable = 1},
+              {.title = "at", .drop_order = 1},
               {"first outside"},
               {"no longer tested"}},
              std::move(rows));
   page.paragraph({}, {"margin: how many times greater the differences could be" +
                           (hidden > 0 ? fmt::format("; -v lists {} more", count_text(hidden)) : ""),
-                      Ink::faint});
+                      TextStyle::faint});
   if (!untested.empty()) {
-    page.paragraph({count_text(untested.size()) + " no longer tested: ", Ink::faint},
+    page.paragraph({count_text(untested.size()) + " no longer tested: ", TextStyle::faint},
                    {list_text(untested, 5)});
   }
   page.gap();

@@ -65,7 +65,8 @@ void write_worst(Page& page, std::span<const FileResult> files) {
   write_rows(page, shown, true);
   for (const Entry& entry : shown) {
     if (entry.variable->first_difference)
-      page.paragraph({name_of(entry, true) + ": ", Ink::bold}, {broadcast_text(*entry.variable)});
+      page.paragraph({name_of(entry, true) + ": ", TextStyle::bold},
+                     {broadcast_text(*entry.variable)});
   }
   write_truths(page, shown, true);
   shown.resize(std::min(shown.size(), kMostWorstRows));
@@ -86,7 +87,7 @@ void write_failing_variables(Page& page, std::span<const FileResult> files) {
   items.reserve(ranked.size());
   for (const auto& [name, count] : ranked)
     items.push_back(fmt::format("{} in {}", name, count_text(count, "file")));
-  write_names(page, {"failing: ", Ink::faint}, items, 2);
+  write_names(page, {"failing: ", TextStyle::faint}, items, 2);
 }
 
 void write_notes(Page& page, std::span<const FileResult> files) {
@@ -94,7 +95,7 @@ void write_notes(Page& page, std::span<const FileResult> files) {
   const auto first = std::ranges::find_if(files, has_notes);
   if (first == files.end() || page.style().verbose) return;
   const std::string noted = count_text(std::ranges::count_if(files, has_notes), "file");
-  page.paragraph({"notes on " + noted + ": ", Ink::faint},
+  page.paragraph({"notes on " + noted + ": ", TextStyle::faint},
                  {fmt::format("{}: {} (-v shows all)", name_of(*first), first->notes.front())});
 }
 
@@ -112,9 +113,9 @@ void write_overview(Page& page, const RunResult& run, std::span<const FileResult
   write_failing_variables(page, files);
   for (const Status status : {Status::close, Status::identical}) {
     const std::vector<std::string> names = file_names(worst_entries(files, status));
-    write_names(page,
-                {fmt::format("{} {}: ", count_text(names.size()), name_of(status)), Ink::faint},
-                names);
+    write_names(
+        page, {fmt::format("{} {}: ", count_text(names.size()), name_of(status)), TextStyle::faint},
+        names);
   }
   write_notes(page, files);
   page.gap();

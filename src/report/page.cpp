@@ -24,10 +24,10 @@ std::vector<std::size_t> fitted_widths(const std::vector<Column>& columns,
     for (const std::size_t width : widths) total += width > 0 ? width + kGutter : 0;
     return std::max(total, page_width + kGutter) - (page_width + kGutter);
   };
-  for (int rank = std::ranges::max(columns, {}, &Column::dispensable).dispensable;
+  for (int rank = std::ranges::max(columns, {}, &Column::drop_order).drop_order;
        rank > 0 && excess() > 0; --rank) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (columns[i].dispensable == rank) widths[i] = 0;
+      if (columns[i].drop_order == rank) widths[i] = 0;
     }
   }
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -39,11 +39,11 @@ std::vector<std::size_t> fitted_widths(const std::vector<Column>& columns,
 
 }  // namespace
 
-void Page::put(std::string_view text, Ink ink) {
+void Page::put(std::string_view text, TextStyle text_style) {
   constexpr std::array<std::string_view, 5> kCodes = {"", "\x1b[2m", "\x1b[1m", "\x1b[32m",
                                                       "\x1b[1;31m"};
-  const bool coloured = style_.colour && ink != Ink::plain && !text.empty();
-  if (coloured) text_ += kCodes.at(static_cast<std::size_t>(ink));
+  const bool coloured = style_.colour && text_style != TextStyle::plain && !text.empty();
+  if (coloured) text_ += kCodes.at(static_cast<std::size_t>(text_style));
   text_ += text;
   if (coloured) text_ += "\x1b[0m";
 }
@@ -60,7 +60,7 @@ void Page::gap() {
 void Page::paragraph(const Cell& lead, const Cell& text) {
   const std::string safe_lead = printable(lead.text);
   const std::string safe = printable(text.text);
-  put(safe_lead, lead.ink);
+  put(safe_lead, lead.text_style);
   const std::size_t indent = std::min(text_width(safe_lead), style_.width / 4);
   std::size_t used = text_width(safe_lead);
   for (std::string_view rest = safe; !rest.empty();) {
@@ -70,7 +70,7 @@ void Page::paragraph(const Cell& lead, const Cell& text) {
       if (used + text_width(rest.substr(0, further)) > style_.width) break;
       end = further;
     }
-    put(rest.substr(0, end), text.ink);
+    put(rest.substr(0, end), text.text_style);
     if (end == std::string_view::npos) break;
     rest.remove_prefix(end + 1);
     end_line();
@@ -88,7 +88,7 @@ void Page::row(const std::vector<Column>& columns, const std::vector<std::size_t
     const std::size_t padding = widths[i] - std::min(width, widths[i]);
     used += widths[i] + kGutter;
     if (columns[i].right_aligned) text_.append(padding, ' ');
-    put(cells[i].text, cells[i].ink);
+    put(cells[i].text, cells[i].text_style);
     if (width > widths[i]) {
       const auto is_blank = [](const Cell& cell) { return cell.text.empty(); };
       if (std::all_of(cells.begin() + static_cast<std::ptrdiff_t>(i) + 1, cells.end(), is_blank))
@@ -104,7 +104,7 @@ void Page::row(const std::vector<Column>& columns, const std::vector<std::size_t
 
 void Page::table(const std::vector<Column>& columns, std::vector<std::vector<Cell>> rows) {
   std::vector<Cell>& titles = *rows.emplace(rows.begin());
-  for (const Column& column : columns) titles.push_back({column.title, Ink::faint});
+  for (const Column& column : columns) titles.push_back({column.title, TextStyle::faint});
   for (std::vector<Cell>& cells : rows) {
     cells.resize(columns.size());
     for (Cell& cell : cells) cell.text = printable(cell.text);

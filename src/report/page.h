@@ -10,11 +10,11 @@
 
 namespace repdiff {
 
-enum class Ink : std::uint8_t { plain, faint, bold, good, bad };
+enum class TextStyle : std::uint8_t { plain, faint, bold, good, bad };
 
 struct Cell {
   std::string text;
-  Ink ink = Ink::plain;
+  TextStyle text_style = TextStyle::plain;
 };
 
 struct Column {
@@ -22,7 +22,7 @@ struct Column {
   bool right_aligned = false;
   // Where the page is too narrow, the columns with the greatest number are left out first; 0 never
   // is.
-  int dispensable = 0;
+  int drop_order = 0;
   // Whether a cell that is too long may stand on a line of its own. One column at most.
   bool may_overflow = false;
 };
@@ -42,7 +42,7 @@ class Page {
   std::string take() { return std::move(text_); }
 
  private:
-  void put(std::string_view text, Ink ink);
+  void put(std::string_view text, TextStyle text_style);
   void end_line();
   void row(const std::vector<Column>& columns, const std::vector<std::size_t>& widths,
            const std::vector<Cell>& cells);

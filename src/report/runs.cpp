@@ -11,7 +11,7 @@ namespace repdiff {
 void write_runs(Page& page, const RunResult& run) {
   const std::vector<std::vector<std::string>> groups = groups_of(run);
   std::vector<std::vector<Cell>> rows = {
-      {{}, {"A", Ink::bold}, {count_text(groups.front().size())}}};
+      {{}, {"A", TextStyle::bold}, {count_text(groups.front().size())}}};
   for (std::size_t i = 0; i < run.runs.size(); ++i) {
     if (run.runs[i].same_as != i + 1) continue;
     std::vector<Cell>& cells = rows.emplace_back();
@@ -38,14 +38,14 @@ void write_runs(Page& page, const RunResult& run) {
   page.table({{""},
               {.title = "first of group", .may_overflow = true},
               {"runs", true},
-              {.title = "variables", .right_aligned = true, .dispensable = 1},
+              {.title = "variables", .right_aligned = true, .drop_order = 1},
               {"rel-diff", true},
               {"digits", true},
               {"worst"}},
              std::move(rows));
   page.gap();
   for (const std::vector<std::string>& group : groups) {
-    if (group.size() > 1) write_names(page, {"bit-identical: ", Ink::faint}, group, 2);
+    if (group.size() > 1) write_names(page, {"bit-identical: ", TextStyle::faint}, group, 2);
   }
 }
 

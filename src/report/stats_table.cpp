@@ -11,11 +11,11 @@ std::string stats_table(const std::vector<VariableStats>& variables, const Style
     std::vector<Cell>& cells =
         rows.emplace_back(1, Cell{variable.file + (has_both ? ": " : "") + variable.name});
     if (!variable.error.empty()) {
-      cells.push_back({"ERROR", Ink::bad});
+      cells.push_back({"ERROR", TextStyle::bad});
       continue;
     }
-    cells.push_back({type_text(variable.dtype, variable.step), Ink::faint});
-    cells.push_back({shape_text(variable.shape), Ink::faint});
+    cells.push_back({type_text(variable.dtype, variable.step), TextStyle::faint});
+    cells.push_back({shape_text(variable.shape), TextStyle::faint});
     if (variable.dtype == DType::text) continue;
     cells.push_back({share_text(variable.valid, element_count(variable.shape))});
     if (variable.valid == 0) continue;
@@ -27,7 +27,7 @@ std::string stats_table(const std::vector<VariableStats>& variables, const Style
   page.table({{.title = "variable", .may_overflow = true},
               {"type"},
               {"shape"},
-              {.title = "valid", .right_aligned = true, .dispensable = 1},
+              {.title = "valid", .right_aligned = true, .drop_order = 1},
               {"min", true},
               {"max", true},
               {"norm"}},

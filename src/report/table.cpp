@@ -88,13 +88,13 @@ std::string table_report(const RunResult& run, const Style& style) {
   if (page.is_empty()) return {};
   write_margins(page, run);
   for (const std::string& warning : run.warnings)
-    page.paragraph({"warning: ", Ink::bold}, {warning});
+    page.paragraph({"warning: ", TextStyle::bold}, {warning});
   page.gap();
 
   // Never wrapped, since scripts take the last line.
   Page verdict({.width = std::string::npos, .colour = style.colour});
   verdict.paragraph({fmt::format("{}: ", name_of(run.verdict)),
-                     run.verdict <= Verdict::close ? Ink::good : Ink::bad},
+                     run.verdict <= Verdict::close ? TextStyle::good : TextStyle::bad},
                     {run.error.empty() ? tally_text(run) : run.error});
   return page.take() + verdict.take();
 }

@@ -53,16 +53,16 @@ void write_truths(Page& page, const std::vector<Entry>& entries, bool with_files
       cells.insert(cells.end(),
                    {{scientific(side->rms_diff)}, {ulp_text(side->max_ulp)}, {digits_text(*side)}});
     }
-    cells.push_back({closer_text(*truth), Ink::bold});
+    cells.push_back({closer_text(*truth), TextStyle::bold});
   }
   if (rows.empty()) return;
   page.gap();
   page.table({{.title = "against the truth", .may_overflow = true},
               {"A rms-error", true},
-              {.title = "max-ulp", .right_aligned = true, .dispensable = 1},
+              {.title = "max-ulp", .right_aligned = true, .drop_order = 1},
               {"digits", true},
               {"B rms-error", true},
-              {.title = "max-ulp", .right_aligned = true, .dispensable = 1},
+              {.title = "max-ulp", .right_aligned = true, .drop_order = 1},
               {"digits", true},
               {""}},
              std::move(rows));

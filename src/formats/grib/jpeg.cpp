@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "dataset/fault.h"
 #include "formats/grib/codes.h"
 #include "formats/grib/window.h"
-#include "formats/io/fault.h"
 #include "model/error.h"
 
 namespace repdiff::grib {

@@ -15,8 +15,8 @@
 #include <optional>
 #include <vector>
 
+#include "dataset/fault.h"
 #include "formats/grib/octets.h"
-#include "formats/io/fault.h"
 #include "model/error.h"
 
 namespace repdiff::grib {

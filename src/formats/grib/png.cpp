@@ -6,9 +6,9 @@
 #include <cstring>
 #include <new>
 
+#include "dataset/fault.h"
 #include "formats/grib/codes.h"
 #include "formats/grib/unpack.h"
-#include "formats/io/fault.h"
 #include "model/error.h"
 
 namespace repdiff::grib {

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <new>
 
+#include "dataset/fault.h"
 #include "formats/hdf5/shuffle.h"
-#include "formats/io/fault.h"
 #include "model/error.h"
 
 namespace repdiff::hdf5 {

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "formats/io/fault.h"
+#include "dataset/fault.h"
 
 namespace repdiff::hdf5 {
 namespace {

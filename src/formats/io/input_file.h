@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "formats/io/fault.h"
+#include "dataset/fault.h"
 
 namespace repdiff {
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "formats/io/fault.h"
+#include "dataset/fault.h"
 #include "kernel/kernel.h"
 
 namespace repdiff {

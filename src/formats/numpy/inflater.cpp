@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/io/fault.h"
+#include "dataset/fault.h"
 #include "model/error.h"
 
 namespace repdiff::numpy {

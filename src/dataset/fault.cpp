@@ -1,4 +1,4 @@
-#include "formats/io/fault.h"
+#include "dataset/fault.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
