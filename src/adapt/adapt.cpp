@@ -1,5 +1,6 @@
 #include "adapt/adapt.h"
 
+#include <algorithm>
 #include <map>
 
 #include "adapt/adapters.h"
@@ -53,6 +54,12 @@ void adapt_pair(Pair& pair, const Scope& scope, Renamer& renamer) {
     attach_truth(pair, truth, settings);
   }
   group_into_series(pair, scope);
+  if (scope.in_directory || pair.untyped || std::ranges::none_of(pair.matches, &Match::is_paired))
+    return;
+  std::set<std::string> dimensions;
+  for (const Match& match : pair.matches)
+    dimensions.insert(match.named->dimensions.begin(), match.named->dimensions.end());
+  scope.usage.check_alignment(dimensions);
 }
 
 }  // namespace

@@ -20,6 +20,8 @@ struct Match {
   const Variable* truth = nullptr;
   // A's before any view was put on it. Matches that share this and a shape can read it together.
   const Variable* source = a;
+  // Where in its source A's starts along each axis; empty if it is at 0.
+  Shape start{};
   // Whether A's is repeated along the first axis of B's.
   bool is_broadcast = false;
   // If set, the two must not be compared, and this says why.

@@ -72,9 +72,7 @@ void note_use_of_by(const Pair& pair, const Scope& scope) {
   // A calibrated policy brings its own dimension, which what is selected need not have.
   if (std::ranges::any_of(pair.series, has_slices) ||
       std::ranges::any_of(settings.rules, &PolicyRule::is_learnt))
-    scope.usage.note_slices();
-  if (!scope.in_directory && std::ranges::any_of(pair.matches, &Match::is_paired))
-    scope.usage.check_by();
+    scope.usage.note_by();
 }
 
 }  // namespace

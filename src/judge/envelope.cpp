@@ -73,7 +73,7 @@ void check_slices(std::span<const Bounds> envelope, VariableResult& variable, Sl
   const Slice& slice = slices.all[first->slice];
   slices.first_failing = std::min(first->slice, slices.first_failing.value_or(first->slice));
   fail_unless_worse(variable.judgement,
-                    fmt::format("at {} {}, {}", slices.dimension, first->slice,
+                    fmt::format("at {} {}, {}", slices.dimension, slices.start + first->slice,
                                 excess_text(first->bounds, slice)),
                     slice.worst);
 }

@@ -42,6 +42,15 @@ void check_patterns(const RunResult& result, const OptionUsage& usage) {
   usage.check_layouts();
 }
 
+std::set<std::string> dimensions_in(const RunResult& result) {
+  std::set<std::string> names;
+  for (const FileResult& file : result.files) {
+    for (const VariableResult& variable : file.variables)
+      names.insert(variable.dimensions.begin(), variable.dimensions.end());
+  }
+  return names;
+}
+
 void check_options_applied(RunResult& result, const OptionUsage& usage) {
   // What a setting was meant for may lie in a file that could not be read.
   if (result.verdict == Verdict::error) return;
@@ -57,7 +66,7 @@ void check_options_applied(RunResult& result, const OptionUsage& usage) {
   const auto is_paired = [](const FileResult& file) { return file.presence == Presence::both; };
   if (!result.directories || !std::ranges::all_of(result.files, is_paired)) return;
   check_patterns(result, usage);
-  usage.check_by();
+  usage.check_alignment(dimensions_in(result));
   usage.check_truth();
 }
 

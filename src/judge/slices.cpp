@@ -55,6 +55,7 @@ VariableResult judge_series(const Series& series, std::span<const VariableResult
   joined.bound_checks.clear();
   joined.dimensions.resize(joined.shape.size());
   joined.dimensions.insert(joined.dimensions.begin(), by);
+  if (!joined.start.empty()) joined.start.insert(joined.start.begin(), 0);
   joined.shape.insert(joined.shape.begin(), fields.size());
   Judgement& judgement = joined.judgement = {.verdict = joined.judgement.verdict,
                                              .statistics = statistics_of(total.pair)};

@@ -27,6 +27,7 @@ VariableResult described(const Check& check) {
   result.dtype = variable.dtype;
   result.step = variable.step;
   result.shape = variable.shape;
+  result.start = match.start;
   result.dimensions = (match.is_broadcast ? match.b : match.named)->dimensions;
   return result;
 }
@@ -51,6 +52,7 @@ void judge_values(VariableResult& result, const Check& check, Measured& measured
   check_assumed_type(judgement, a, b, measured.summary);
   if (check.axis) {
     find_firsts(result.slices.emplace(Slices{settings.by, std::move(measured.slices), {}, {}, {}}));
+    if (!result.start.empty()) result.slices->start = result.start[*check.axis];
     if (judgement.passed()) result.slices->first_failing.reset();
   }
   result.measured = true;

@@ -7,6 +7,13 @@
 
 namespace repdiff {
 
+Shape index_in_file(const VariableResult& variable, std::uint64_t position) {
+  Shape index = unravel(position, variable.shape);
+  for (std::size_t axis = 0; axis < variable.start.size(); ++axis)
+    index[axis] += variable.start[axis];
+  return index;
+}
+
 std::string runs_text(const RunResult& result) {
   std::vector<std::string> paths;
   paths.reserve(result.runs.size());

@@ -32,6 +32,12 @@ struct Slices {
   std::optional<std::uint64_t> first_differing;
   // The first that would fail alone. Only for a variable that fails.
   std::optional<std::uint64_t> first_failing;
+  // The index in A's file of the first of `all`, from which the two above count.
+  std::uint64_t start = 0;
+
+  std::optional<std::uint64_t> in_file(std::optional<std::uint64_t> index) const {
+    return index ? std::optional(start + *index) : index;
+  }
 };
 
 // Where a plane of a variable differs: the one along its last two axes that holds its worst value.
@@ -67,6 +73,8 @@ struct VariableResult {
   std::optional<DType> dtype;
   double step = 0;
   Shape shape;
+  // Where in A's file the compared values start along each axis; empty if it is at 0.
+  Shape start;
   std::vector<std::string> dimensions;
   // Whether the judgement's statistics were gathered.
   bool measured = false;
@@ -90,6 +98,9 @@ struct VariableResult {
   // Only for the few worst variables of a run, and only if a report wants it.
   std::optional<DifferenceMap> map;
 };
+
+// The index in A's file, along each axis, of one of the compared values.
+Shape index_in_file(const VariableResult& variable, std::uint64_t position);
 
 struct FileResult {
   // The path below the two directories; empty if two files were given.

@@ -58,11 +58,11 @@ void serialize(Archive& archive, Slice& slice) {
   static_assert(sizeof slice == sizeof(Statistics) + sizeof slice.extent + alignof(Slice));
   archive(static_cast<Statistics&>(slice), slice.extent, slice.fails);
 }
-REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing)
+REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing, start)
 REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)
-REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, dimensions, measured, judgement,
-             policy_rule, location, exclusion, slices, extent, bound_checks, broadcast,
+REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, start, dimensions, measured,
+             judgement, policy_rule, location, exclusion, slices, extent, bound_checks, broadcast,
              first_difference, truth, map)
 REPDIFF_SEND(LeftOut, variables, lines, bytes)
 REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, is_unnamed, verdict,

@@ -124,12 +124,17 @@ void OptionUsage::check_layouts() const {
   }
 }
 
-void OptionUsage::check_by() const {
-  if (settings_.by.empty() || marks_[kBy]) return;
-  throw Error(
-      fmt::format("--by {} fits no variable; give a dimension's name, an axis's number from 0, or "
-                  "for GRIB time, step, level or member",
-                  settings_.by));
+void OptionUsage::check_alignment(const std::set<std::string>& dimensions) const {
+  std::vector<std::string> names;
+  std::ranges::copy_if(dimensions, std::back_inserter(names),
+                       [](const std::string& name) { return !name.empty(); });
+  const std::string choices =
+      (names.empty() ? "no dimension has a name, so give"
+                     : "the dimensions are " + list_text(names, 20) + "; or give") +
+      " an axis's number from 0";
+  if (!settings_.by.empty() && !marks_[kBy])
+    throw Error(fmt::format("--by {} fits no variable; {}, or for GRIB time, step, level or member",
+                            settings_.by, choices));
 }
 
 std::vector<std::string> OptionUsage::idle_rule_warnings() const {

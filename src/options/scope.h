@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,7 +27,7 @@ class OptionUsage {
     marks_[kFirstRule + (&rule - settings_.rules.data())] = true;
   }
   void note_variables(std::span<const Variable> variables);
-  void note_slices() { marks_[kBy] = true; }
+  void note_by() { marks_[kBy] = true; }
   void note_truth() { marks_[kTruth] = true; }
 
   // To merge what several processes have noted.
@@ -36,7 +37,8 @@ class OptionUsage {
   // Each throws Error if its option applied to nothing.
   void check_only() const;
   void check_layouts() const;
-  void check_by() const;
+  // For --by and the options that line the runs up. The message may list the `dimensions`.
+  void check_alignment(const std::set<std::string>& dimensions) const;
   void check_truth() const;
 
   std::vector<std::string> idle_rule_warnings() const;

@@ -16,8 +16,8 @@ std::optional<std::size_t> axis_for(const Match& match, const std::string& by) {
 }
 
 bool are_read_together(const Slot& x, const Slot& y) {
-  return x.axis == y.axis && x.match->a->shape == y.match->a->shape &&
-         x.match->a->dimensions == y.match->a->dimensions;
+  return x.axis == y.axis && x.match->start == y.match->start &&
+         x.match->a->shape == y.match->a->shape && x.match->a->dimensions == y.match->a->dimensions;
 }
 
 std::uint64_t read_order_of(const std::vector<Slot>& job) {

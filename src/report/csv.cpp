@@ -38,8 +38,9 @@ void for_each_column(const Entry& entry, auto visit) {
   for_each_count(judgement.statistics, visit_if(has_counts(variable)));
   for_each_measure(judgement.statistics, visit_if(has_numbers(variable)));
   const std::optional<Slices>& slices = variable.slices;
-  visit("first_differing_slice", slices ? optional_text(slices->first_differing) : "");
-  visit("first_failing_slice", slices ? optional_text(slices->first_failing) : "");
+  visit("first_differing_slice",
+        slices ? optional_text(slices->in_file(slices->first_differing)) : "");
+  visit("first_failing_slice", slices ? optional_text(slices->in_file(slices->first_failing)) : "");
   visit("digits",
         has_numbers(variable) ? optional_text(digits_of_agreement(judgement.statistics)) : "");
   const Truth* truth = variable.truth.get();

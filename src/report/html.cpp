@@ -43,6 +43,9 @@ void add_map(JsonWriter& json, const DifferenceMap& map, const VariableResult& v
   std::string cells(map.cells.size(), ' ');
   std::ranges::transform(map.cells, cells.begin(), cell_code);
   if (variable.judgement.passed()) json.key("passed").literal("true");
+  Shape start = variable.start;
+  start.resize(variable.shape.size());
+  json.field("start", start);
   json.field("plane", map.plane);
   add_texts(json, "dimensions", variable.dimensions);
   json.field("cellSize", map.cell_size);

@@ -20,8 +20,8 @@ void write_value(JsonWriter& json, const Value& value) {
   json.value(value.number);
 }
 
-void add_place(JsonWriter& json, const Place& place, const Shape& shape) {
-  json.field("index", unravel(place.position, shape));
+void add_place(JsonWriter& json, const Place& place, const VariableResult& variable) {
+  json.field("index", index_in_file(variable, place.position));
   write_value(json.key("a"), place.a);
   write_value(json.key("b"), place.b);
   if (place.a.masked) json.key("a_masked").literal("true");
@@ -48,8 +48,7 @@ void add_numbers(JsonWriter& json, const Statistics& numbers, const VariableResu
     for_each_measure(numbers, add);
     json.field("ulp_histogram", numbers.ulp_histogram);
   }
-  if (numbers.worst)
-    json.key("worst").object([&] { add_place(json, *numbers.worst, variable.shape); });
+  if (numbers.worst) json.key("worst").object([&] { add_place(json, *numbers.worst, variable); });
 }
 
 void add_digits(JsonWriter& json, const Statistics& numbers) {
@@ -61,9 +60,9 @@ void add_broadcast(JsonWriter& json, const VariableResult& variable) {
   json.field("slices", variable.shape.front());
   const Place* first = variable.first_difference.get();
   if (first == nullptr) return json.key("first_differing_slice").literal("null");
-  json.field("first_differing_slice", unravel(first->position, variable.shape).front());
+  json.field("first_differing_slice", index_in_file(variable, first->position).front());
   json.key("first_difference").object([&] {
-    add_place(json, *first, variable.shape);
+    add_place(json, *first, variable);
     for (const auto& [key, value] :
          {std::pair("a_hex", &first->a), std::pair("b_hex", &first->b)}) {
       if (const std::string hex = hex_text(*value); !hex.empty()) json.field(key, hex);
@@ -108,7 +107,8 @@ void add_envelope(JsonWriter& json, const VariableResult& variable) {
   const std::vector<BoundCheck>& points = variable.bound_checks;
   const Margin margin = margin_of(points);
   const auto slice_at = [&](std::optional<std::size_t> index) {
-    return index && is_by_slice(variable) ? std::optional(points[*index].slice) : std::nullopt;
+    return index && is_by_slice(variable) ? variable.slices->in_file(points[*index].slice)
+                                          : std::nullopt;
   };
   json.field("margin", margin.factor);
   json.field("tightest_slice", slice_at(margin.tightest));
@@ -126,12 +126,12 @@ void add_envelope(JsonWriter& json, const VariableResult& variable) {
 
 void add_slices(JsonWriter& json, const Slices& slices, const VariableResult& variable) {
   json.field("by", slices.dimension);
-  json.field("first_differing_slice", slices.first_differing);
-  json.field("first_failing_slice", slices.first_failing);
+  json.field("first_differing_slice", slices.in_file(slices.first_differing));
+  json.field("first_failing_slice", slices.in_file(slices.first_failing));
   json.key("slices").list([&] {
     for (std::size_t i = 0; i < slices.all.size(); ++i) {
       json.compact_object([&] {
-        json.field("index", i);
+        json.field("index", slices.start + i);
         if (i < slices.labels.size()) json.field("label", slices.labels[i]);
         json.field("count", slices.all[i].count);
         add_numbers(json, slices.all[i], variable);
@@ -148,6 +148,7 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
   if (!variable.location.empty()) json.field("location", variable.location);
   add_presence(json, variable.presence);
   if (variable.dtype) add_description(json, *variable.dtype, variable.shape);
+  if (!variable.start.empty()) json.field("start", variable.start);
   if (!variable.policy_rule.empty()) json.field("rule", variable.policy_rule);
   if (has_counts(variable)) {
     if (variable.step > 0) json.field("step", variable.step);

@@ -17,7 +17,7 @@ namespace {
 
 std::string index_text(const VariableResult& variable, std::uint64_t position) {
   std::vector<std::string> parts;
-  for (const std::uint64_t along : unravel(position, variable.shape)) {
+  for (const std::uint64_t along : index_in_file(variable, position)) {
     const bool named =
         parts.size() < variable.dimensions.size() && !variable.dimensions[parts.size()].empty();
     parts.push_back(named ? fmt::format("{} {}", variable.dimensions[parts.size()], along)
@@ -123,7 +123,7 @@ std::string dimension_text(const Slices& slices) {
 }
 
 std::string slice_text(const Slices& slices, std::uint64_t index) {
-  return index < slices.labels.size() ? slices.labels[index] : std::to_string(index);
+  return index < slices.labels.size() ? slices.labels[index] : std::to_string(slices.start + index);
 }
 
 std::string onset_text(const VariableResult& variable) {
@@ -177,7 +177,7 @@ std::string broadcast_text(const VariableResult& variable) {
   if (!variable.first_difference) return {};
   const Place& place = *variable.first_difference;
   return fmt::format("slice {} is the first to differ, {}",
-                     unravel(place.position, variable.shape).front(),
+                     index_in_file(variable, place.position).front(),
                      place_text(variable, place, true));
 }
 

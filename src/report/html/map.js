@@ -66,7 +66,7 @@ function cellText(map, row, column) {
   const what = SPECIAL_CELLS[cell]?.name ??
     `${level === LEAST_LEVEL ? "at most" : "about"} ${sizeText(map, level)}`;
   const place = [row, column].map(
-    (index, i) => `${axisName(map, map.plane.length + i)} ${index * map.cellSize}`);
+    (index, i) => `${axisName(map, map.plane.length + i)} ${map.start[map.plane.length + i] + index * map.cellSize}`);
   return `${place.join(", ")}: ${what}`;
 }
 
@@ -80,7 +80,8 @@ function mapFigure(map) {
     readout.textContent = cellText(map, row, column);
   });
   const axes = [0, 1].map((i) => axisName(map, map.plane.length + i)).join(" × ");
-  const plane = map.plane.map((index, axis) => `, ${axisName(map, axis)} ${index}`).join("");
+  const plane = map.plane
+    .map((index, axis) => `, ${axisName(map, axis)} ${map.start[axis] + index}`).join("");
   const cells = map.cellSize > 1 ? `; the worst of each ${map.cellSize} × ${map.cellSize}` : "";
   return figure("Map", `|a − b| over ${axes}${plane}${cells}`, canvas, mapKey(map), readout);
 }
