@@ -43,6 +43,7 @@ add_subdirectory(grib)
 add_subdirectory(hdf5)
 add_subdirectory(netcdf)
 add_subdirectory(engine)
+add_subdirectory(views)
 add_subdirectory(${PROJECT_SOURCE_DIR}/testdata testdata)
 
 add_executable(example_host_test ${PROJECT_SOURCE_DIR}/examples/library/host_test.cpp)

@@ -1,2 +1,2 @@
-add_library(repdiff_array STATIC bands.cpp transpose.cpp views.cpp)
+add_library(repdiff_array STATIC bands.cpp mask.cpp take.cpp transpose.cpp views.cpp)
 target_link_libraries(repdiff_array PUBLIC repdiff_internals fmt::fmt)

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "array/gather.h"
+#include "array/view_parts.h"
 
 namespace repdiff {
 namespace {
@@ -147,7 +149,101 @@ class TransposingCursor final : public BandCursor {
   Buffer band_;
 };
 
+// Those that are not 1 long.
+Axes proper_axes(const Shape& shape) {
+  Axes axes;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != 1) axes.push_back(axis);
+  }
+  return axes;
+}
+
+// Carries numbers from the proper axes of one shape to those of another.
+class AxisMap {
+ public:
+  AxisMap(const Shape& from, const Shape& to)
+      : from_(proper_axes(from)), to_(proper_axes(to)), rank_(to.size()) {}
+
+  bool fits() const { return from_.size() == to_.size(); }
+  Shape operator()(const Shape& by_axis, std::uint64_t elsewhere) const {
+    Shape result(rank_, elsewhere);
+    for (std::size_t i = 0; i < to_.size(); ++i) result[to_[i]] = by_axis[from_[i]];
+    return result;
+  }
+
+ private:
+  Axes from_;
+  Axes to_;
+  std::size_t rank_;
+};
+
+class UnitAxesCursor final : public Cursor {
+ public:
+  UnitAxesCursor(std::unique_ptr<Cursor> inner, AxisMap inward)
+      : inner_(std::move(inner)), inward_(std::move(inward)) {}
+
+  void load(const Box& tile) override {
+    inner_->load({inward_(tile.start, 0), inward_(tile.count, 1)});
+  }
+  const void* next(std::size_t count) override { return inner_->next(count); }
+
+ private:
+  std::unique_ptr<Cursor> inner_;
+  AxisMap inward_;
+};
+
 }  // namespace
+
+LazyArray with_unit_axes(const LazyArray& array, const Shape& shape) {
+  const AxisMap outward(array.shape, shape);
+  if (!outward.fits() || outward(array.shape, 1) != shape) {
+    throw Error("shapes " + shape_text(array.shape) + " and " + shape_text(shape) +
+                " differ by more than axes of length 1");
+  }
+  LazyArray view = wrapped(array, [inward = AxisMap(shape, array.shape)](
+                                      std::unique_ptr<Cursor> inner, ElementType /*type*/) {
+    return std::make_unique<UnitAxesCursor>(std::move(inner), inward);
+  });
+  view.shape = shape;
+  view.dimensions.clear();
+  if (!array.chunk_shape.empty()) view.chunk_shape = outward(array.chunk_shape, 1);
+  return view;
+}
+
+LazyArray transposed(const LazyArray& array, const Axes& axes) {
+  const Shape shape = permuted(array.shape, axes);
+  Axes moved = axes;
+  std::erase_if(moved, [&](std::size_t axis) { return array.shape[axis] == 1; });
+  if (std::ranges::is_sorted(moved)) {
+    LazyArray view = with_unit_axes(array, shape);
+    view.dimensions = permuted(array.dimensions, axes);
+    return view;
+  }
+  LazyArray view = wrapped(array, [axes](std::unique_ptr<Cursor> inner, ElementType type) {
+    return open_transposed(std::move(inner), axes, type);
+  });
+  view.shape = shape;
+  view.dimensions = permuted(array.dimensions, axes);
+  view.is_stream = false;
+  if (element_count(shape) == 0) return view;
+  // A stream that is read out of order is unpacked first.
+  if (array.chunk_shape.empty() || array.is_stream) {
+    view.chunk_shape =
+        long_run_chunk_shape(array.shape, dense_strides(array.shape, size_of(array.encoding.type)));
+    view.decode_cost = 0;
+  }
+  view.chunk_shape = permuted(view.chunk_shape, axes);
+  view.decode_cost += 0.5;
+  if (array.locate) {
+    view.locate = [locate = array.locate, shape,
+                   strides = permuted(dense_strides(array.shape), axes)](std::uint64_t position) {
+      const Shape index = unravel(position, shape);
+      return locate(
+          std::inner_product(index.begin(), index.end(), strides.begin(), std::uint64_t{0}));
+    };
+  }
+  return view;
+}
 
 Axes inverse(const Axes& axes) {
   Axes back(axes.size());

@@ -20,6 +20,13 @@ std::vector<T> permuted(const std::vector<T>& by_axis, const Axes& axes) {
   return result;
 }
 
+// Axis i of the result is the array's axis axes[i].
+LazyArray transposed(const LazyArray& array, const Axes& axes);
+
+// The same values, without names for their dimensions. Throws Error unless the shapes differ only
+// by axes of length 1.
+LazyArray with_unit_axes(const LazyArray& array, const Shape& shape);
+
 // The permutation that undoes `axes`.
 Axes inverse(const Axes& axes);
 

@@ -1,0 +1,1 @@
+repdiff_test(views SOURCES views_test.cpp)
