@@ -11,7 +11,7 @@ _repdiff() {
   local formats="table json"
   local options="--help --version --only --exclude --dtype --shape --offset --layout --verbose
     --threads --simd --device --memory --profile --ignore-lines --only-files --exclude-files"
-  local runs="--rename --by --quiet"
+  local runs="--rename --slice --by --quiet"
   if [[ ${COMP_WORDS[1]} == stats ]]; then
     options+=" --format"
   elif [[ ${COMP_WORDS[1]} == calibrate ]]; then
@@ -30,7 +30,8 @@ _repdiff() {
   --dtype | --truth-dtype) choices=$(echo {f16,bf16,f32,f64,f128,{i,u}{16,32,64}}{,be} f80 i8 u8 f8e{4m3,5m2}{,fnuz} f8e8m0) ;;
   --simd) choices="list $("$1" --simd list 2>/dev/null)" ;;
   --atol | --rtol | --ulps | --norm-tol | --only | --exclude | --only-files | --exclude-files | \
-    --shape | --offset | --layout | --ignore-lines | --by | --rename | --threads | --memory) return ;;
+    --shape | --offset | --layout | --ignore-lines | --by | --rename | --threads | --memory | \
+    --slice) return ;;
   *)
     if [[ $word != -* ]]; then
       compopt -o filenames 2>/dev/null

@@ -50,8 +50,10 @@ void adapt_pair(Pair& pair, const Scope& scope, Renamer& renamer) {
   select_matches(pair, scope);
   if (!pair.untyped) {
     align_epochs(pair, settings.selection);
+    attach_truth(pair, truth);
+    for (Match& match : pair.matches) pair.left_out.values += slice(pair, match, scope);
     broadcast(pair, settings);
-    attach_truth(pair, truth, settings);
+    check_truth(pair, settings);
   }
   group_into_series(pair, scope);
   if (scope.in_directory || pair.untyped || std::ranges::none_of(pair.matches, &Match::is_paired))

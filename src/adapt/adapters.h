@@ -47,6 +47,12 @@ void check_words_beside_array(const Dataset& text, const Selection& selection);
 // units are excluded, stay as they are.
 void align_epochs(Pair& pair, const Selection& selection);
 
+// Gives each match its true values, which the adapters below line up with A's.
+void attach_truth(Pair& pair, const TrueValues& truth);
+
+// --slice, for one match. Returns how many values that leaves out.
+std::uint64_t slice(Pair& pair, Match& match, const Scope& scope);
+
 // --broadcast, and the hints for shapes that do not agree.
 void broadcast(Pair& pair, const Settings& settings);
 
@@ -54,8 +60,8 @@ inline std::string_view offset_hint(const Settings& settings) {
   return settings.reading.raw.offset > 0 ? " (--offset applies to every raw file)" : "";
 }
 
-// Gives each match its true values, or a variable whose error says why they do not fit.
-void attach_truth(Pair& pair, const TrueValues& truth, const Settings& settings);
+// Replaces true values that do not fit A's by a variable whose error says why.
+void check_truth(Pair& pair, const Settings& settings);
 
 // Fills in the series.
 void group_into_series(Pair& pair, const Scope& scope);

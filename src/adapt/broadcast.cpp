@@ -28,6 +28,13 @@ void broadcast(Pair& pair, const Settings& settings) {
     match.is_broadcast = repeated.has_value();
     if (repeated) {
       match.a = pair.keep(match.a->with(std::move(*repeated)));
+      if (match.has_truth() && (repeated = repeated_like(*match.truth, *match.a)))
+        match.truth = pair.keep(match.truth->with(std::move(*repeated)));
+      // The index along the first axis is B's.
+      if (!match.start.empty() || !match.start_in_b.empty()) {
+        match.start.insert(match.start.begin(), match.b->shape.size() - match.start.size(), 0);
+        match.start.front() = match.start_in_b.empty() ? 0 : match.start_in_b.front();
+      }
       continue;
     }
     match.hint = broadcast_hint(*match.a, *match.b, *pair.b, settings.broadcast);

@@ -20,8 +20,9 @@ struct Match {
   const Variable* truth = nullptr;
   // A's before any view was put on it. Matches that share this and a shape can read it together.
   const Variable* source = a;
-  // Where in its source A's starts along each axis; empty if it is at 0.
+  // Where in its file each side starts along each axis; empty if it is at 0.
   Shape start{};
+  Shape start_in_b{};
   // Whether A's is repeated along the first axis of B's.
   bool is_broadcast = false;
   // If set, the two must not be compared, and this says why.
@@ -30,6 +31,7 @@ struct Match {
   std::string hint{};
 
   bool is_paired() const { return a != nullptr && b != nullptr; }
+  bool has_truth() const { return truth != nullptr && truth->error.empty(); }
   bool is_readable() const {
     return is_paired() && error.empty() && a->error.empty() && a->unreachable.empty() &&
            b->error.empty() && b->unreachable.empty();

@@ -2,7 +2,6 @@
 
 #include "adapt/adapters.h"
 #include "adapt/match.h"
-#include "array/views.h"
 #include "dataset/metadata.h"
 #include "formats/input.h"
 
@@ -11,7 +10,6 @@ namespace {
 
 // Why these cannot be the variable's true values; empty if they can.
 std::string misfit_of(const Variable& truth, const Variable& variable, const Settings& settings) {
-  if (!truth.error.empty()) return truth.error;
   if (!truth.unreachable.empty()) return truth.unreachable;
   const auto names = [](const Variable& v) {
     return std::set(v.dimensions.begin(), v.dimensions.end());
@@ -52,15 +50,16 @@ TrueValues match_truth(Pair& pair, const Scope& scope) {
   return values;
 }
 
-void attach_truth(Pair& pair, const TrueValues& truth, const Settings& settings) {
+void attach_truth(Pair& pair, const TrueValues& truth) {
   for (Match& match : pair.matches) {
     const auto found = truth.find(match.source);
-    if (found == truth.end() || !match.is_readable()) continue;
-    match.truth = found->second;
-    if (match.is_broadcast && match.truth->error.empty()) {
-      if (std::optional<LazyArray> repeated = repeated_like(*match.truth, *match.a))
-        match.truth = pair.keep(match.truth->with(std::move(*repeated)));
-    }
+    if (found != truth.end() && match.is_readable()) match.truth = found->second;
+  }
+}
+
+void check_truth(Pair& pair, const Settings& settings) {
+  for (Match& match : pair.matches) {
+    if (!match.has_truth()) continue;
     Variable unfit;
     unfit.error = misfit_of(*match.truth, *match.a, settings);
     if (!unfit.error.empty()) match.truth = pair.keep(std::move(unfit));

@@ -9,6 +9,7 @@ struct LeftOut {
   std::uint64_t variables = 0;
   std::uint64_t lines = 0;
   std::uint64_t bytes = 0;
+  std::uint64_t values = 0;
 };
 
 }  // namespace repdiff

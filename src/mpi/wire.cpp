@@ -64,7 +64,7 @@ REPDIFF_SEND(Truth, a, b, closer)
 REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, start, dimensions, measured,
              judgement, policy_rule, location, exclusion, slices, extent, bound_checks, broadcast,
              first_difference, truth, map)
-REPDIFF_SEND(LeftOut, variables, lines, bytes)
+REPDIFF_SEND(LeftOut, variables, lines, bytes, values)
 REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, is_unnamed, verdict,
              reason, explains_unmatched, notes, left_out, variables)
 

@@ -82,7 +82,7 @@ void OptionUsage::note_variables(std::span<const Variable> variables) {
     if (!marks_[mark_of_pattern(i)] && std::ranges::any_of(variables, matches))
       marks_[mark_of_pattern(i)] = true;
   }
-  std::size_t mark = mark_of_pattern(settings_.selection.only.size());
+  std::size_t mark = mark_of_layout(0);
   for (const RecordLayout& layout : settings_.reading.raw.records) {
     const auto matches = [&](const Variable& v) { return glob_matches(layout.records, v); };
     if (glob_matches(layout.records, std::string("data")) ||
@@ -116,7 +116,7 @@ void OptionUsage::check_only() const {
 }
 
 void OptionUsage::check_layouts() const {
-  std::size_t mark = mark_of_pattern(settings_.selection.only.size());
+  std::size_t mark = mark_of_layout(0);
   for (const RecordLayout& layout : settings_.reading.raw.records) {
     if (!marks_[mark++])
       throw Error(fmt::format("--layout {} matches no record; they are record1, record2 and so on",
@@ -132,6 +132,11 @@ void OptionUsage::check_alignment(const std::set<std::string>& dimensions) const
       (names.empty() ? "no dimension has a name, so give"
                      : "the dimensions are " + list_text(names, 20) + "; or give") +
       " an axis's number from 0";
+  for (std::size_t i = 0; i < settings_.ranges.size(); ++i) {
+    if (!marks_[mark_of_range(i)])
+      throw Error(
+          fmt::format("--slice {} fits no variable; {}", settings_.ranges[i].text, choices));
+  }
   if (!settings_.by.empty() && !marks_[kBy])
     throw Error(fmt::format("--by {} fits no variable; {}, or for GRIB time, step, level or member",
                             settings_.by, choices));

@@ -18,8 +18,7 @@ class OptionUsage {
   explicit OptionUsage(const Settings& settings)
       : settings_(settings),
         rules_(settings.rules),
-        marks_(kFirstRule + settings.rules.size() + settings.selection.only.size() +
-               settings.reading.raw.records.size()) {}
+        marks_(mark_of_range(settings.ranges.size())) {}
 
   const RuleIndex& rules() const { return rules_; }
 
@@ -28,6 +27,7 @@ class OptionUsage {
   }
   void note_variables(std::span<const Variable> variables);
   void note_by() { marks_[kBy] = true; }
+  void note_range(std::size_t i) { marks_[mark_of_range(i)] = true; }
   void note_truth() { marks_[kTruth] = true; }
 
   // To merge what several processes have noted.
@@ -44,10 +44,16 @@ class OptionUsage {
   std::vector<std::string> idle_rule_warnings() const;
 
  private:
-  // The rules are followed by the `only` patterns, and those by the layouts.
+  // The marks of the rules, and then of each repeatable option, follow these.
   enum Mark : std::uint8_t { kBy, kTruth, kFirstRule };
   std::size_t mark_of_pattern(std::size_t i) const {
     return kFirstRule + settings_.rules.size() + i;
+  }
+  std::size_t mark_of_layout(std::size_t i) const {
+    return mark_of_pattern(settings_.selection.only.size()) + i;
+  }
+  std::size_t mark_of_range(std::size_t i) const {
+    return mark_of_layout(settings_.reading.raw.records.size()) + i;
   }
 
   const Settings& settings_;

@@ -13,6 +13,7 @@
 #include "model/envelope.h"
 #include "options/rename.h"
 #include "options/selection.h"
+#include "options/slice.h"
 #include "repdiff/verdict.h"
 
 namespace repdiff {
@@ -75,6 +76,8 @@ struct Settings {
   std::string by;
   // Whether A may stand for each slice along B's first axis.
   bool broadcast = false;
+  // Each is taken of what those before it have left.
+  std::vector<IndexRange> ranges;
   // For the names on all sides, before they are matched or selected.
   std::vector<Renaming> renamings;
   // A result of higher precision, and its type if it is raw; empty for none.

@@ -87,6 +87,10 @@ constexpr Syntax<Renaming> kRenaming{
     [](std::string_view text) { return std::optional(parse_renaming(text)); },
     [](const Renaming& renaming) { return renaming.from + "=" + renaming.to; }};
 
+constexpr Syntax<IndexRange> kRange{TomlType::string, "[A:|B:]DIM=START:STOP, such as x=1:-1",
+                                    parse_index_range,
+                                    [](const IndexRange& range) { return range.text; }};
+
 constexpr Syntax<RecordLayout> kLayout{
     TomlType::string, "a layout",
     [](std::string_view text) { return std::optional(parse_layout(text)); },
@@ -196,6 +200,8 @@ std::vector<Option> option_table(Arguments& arguments) {
        kAll | kSavedKey | kAddsUp, field(settings.file_selection.exclude, kText)},
       {kInput, "rename", "FROM=TO", "Pair other names, as with 'module.*=*'",
        kCompare | kCalibrate | kSavedKey | kAddsUp, field(settings.renamings, kRenaming)},
+      {kInput, "slice", "DIM=I:J", "Take this index range; A:DIM or B:DIM for one side",
+       kCompare | kCalibrate | kSavedKey, field(settings.ranges, kRange)},
       {kInput, "broadcast", "", "Compare A with each slice along B's first axis",
        kCompare | kSavedKey, field(settings.broadcast, kSwitch)},
       {kInput, "truth", "FILE", "Also measure both sides against a more precise result",

@@ -176,7 +176,8 @@ void add_file(JsonWriter& json, const FileResult& file) {
   json.field("notes", file.notes);
   for (const auto& [key, count] : {std::pair("variables_left_out", file.left_out.variables),
                                    {"lines_left_out", file.left_out.lines},
-                                   {"bytes_left_out", file.left_out.bytes}}) {
+                                   {"bytes_left_out", file.left_out.bytes},
+                                   {"values_left_out", file.left_out.values}}) {
     if (count > 0) json.field(key, count);
   }
   json.key("variables").list([&] {

@@ -64,7 +64,7 @@ std::string omissions_text(const RunResult& run) {
   bool has_undecoded = false;
   for (const FileResult& file : run.files) {
     sum = {sum.variables + file.left_out.variables, sum.lines + file.left_out.lines,
-           sum.bytes + file.left_out.bytes};
+           sum.bytes + file.left_out.bytes, sum.values + file.left_out.values};
     for (const VariableResult& variable : file.variables) {
       const Statistics& numbers = variable.judgement.statistics;
       non_finite += numbers.count - std::min(numbers.count, numbers.compared + numbers.mismatched);
@@ -75,7 +75,8 @@ std::string omissions_text(const RunResult& run) {
   for (const auto& [count, noun] : {std::pair(run.files_left_out, "file"),
                                     {sum.variables, "variable"},
                                     {sum.lines, "line"},
-                                    {sum.bytes, "byte"}}) {
+                                    {sum.bytes, "byte"},
+                                    {sum.values, "value"}}) {
     if (count > 0) text += (text.empty() ? "; left out: " : ", ") + count_text(count, noun);
   }
   if (non_finite == 0) return text;
