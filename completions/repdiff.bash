@@ -10,8 +10,9 @@ _repdiff() {
 
   local formats="table json"
   local options="--help --version --only --exclude --dtype --shape --offset --layout --verbose
-    --threads --simd --device --memory --profile --ignore-lines --only-files --exclude-files"
-  local runs="--rename --slice --by --quiet"
+    --threads --simd --device --memory --profile --ignore-lines --only-lines --only-files
+    --exclude-files"
+  local runs="--rename --slice --transpose --sort-by --where --by --quiet"
   if [[ ${COMP_WORDS[1]} == stats ]]; then
     options+=" --format"
   elif [[ ${COMP_WORDS[1]} == calibrate ]]; then
@@ -20,7 +21,7 @@ _repdiff() {
     formats+=" rows csv markdown junit html"
     options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
       --policy --write-policy $runs --format --report --histogram
-      --broadcast --truth --truth-dtype"
+      --outliers --broadcast --truth --truth-dtype"
   fi
 
   COMPREPLY=()
@@ -31,7 +32,7 @@ _repdiff() {
   --simd) choices="list $("$1" --simd list 2>/dev/null)" ;;
   --atol | --rtol | --ulps | --norm-tol | --only | --exclude | --only-files | --exclude-files | \
     --shape | --offset | --layout | --ignore-lines | --by | --rename | --threads | --memory | \
-    --slice) return ;;
+    --slice | --sort-by | --where | --outliers | --only-lines) return ;;
   *)
     if [[ $word != -* ]]; then
       compopt -o filenames 2>/dev/null

@@ -51,8 +51,13 @@ void adapt_pair(Pair& pair, const Scope& scope, Renamer& renamer) {
   if (!pair.untyped) {
     align_epochs(pair, settings.selection);
     attach_truth(pair, truth);
-    for (Match& match : pair.matches) pair.left_out.values += slice(pair, match, scope);
+    for (Match& match : pair.matches) {
+      pair.left_out.values += slice(pair, match, scope);
+      transpose(pair, match, settings);
+    }
+    sort_by_keys(pair, scope);
     broadcast(pair, settings);
+    apply_mask(pair, scope);
     check_truth(pair, settings);
   }
   group_into_series(pair, scope);

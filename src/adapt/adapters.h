@@ -53,8 +53,17 @@ void attach_truth(Pair& pair, const TrueValues& truth);
 // --slice, for one match. Returns how many values that leaves out.
 std::uint64_t slice(Pair& pair, Match& match, const Scope& scope);
 
+// --transpose, for one match: gives B's variable the axes of A's.
+void transpose(Pair& pair, Match& match, const Settings& settings);
+
+// --sort-by. Puts B's points in the order of A's.
+void sort_by_keys(Pair& pair, const Scope& scope);
+
 // --broadcast, and the hints for shapes that do not agree.
 void broadcast(Pair& pair, const Settings& settings);
+
+// --where.
+void apply_mask(Pair& pair, const Scope& scope);
 
 inline std::string_view offset_hint(const Settings& settings) {
   return settings.reading.raw.offset > 0 ? " (--offset applies to every raw file)" : "";
@@ -65,5 +74,10 @@ void check_truth(Pair& pair, const Settings& settings);
 
 // Fills in the series.
 void group_into_series(Pair& pair, const Scope& scope);
+
+// The variable that an option names, sliced and transposed like the rest, whether it is selected or
+// not. A side that lacks it is null. It says where the other values lie, so if it is selected, no
+// limit on values loosens it from now on.
+Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope);
 
 }  // namespace repdiff

@@ -72,9 +72,9 @@ const Variable* only_variable(const Dataset& dataset, const Shape& unnamed,
                           element_count(example.shape), chosen.size(), shape_text(unnamed))
             : "";
     throw Error(fmt::format(
-        "an array without a name pairs with one variable, but the {} file has {}{}; choose one, as "
+        "an array without a name pairs with one variable, but {} has {}{}; choose one, as "
         "with --only {}{}{}",
-        dataset.format, chosen.size(), as_table, quote, example.name, quote));
+        dataset.label, chosen.size(), as_table, quote, example.name, quote));
   }
   return chosen.empty() ? nullptr : chosen.front();
 }

@@ -58,6 +58,8 @@ struct Pair {
   DatasetPtr untyped{};
   // Whether the user selected nothing in them, which is no error in a directory.
   bool is_left_out = false;
+  // Whether B's points are read in another order than they are stored in.
+  bool is_reordered = false;
   std::vector<Match> matches{};
   // In the order of the report. Every match is in exactly one.
   std::vector<Series> series{};

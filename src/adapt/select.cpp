@@ -65,7 +65,7 @@ void note_usage(const Pair& pair, const ChosenAttributes& attributes, const Scop
   }
   if (scope.in_directory) return;
   scope.usage.check_only();
-  scope.usage.check_layouts();
+  scope.usage.check_reading();
 }
 
 // Takes out the variables that one side may lack, and leaves a note of them.
@@ -174,9 +174,13 @@ void select_matches(Pair& pair, const Scope& scope) {
                        selected - matches.size(),
                    std::max(a.left_out.lines, b.left_out.lines),
                    std::max(a.left_out.bytes, b.left_out.bytes)};
-  pair.is_left_out =
-      scope.in_directory && selected == 0 && !a.variables.empty() && !b.variables.empty();
-  if (pair.is_left_out) return;
+  const auto has_no_lines = [&](const Dataset& own) {
+    return !scope.settings.reading.only_lines.empty() && own.is_textual() &&
+           element_count(own.variables.front().shape) == 0;
+  };
+  pair.is_left_out = scope.in_directory && !a.variables.empty() && !b.variables.empty() &&
+                     (selected == 0 || (has_no_lines(a) && has_no_lines(b)));
+  if (pair.is_left_out) return matches.clear();
   // Coordinates and attributes alone are no result.
   if (had_data ? std::ranges::none_of(matches, is_data) : matches.empty())
     throw nothing_to_compare(a, b);

@@ -252,8 +252,7 @@ void check_combinations(const Arguments& arguments) {
   if (std::ranges::count(formats, arguments.format) == 0)
     throw Error(fmt::format("--format needs one of {}, not \"{}\"", fmt::join(formats, ", "),
                             arguments.format));
-  const Tolerance& tolerance = arguments.settings.criteria.tolerance;
-  if (tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol))
+  if (arguments.settings.criteria.contradicts_itself())
     throw Error("--exact cannot stand beside a limit; keep one");
   if (arguments.settings.truth_type && arguments.settings.truth.empty())
     throw Error("--truth-dtype needs --truth FILE");

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "engine/compare.h"
+#include "engine/hints.h"
 #include "engine/map.h"
 #include "execute/communicator.h"
 #include "judge/file.h"
@@ -95,6 +96,8 @@ void compare_readable(const OpenFiles& files, std::vector<FileResult>& results, 
   for (std::size_t i = 0; i < runs.size(); ++i) {
     FileResult& result = results[runs[i]] = std::move(compared.results[i]);
     result.same_as = same_as[i] == 0 ? 0 : runs[same_as[i] - 1] + 1;
+    if (std::string hint = alignment_hint(compared.pairs[i], result, scope); !hint.empty())
+      result.notes.insert(result.notes.begin(), std::move(hint));
     own.push_back(&result);
   }
   // In directories, only the worst files get maps, and those are known only at the end.

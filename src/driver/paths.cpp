@@ -10,6 +10,7 @@
 #include "driver/files.h"
 #include "execute/communicator.h"
 #include "judge/run.h"
+#include "model/file_series.h"
 
 namespace repdiff {
 namespace {
@@ -55,6 +56,8 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
   }
   if (!is_root(communicator)) return;
   for (FileResult& file : result.files) file.among_runs = result.runs.size() > 1;
+  result.series = follow_file_series(result, settings.by);
+  if (!result.series.empty()) usage.note_by();
   judge_run(result, usage);
 }
 

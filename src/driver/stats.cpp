@@ -101,7 +101,7 @@ std::vector<VariableStats> path_stats(const std::vector<std::string>& paths,
   // What a pattern was meant for may lie in a file that could not be listed.
   if (std::ranges::none_of(all, &std::string::empty, &VariableStats::name)) {
     usage.check_only();
-    usage.check_layouts();
+    usage.check_reading();
   }
   if (all.empty() && (!settings.selection.exclude.empty() || is_directory(paths.front())))
     throw Error(paths.front() + ": it holds no variable that is selected");

@@ -11,7 +11,6 @@
 #include "execute/tiles.h"
 #include "kernel/element.h"
 #include "kernel/kernel.h"
-#include "kernel/wide.h"
 
 namespace repdiff {
 namespace {
@@ -42,24 +41,6 @@ void normalise(DifferenceMap& map, const std::vector<double>& weights) {
           weight == 0 ? 0 : std::max(static_cast<float>(weight / map.greatest), 1e-30F));
     }
   }
-}
-
-// The more of the encoding is a constant, the fewer branches the loop has.
-template <DType kType>
-void decode_all(Encoding encoding, const void* block, std::span<double> values) {
-  const auto loop = [&](const Encoding& known) {
-    for (std::size_t i = 0; i < values.size(); ++i)
-      values[i] = decode(known, stored_bits(known, block, i)).value;
-  };
-  if (encoding == Encoding{.type = kType}) return loop({.type = kType});
-  encoding.type = kType;
-  loop(encoding);
-}
-
-void decode_block(const Encoding& encoding, const void* block, std::span<double> values) {
-  if (encoding.type == DType::f32) return decode_all<DType::f32>(encoding, block, values);
-  if (encoding.type == DType::f64) return decode_all<DType::f64>(encoding, block, values);
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = sample_of(encoding, block, i).number;
 }
 
 // Raises the weights of the map's cells to those of the tile's points.

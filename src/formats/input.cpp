@@ -194,7 +194,8 @@ Dataset Input::read_text(const ReadOptions& options, bool in_directory) {
     text_ = std::make_shared<TextFile>(file_, options);
     Dataset dataset = text_->read();
     if (!in_directory && element_count(dataset.variables.front().shape) == 0)
-      throw Error("it has no line that is neither blank nor ignored");
+      throw Error(options.only_lines.empty() ? "it has no line that is neither blank nor ignored"
+                                             : "--only-lines leaves none of its lines");
     return dataset;
   } catch (const NotText& cause) {
     text_.reset();

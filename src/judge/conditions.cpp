@@ -31,10 +31,7 @@ std::string rel_diff_reason(double rel_diff, double limit) {
 Finding check_noise(const Threshold& threshold, const Summary& summary,
                     const Statistics& statistics) {
   if (summary.significant == 0) return {};
-  const auto count = static_cast<std::int64_t>(summary.significant);
-  const std::int64_t total = summary.significant_exponents;
-  const auto typical_exponent = static_cast<int>(total / count - (total % count < 0 ? 1 : 0));
-  Finding finding = too_far(summary.over_limit.above(typical_exponent), kGreatestOverLimit,
+  Finding finding = too_far(summary.over_limit.above(typical_exponent(summary)), kGreatestOverLimit,
                             " by more than " + number_text(threshold.rtol) + " relative");
   finding.excused = summary.over_limit.total() - finding.failing;
   if (finding.failing == 0)
@@ -152,6 +149,12 @@ std::string why_equal(const Rule& rule) {
 }
 
 }  // namespace
+
+int typical_exponent(const Summary& summary) {
+  const auto count = static_cast<std::int64_t>(summary.significant);
+  const std::int64_t total = summary.significant_exponents;
+  return static_cast<int>(total / count - (total % count < 0 ? 1 : 0));
+}
 
 Finding check_limits(const Rule& rule, const Summary& summary, const Statistics& statistics) {
   Finding finding;

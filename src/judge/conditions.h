@@ -23,6 +23,9 @@ struct Finding {
 // The limits that the user gave.
 Finding check_limits(const Rule& rule, const Summary& summary, const Statistics& statistics);
 
+// The binary exponent of the differing values' typical size. Some must be significant.
+int typical_exponent(const Summary& summary);
+
 // Rule::automatic.
 Finding check_auto(const Rule& rule, const Summary& summary, const Statistics& statistics);
 

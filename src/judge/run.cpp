@@ -39,7 +39,7 @@ void check_patterns(const RunResult& result, const OptionUsage& usage) {
     // The table shows a layer's file as it does a variable.
     throw Error(std::string(error.what()) + ", and --only-files selects files, such as layers");
   }
-  usage.check_layouts();
+  usage.check_reading();
 }
 
 std::set<std::string> dimensions_in(const RunResult& result) {

@@ -6,6 +6,7 @@
 #include "judge/assumed_type.h"
 #include "judge/envelope.h"
 #include "judge/evidence.h"
+#include "judge/outliers.h"
 #include "judge/slices.h"
 #include "judge/spacing.h"
 #include "judge/text/numerals.h"
@@ -49,6 +50,7 @@ void judge_values(VariableResult& result, const Check& check, Measured& measured
   Judgement& judgement = result.judgement;
   judgement = a.variable.dtype == DType::text ? judge_texts(a, b, measured.summary)
                                               : judge(check.rule, measured.summary);
+  allow_outliers(judgement, check, measured.summary, look_again);
   check_assumed_type(judgement, a, b, measured.summary);
   if (check.axis) {
     find_firsts(result.slices.emplace(Slices{settings.by, std::move(measured.slices), {}, {}, {}}));

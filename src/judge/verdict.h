@@ -1,6 +1,6 @@
-// The ways in which a verdict is written. A Judgement starts as `error`. Only values.cpp, for
-// numbers, and variable.cpp, for text and equal bytes, give it a first verdict; the other checks
-// then fail it, and text/last_place.cpp alone may replace a failure.
+// The ways in which a verdict is written. A Judgement starts as `error`. values.cpp, for numbers,
+// and variable.cpp, for text and equal bytes, give it a first verdict. Only outliers.cpp and
+// text/last_place.cpp may then replace a failure; all other checks can only fail it.
 #pragma once
 
 #include <optional>

@@ -22,6 +22,9 @@ using FileSeries = std::vector<SeriesEntry>;
 // numbers.
 std::vector<FileSeries> file_series_of(std::span<const FileResult> files);
 
+// For RunResult::series: nothing unless `by` names a time, and some of the files form a series.
+std::vector<FileResult> follow_file_series(const RunResult& run, const std::string& by);
+
 // "u", "f000.nc: u" or "f000.nc to f024.nc: u"
 std::string series_text(std::span<const FileResult> files, const FileSeries& series);
 

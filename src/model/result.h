@@ -153,6 +153,9 @@ struct RunResult {
   std::uint64_t files_left_out = 0;
   // Run by run, in natural order.
   std::vector<FileResult> files;
+  // Under --by time, for each run: the variables that differ in a series of files, each with a
+  // slice for every file. Empty if no files form a series.
+  std::vector<FileResult> series;
 };
 
 // "new.nc", or "run1.nc and 7 more".

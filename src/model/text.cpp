@@ -7,6 +7,8 @@
 
 #include "model/dtype.h"
 
+#include "model/numeral.h"
+
 namespace repdiff {
 namespace {
 
@@ -93,6 +95,14 @@ std::string shell_quoted(std::string_view text) {
   std::string quoted = "'";
   for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
   return quoted + '\'';
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char letter) {
+    return text::is_ascii_letter(letter) || text::is_digit(letter) ||
+           std::string_view("_-+=:,./").find(letter) != std::string_view::npos;
+  };
+  return std::ranges::all_of(text, is_plain) ? std::string(text) : shell_quoted(text);
 }
 
 std::string excerpt(std::string_view text, std::size_t focus) {

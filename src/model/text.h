@@ -39,6 +39,8 @@ std::string failures_text(const std::vector<std::string>& failures);
 
 // In single quotes, as one word for a shell.
 std::string shell_quoted(std::string_view text);
+// The same, unless it needs no quotes.
+std::string shell_word(std::string_view text);
 
 // A long text cut down to the part around byte `focus`.
 std::string excerpt(std::string_view text, std::size_t focus);

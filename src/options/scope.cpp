@@ -48,10 +48,11 @@ ResolvedRule resolve_by(const PolicyRule& rule, const Scope& scope) {
   ResolvedRule resolved{rule.criteria, rule.label};
   const Criteria& own = rule.criteria;
   if (own.tolerance.is_auto() &&
-      (own.tolerance.fail_on_nan || own.allow_missing || own.allow_extra)) {
+      (own.tolerance.fail_on_nan || own.allow_missing || own.allow_extra || own.outliers)) {
     // It is there for its switches, and not to lift the limits that are in force.
     resolved.criteria.tolerance = general.tolerance;
     resolved.criteria.tolerance.fail_on_nan = own.tolerance.fail_on_nan;
+    if (!own.outliers) resolved.criteria.outliers = general.outliers;
   }
   // A rule gives the limits; it takes nothing away from the switches.
   resolved.criteria.tolerance.fail_on_nan |= general.tolerance.fail_on_nan;
@@ -75,6 +76,9 @@ Settings for_identity(const Settings& settings) {
 }
 
 void OptionUsage::note_variables(std::span<const Variable> variables) {
+  if (!variables.empty() && variables.front().open_text &&
+      element_count(variables.front().shape) > 0)
+    marks_[kLines] = true;
   for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
     const auto matches = [&](const Variable& v) {
       return only_matches(settings_.selection.only[i], v);
@@ -115,7 +119,9 @@ void OptionUsage::check_only() const {
   }
 }
 
-void OptionUsage::check_layouts() const {
+void OptionUsage::check_reading() const {
+  if (!settings_.reading.only_lines.empty() && !marks_[kLines])
+    throw Error("--only-lines matches no line of any text file");
   std::size_t mark = mark_of_layout(0);
   for (const RecordLayout& layout : settings_.reading.raw.records) {
     if (!marks_[mark++])
@@ -137,6 +143,16 @@ void OptionUsage::check_alignment(const std::set<std::string>& dimensions) const
       throw Error(
           fmt::format("--slice {} fits no variable; {}", settings_.ranges[i].text, choices));
   }
+  const auto refuse = [](std::string_view option, const std::string& name) {
+    throw Error(
+        fmt::format("{} {} names no variable of A that others lie along; `repdiff stats FILE` "
+                    "lists the variables",
+                    option, name));
+  };
+  for (std::size_t i = 0; i < settings_.sort_keys.size(); ++i) {
+    if (!marks_[mark_of_sort(i)]) refuse("--sort-by", settings_.sort_keys[i]);
+  }
+  if (!settings_.where.empty() && !marks_[kWhere]) refuse("--where", settings_.where);
   if (!settings_.by.empty() && !marks_[kBy])
     throw Error(fmt::format("--by {} fits no variable; {}, or for GRIB time, step, level or member",
                             settings_.by, choices));

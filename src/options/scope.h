@@ -18,7 +18,7 @@ class OptionUsage {
   explicit OptionUsage(const Settings& settings)
       : settings_(settings),
         rules_(settings.rules),
-        marks_(mark_of_range(settings.ranges.size())) {}
+        marks_(mark_of_sort(settings.sort_keys.size())) {}
 
   const RuleIndex& rules() const { return rules_; }
 
@@ -28,6 +28,8 @@ class OptionUsage {
   void note_variables(std::span<const Variable> variables);
   void note_by() { marks_[kBy] = true; }
   void note_range(std::size_t i) { marks_[mark_of_range(i)] = true; }
+  void note_sort(std::size_t i) { marks_[mark_of_sort(i)] = true; }
+  void note_where() { marks_[kWhere] = true; }
   void note_truth() { marks_[kTruth] = true; }
 
   // To merge what several processes have noted.
@@ -36,7 +38,7 @@ class OptionUsage {
 
   // Each throws Error if its option applied to nothing.
   void check_only() const;
-  void check_layouts() const;
+  void check_reading() const;
   // For --by and the options that line the runs up. The message may list the `dimensions`.
   void check_alignment(const std::set<std::string>& dimensions) const;
   void check_truth() const;
@@ -45,7 +47,7 @@ class OptionUsage {
 
  private:
   // The marks of the rules, and then of each repeatable option, follow these.
-  enum Mark : std::uint8_t { kBy, kTruth, kFirstRule };
+  enum Mark : std::uint8_t { kBy, kTruth, kWhere, kLines, kFirstRule };
   std::size_t mark_of_pattern(std::size_t i) const {
     return kFirstRule + settings_.rules.size() + i;
   }
@@ -54,6 +56,9 @@ class OptionUsage {
   }
   std::size_t mark_of_range(std::size_t i) const {
     return mark_of_layout(settings_.reading.raw.records.size()) + i;
+  }
+  std::size_t mark_of_sort(std::size_t i) const {
+    return mark_of_range(settings_.ranges.size()) + i;
   }
 
   const Settings& settings_;

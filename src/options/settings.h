@@ -1,6 +1,7 @@
 // All that the user chooses about a comparison.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <map>
@@ -36,11 +37,29 @@ struct Resources {
   Progress* progress = nullptr;
 };
 
+// How many of a variable's values may be beyond the limit.
+struct Outliers {
+  double amount = 0;
+  bool is_percent = false;
+
+  std::uint64_t among(std::uint64_t values) const {
+    const auto all = static_cast<double>(values);
+    // The factor keeps rounding from making 0.7% of 1,000 less than 7.
+    return static_cast<std::uint64_t>(
+        std::min(is_percent ? amount * all / 100 * (1 + 0x1p-50) : amount, all));
+  }
+};
+
 // What a variable, or a whole file, is held to.
 struct Criteria {
   Tolerance tolerance;
   bool allow_missing = false;
   bool allow_extra = false;
+  std::optional<Outliers> outliers{};
+
+  bool contradicts_itself() const {
+    return tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol || outliers);
+  }
 };
 
 struct PolicyRule {
@@ -78,6 +97,11 @@ struct Settings {
   bool broadcast = false;
   // Each is taken of what those before it have left.
   std::vector<IndexRange> ranges;
+  bool transpose = false;
+  // Each lists the variables, between commas, that order one dimension.
+  std::vector<std::string> sort_keys;
+  // The name of a mask in A; empty for none.
+  std::string where;
   // For the names on all sides, before they are matched or selected.
   std::vector<Renaming> renamings;
   // A result of higher precision, and its type if it is raw; empty for none.

@@ -75,12 +75,30 @@ constexpr Syntax<std::string> kName{
     TomlType::name, "a value",
     [](std::string_view text) { return value_if(!text.empty(), std::string(text)); }, plain_text};
 
+template <std::vector<std::string> ReadOptions::*kPatterns>
 constexpr Syntax<std::string> kRegex{TomlType::string, "a regular expression",
                                      [](std::string_view text) {
-                                       check_line_patterns({std::string(text)});
+                                       ReadOptions options;
+                                       (options.*kPatterns).emplace_back(text);
+                                       check_line_patterns(options);
                                        return std::optional<std::string>(text);
                                      },
                                      plain_text};
+
+constexpr Syntax<Outliers> kOutliers{
+    TomlType::name, "a whole number, or a share below 100%, such as 0.1%",
+    [](std::string_view text) {
+      const bool is_percent = text.ends_with('%');
+      const double amount =
+          parse_number<double>(text.substr(0, text.size() - (is_percent ? 1 : 0))).value_or(-1);
+      return value_if(amount >= 0 && (is_percent ? amount < 100
+                                                 : parse_number<std::uint64_t>(text).has_value()),
+                      Outliers{amount, is_percent});
+    },
+    [](const Outliers& outliers) {
+      return outliers.is_percent ? fmt::format("{}%", outliers.amount)
+                                 : fmt::format("{:.0f}", outliers.amount);
+    }};
 
 constexpr Syntax<Renaming> kRenaming{
     TomlType::string, "FROM=TO",
@@ -177,6 +195,8 @@ std::vector<Option> option_table(Arguments& arguments) {
        kCompare | kLimitKey, field(tolerance.ulps, kCount)},
       {kTolerance, "norm-tol", "X", "Each variable's rel-diff must be at most X",
        kCompare | kLimitKey, field(tolerance.norm_tol, kLimit)},
+      {kTolerance, "outliers", "N[%]", "So many values of a variable may be beyond the limit",
+       kCompare | kLimitKey, field(settings.criteria.outliers, kOutliers)},
       {kTolerance, "exact", "", "Only the same type, bits and mask pass",
        kCompare | kLimitKey, field(tolerance.exact, kSwitch)},
       {kTolerance, "fail-on-nan", "", "NaN or infinity fails even where both sides hold it",
@@ -202,6 +222,12 @@ std::vector<Option> option_table(Arguments& arguments) {
        kCompare | kCalibrate | kSavedKey | kAddsUp, field(settings.renamings, kRenaming)},
       {kInput, "slice", "DIM=I:J", "Take this index range; A:DIM or B:DIM for one side",
        kCompare | kCalibrate | kSavedKey, field(settings.ranges, kRange)},
+      {kInput, "transpose", "", "Pair axes by name, and ignore those of length 1",
+       kCompare | kCalibrate | kSavedKey, field(settings.transpose, kSwitch)},
+      {kInput, "sort-by", "VAR,...", "Pair points or rows by these variables' values",
+       kCompare | kCalibrate | kSavedKey, field(settings.sort_keys, kName)},
+      {kInput, "where", "VAR", "Compare only where A's VAR is neither 0 nor masked",
+       kCompare | kCalibrate | kSavedKey, field(settings.where, kName)},
       {kInput, "broadcast", "", "Compare A with each slice along B's first axis",
        kCompare | kSavedKey, field(settings.broadcast, kSwitch)},
       {kInput, "truth", "FILE", "Also measure both sides against a more precise result",
@@ -217,7 +243,10 @@ std::vector<Option> option_table(Arguments& arguments) {
       {kInput, "layout", "PARTS", "A record's types, as 'record1=i32[3],f64'",
        kAll | kSavedKey | kFileKey | kAddsUp, field(raw.records, kLayout)},
       {kInput, "ignore-lines", "REGEX", "In text, leave out the lines that match",
-       kAll | kSavedKey | kAddsUp, field(settings.reading.ignore_lines, kRegex)},
+       kAll | kSavedKey | kAddsUp,
+       field(settings.reading.ignore_lines, kRegex<&ReadOptions::ignore_lines>)},
+      {kInput, "only-lines", "REGEX", "In text, take only the lines that match",
+       kAll | kSavedKey, field(settings.reading.only_lines, kRegex<&ReadOptions::only_lines>)},
 
       {kOutput, "format", "F", fmt::format("{}", fmt::join(format_names(kCompare), ", ")),
        kCompare, field(arguments.format, kName)},

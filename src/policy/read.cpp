@@ -150,8 +150,8 @@ class Section {
     }
   }
 
-  void check_limits(const Tolerance& tolerance) const {
-    if (tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol))
+  void check_limits(const Criteria& criteria) const {
+    if (criteria.contradicts_itself())
       refuse(*table_.get("exact"), "exact", "cannot stand beside a limit");
   }
 
@@ -228,7 +228,7 @@ void read_rules(Section& top, Settings& settings) {
   for (const toml::node* node : top.tables("rule")) {
     Section section(*node->as_table(), settings.policy_path);
     section.store_all(options, kRuleKey);
-    section.check_limits(criteria.tolerance);
+    section.check_limits(criteria);
     settings.rules.push_back(
         {fmt::format("rule {} (line {})", settings.rules.size() + 1, node->source().begin.line),
          section.some_patterns("files"), section.some_patterns("variables"),
@@ -264,11 +264,11 @@ Settings read_top_keys(Section& top, Arguments& arguments) {
     const Option& option = options[i];
     if (!option.has(kTopKey)) continue;
     const std::vector<std::string> texts = top.store(option);
-    const bool is_given = option.has(kIsLimit) ? has_limit : !given[i].field.values().empty();
+    const bool is_given = (option.has(kIsLimit) && has_limit) || !given[i].field.values().empty();
     if (is_given && !option.has(kAddsUp)) continue;
     for (const std::string& text : texts) given[i].field.store(text);
   }
-  top.check_limits(own.settings.criteria.tolerance);
+  top.check_limits(own.settings.criteria);
   return own.settings;
 }
 

@@ -186,6 +186,33 @@ void add_file(JsonWriter& json, const FileResult& file) {
   });
 }
 
+void add_file_series(JsonWriter& json, const std::string& run, const VariableResult& variable) {
+  const Slices& slices = variable.slices.value();
+  json.field("name", variable.name);
+  json.field("b", run);
+  json.field("verdict", name_of(variable.judgement.verdict));
+  json.field("first_differing_slice", slices.first_differing);
+  json.field("first_failing_slice", slices.first_failing);
+  json.key("slices").list([&] {
+    for (std::size_t i = 0; i < slices.all.size(); ++i) {
+      json.compact_object([&] {
+        json.field("index", i);
+        json.field("label", slices.labels[i]);
+        const auto add = [&](std::string_view name, auto number) { json.field(name, number); };
+        for_each_count(slices.all[i], add);
+        for_each_measure(slices.all[i], add);
+      });
+    }
+  });
+}
+
+void add_all_series(JsonWriter& json, const RunResult& run) {
+  for (std::size_t i = 0; i < run.series.size(); ++i) {
+    for (const VariableResult& variable : run.series[i].variables)
+      json.object([&] { add_file_series(json, run.runs[i].path, variable); });
+  }
+}
+
 void add_runs(JsonWriter& json, const RunResult& run) {
   json.key("runs").list([&] {
     for (const Run& other : run.runs) {
@@ -224,6 +251,7 @@ void json_report(const RunResult& run, const Style& /*style*/, const TextSink& o
     if (run.files_left_out > 0) json.field("files_left_out", run.files_left_out);
     if (!run.truth.empty()) json.field("truth", run.truth);
     if (run.runs.size() > 1) add_runs(json, run);
+    if (!run.series.empty()) json.key("series").list([&] { add_all_series(json, run); });
     json.key("files").list([&] {
       for (const FileResult& file : run.files) json.object([&] { add_file(json, file); });
     });

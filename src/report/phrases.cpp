@@ -61,6 +61,7 @@ std::string runs_tally(const RunResult& run) {
 std::string omissions_text(const RunResult& run) {
   LeftOut sum;
   std::uint64_t non_finite = 0;
+  std::uint64_t outliers = 0;
   bool has_undecoded = false;
   for (const FileResult& file : run.files) {
     sum = {sum.variables + file.left_out.variables, sum.lines + file.left_out.lines,
@@ -68,6 +69,7 @@ std::string omissions_text(const RunResult& run) {
     for (const VariableResult& variable : file.variables) {
       const Statistics& numbers = variable.judgement.statistics;
       non_finite += numbers.count - std::min(numbers.count, numbers.compared + numbers.mismatched);
+      if (variable.judgement.passed()) outliers += numbers.failing;
       has_undecoded |= !variable.measured && variable.judgement.passed();
     }
   }
@@ -79,6 +81,7 @@ std::string omissions_text(const RunResult& run) {
                                     {sum.values, "value"}}) {
     if (count > 0) text += (text.empty() ? "; left out: " : ", ") + count_text(count, noun);
   }
+  if (outliers > 0) text += "; allowed: " + count_text(outliers, "outlier");
   if (non_finite == 0) return text;
   return fmt::format("{}; NaN or masked on both sides: {}{}", text,
                      has_undecoded ? "at least " : "", count_text(non_finite, "value"));

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "model/text.h"
+#include "report/blocks.h"
 #include "report/layers.h"
 #include "report/margins.h"
 #include "report/phrases.h"
@@ -41,10 +42,24 @@ void write_directories(Page& page, const RunResult& run, std::span<const FileRes
   write_overview(page, run, files);
 }
 
+void write_file_series(Page& page, const FileResult& series) {
+  constexpr std::size_t kMostRows = 20;
+  std::vector<Entry> entries;
+  for (const VariableResult& variable : series.variables) entries.push_back({&series, &variable});
+  std::ranges::stable_sort(entries, is_worse);
+  const std::size_t shown =
+      page.style().verbose ? entries.size() : std::min(entries.size(), kMostRows);
+  const std::size_t hidden = entries.size() - shown;
+  entries.resize(shown);
+  write_growth(page, entries, page.style().verbose ? shown : 1, false);
+  if (hidden > 0) page.paragraph({}, {"-v follows " + count_text(hidden, "more variable") + "."});
+}
+
 void write_run(Page& page, const RunResult& run, std::size_t index) {
   const std::span<const FileResult> files = files_of(run, index);
   if (run.directories) {
     write_directories(page, run, files);
+    if (!run.series.empty()) write_file_series(page, run.series[index]);
   } else if (!files.empty()) {
     write_file_section(page, files.front());
   }

@@ -1,10 +1,12 @@
-// --ignore-lines.
+// --ignore-lines and --only-lines.
 #pragma once
 
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "formats/read_options.h"
 
 namespace repdiff::text {
 
@@ -13,15 +15,16 @@ class LineFilter {
  public:
   // Regular expressions as Perl and Python write them. Throws Error for one that is malformed or
   // empty.
-  explicit LineFilter(const std::vector<std::string>& patterns);
+  explicit LineFilter(const ReadOptions& options);
   ~LineFilter();
 
-  // Whether a pattern matches somewhere in the line.
+  // A pattern may match anywhere in the line.
   bool drops(std::string_view line) const;
 
  private:
   struct Pattern;
-  std::vector<Pattern> patterns_;
+  std::vector<Pattern> ignored_;
+  std::vector<Pattern> kept_;
 };
 
 }  // namespace repdiff::text

@@ -185,8 +185,8 @@ struct ParsedPiece {
 
 class Parser {
  public:
-  Parser(Store& store, const Layout& layout, const std::vector<std::string>& ignore_lines)
-      : store_(store), layout_(layout), ignore_lines_(ignore_lines) {
+  Parser(Store& store, const Layout& layout, const ReadOptions& options)
+      : store_(store), layout_(layout), options_(options) {
     group_for({.pattern = "", .traits = {0}});
     group_for({.pattern = std::string(kRowMark), .traits = std::vector<Traits>(layout.width)});
   }
@@ -214,7 +214,7 @@ class Parser {
     try {
       const std::string bytes = store_.source().piece(piece);
       const bool is_damaged = has_control_bytes(bytes);
-      const LineFilter filter(ignore_lines_);
+      const LineFilter filter(options_);
       PieceParser parser(layout_, parsed.batches);
       Lines lines(bytes);
       const bool has_rows = layout_.width > 0 && layout_.dialect.delimiter != ' ';
@@ -305,7 +305,7 @@ class Parser {
 
   Store& store_;
   const Layout& layout_;
-  const std::vector<std::string>& ignore_lines_;
+  const ReadOptions& options_;
   std::vector<LineGroup> groups_;
   std::unordered_map<std::string, std::size_t> indices_;
   std::size_t columns_ = 0;
@@ -318,8 +318,8 @@ class Parser {
 
 }  // namespace
 
-Parsed parse(Store& store, const Layout& layout, const std::vector<std::string>& ignore_lines) {
-  return Parser(store, layout, ignore_lines).run();
+Parsed parse(Store& store, const Layout& layout, const ReadOptions& options) {
+  return Parser(store, layout, options).run();
 }
 
 }  // namespace repdiff::text

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/read_options.h"
 #include "formats/text/layout.h"
 #include "formats/text/store.h"
 
@@ -22,6 +23,6 @@ struct Parsed {
 };
 
 // Throws NotText, or Error.
-Parsed parse(Store& store, const Layout& layout, const std::vector<std::string>& ignore_lines);
+Parsed parse(Store& store, const Layout& layout, const ReadOptions& options);
 
 }  // namespace repdiff::text

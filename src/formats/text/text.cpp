@@ -232,7 +232,7 @@ std::optional<Dataset> TextFile::read_like(const TextFile& model) {
 
 NextLine TextFile::lines() const {
   struct Walk {
-    explicit Walk(const TextFile& text) : source(text.file_), filter(text.options_.ignore_lines) {}
+    explicit Walk(const TextFile& text) : source(text.file_), filter(text.options_) {}
 
     Source source;
     LineFilter filter;
@@ -255,7 +255,7 @@ NextLine TextFile::lines() const {
 
 Dataset TextFile::read_as(const TextFile* model) {
   Source source(file_);
-  const LineFilter filter(options_.ignore_lines);
+  const LineFilter filter(options_);
   const std::string start = source.piece(0);
   Layout layout = model != nullptr ? layout_like(*model->layout_, start, filter)
                                    : own_layout(*file_, start, filter);
@@ -264,8 +264,7 @@ Dataset TextFile::read_as(const TextFile* model) {
   if (layout_->width > kMostFields) source.enlarge_pieces();
   if (layout_->has_broken_rows) source.join_pieces();
   const auto store = std::make_shared<Store>(std::move(source));
-  return Lister(store, *layout_, options_.keeps_digits)
-      .list(parse(*store, *layout_, options_.ignore_lines));
+  return Lister(store, *layout_, options_.keeps_digits).list(parse(*store, *layout_, options_));
 }
 
 }  // namespace repdiff

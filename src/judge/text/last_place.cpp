@@ -98,8 +98,9 @@ void allow_decimal_rounding(VariableResult& result, const Tolerance& tolerance) 
   Statistics numbers = result.judgement.statistics;
   const double limit = tolerance.atol.value_or(0);
   // Where a value is over 2^40 times the limit, its rounding could hide a real excess.
-  if (numbers.failing == 0 || numbers.rel_diff > tolerance.norm_tol.value_or(HUGE_VAL) ||
-      !numbers.worst || std::fabs(numbers.worst->a.number) > limit * 0x1p40 ||
+  if (result.judgement.passed() || numbers.failing == 0 ||
+      numbers.rel_diff > tolerance.norm_tol.value_or(HUGE_VAL) || !numbers.worst ||
+      std::fabs(numbers.worst->a.number) > limit * 0x1p40 ||
       !is_within(limit, numbers.worst->a.number, numbers.worst->b.number))
     return;
   numbers.failing = 0;

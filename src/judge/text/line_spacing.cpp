@@ -173,6 +173,8 @@ std::optional<VariableResult> check_line_spacing(const Pair& pair, const Scope& 
   if (!a.open_lines || !b.open_lines || any_matches(selection.exclude, result.name) ||
       any_matches(selection.exclude, std::string("words")))
     return std::nullopt;
+  // The lines of a table that is compared in another order do not correspond.
+  if (pair.is_reordered && !a.has_other_lines) return std::nullopt;
   result.dtype = DType::text;
   // Columns pair by name, but the cells of a short or commented row pair by position.
   if (a.has_other_lines && are_reordered(pair.matches)) {

@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <cmath>
+
+#include "adapt/adapters.h"
+#include "array/mask.h"
+#include "array/transpose.h"
+
+namespace repdiff {
+namespace {
+
+bool leaves_anything(const Operand& mask) {
+  constexpr std::uint64_t kAtOnce = 1 << 22;
+  const Box all = Box::whole(mask.variable.shape);
+  Reader reader(mask);
+  std::vector<double> values;
+  for (std::uint64_t done = 0; done < element_count(all.count);) {
+    const Box part = next_part(all, done, kAtOnce);
+    reader.load(part);
+    for (const std::uint64_t end = done + element_count(part.count); done < end;
+         done += values.size()) {
+      values.resize(std::min<std::uint64_t>(end - done, Cursor::kMaxBlock));
+      decode_block(mask.variable.encoding, reader.next(values.size()), values);
+      if (std::ranges::any_of(values, [](double value) { return std::abs(value) > 0; }))
+        return true;
+    }
+  }
+  return false;
+}
+
+// Without the axes that have length 1 in its file, such as a single time.
+LazyArray squeezed(const Match& mask) {
+  Shape shape;
+  std::vector<std::string> dimensions;
+  for (std::size_t axis = 0; axis < mask.a->shape.size(); ++axis) {
+    if (mask.source->shape[axis] == 1) continue;
+    shape.push_back(mask.a->shape[axis]);
+    if (!mask.a->dimensions.empty()) dimensions.push_back(mask.a->dimensions[axis]);
+  }
+  LazyArray view = with_unit_axes(*mask.a, shape);
+  view.dimensions = std::move(dimensions);
+  return view;
+}
+
+// The variable's axis for each of the mask's: by name, or else its last ones, as in NumPy.
+std::optional<Axes> axes_under(const LazyArray& mask, const Variable& variable) {
+  const std::size_t rank = mask.shape.size();
+  if (variable.is_attribute || variable.shape.size() < rank) return std::nullopt;
+  std::vector<std::string> names = variable.dimensions;
+  Axes axes;
+  for (std::size_t i = 0; i < rank; ++i) {
+    std::size_t axis = variable.shape.size() - rank + i;
+    if (!mask.dimensions.empty() && !mask.dimensions[i].empty() && !names.empty()) {
+      axis = std::ranges::find(names, mask.dimensions[i]) - names.begin();
+      if (axis == names.size()) return std::nullopt;
+      names[axis].clear();
+    }
+    if (variable.shape[axis] != mask.shape[i] || std::ranges::count(axes, axis) > 0)
+      return std::nullopt;
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+}  // namespace
+
+void apply_mask(Pair& pair, const Scope& scope) {
+  const std::string& name = scope.settings.where;
+  const Match found = name.empty() ? Match() : auxiliary_variable(pair, name, scope);
+  if (found.a == nullptr) return;
+  const std::string& label = pair.a->label;
+  if (found.a->dtype == DType::text)
+    throw Error(fmt::format("{}: --where needs numbers, but {} is text", label, name));
+  if (!leaves_anything({label, *found.a}))
+    throw Error(
+        fmt::format("{}: --where leaves nothing to compare, since {} is zero or masked everywhere",
+                    label, name));
+  const LazyArray mask = squeezed(found);
+  for (Match& match : pair.matches) {
+    const std::optional<Axes> axes = match.is_readable() && match.source != found.source
+                                         ? axes_under(mask, *match.a)
+                                         : std::nullopt;
+    if (!axes) continue;
+    scope.usage.note_where();
+    try {
+      for (const Variable** side : {&match.a, &match.b, &match.truth}) {
+        if (*side != nullptr && (*side)->error.empty() && (*side)->shape == match.a->shape)
+          *side = pair.keep((*side)->with(where(**side, mask, *axes)));
+      }
+    } catch (const Error& error) {
+      match.error = fmt::format("{}: --where fails, since {}", label, error.what());
+    }
+  }
+}
+
+}  // namespace repdiff

@@ -1,0 +1,102 @@
+#include "judge/outliers.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "judge/conditions.h"
+#include "judge/values.h"
+#include "judge/verdict.h"
+
+namespace repdiff {
+namespace {
+
+// An outlier's |d| exceeds both.
+struct OutlierLimits {
+  double atol;
+  double rtol;
+};
+
+// B as f64, with A's value in place of each outlier.
+class WithoutOutliers final : public Cursor {
+ public:
+  WithoutOutliers(const Variable& a, const Variable& b, OutlierLimits limits)
+      : a_(a), b_(b), in_a_(a.open()), in_b_(b.open()), limits_(limits) {}
+
+  void load(const Box& tile) override {
+    in_a_->load(tile);
+    in_b_->load(tile);
+  }
+
+  const void* next(std::size_t count) override {
+    x_.resize(count);
+    y_.resize(count);
+    decode_block(a_.encoding, in_a_->next(count), x_);
+    decode_block(b_.encoding, in_b_->next(count), y_);
+    std::ranges::transform(x_, y_, y_.begin(), [limits = limits_](double x, double y) {
+      const double limit = std::max(limits.atol, limits.rtol * std::max(std::abs(x), std::abs(y)));
+      return std::abs(x - y) > limit ? x : y;
+    });
+    return y_.data();
+  }
+
+ private:
+  const Variable& a_;
+  const Variable& b_;
+  std::unique_ptr<Cursor> in_a_;
+  std::unique_ptr<Cursor> in_b_;
+  OutlierLimits limits_;
+  std::vector<double> x_;
+  std::vector<double> y_;
+};
+
+// The default rule also limits the norm and the spread of distances, which outliers would swamp.
+Summary without_outliers(const Check& check, const Summary& summary, const SecondLook& look_again) {
+  const KernelConfig& config = check.rule.config;
+  const OutlierLimits limits{
+      std::max(std::ldexp(config.threshold.unit, typical_exponent(summary)), config.limits.atol),
+      config.threshold.rtol};
+  Variable b = *check.match->b;
+  b.encoding = {.nan_is_missing = true};
+  b.open = [&] {
+    return std::make_unique<WithoutOutliers>(*check.match->a, *check.match->b, limits);
+  };
+  return look_again(check.a(), {check.pair->b->label, b}, check.rule, std::nullopt).summary;
+}
+
+}  // namespace
+
+void allow_outliers(Judgement& judgement, const Check& check, const Summary& summary,
+                    const SecondLook& look_again) {
+  const std::optional<Outliers>& outliers = check.resolved.criteria.outliers;
+  const Rule& rule = check.rule;
+  if (!outliers || judgement.statistics.failing == 0 || rule.a.dtype == DType::text ||
+      is_strict(rule) || rule.tolerance.exact || !check.resolved.envelope.empty())
+    return;
+  if (summary.mismatched > 0 || (rule.tolerance.fail_on_nan && summary.non_finite > 0)) return;
+  const std::uint64_t allowed = outliers->among(summary.compared);
+  if (judgement.statistics.failing > allowed) {
+    judgement.reason += "; --outliers allows " + count_text(allowed);
+    return;
+  }
+  Summary rest = summary;
+  if (rule.automatic == AutoRule::none) {
+    rest.beyond = 0;
+  } else if (rule.automatic == AutoRule::equal) {
+    rest.differing = 0;
+  } else {
+    // A second look has only the digits of f64.
+    if (summary.significant == 0 || rule.a.dtype == DType::f128 || rule.b.dtype == DType::f128)
+      return;
+    rest = without_outliers(check, summary, look_again);
+    if (summary.differing > rest.differing + allowed) return;
+  }
+  const Judgement again = judge(rule, rest);
+  if (again.passed()) {
+    judgement = passing(judgement.statistics, false);
+  } else {
+    judgement.reason += "; --outliers allows that, but " + again.reason;
+  }
+}
+
+}  // namespace repdiff
