@@ -20,7 +20,7 @@ _repdiff() {
   else
     formats+=" rows csv markdown junit html"
     options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
-      --policy --write-policy $runs --format --report --histogram
+      --policy --write-policy $runs --format --report --diff --histogram
       --outliers --broadcast --truth --truth-dtype"
   fi
 

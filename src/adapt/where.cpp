@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "adapt/adapters.h"
+#include "array/decode_block.h"
 #include "array/mask.h"
 #include "array/transpose.h"
 
@@ -19,7 +20,7 @@ bool leaves_anything(const Operand& mask) {
     for (const std::uint64_t end = done + element_count(part.count); done < end;
          done += values.size()) {
       values.resize(std::min<std::uint64_t>(end - done, Cursor::kMaxBlock));
-      decode_block(mask.variable.encoding, reader.next(values.size()), values);
+      decode_block(mask.variable.encoding, reader.next(values.size()), std::span(values));
       if (std::ranges::any_of(values, [](double value) { return std::abs(value) > 0; }))
         return true;
     }

@@ -1,5 +1,5 @@
 add_library(repdiff_cli STATIC arguments.cpp calibrate.cpp commands.cpp output_files.cpp paths.cpp
-                               process.cpp terminal.cpp)
+                               difference_file.cpp process.cpp terminal.cpp)
 target_link_libraries(repdiff_cli PUBLIC repdiff_policy PRIVATE repdiff_calibrate)
 target_compile_definitions(repdiff_cli PRIVATE REPDIFF_VERSION="${PROJECT_VERSION}")
 

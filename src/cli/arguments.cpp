@@ -15,6 +15,7 @@
 #include "calibrate/calibration.h"
 #include "cli/output_files.h"
 #include "cli/paths.h"
+#include "driver/difference.h"
 #include "driver/paths.h"
 #include "formats/input.h"
 #include "kernel/simd/simd.h"
@@ -220,7 +221,9 @@ void clear_reports(const std::vector<GivenOption>& given, const Arguments& argum
   for (const char* name : {"--truth", "--policy"})
     std::ranges::copy(values[name], std::back_inserter(inputs));
   for (const std::string& path : values["--report"])
-    remove_older_report(path, inputs, values["--exclude-files"]);
+    remove_older(path, holds_report, inputs, values["--exclude-files"]);
+  for (const std::string& path : values["--diff"])
+    remove_older(path, holds_difference, inputs, values["--exclude-files"]);
 }
 
 std::string help_text(const OptionTable& table, Use command) {

@@ -14,6 +14,7 @@
 #include "calibrate/calibration.h"
 #include "cli/arguments.h"
 #include "cli/calibrate.h"
+#include "cli/difference_file.h"
 #include "cli/output_files.h"
 #include "cli/paths.h"
 #include "cli/process.h"
@@ -122,8 +123,10 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
   settings.wants_maps = format.wants_maps;
   for (const std::string& path : arguments.reports)
     settings.wants_maps |= format_for_file(path).wants_maps;
-  if (is_root(communicator)) check_outputs(arguments, {});
+  DifferenceFile difference(arguments, is_root(communicator));
   if (!settings.policy_path.empty()) apply_policy(arguments, communicator);
+  if (is_root(communicator)) check_outputs(arguments, {});
+  difference.open();
 
   RunResult run = compare_runs(arguments, communicator);
   if (!is_root(communicator)) return kWithinTolerance;
@@ -142,6 +145,7 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
   if (run.verdict == Verdict::error || (run.verdict == Verdict::different && !shows_table))
     write_diagnostic(reason_text(run));
   write_files(arguments, run);
+  difference.commit(run);
   if (run.verdict <= Verdict::close) return kWithinTolerance;
   return run.verdict == Verdict::error ? kNotCompared : kDifferent;
 }

@@ -19,16 +19,12 @@ namespace repdiff {
 
 namespace fs = std::filesystem;
 
-namespace {
-
 bool holds_report(const std::string& path) {
   constexpr std::uint64_t kEnd = 1024;
   const InputFile file(path);
   return (file.read_some(0, kEnd) + file.read_some(file.size() - std::min(kEnd, file.size()), kEnd))
              .find(format_for_file(path).signature) != std::string::npos;
 }
-
-}  // namespace
 
 const ReportFormat& format_for_file(const std::string& path) {
   std::vector<std::string_view> extensions;
@@ -56,10 +52,11 @@ void check_output_path(const std::string& path, const std::vector<std::string>& 
   }
 }
 
-void remove_older_report(const std::string& path, const std::vector<std::string>& inputs,
-                         const std::vector<std::string>& excluded_files) {
+void remove_older(const std::string& path, bool (*is_own)(const std::string&),
+                  const std::vector<std::string>& inputs,
+                  const std::vector<std::string>& excluded_files) {
   try {
-    if (!fs::is_regular_file(path) || !holds_report(path)) return;
+    if (!fs::is_regular_file(path) || !is_own(path)) return;
     std::vector<std::string> files = inputs;
     for (const std::string& input : inputs) {
       if (!is_directory(input)) continue;
@@ -73,30 +70,35 @@ void remove_older_report(const std::string& path, const std::vector<std::string>
   }
 }
 
-void write_atomically(const std::string& path, const std::function<void(const TextSink&)>& write) {
-  const auto require = [&](bool succeeded) {
-    if (succeeded) return;
-    throw Error(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
-  };
+DraftFile::DraftFile(std::string path) : path_(std::move(path)) {
   // A symbolic link is followed rather than replaced, even if its target does not exist yet.
-  fs::path end = fs::weakly_canonical(path);
+  fs::path end = fs::weakly_canonical(path_);
   while (fs::is_symlink(end)) end = fs::weakly_canonical(end.parent_path() / fs::read_symlink(end));
-  const std::string target = end;
-  const std::string draft = fmt::format("{}.{}.tmp", target, ::getpid());
-  std::FILE* file = std::fopen(draft.c_str(), "wx");
-  require(file != nullptr);
-  const TemporaryPath unless_renamed(draft);
-  try {
-    write([&](std::string_view text) {
-      require(std::fwrite(text.data(), 1, text.size(), file) == text.size());
-    });
-    require(std::fflush(file) == 0 && ::fsync(::fileno(file)) == 0);
-    require(std::fclose(std::exchange(file, nullptr)) == 0);
-    require(std::rename(draft.c_str(), target.c_str()) == 0);
-  } catch (...) {
-    if (file != nullptr) std::fclose(file);
-    throw;
-  }
+  target_ = end;
+  draft_ = fmt::format("{}.{}.tmp", target_, ::getpid());
+  file_.reset(std::fopen(draft_.c_str(), "wx"));
+  require(file_ != nullptr);
+  unless_renamed_.emplace(draft_);
+}
+
+void DraftFile::require(bool succeeded) const {
+  if (succeeded) return;
+  throw Error(fmt::format("cannot write {}: {}", path_, std::generic_category().message(errno)));
+}
+
+void DraftFile::commit() {
+  require(std::fclose(file_.release()) == 0);
+  require(std::rename(draft_.c_str(), target_.c_str()) == 0);
+}
+
+void write_atomically(const std::string& path, const std::function<void(const TextSink&)>& write) {
+  DraftFile draft(path);
+  std::FILE* file = draft.stream();
+  write([&](std::string_view text) {
+    draft.require(std::fwrite(text.data(), 1, text.size(), file) == text.size());
+  });
+  draft.require(std::fflush(file) == 0 && ::fsync(::fileno(file)) == 0);
+  draft.commit();
 }
 
 void write_atomically(const std::string& path, std::string_view text) {

@@ -6,7 +6,6 @@
 #include <exception>
 #include <memory>
 #include <new>
-#include <span>
 #include <string>
 
 #include "dataset/dataset.h"
@@ -54,9 +53,6 @@ class Reader {
   const std::string& label_;
   std::unique_ptr<Cursor> cursor_;
 };
-
-// The physical values of a block of numbers, NaN where masked.
-void decode_block(const Encoding& encoding, const void* block, std::span<double> values);
 
 // The physical values of a small variable, NaN where masked. Throws Error.
 std::vector<double> all_numbers(const Variable& variable);

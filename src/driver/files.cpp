@@ -99,6 +99,8 @@ void compare_readable(const OpenFiles& files, std::vector<FileResult>& results, 
     if (std::string hint = alignment_hint(compared.pairs[i], result, scope); !hint.empty())
       result.notes.insert(result.notes.begin(), std::move(hint));
     own.push_back(&result);
+    if (scope.settings.sink && result.verdict != Verdict::error)
+      scope.settings.sink(compared.pairs[i], result, scope.settings.resources);
   }
   // In directories, only the worst files get maps, and those are known only at the end.
   if (scope.settings.wants_maps && !scope.in_directory) map_runs(compared.pairs, own, kMaps);

@@ -9,6 +9,7 @@
 
 #include "adapt/sort.h"
 #include "adapt/transpose.h"
+#include "array/decode_block.h"
 #include "array/views.h"
 #include "dataset/metadata.h"
 #include "engine/compare.h"
@@ -158,7 +159,7 @@ std::uint64_t sum_of_hashes(const Variable& variable, const void* block, std::si
     return sum;
   }
   std::vector<double> values(count);
-  decode_block(variable.encoding, block, values);
+  decode_block(variable.encoding, block, std::span(values));
   constexpr std::uint64_t kHalfOfDropped = std::uint64_t{1} << 28;
   for (const double value : values) {
     const auto bits = std::bit_cast<std::uint64_t>(std::isnan(value) ? 0 : value + 0.0);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "array/decode_block.h"
 #include "array/views.h"
 #include "execute/tiles.h"
 #include "kernel/element.h"
@@ -55,8 +56,8 @@ void weigh_tile(std::span<const Operand, 2> sides, TileReader& reader, const Box
   reader.read(tile, [&](Blocks blocks, std::size_t count) {
     a.resize(count);
     b.resize(count);
-    decode_block(sides[0].variable.encoding, blocks[0], a);
-    decode_block(sides[1].variable.encoding, blocks[1], b);
+    decode_block<double>(sides[0].variable.encoding, blocks[0], a);
+    decode_block<double>(sides[1].variable.encoding, blocks[1], b);
     for (std::size_t i = 0; i < count;) {
       const std::uint64_t cell = column / map.cell_size;
       const std::uint64_t in_cell = std::min((cell + 1) * map.cell_size, end_column) - column;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "array/decode_block.h"
 #include "judge/conditions.h"
 #include "judge/values.h"
 #include "judge/verdict.h"
@@ -31,8 +32,8 @@ class WithoutOutliers final : public Cursor {
   const void* next(std::size_t count) override {
     x_.resize(count);
     y_.resize(count);
-    decode_block(a_.encoding, in_a_->next(count), x_);
-    decode_block(b_.encoding, in_b_->next(count), y_);
+    decode_block(a_.encoding, in_a_->next(count), std::span(x_));
+    decode_block(b_.encoding, in_b_->next(count), std::span(y_));
     std::ranges::transform(x_, y_, y_.begin(), [limits = limits_](double x, double y) {
       const double limit = std::max(limits.atol, limits.rtol * std::max(std::abs(x), std::abs(y)));
       return std::abs(x - y) > limit ? x : y;

@@ -59,6 +59,10 @@ REPDIFF_SHARED double stored_value(DType type, std::uint64_t bits) {
   }
 }
 
+REPDIFF_SHARED double unpacked(const Packing& packing, double stored) {
+  return (stored * packing.scale + packing.offset) * packing.factor;
+}
+
 struct Decoded {
   double value;  // NaN if masked
   bool masked;
@@ -69,9 +73,7 @@ REPDIFF_SHARED Decoded decode(const Encoding& encoding, std::uint64_t bits) {
   bool masked = encoding.nan_is_missing && std::isnan(stored);
   for (int i = 0; i < encoding.missing_count; ++i) masked |= bits == encoding.missing[i];
   if (masked) return {static_cast<double>(NAN), true};
-  if (!encoding.packed) return {stored, false};
-  const Packing& packing = encoding.packing;
-  return {(stored * packing.scale + packing.offset) * packing.factor, false};
+  return {encoding.packed ? unpacked(encoding.packing, stored) : stored, false};
 }
 
 }  // namespace repdiff

@@ -22,6 +22,8 @@ __extension__ using Uint128 = unsigned __int128;
 
 Quad magnitude(Quad x) { return x < 0 ? -x : x; }
 
+bool is_plain_integer(const Encoding& e) { return is_integer(e.type) && !e.packed; }
+
 Int128 integer_value(DType type, const Sample& sample) {
   if (is_signed_integer(type)) return sign_extended(type, sample.stored[0]);
   return sample.stored[0];
@@ -142,8 +144,7 @@ Sample sample_of(const Encoding& encoding, const void* elements, std::size_t ind
 void add_wide_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                        std::size_t count, std::uint64_t first_position) {
   scalar::Sink sink{summary};
-  const auto plain_integer = [](const Encoding& e) { return is_integer(e.type) && !e.packed; };
-  const bool integers = plain_integer(pairing.a) && plain_integer(pairing.b);
+  const bool integers = is_plain_integer(pairing.a) && is_plain_integer(pairing.b);
   for (std::size_t i = 0; i < count; ++i) {
     const Sample x = sample_of(pairing.a, a, i);
     const Sample y = sample_of(pairing.b, b, i);
@@ -156,6 +157,17 @@ void add_wide_elements(Summary& summary, const Pairing& pairing, const void* a, 
       add_quads(sink, pairing, x, y, first_position + i);
     }
   }
+}
+
+double wide_difference(const Encoding& of_a, const Sample& a, const Encoding& of_b,
+                       const Sample& b) {
+  if (is_plain_integer(of_a) && is_plain_integer(of_b) && !a.masked && !b.masked)
+    return static_cast<double>(integer_value(of_a.type, a) - integer_value(of_b.type, b));
+  const Quad x = quad_value(of_a, a);
+  const Quad y = quad_value(of_b, b);
+  if (x == y) return 0;
+  return std::isfinite(a.number) && std::isfinite(b.number) ? wide_sum(x, -y).to_double()
+                                                            : static_cast<double>(x - y);
 }
 
 std::string wide_text(const Sample& sample) {

@@ -23,6 +23,10 @@ void add_wide_elements(Summary& summary, const Pairing& pairing, const void* a, 
 // Any element, f128 included.
 Sample sample_of(const Encoding& encoding, const void* elements, std::size_t index);
 
+// a - b, rounded once; 0 for equal infinities.
+double wide_difference(const Encoding& of_a, const Sample& a, const Encoding& of_b,
+                       const Sample& b);
+
 // An f128 sample in hexadecimal, which is exact.
 std::string wide_text(const Sample& sample);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,6 +19,9 @@
 #include "repdiff/verdict.h"
 
 namespace repdiff {
+
+struct FileResult;
+struct Pair;
 
 // Read by whoever draws it.
 struct Progress {
@@ -108,6 +112,8 @@ struct Settings {
   std::string truth;
   std::optional<Element> truth_type;
   bool wants_maps = false;
+  // Gets each pair that could be compared, while its files are still open. May be null.
+  std::function<void(const Pair&, const FileResult&, const Resources&)> sink;
   // Whether to measure even what is stored alike, for its Extent.
   bool wants_extents = false;
   ReadOptions reading;

@@ -254,6 +254,8 @@ std::vector<Option> option_table(Arguments& arguments) {
        kStats, field(arguments.format, kName)},
       {kOutput, "report", "FILE", "Also write a report, by extension",
        kCompare, field(arguments.reports, kText)},
+      {kOutput, "diff", "FILE.nc", "Write A - B for the variables that differ, as NetCDF",
+       kCompare | kTopKey, field(arguments.difference, kName)},
       {kOutput, "output", "FILE", "The policy to write, which must not exist yet",
        kCalibrate, field(arguments.policy_to_write, kName), 'o'},
       {kOutput, "by", "DIM", "Also break the numbers down along a dimension",

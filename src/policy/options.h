@@ -35,6 +35,7 @@ struct Arguments {
   Settings settings;
   std::string format = "table";
   std::vector<std::string> reports;
+  std::string difference;
   std::string policy_to_write;
   bool help = false;
   bool version = false;

@@ -54,8 +54,9 @@ def test_bash_is_in_step_with_the_help(repdiff, bash, tmp_path, command):
     listed = options(repdiff, command)
     assert bash(*command, "--") == set(listed)
     (tmp_path / "file").touch()
+    paths = ("", "FILE", "FILE.nc")
     for option, placeholder in listed.items():
-        assert ("file" in bash(*command, option, "")) == (placeholder in ("", "FILE")), option
+        assert ("file" in bash(*command, option, "")) == (placeholder in paths), option
 
 
 @pytest.mark.parametrize("command", COMMANDS)

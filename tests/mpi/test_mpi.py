@@ -120,6 +120,16 @@ def test_the_reports_are_those_of_one_process(repdiff, launch, runs, ranks, comm
     assert [(runs / name).read_bytes() for name in REPORTS] == expected
 
 
+@pytest.mark.parametrize("command", ["a/large.h5 b/large.h5", "a/x.grib b/x.grib --by level"])
+def test_the_difference_file_is_that_of_one_process(repdiff, launch, runs, tmp_path, command):
+    alone, ranks = tmp_path / "alone.nc", tmp_path / "ranks.nc"
+    assert repdiff(*command.split(), "--diff", alone, cwd=runs).returncode == 1
+    assert outcome(launch((3, runs, [*command.split(), "--diff", ranks])))[0] == 1
+    assert ranks.read_bytes() == alone.read_bytes()
+    assert outcome(launch((2, runs, ["a", "b", "--diff", ranks])))[0] == 2
+    assert not ranks.exists()
+
+
 def test_one_large_variable_is_shared_out_and_only_summaries_are_sent(launch, runs):
     arguments = ["a/large.h5", "b/large.h5", "--only", "t", "--atol", "10", "--profile"]
     words = outcome(launch((2, runs, arguments)))[2].replace(",", "").split()
