@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import netCDF4
 import numpy as np
 import writers as w
 from ranks import deflated
@@ -54,6 +55,32 @@ def compressed(folder: Path) -> None:
 
     deflated(12)([folder / "a.nc", folder / "b.nc"], 1)
     deflated(12, others)([folder / "c.nc", folder / "truth.nc"], 1)
+
+
+def aligned(folder: Path) -> None:
+    """One pair of fields, with B also in a halo, turned, and with its points shuffled."""
+    a, b = F32(np.stack([w.weather(step, (1000, 1000)) for step in range(32)]), 0)
+    wet = a[0] > np.median(a[0])
+    order = np.random.default_rng(0).permutation(wet.size)
+    spiky = b.copy()
+    spiky[7, 500, :10] *= 2
+    files: dict[str, dict[str, tuple[str, w.Array]]] = {
+        "a": {"t": ("zyx", a), "wet": ("yx", wet.astype("i1"))},
+        "b": {"t": ("zyx", b), "wet": ("yx", wet.astype("i1"))},
+        "spiky": {"t": ("zyx", spiky), "wet": ("yx", wet.astype("i1"))},
+        "halo": {"t": ("zyx", np.pad(b, ((0, 0), (3, 3), (3, 3))))},
+        "turned": {"t": ("zxy", b.transpose(0, 2, 1))},
+        "reversed": {"t": ("xyz", b.T)},
+        "points_a": {"t": ("zi", a.reshape(32, -1)), "id": ("i", np.arange(wet.size))},
+        "points_b": {"t": ("zi", b.reshape(32, -1)), "id": ("i", np.arange(wet.size))},
+        "shuffled": {"t": ("zi", b.reshape(32, -1)[:, order]), "id": ("i", order)},
+    }
+    for name, variables in files.items():
+        with netCDF4.Dataset(folder / f"{name}.nc", "w") as file:
+            for key, (axes, values) in variables.items():
+                for axis in set(axes) - set(file.dimensions):
+                    file.createDimension(axis, values.shape[axes.index(axis)])
+                file.createVariable(key, values.dtype, tuple(axes))[:] = values
 
 
 def tiny(folder: Path) -> None:
@@ -129,6 +156,20 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
         ("a third run", "repdiff a.nc b.nc c.nc", "repdiff a.nc b.nc"),
         ("`--truth`", "repdiff a.nc b.nc --truth truth.nc", "repdiff a.nc b.nc"),
         ("`--by lon`", "repdiff a.nc b.nc --by lon", "repdiff a.nc b.nc"),
+    ]),
+    "NetCDF-4 f32, 32 × 1000 × 1000": (aligned, [
+        *((feature, f"repdiff --only t a.nc {rest}", "repdiff --only t a.nc b.nc")
+          for feature, rest in {
+            "`--slice`, a halo": "halo.nc --slice B:x=3:-3 --slice B:y=3:-3",
+            "`--transpose`, two axes": "turned.nc --transpose",
+            "`--transpose`, all three": "reversed.nc --transpose",
+            "`--where`": "b.nc --where wet",
+            "`--outliers` with a limit": "spiky.nc --outliers 10 --rtol 1e-5",
+            "`--outliers` without": "spiky.nc --outliers 10",
+            "`--diff`": "b.nc --diff out.nc",
+        }.items()),
+        ("`--sort-by`, a million points", "repdiff points_a.nc shuffled.nc --sort-by id",
+         "repdiff points_a.nc points_b.nc"),
     ]),
     "20,000 files of 64 values": (tiny, [
         ("all equal", "repdiff b twin", "diff -rq b twin"),

@@ -31,7 +31,7 @@ class Renamer {
   DatasetPtr renamed_once(const DatasetPtr& original) {
     if (const auto known = done_.find(original); known != done_.end()) return known->second;
     DatasetPtr result = original;
-    replace(result, [&](Dataset& own) { rename_variables(own, renamings_); });
+    rename_variables(result, renamings_);
     return done_[original] = result;
   }
 

@@ -25,7 +25,7 @@ void split_into_fields(Pair& pair, const Settings& settings);
 void split_into_columns(Pair& pair, const Selection& selection);
 
 // --rename. Attributes and members follow what they belong to, and no two may get one name.
-void rename_variables(Dataset& dataset, const std::vector<Renaming>& renamings);
+void rename_variables(DatasetPtr& dataset, const std::vector<Renaming>& renamings);
 
 // An array that has no shape takes that of the variable which it is compared with.
 void infer_shapes(Pair& pair, const Settings& settings);

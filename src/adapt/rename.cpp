@@ -6,8 +6,9 @@
 #include "model/line_pattern.h"
 
 namespace repdiff {
+namespace {
 
-void rename_variables(Dataset& dataset, const std::vector<Renaming>& renamings) {
+void rename_all(Dataset& dataset, const std::vector<Renaming>& renamings) {
   std::unordered_map<std::string, std::string> former_names;
   const auto rename = [&](auto& named) {
     const std::string former = named.name;
@@ -29,6 +30,18 @@ void rename_variables(Dataset& dataset, const std::vector<Renaming>& renamings) 
     for (const std::string_view name : text::words_of(names))
       attribute.text += renamed(renamings, std::string(name)) + ' ';
   }
+}
+
+}  // namespace
+
+void rename_variables(DatasetPtr& dataset, const std::vector<Renaming>& renamings) {
+  const auto stays = [&](const Variable& variable) {
+    return renamed(renamings, variable.name) == variable.name &&
+           renamed(renamings, variable.owner) == variable.owner;
+  };
+  // A renaming is usually meant for one side, and a copy of a million variables takes time.
+  if (dataset->attributes.empty() && std::ranges::all_of(dataset->variables, stays)) return;
+  replace(dataset, [&](Dataset& own) { rename_all(own, renamings); });
 }
 
 }  // namespace repdiff

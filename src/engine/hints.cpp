@@ -122,6 +122,7 @@ std::string border_hint(const Pair& pair, std::span<const Failure> failures, con
   std::vector<std::string> ranges;
   const VariableResult* example = nullptr;
   for (const auto& [match, result] : failures) {
+    if (match->a->open_text) continue;
     const std::optional<Border> border =
         result->measured ? failing_border(*result) : added_border(match->a->shape, match->b->shape);
     std::vector<std::string> own =
@@ -136,7 +137,10 @@ std::string border_hint(const Pair& pair, std::span<const Failure> failures, con
   // A bug beside an added halo must not hide the halo.
   const bool nearly_passes =
       !example->measured && numbers.failing > 0 && 10 * numbers.failing <= numbers.count;
-  if (!inner.judgement.passed() && !nearly_passes) return {};
+  // A few values may agree by chance.
+  constexpr std::uint64_t kFewest = 9;
+  if ((!inner.judgement.passed() && !nearly_passes) || element_count(inner.shape) < kFewest)
+    return {};
   for (std::string& range : ranges) range = "--slice " + shell_word(range);
   return fmt::format("{} {}; if that is a halo, add {}", example->name,
                      example->measured ? "fails only in a border" : "has a border on one side",
@@ -242,7 +246,7 @@ std::string alignment_hint(const Pair& pair, const FileResult& result, const Sco
     const Match& match = *pair.series[i].matches.front();
     if (result.variables[i].judgement.verdict == Verdict::different &&
         pair.series[i].labels.empty() && match.is_readable() && !match.is_broadcast &&
-        !match.named->is_attribute)
+        !match.named->is_attribute && attribute_differences(*match.a, *match.b).empty())
       failures.push_back({&match, &result.variables[i]});
   }
   const Settings& settings = scope.settings;
