@@ -52,6 +52,7 @@ class Workload:
     verdict: str = "close"
     # Writes the same values, where Python's modules cannot read the files themselves.
     write_readable: w.Writer | None = None
+    readable_suffix: str = ""
     flags: tuple[str, ...] = ()
 
 
@@ -102,6 +103,8 @@ WORKLOADS = [
              w.safetensors(128, "F32"), NUMPY),
     Workload("safetensors bf16, 128 tensors, 256 MiB", "safetensors",
              w.safetensors(128, "BF16"), NUMPY),
+    Workload("PyTorch f32, 128 tensors, 512 MiB", "pt", w.pytorch(128), [w.TORCH],
+             write_readable=w.safetensors(128, "F32"), readable_suffix=".safetensors"),
     Workload("npz stored, 64 arrays, 256 MiB", "npz", w.npz(64, np.savez), NUMPY, 3),
     Workload("npz deflated, 32 arrays, 128 MiB", "npz", w.npz(32, np.savez_compressed), NUMPY, 3),
     Workload("npz deflated, one array of 128 MiB", "npz",
@@ -150,7 +153,7 @@ def expected_numbers(options: argparse.Namespace, workload: Workload, files: lis
     if not kept.exists() or kept.stat().st_mtime < files[0].stat().st_mtime:
         with tempfile.TemporaryDirectory() as scratch:
             if workload.write_readable:
-                files = [Path(scratch, path.name) for path in files]
+                files = [Path(scratch, path.name + workload.readable_suffix) for path in files]
                 workload.write_readable(files, options.scale)
             kept.write_text(json.dumps(expected.expected(files)))
     return json.loads(kept.read_text())
@@ -199,7 +202,8 @@ def row(options: argparse.Namespace, workload: Workload, files: list[Path]) -> l
     ms = {name: f"{1000 * took:.0f}" for name, took in best.items()}
     rival = ["none", "", ""]
     if peer:
-        name = "NumPy" if workload.peers is NUMPY else Path(peer[0]).name
+        scripts = {NUMPY[0]: "NumPy", w.TORCH: "PyTorch"}
+        name = scripts.get(workload.peers[0], Path(peer[0]).name)
         rival = [name, ms["peer"], f"{best['peer'] / best['repdiff']:.1f}×"]
     return [
         workload.name,

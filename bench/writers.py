@@ -1,6 +1,7 @@
 """Writes the pairs of files that peers.py times. Each writer takes the two paths and a scale."""
 
 import json
+import os
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +16,8 @@ Array = Any
 Pair = tuple[Array, Array]
 Change = Callable[[Array, int], Pair]
 Writer = Callable[[list[Path], int], None]
+# TORCH_PYTHON names a Python that has PyTorch.
+TORCH = f"{os.environ.get('TORCH_PYTHON', 'python3')} {Path(__file__).with_name('torch_files.py')}"
 GRID = (721, 1440)
 
 
@@ -233,6 +236,21 @@ def safetensors(count: int, dtype: str) -> Writer:
                 bits = (array.view("u4") for array in arrays)
                 arrays = [((x >> 16) + (x % 64 == 0)).astype("u2") for x in bits]
             save_safetensors(path, {f"layer{i}": each for i, each in enumerate(arrays)}, dtype)
+
+    return write
+
+
+def pytorch(count: int) -> Writer:
+    """The tensors of `safetensors`, as PyTorch itself saves them."""
+
+    def write(paths: list[Path], scale: int) -> None:
+        sources = [path.with_suffix(".safetensors") for path in paths]
+        safetensors(count, "F32")(sources, scale)
+        try:
+            subprocess.run([*TORCH.split(), "save", *paths], check=True)
+        finally:
+            for source in sources:
+                source.unlink()
 
     return write
 

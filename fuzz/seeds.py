@@ -92,6 +92,12 @@ def raw_layout() -> Iterator[bytes]:
     )
 
 
+def pytorch() -> Iterator[bytes]:
+    """The legacy format has no checksum, so changes to those reach the pickle's reader."""
+    for path in sorted((Path(__file__).parent.parent / "tests/arrays/pytorch").glob("*.pt")):
+        yield path.read_bytes()
+
+
 def safetensors() -> Iterator[bytes]:
     tensor = {"dtype": "F64", "shape": [6, 8], "data_offsets": [0, VALUES.nbytes]}
     header = json.dumps({"x": tensor, "__metadata__": {"format": "pt"}}).encode()
@@ -109,7 +115,7 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {"grib_decoders": grib, "grib_
     write.__name__: write
     for write in (
         *(fortran, grib_concepts, hdf5_chunk, hdf5_header, hdf5_number, netcdf_classic_header),
-        *(npy, npz, raw_layout, safetensors, text),
+        *(npy, npz, pytorch, raw_layout, safetensors, text),
     )
 }
 

@@ -10,6 +10,7 @@
 #include "formats/grib/grib.h"
 #include "formats/netcdf/netcdf.h"
 #include "formats/numpy/numpy.h"
+#include "formats/pytorch/pytorch.h"
 #include "formats/raw/mitgcm.h"
 #include "formats/safetensors/index.h"
 #include "formats/safetensors/safetensors.h"
@@ -34,11 +35,24 @@ Dataset typed(const std::shared_ptr<const InputFile>& file,
   return kRead(file);
 }
 
+Dataset read_untyped(const std::shared_ptr<const InputFile>& file, std::string why) {
+  Dataset dataset = read_bytes(file);
+  dataset.why_untyped = std::move(why);
+  return dataset;
+}
+
+Dataset read_checkpoint(const std::shared_ptr<const InputFile>& file) {
+  Dataset dataset = read_pytorch(file);
+  return dataset.is_untyped() ? read_untyped(file, dataset.why_untyped) : dataset;
+}
+
 // In the order that they are tried: those that may start anywhere in a file come last.
 // NetCDF's reader tells NetCDF-4 from plain HDF5.
 constexpr std::array kFormats = {
     Format{"a NumPy array", " npy ", is_npy, read_npy},
     Format{"a NumPy archive", " npz ", is_npz, read_npz},
+    // Other files end in .pt and .pth too, such as Python's lists of paths.
+    Format{"a PyTorch file", "", is_pytorch, typed<read_checkpoint>},
     Format{"safetensors", " safetensors ", is_safetensors, typed<read_safetensors>},
     Format{"an index of shards", "", is_shard_index, typed<read_shards>},
     Format{"NetCDF or HDF5", " nc nc3 nc4 netcdf h5 hdf5 he5 ", is_netcdf, typed<read_netcdf>},
@@ -63,12 +77,6 @@ std::string_view stand_in(const InputFile& file) {
 
 std::string extension_of(const std::string& name) {
   return lower_case(std::filesystem::path(name).extension()).erase(0, 1);
-}
-
-Dataset read_untyped(const std::shared_ptr<const InputFile>& file, std::string why) {
-  Dataset dataset = read_bytes(file);
-  dataset.why_untyped = std::move(why);
-  return dataset;
 }
 
 // As Fortran records or a raw array, if anything gives a type.
@@ -140,8 +148,9 @@ Dataset Input::read(const ReadOptions& options, bool in_directory) {
   // A raw array may hold any bytes, even a format's signature.
   const bool may_have_format = !named_type && file_->size() > 0;
   // First, since an archive may hold another format where that is looked for.
-  const std::string_view unsupported =
-      may_have_format && !is_npz(*file_) ? unsupported_format(*file_, extension) : "";
+  const std::string_view unsupported = may_have_format && !is_npz(*file_) && !is_pytorch(*file_)
+                                           ? unsupported_format(*file_, extension)
+                                           : "";
   for (const Format& format : kFormats) {
     if (may_have_format && unsupported.empty() && format.recognises(*file_))
       return format.read(file_, raw.type);

@@ -41,8 +41,8 @@ std::string_view unsupported_format(const InputFile& file, std::string_view exte
   const std::string start = file.read_some(0, 512);
   // These have no signature of their own.
   if (extension == "onnx") return "an ONNX model";
-  if ((extension == "pt" || extension == "pth") && (start[0] == 'P' || start[0] == '\x80'))
-    return "a PyTorch file (save it as safetensors)";
+  if ((extension == "pt" || extension == "pth") && start[0] == '\x80')
+    return "a pickle that torch.save did not write";
   if (start.starts_with('<') && start.find("<VTKFile") != start.npos) return "a VTK file";
   for (const auto& [bytes, description, offset] : kSignatures) {
     if (offset < start.size() && start.compare(offset, bytes.size(), bytes) == 0)

@@ -20,7 +20,7 @@ MAY_INCLUDE = {
     "model": "",
 }
 
-FORMAT = r"(?i)grib|netcdf|hdf5|fortran|numpy|\bnp[yz]\b|safetensors|mitgcm|(\.|->)format\b"
+FORMAT = r"(?i)grib|netcdf|hdf5|fortran|numpy|\bnp[yz]\b|safetensors|pytorch|mitgcm|(\.|->)format\b"
 # Anything but a comparison with one of them.
 PASS = r"(?<![=!<>]= )(?<![<>] )Verdict::(identical|close)|judge/verdict\.h|Verdict\s*[{(]"
 READING_A_REASON = r"reason(\(\))?(\.(r?find\w*|starts_with|ends_with|substr|compare)\(|\[)"
