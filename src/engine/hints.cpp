@@ -25,8 +25,8 @@ struct Failure {
 
 std::string transposition_hint(const Pair& pair, std::span<const Failure> failures) {
   for (const auto& [match, result] : failures) {
-    const std::optional<LazyArray> view =
-        result->measured ? std::nullopt : transposed_like(*match->b, *match->a);
+    if (result->measured || (match->a->shape == match->b->shape && match->a->dimensions == match->b->dimensions)) continue;
+    const std::optional<LazyArray> view = transposed_like(*match->b, *match->a);
     if (!view || view->shape != match->a->shape ||
         (match->a->dtype == DType::text) != (match->b->dtype == DType::text))
       continue;
@@ -122,7 +122,8 @@ std::string border_hint(const Pair& pair, std::span<const Failure> failures, con
   std::vector<std::string> ranges;
   const VariableResult* example = nullptr;
   for (const auto& [match, result] : failures) {
-    if (match->a->open_text) continue;
+    // A shape may have a likelier explanation, such as --broadcast.
+    if (match->a->open_text || !match->hint.empty()) continue;
     const std::optional<Border> border =
         result->measured ? failing_border(*result) : added_border(match->a->shape, match->b->shape);
     std::vector<std::string> own =
