@@ -61,12 +61,26 @@ void adapt_pair(Pair& pair, const Scope& scope, Renamer& renamer) {
     check_truth(pair, settings);
   }
   group_into_series(pair, scope);
+}
+
+// For directories, judge/run.cpp does this once all files have been seen.
+void check_options_applied(const Pair& pair, const Scope& scope) {
   if (scope.in_directory || pair.untyped || std::ranges::none_of(pair.matches, &Match::is_paired))
     return;
   std::set<std::string> dimensions;
   for (const Match& match : pair.matches)
     dimensions.insert(match.named->dimensions.begin(), match.named->dimensions.end());
   scope.usage.check_alignment(dimensions);
+}
+
+template <class Step>
+void attempt(Pair& pair, Step step) {
+  try {
+    if (pair.error.empty()) step();
+  } catch (const std::exception& error) {
+    pair.error = error.what();
+    pair.series.clear();
+  }
 }
 
 }  // namespace
@@ -76,13 +90,9 @@ std::vector<Pair> adapt(const Inputs& inputs, const Scope& scope) {
   std::vector<Pair> pairs;
   for (const DatasetPtr& run : inputs.runs) {
     Pair& pair = pairs.emplace_back(Pair{inputs.a, run, inputs.truth});
-    try {
-      adapt_pair(pair, scope, renamer);
-    } catch (const std::exception& error) {
-      pair.error = error.what();
-      pair.series.clear();
-    }
+    attempt(pair, [&] { adapt_pair(pair, scope, renamer); });
   }
+  for (Pair& pair : pairs) attempt(pair, [&] { check_options_applied(pair, scope); });
   return pairs;
 }
 

@@ -15,7 +15,7 @@ struct Inputs {
   DatasetPtr truth{};
 };
 
-// A pair for each run, which does not depend on the other runs.
+// A pair for each run, whose variables correspond as they would without the other runs.
 std::vector<Pair> adapt(const Inputs& inputs, const Scope& scope);
 
 }  // namespace repdiff

@@ -10,6 +10,13 @@
 
 namespace repdiff {
 
+// Unlike attributes, coordinates and definitions, which say where the results lie and what they
+// are.
+inline bool is_result(const Variable& variable) {
+  return !variable.is_attribute && variable.role != Role::coordinate &&
+         variable.role != Role::definition;
+}
+
 // Points `dataset` at a copy that `change` has worked on. An error names the dataset.
 template <class Change>
 void replace(DatasetPtr& dataset, Change change) {
@@ -30,7 +37,7 @@ void rename_variables(DatasetPtr& dataset, const std::vector<Renaming>& renaming
 // An array that has no shape takes that of the variable which it is compared with.
 void infer_shapes(Pair& pair, const Settings& settings);
 
-// For each of A's variables that has true values, those. Notes the others.
+// Maps A's variables to their true values, and notes those that have none.
 using TrueValues = std::unordered_map<const Variable*, const Variable*>;
 TrueValues match_truth(Pair& pair, const Scope& scope);
 
@@ -75,9 +82,13 @@ void check_truth(Pair& pair, const Settings& settings);
 // Fills in the series.
 void group_into_series(Pair& pair, const Scope& scope);
 
-// The variable that an option names, sliced and transposed like the rest, whether it is selected or
-// not. A side that lacks it is null. It says where the other values lie, so if it is selected, no
-// limit on values loosens it from now on.
-Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope);
+// The key or mask that an option names, sliced and transposed like the rest. A side that lacks it
+// is null. It says where the other values lie, so no limit on values loosens it from now on, and if
+// it is `required` it is compared even though it was not selected.
+Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope, bool required);
+
+// Whether a variable lies beside a key or mask: in its table, on its kind of line, in its compound
+// type, or in or below its group.
+bool lies_beside(const Variable& auxiliary, const Variable& variable);
 
 }  // namespace repdiff

@@ -23,14 +23,13 @@ const Variable* find_variable(const DatasetPtr& dataset, const std::string& name
 }
 
 void require_readable(const DatasetPtr& dataset, const Variable* variable) {
-  if (variable == nullptr || (variable->error.empty() && variable->unreachable.empty())) return;
-  throw Error(fmt::format("{}: {}: {}{}", variable->name, dataset->label, variable->error,
-                          variable->unreachable));
+  if (variable == nullptr || variable->read_error().empty()) return;
+  throw Error(fmt::format("{}: {}: {}", variable->name, dataset->label, variable->read_error()));
 }
 
 }  // namespace
 
-Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope) {
+Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope, bool required) {
   const Variable* a = find_variable(pair.a, name);
   if (a == nullptr) return {};
   const Variable* b = find_variable(pair.b, a->name);
@@ -42,13 +41,35 @@ Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope
   transpose(pair, found, scope.settings);
   if (b == nullptr) found.b = nullptr;
 
-  for (Match& match : pair.matches) {
+  std::vector<Match>& matches = pair.matches;
+  if (required && b != nullptr && std::ranges::count(matches, a, &Match::source) == 0) {
+    const auto follows = [&](const Match& match) {
+      return !pair.a->keep_order && natural_less(a->name, match.named->name);
+    };
+    matches.insert(std::ranges::find_if(matches, follows), found)->truth = nullptr;
+    pair.left_out.variables -= std::min<std::uint64_t>(pair.left_out.variables, 1);
+  }
+  for (Match& match : matches) {
     if (match.source != a || a->role != Role::data) continue;
     Variable strict = *match.a;
     strict.role = Role::definition;
     match.a = pair.keep(std::move(strict));
   }
   return found;
+}
+
+bool lies_beside(const Variable& auxiliary, const Variable& variable) {
+  if (auxiliary.open_text) {
+    // A key in text is that of its kind of line, and then the number of its field.
+    const auto kind_of_line = [](std::string_view key) {
+      return key.substr(0, key.find_last_not_of("0123456789") + 1);
+    };
+    return kind_of_line(auxiliary.key) == kind_of_line(variable.key);
+  }
+  // The slashes in the name of a field mark no groups.
+  if (auxiliary.describe_field) return true;
+  if (!auxiliary.owner.empty()) return variable.owner == auxiliary.owner;
+  return variable.name.starts_with(auxiliary.name.substr(0, auxiliary.name.rfind('/') + 1));
 }
 
 }  // namespace repdiff

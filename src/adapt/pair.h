@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,11 +19,13 @@ struct Match {
   const Variable* named = nullptr;
   // The true values of A's; may be null.
   const Variable* truth = nullptr;
-  // A's before any view was put on it. Matches that share this and a shape can read it together.
+  // A's before any view was put on it.
   const Variable* source = a;
   // Where in its file each side starts along each axis; empty if it is at 0.
   Shape start{};
   Shape start_in_b{};
+  // Where in its file the mask starts, if the values are masked.
+  std::optional<Shape> mask_start{};
   // Whether A's is repeated along the first axis of B's.
   bool is_broadcast = false;
   // If set, the two must not be compared, and this says why.
@@ -33,8 +36,7 @@ struct Match {
   bool is_paired() const { return a != nullptr && b != nullptr; }
   bool has_truth() const { return truth != nullptr && truth->error.empty(); }
   bool is_readable() const {
-    return is_paired() && error.empty() && a->error.empty() && a->unreachable.empty() &&
-           b->error.empty() && b->unreachable.empty();
+    return is_paired() && error.empty() && a->read_error().empty() && b->read_error().empty();
   }
 };
 

@@ -41,7 +41,7 @@ std::string renaming_hint(std::vector<std::string> only_in_a, std::vector<std::s
   if ((from_head + from_tail + to_head + to_tail).find_first_of("*='") != std::string::npos)
     return {};
   Renaming renaming{from_head + "*" + from_tail, to_head + "*" + to_tail};
-  // It applies to both sides, so it must take away.
+  // A renaming applies to both sides, so it must turn the longer names into the shorter.
   if (renaming.from.size() < renaming.to.size()) std::swap(renaming.from, renaming.to);
   for (std::vector<std::string>* names : {&only_in_a, &only_in_b}) {
     for (std::string& name : *names) name = renamed({renaming}, name);

@@ -22,11 +22,11 @@ struct ChosenAttributes {
 
 // The text attributes that differ and are no provenance, and those that the user names.
 ChosenAttributes choose_attributes(Pair& pair, const Scope& scope) {
-  // An array that says nothing of itself has nothing to contradict.
-  const auto is_silent = [](const Dataset& own) {
+  // A raw array has no attributes, so it does not lack those of the other side.
+  const auto has_no_metadata = [](const Dataset& own) {
     return own.is_unnamed && own.attributes.empty();
   };
-  if (is_silent(*pair.a) || is_silent(*pair.b)) return {};
+  if (has_no_metadata(*pair.a) || has_no_metadata(*pair.b)) return {};
   std::map<std::string_view, std::pair<const TextAttribute*, const TextAttribute*>> by_name;
   for (const TextAttribute& attribute : pair.a->attributes)
     by_name[attribute.name].first = &attribute;
@@ -87,11 +87,6 @@ std::uint64_t count_unselected(const Dataset& own, const Dataset& other,
   });
 }
 
-bool is_data(const Match& match) {
-  return !match.named->is_attribute && match.named->role != Role::coordinate &&
-         match.named->role != Role::definition;
-}
-
 Error nothing_to_compare(const Dataset& a, const Dataset& b) {
   const std::string both = a.label + " and " + b.label;
   if (a.variables.empty() && b.variables.empty())
@@ -103,7 +98,7 @@ Error nothing_to_compare(const Dataset& a, const Dataset& b) {
                " is both selected and in both files");
 }
 
-// Of those that pair by name.
+// The names of the variables that this side lacks, except those that pair by key.
 std::vector<std::string> names_lacking(const std::vector<Match>& matches,
                                        const Variable* Match::*side) {
   std::vector<std::string> names;
@@ -166,6 +161,7 @@ void select_matches(Pair& pair, const Scope& scope) {
 
   std::vector<Match>& matches = pair.matches =
       match_variables(a, b, selection, attributes.variables);
+  const auto is_data = [](const Match& match) { return is_result(*match.named); };
   const std::size_t selected = matches.size();
   const bool had_data = std::ranges::any_of(matches, is_data);
   allow_absent(pair, scope, &Match::b, &Criteria::allow_missing, "missing from B, as allowed");
@@ -174,13 +170,9 @@ void select_matches(Pair& pair, const Scope& scope) {
                        selected - matches.size(),
                    std::max(a.left_out.lines, b.left_out.lines),
                    std::max(a.left_out.bytes, b.left_out.bytes)};
-  const auto has_no_lines = [&](const Dataset& own) {
-    return !scope.settings.reading.only_lines.empty() && own.is_textual() &&
-           element_count(own.variables.front().shape) == 0;
-  };
-  pair.is_left_out = scope.in_directory && !a.variables.empty() && !b.variables.empty() &&
-                     (selected == 0 || (has_no_lines(a) && has_no_lines(b)));
-  if (pair.is_left_out) return matches.clear();
+  pair.is_left_out =
+      scope.in_directory && selected == 0 && !a.variables.empty() && !b.variables.empty();
+  if (pair.is_left_out) return;
   // Coordinates and attributes alone are no result.
   if (had_data ? std::ranges::none_of(matches, is_data) : matches.empty())
     throw nothing_to_compare(a, b);

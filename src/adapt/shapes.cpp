@@ -6,7 +6,7 @@
 namespace repdiff {
 namespace {
 
-// That of the variable which an unnamed array pairs with, if that is clear.
+// The shape of the variable that an unnamed array pairs with, if that is clear.
 std::optional<Shape> shape_for_unnamed(const DatasetPtr& dataset, const Selection& selection) {
   if (!dataset || dataset->is_untyped()) return std::nullopt;
   const auto chosen =

@@ -18,10 +18,12 @@ namespace {
 
 using Indices = std::vector<std::uint64_t>;
 
-// "line 17" or "index 16".
+// "line 17", "cell 16" or "index 16".
 std::string point_text(const Variable& key, std::uint64_t row, std::uint64_t start) {
-  return key.locate ? key.locate(row * (element_count(key.shape) / key.shape.front()))
-                    : "index " + std::to_string(start + row);
+  return key.locate
+             ? key.locate(row * (element_count(key.shape) / key.shape.front()))
+             : (key.dimensions.empty() || key.dimensions[0].empty() ? "index" : key.dimensions[0]) +
+                   " " + std::to_string(start + row);
 }
 
 // An integer that sorts as the number does; nothing for NaN or a masked value.
@@ -72,27 +74,15 @@ Indices read_key(const std::string& label, const Variable& key, std::uint64_t st
   return is_text ? ranks_of(texts) : values;
 }
 
-// What the variables that belong together with this one share, where their axes have no names: the
-// columns of a table, the numbers of one kind of line, a compound's members or a group's datasets.
-std::string_view family_of(const Variable& variable, const Dataset& dataset) {
-  const std::string_view key = variable.key;
-  if (variable.open_text) return key.substr(0, key.find_last_not_of("0123456789") + 1);
-  if (!variable.owner.empty()) return variable.owner;
-  return std::string_view(variable.name)
-      .substr(0, dataset.keep_order ? 0 : variable.name.rfind('/') + 1);
-}
-
 // The variable's axes along the key's first.
-std::vector<std::size_t> axes_along(const Variable& key, const Variable& variable,
-                                    const Dataset& dataset) {
+std::vector<std::size_t> axes_along(const Variable& key, const Variable& variable) {
   const bool by_name = !key.dimensions.empty() && !key.dimensions.front().empty();
   std::vector<std::size_t> axes;
   for (std::size_t axis = 0; axis < variable.shape.size() && !variable.is_attribute; ++axis) {
     const std::string name = variable.dimensions.empty() ? "" : variable.dimensions[axis];
     if (variable.shape[axis] != key.shape.front()) continue;
     if (by_name ? name == key.dimensions.front()
-                : axes.empty() && name.empty() &&
-                      family_of(variable, dataset) == family_of(key, dataset))
+                : axes.empty() && name.empty() && lies_beside(key, variable))
       axes.push_back(axis);
   }
   return axes;
@@ -107,10 +97,33 @@ struct Keys {
   std::uint64_t start_in_b = 0;
 };
 
+// For a key of another length in B: names the first point that one side lacks.
+void note_lone_point(Pair& pair, const Match& key) {
+  const bool a_has_more = element_count(key.a->shape) > element_count(key.b->shape);
+  const Operand more{(a_has_more ? pair.a : pair.b)->label, *(a_has_more ? key.a : key.b)};
+  const Operand fewer{(a_has_more ? pair.b : pair.a)->label, *(a_has_more ? key.b : key.a)};
+  const auto is_column = [](const Variable* v) {
+    return v->shape.size() == 1 && v->dtype != DType::text && v->dtype != DType::f128;
+  };
+  if (!is_column(key.a) || !is_column(key.b)) return;
+  const auto numbers = [](const Operand& side) {
+    return naming_file(side.label, [&] { return all_numbers(side.variable); });
+  };
+  std::vector<double> others = numbers(fewer);
+  std::erase_if(others, [](double value) { return std::isnan(value); });
+  tbb::parallel_sort(others);
+  const std::vector<double> own = numbers(more);
+  const auto lone = std::ranges::find_if(
+      own, [&](double value) { return !std::ranges::binary_search(others, value); });
+  if (lone == own.end()) return;
+  pair.notes.push_back(
+      fmt::format("only {} has the point with {} {}", a_has_more ? "A" : "B", key.a->name, *lone));
+}
+
 Keys find_keys(Pair& pair, const std::string& names, const Scope& scope) {
   Keys keys;
   for (const std::string_view name : split(names, ',')) {
-    const Match key = auxiliary_variable(pair, std::string(name), scope);
+    const Match key = auxiliary_variable(pair, std::string(name), scope, true);
     if (key.a == nullptr) return {};
     if (key.b == nullptr)
       throw Error(fmt::format("{}: it has no variable {} to sort by", pair.b->label, name));
@@ -120,13 +133,14 @@ Keys find_keys(Pair& pair, const std::string& names, const Scope& scope) {
           "{}: cannot sort by {}, whose shape is {}; a key has a value or a row for each point",
           pair.a->label, name, shape_text(key.a->shape)));
     }
-    if (const auto axes = axes_along(first, *key.a, *pair.a); axes.empty() || axes.front() != 0)
+    if (const auto axes = axes_along(first, *key.a); axes.empty() || axes.front() != 0)
       throw Error(
           fmt::format("{}: {} and {} do not lie along one dimension; give --sort-by for each",
                       pair.a->label, first.name, name));
     keys.a.push_back(key.a);
-    // With another shape, the comparison fails anyway.
+    // With another shape, the key itself fails.
     if (key.b->shape == key.a->shape) keys.b.push_back(key.b);
+    if (key.b->shape != key.a->shape && keys.a.size() == 1) note_lone_point(pair, key);
     if (key.has_truth() && key.truth->shape == key.a->shape) keys.truth.push_back(key.truth);
     keys.start_in_a = key.start.empty() ? 0 : key.start.front();
     keys.start_in_b = key.start_in_b.empty() ? 0 : key.start_in_b.front();
@@ -146,6 +160,35 @@ std::shared_ptr<const Indices> partners_of(const Indices& in_a, const DatasetPtr
   const auto partners = std::make_shared<Indices>(sorted.size());
   for (std::size_t n = 0; n < sorted.size(); ++n) (*partners)[in_a[n]] = sorted[n];
   return partners;
+}
+
+// For one --sort-by: its first key, and for each index in A the other sides' of the same point.
+struct Order {
+  const Variable* key;
+  std::shared_ptr<const Indices> in_b;
+  std::shared_ptr<const Indices> in_truth;
+};
+
+// Along each axis, the first order that fits.
+void reorder(Pair& pair, Match& match, std::vector<Order> orders) {
+  // Groups may each have a dimension of one name, so a variable's own key comes first.
+  std::ranges::stable_sort(orders, {},
+                           [&](const Order& order) { return !lies_beside(*order.key, *match.a); });
+  const Shape shape = match.a->shape;
+  std::set<std::size_t> done;
+  for (const Order& order : orders) {
+    for (const std::size_t axis : axes_along(*order.key, *match.a)) {
+      if (!done.insert(axis).second) continue;
+      const auto apply = [&](const Variable*& side, const std::shared_ptr<const Indices>& indices) {
+        // Under --broadcast it has one more axis in front.
+        const std::size_t own = axis + (side->shape.size() > shape.size() ? 1 : 0);
+        if (indices && own < side->shape.size() && side->shape[own] == shape[axis])
+          side = pair.keep(side->with(take(*side, own, indices)));
+      };
+      apply(match.b, order.in_b);
+      if (match.has_truth()) apply(match.truth, order.in_truth);
+    }
+  }
 }
 
 }  // namespace
@@ -196,28 +239,19 @@ Indices sorted_indices(const std::string& label, std::span<const Variable* const
 }
 
 void sort_by_keys(Pair& pair, const Scope& scope) {
-  std::set<std::pair<const Match*, std::size_t>> done;
+  std::vector<Order> orders;
   for (std::size_t i = 0; i < scope.settings.sort_keys.size(); ++i) {
     const Keys keys = find_keys(pair, scope.settings.sort_keys[i], scope);
     if (keys.a.empty()) continue;
     scope.usage.note_sort(i);
     const Indices in_a = sorted_indices(pair.a->label, keys.a, keys.start_in_a);
-    const auto in_b = partners_of(in_a, pair.b, keys.b, keys.start_in_b);
-    const auto in_truth = partners_of(in_a, pair.truth, keys.truth, keys.start_in_a);
-    pair.is_reordered |= in_b && !std::ranges::is_sorted(*in_b);
-    for (Match& match : pair.matches) {
-      if (!match.is_readable()) continue;
-      for (const std::size_t axis : axes_along(*keys.a.front(), *match.a, *pair.a)) {
-        if (!done.emplace(&match, axis).second) continue;
-        const auto reorder = [&](const Variable*& side,
-                                 const std::shared_ptr<const Indices>& indices) {
-          if (indices && side->shape == match.a->shape)
-            side = pair.keep(side->with(take(*side, axis, indices)));
-        };
-        reorder(match.b, in_b);
-        if (match.has_truth()) reorder(match.truth, in_truth);
-      }
-    }
+    const Order& order = orders.emplace_back(
+        Order{keys.a.front(), partners_of(in_a, pair.b, keys.b, keys.start_in_b),
+              partners_of(in_a, pair.truth, keys.truth, keys.start_in_a)});
+    pair.is_reordered |= order.in_b && !std::ranges::is_sorted(*order.in_b);
+  }
+  for (Match& match : pair.matches) {
+    if (!orders.empty() && match.is_readable()) reorder(pair, match, orders);
   }
 }
 

@@ -74,7 +74,13 @@ std::optional<LazyArray> transposed_like(const LazyArray& array, const LazyArray
 
 void transpose(Pair& pair, Match& match, const Settings& settings) {
   if (!settings.transpose || !match.is_readable()) return;
-  match.b = transposed_to(pair, match.b, *match.a);
+  Variable model = *match.a;
+  if (settings.broadcast && match.b->shape.size() == model.shape.size() + 1) {
+    model.shape.insert(model.shape.begin(), match.b->shape.front());
+    if (!model.dimensions.empty())
+      model.dimensions.insert(model.dimensions.begin(), dimension_of(*match.b, 0));
+  }
+  match.b = transposed_to(pair, match.b, model);
   if (match.has_truth()) match.truth = transposed_to(pair, match.truth, *match.a);
 }
 

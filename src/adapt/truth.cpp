@@ -9,7 +9,7 @@ namespace repdiff {
 namespace {
 
 // Why these cannot be the variable's true values; empty if they can.
-std::string misfit_of(const Variable& truth, const Variable& variable, const Settings& settings) {
+std::string truth_error(const Variable& truth, const Variable& variable, const Settings& settings) {
   if (!truth.unreachable.empty()) return truth.unreachable;
   const auto names = [](const Variable& v) {
     return std::set(v.dimensions.begin(), v.dimensions.end());
@@ -61,7 +61,7 @@ void check_truth(Pair& pair, const Settings& settings) {
   for (Match& match : pair.matches) {
     if (!match.has_truth()) continue;
     Variable unfit;
-    unfit.error = misfit_of(*match.truth, *match.a, settings);
+    unfit.error = truth_error(*match.truth, *match.a, settings);
     if (!unfit.error.empty()) match.truth = pair.keep(std::move(unfit));
   }
 }

@@ -45,7 +45,7 @@ LazyArray squeezed(const Match& mask) {
 // The variable's axis for each of the mask's: by name, or else its last ones, as in NumPy.
 std::optional<Axes> axes_under(const LazyArray& mask, const Variable& variable) {
   const std::size_t rank = mask.shape.size();
-  if (variable.is_attribute || variable.shape.size() < rank) return std::nullopt;
+  if (variable.shape.size() < rank) return std::nullopt;
   std::vector<std::string> names = variable.dimensions;
   Axes axes;
   for (std::size_t i = 0; i < rank; ++i) {
@@ -66,7 +66,10 @@ std::optional<Axes> axes_under(const LazyArray& mask, const Variable& variable) 
 
 void apply_mask(Pair& pair, const Scope& scope) {
   const std::string& name = scope.settings.where;
-  const Match found = name.empty() ? Match() : auxiliary_variable(pair, name, scope);
+  const Match found =
+      name.empty() ? Match()
+                   : auxiliary_variable(pair, name, scope,
+                                        !any_matches(scope.settings.selection.exclude, name));
   if (found.a == nullptr) return;
   const std::string& label = pair.a->label;
   if (found.a->dtype == DType::text)
@@ -76,12 +79,17 @@ void apply_mask(Pair& pair, const Scope& scope) {
         fmt::format("{}: --where leaves nothing to compare, since {} is zero or masked everywhere",
                     label, name));
   const LazyArray mask = squeezed(found);
+  std::vector<std::string> masked;
   for (Match& match : pair.matches) {
-    const std::optional<Axes> axes = match.is_readable() && match.source != found.source
-                                         ? axes_under(mask, *match.a)
-                                         : std::nullopt;
+    if (!match.is_readable() || match.source == found.source || !is_result(*match.a) ||
+        !is_result(*match.b))
+      continue;
+    // Elsewhere in the file, one length may agree by chance.
+    if (mask.shape.size() < 2 && !lies_beside(*found.source, *match.source)) continue;
+    const std::optional<Axes> axes = axes_under(mask, *match.a);
     if (!axes) continue;
-    scope.usage.note_where();
+    masked.push_back(match.named->name);
+    match.mask_start = found.start;
     try {
       for (const Variable** side : {&match.a, &match.b, &match.truth}) {
         if (*side != nullptr && (*side)->error.empty() && (*side)->shape == match.a->shape)
@@ -91,6 +99,9 @@ void apply_mask(Pair& pair, const Scope& scope) {
       match.error = fmt::format("{}: --where fails, since {}", label, error.what());
     }
   }
+  if (masked.empty()) return;
+  scope.usage.note_where();
+  pair.notes.push_back(fmt::format("--where {} masks {}", name, list_text(masked, 10)));
 }
 
 }  // namespace repdiff

@@ -177,7 +177,7 @@ class BroadcastCursor final : public BandCursor {
     if (repeats_ == 1) return flags;
     const std::size_t repeats = repeats_;
     const std::span<std::byte> band = repeated_.take(flags.size() * repeats);
-    // Each overwrites the excess of the one before.
+    // A store of fixed length is faster, and the next one overwrites what it wrote too much.
     for (std::size_t i = 0; i < flags.size(); ++i)
       std::memset(&band[i * repeats], static_cast<int>(flags[i]), kShortRun);
     return band;

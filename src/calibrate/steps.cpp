@@ -34,7 +34,8 @@ std::vector<Step> steps_of(const FileSeries& series, std::span<const Member> mem
       Step& step = steps.emplace_back();
       step.entry = entry;
       step.extent = slices ? slices->all[i].extent : first.extent;
-      if (slices) step.at = slices->labels.empty() ? std::to_string(i) : slices->labels[i];
+      if (slices)
+        step.at = slices->labels.empty() ? std::to_string(slices->start + i) : slices->labels[i];
       for (const Member& member : members) {
         const VariableResult& own = member[entry.file].variables[entry.variable];
         add_member(step, own.slices ? own.slices->all[i] : own.judgement.statistics);

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "cli/process.h"
 #include "driver/difference.h"
 #include "driver/paths.h"
 
@@ -91,6 +92,14 @@ void DifferenceFile::commit(const RunResult& run) {
   // Another file may have come to be there meanwhile.
   check_path();
   draft_->commit();
+  std::vector<std::string> omitted;
+  for (const VariableResult& variable : run.files.front().variables) {
+    if (!variable.judgement.passed() && (!variable.measured || variable.dtype == DType::text))
+      omitted.push_back(variable.name);
+  }
+  if (!omitted.empty())
+    write_diagnostic(fmt::format("warning: {} lacks what differs but cannot be subtracted: {}",
+                                 arguments_.difference, list_text(omitted, 10)));
 }
 
 }  // namespace repdiff

@@ -15,7 +15,7 @@ class DifferenceFile {
  public:
   DifferenceFile(Arguments& arguments, bool is_writer)
       : arguments_(arguments), is_writer_(is_writer) {}
-  // Unless it was opened, removes an older file, which a faulty policy may have named.
+  // Removes an older file if the run stopped before open(): its policy may have named one.
   ~DifferenceFile();
   DifferenceFile(const DifferenceFile&) = delete;
   DifferenceFile& operator=(const DifferenceFile&) = delete;

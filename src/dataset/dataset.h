@@ -69,7 +69,7 @@ struct Variable : LazyArray {
   std::string key;
   // Keys of different schemes (GRIB editions) cannot be compared. Those variables are matched by
   // `identity_keys`, which say what the variable is in terms common to all schemes, and also
-  // explain why nothing matched. They are asked for only when keys leave a variable unmatched.
+  // explain why nothing matched. They are slow, so only that and --by ask for them.
   int key_scheme = 0;
   std::function<Properties()> identity_keys;
   // For a field, which is one plane of a quantity: which one (dataset/fields.h). Null for others.
@@ -79,6 +79,9 @@ struct Variable : LazyArray {
   Typing typing = Typing::stated;
   // What must match besides the values, such as units or a grid. May be null.
   std::shared_ptr<const Properties> required_attributes;
+
+  // Why its values cannot be had; empty if they can.
+  const std::string& read_error() const { return error.empty() ? unreachable : error; }
 
   // The text of one required attribute; empty if there is none.
   std::string attribute(std::string_view wanted) const {
@@ -102,7 +105,7 @@ using NextLine = std::function<std::optional<std::pair<std::string_view, std::ui
 struct Dataset {
   // What messages call it: the path of its file, as the user gave it.
   std::string label;
-  // "GRIB", "NetCDF", "HDF5", "raw". Only for messages.
+  // "GRIB", "NetCDF", "HDF5", "raw". Only the readers look at it.
   std::string format;
   std::vector<Variable> variables;
   // Variables with nothing to tell, which are compared only if the other file lists their like.

@@ -7,8 +7,7 @@
 namespace repdiff {
 
 std::vector<double> all_numbers(const Variable& variable) {
-  if (!variable.error.empty()) throw Error(variable.error);
-  if (!variable.unreachable.empty()) throw Error(variable.unreachable);
+  if (!variable.read_error().empty()) throw Error(variable.read_error());
   if (variable.dtype == DType::text || variable.dtype == DType::f128)
     throw Error(fmt::format("its type is {}", name_of(variable.dtype)));
   std::vector<double> numbers(element_count(variable.shape));

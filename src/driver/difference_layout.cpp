@@ -118,7 +118,7 @@ class LayoutBuilder {
   // A's variable that `user` calls `name`, cut as `user` is by --slice; null if there is none.
   const Variable* find_coordinate(const Variable& user, const std::string& name) {
     const Variable* own = index_.find(user, name);
-    if (own == nullptr || !own->error.empty() || !own->unreachable.empty()) return nullptr;
+    if (own == nullptr || !own->read_error().empty()) return nullptr;
     const auto start = starts_.find(user.name);
     if (start == starts_.end()) return own;
     Box box = Box::whole(own->shape);
@@ -133,7 +133,7 @@ class LayoutBuilder {
     if (box.count == own->shape) return own;
     const Variable*& cut = sections_[{own, box.start, box.count}];
     if (cut == nullptr)
-      cut = &layout_.made_up.emplace_back(own->with(section_of(*own, box, 0, box.count.size())));
+      cut = &layout_.synthetic.emplace_back(own->with(section_of(*own, box, 0, box.count.size())));
     starts_.try_emplace(own->name, box.start);
     return cut;
   }
@@ -345,7 +345,7 @@ class LayoutBuilder {
   void add_degrees(const std::string& name, const std::string& quantity, const Axes& axes,
                    const std::vector<double>& degrees) {
     const auto bytes = std::as_bytes(std::span(degrees));
-    const Variable& values = layout_.made_up.emplace_back(
+    const Variable& values = layout_.synthetic.emplace_back(
         numbers_in_memory(name, DType::f64, {degrees.size()}, {bytes.begin(), bytes.end()}));
     const Attributes attributes = {
         {"units", quantity == "latitude" ? "degrees_north" : "degrees_east"},

@@ -31,7 +31,7 @@ struct DifferenceLayout {
   netcdf::Header header;
   std::vector<Content> contents;
   // The coordinates that are no variables of the pair.
-  std::deque<Variable> made_up;
+  std::deque<Variable> synthetic;
 };
 
 // Refers to the pair's variables. Throws Error.

@@ -96,7 +96,7 @@ class DirectoryRun {
       });
     });
     found.usage = usage_.marks();
-    gather(communicator, found, [&](FileResults& other) {
+    merge_at_root(communicator, found, [&](FileResults& other) {
       for (std::size_t i = 0; i < items_.size(); ++i) {
         if (!other.files.at(i).empty()) found.files[i] = std::move(other.files[i]);
       }
@@ -222,7 +222,7 @@ class DirectoryRun {
     result.a = fs::path(run_.a) / file.name;
     result.b = fs::path(run_.runs[run].path) / file.name_in_b;
     if (!file.error.empty()) {
-      give_up(result, file.error);
+      set_error(result, file.error);
     } else if (file.presence != Presence::both) {
       judge_absence(result);
     }

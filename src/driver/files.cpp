@@ -26,7 +26,7 @@ void map_runs(std::span<const Pair> pairs, std::span<FileResult* const> results,
     try {
       add_maps(pairs[i], results[i]->variables, share);
     } catch (const std::exception& error) {
-      give_up(*results[i], error.what());
+      set_error(*results[i], error.what());
     }
   }
 }
@@ -58,7 +58,7 @@ std::vector<std::size_t> find_identical(const Compared& compared, const Scope& s
       group_of[i] = groups.emplace(signature_of(result), i).first->second;
   }
   // Only the root has results.
-  group_of = broadcast(communicator, group_of);
+  group_of = from_root(communicator, group_of);
   for (std::size_t first = 0; first < runs; ++first) {
     if (group_of[first] == kSettled) continue;
     Inputs inputs{compared.pairs[first].b, {}};
@@ -81,7 +81,7 @@ std::vector<std::size_t> find_identical(const Compared& compared, const Scope& s
       same_as[others[n]] = first + 1;
       group_of[others[n]] = kSettled;
     }
-    group_of = broadcast(communicator, group_of);
+    group_of = from_root(communicator, group_of);
   }
   return same_as;
 }
@@ -118,10 +118,10 @@ std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope,
     files.close();
     for (std::size_t i = 0; i < results.size(); ++i) {
       if (std::string failure = files.failure(i); !failure.empty())
-        give_up(results[i], std::move(failure));
+        set_error(results[i], std::move(failure));
     }
   } catch (const std::exception& error) {
-    for (FileResult& result : results) give_up(result, error.what());
+    for (FileResult& result : results) set_error(result, error.what());
   }
   for (std::size_t i = 0; i < results.size(); ++i) {
     results[i].a = names.a;
@@ -139,7 +139,7 @@ void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* c
     if (const std::string failure = files.failure(i); failure.empty()) {
       readable.push_back(results[i]);
     } else if (!results[i]->variables.empty()) {
-      give_up(*results[i], failure);
+      set_error(*results[i], failure);
     }
   }
   map_runs(adapt(files.datasets(), scope), readable, maps);

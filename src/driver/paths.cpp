@@ -34,7 +34,7 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
   if (!paths.truth.empty()) all.push_back(paths.truth);
   // Only the first process has standard input, and a pipe has its bytes only for one.
   if (communicator != nullptr &&
-      broadcast(communicator, {std::ranges::any_of(all, is_stream)}).front() != 0) {
+      from_root(communicator, {std::ranges::any_of(all, is_stream)}).front() != 0) {
     if (!communicator->is_root()) return;
     communicator = nullptr;
   }
@@ -52,7 +52,8 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
   } else {
     result.files = compare_files(paths, {settings, usage, paths.a}, communicator);
     FileResults found{{}, usage.marks()};
-    gather(communicator, found, [&](const FileResults& other) { usage.add_marks(other.usage); });
+    merge_at_root(communicator, found,
+                  [&](const FileResults& other) { usage.add_marks(other.usage); });
   }
   if (!is_root(communicator)) return;
   for (FileResult& file : result.files) file.among_runs = result.runs.size() > 1;
@@ -86,7 +87,7 @@ RunResult compare_paths(const std::string& a, const std::vector<std::string>& ot
   try {
     compare_into(result, {a, others, settings.truth}, settings, communicator);
   } catch (const std::exception& error) {
-    give_up(result, error.what());
+    set_error(result, error.what());
   }
   // Nothing is reported unless every rank has got this far.
   check_agreement(communicator, "the end");

@@ -66,7 +66,7 @@ std::string first_time_dimension(const std::string& path, const Settings& settin
 std::string time_dimension(const std::string& path, const Settings& settings,
                            Communicator* communicator) {
   const std::string name = is_root(communicator) ? first_time_dimension(path, settings) : "";
-  const std::vector<std::uint64_t> letters = broadcast(communicator, {name.begin(), name.end()});
+  const std::vector<std::uint64_t> letters = from_root(communicator, {name.begin(), name.end()});
   return {letters.begin(), letters.end()};
 }
 

@@ -52,13 +52,13 @@ Compared compare(const Inputs& inputs, const Scope& scope, Communicator* communi
   if (settings.resources.progress != nullptr)
     announce(compared.pairs, *settings.resources.progress);
 
-  const SecondLook look_again = [&](const Operand& a, const Operand& b, const Rule& rule,
-                                    std::optional<std::size_t> axis) {
+  const Remeasure remeasure = [&](const Operand& a, const Operand& b, const Rule& rule,
+                                  std::optional<std::size_t> axis) {
     const Probe probe{0, 1, rule.config, std::bind_front(judge_slice, rule)};
     return std::move(measure(std::array{a, b}, {&probe, 1}, settings.resources, axis).front());
   };
   const Judges judges{[&](const Check& check, const Measurement& measurement) {
-                        return judge_variable(check, measurement, settings, look_again);
+                        return judge_variable(check, measurement, settings, remeasure);
                       },
                       judge_slice};
   std::optional<VariableResults> variables =

@@ -25,7 +25,9 @@ struct Failure {
 
 std::string transposition_hint(const Pair& pair, std::span<const Failure> failures) {
   for (const auto& [match, result] : failures) {
-    if (result->measured || (match->a->shape == match->b->shape && match->a->dimensions == match->b->dimensions)) continue;
+    if (result->measured ||
+        (match->a->shape == match->b->shape && match->a->dimensions == match->b->dimensions))
+      continue;
     const std::optional<LazyArray> view = transposed_like(*match->b, *match->a);
     if (!view || view->shape != match->a->shape ||
         (match->a->dtype == DType::text) != (match->b->dtype == DType::text))
@@ -118,21 +120,40 @@ VariableResult try_ranges(const Pair& pair, const std::string& name,
   return found == variables.end() ? VariableResult() : *found;
 }
 
+bool has_named_axes(const Match& match) {
+  return !match.named->dimensions.empty() &&
+         std::ranges::none_of(match.named->dimensions, &std::string::empty);
+}
+
+// Whether each array that a numbered axis would cut has the shapes of this one.
+bool are_all_like(const Pair& pair, const Match& model) {
+  return std::ranges::all_of(pair.matches, [&](const Match& match) {
+    return !match.is_readable() || match.named->is_attribute || match.a->shape.empty() ||
+           (match.a->shape == model.a->shape && match.b->shape == model.b->shape);
+  });
+}
+
 std::string border_hint(const Pair& pair, std::span<const Failure> failures, const Scope& scope) {
   std::vector<std::string> ranges;
-  const VariableResult* example = nullptr;
-  for (const auto& [match, result] : failures) {
+  const Failure* widest = nullptr;
+  // Staggered variables have dimensions of their own.
+  std::vector<std::string> named;
+  for (const Failure& failure : failures) {
+    const auto& [match, result] = failure;
     // A shape may have a likelier explanation, such as --broadcast.
     if (match->a->open_text || !match->hint.empty()) continue;
     const std::optional<Border> border =
         result->measured ? failing_border(*result) : added_border(match->a->shape, match->b->shape);
     std::vector<std::string> own =
         border ? ranges_for(*border, *match) : std::vector<std::string>();
+    if (!result->measured && has_named_axes(*match))
+      named.insert(named.end(), own.begin(), own.end());
     if (own.size() <= ranges.size()) continue;
     ranges = std::move(own);
-    example = result;
+    widest = &failure;
   }
-  if (example == nullptr) return {};
+  if (widest == nullptr) return {};
+  const VariableResult* example = widest->result;
   const VariableResult inner = try_ranges(pair, example->name, ranges, scope);
   const Statistics& numbers = inner.judgement.statistics;
   // A bug beside an added halo must not hide the halo.
@@ -142,10 +163,18 @@ std::string border_hint(const Pair& pair, std::span<const Failure> failures, con
   constexpr std::uint64_t kFewest = 9;
   if ((!inner.judgement.passed() && !nearly_passes) || element_count(inner.shape) < kFewest)
     return {};
+  const std::string finding =
+      example->name + (example->measured ? " fails only in a border" : " has a border on one side");
+  if (!has_named_axes(*widest->match) &&
+      (scope.in_directory || !are_all_like(pair, *widest->match)))
+    return finding +
+           "; --slice can leave that out, but an axis's number cuts every array, so compare it on "
+           "its own with --only";
+  for (const std::string& range : named) {
+    if (!example->measured && std::ranges::count(ranges, range) == 0) ranges.push_back(range);
+  }
   for (std::string& range : ranges) range = "--slice " + shell_word(range);
-  return fmt::format("{} {}; if that is a halo, add {}", example->name,
-                     example->measured ? "fails only in a border" : "has a border on one side",
-                     fmt::join(ranges, " "));
+  return fmt::format("{}; if that is a halo, add {}", finding, fmt::join(ranges, " "));
 }
 
 std::uint64_t scrambled(std::uint64_t bits) {
@@ -154,7 +183,7 @@ std::uint64_t scrambled(std::uint64_t bits) {
   return bits ^ bits >> 32;
 }
 
-// Of floats in single precision, so that noise in the last bits of an f64 does not count.
+// Floats are rounded to single precision first, so that noise in an f64 does not count.
 std::uint64_t sum_of_hashes(const Variable& variable, const void* block, std::size_t count) {
   std::uint64_t sum = 0;
   if (variable.dtype == DType::text) {
@@ -188,7 +217,7 @@ bool is_permuted(const Pair& pair, const Match& match) {
   return balance == 0;
 }
 
-// Going by their first points.
+// Whether these keys tell the first few thousand points apart.
 bool can_sort_by(const Pair& pair, std::span<const Failure> keys) try {
   constexpr std::uint64_t kSample = 1 << 16;
   std::vector<Variable> samples;
@@ -253,9 +282,9 @@ std::string alignment_hint(const Pair& pair, const FileResult& result, const Sco
   const Settings& settings = scope.settings;
   std::string hint = settings.transpose ? "" : transposition_hint(pair, failures);
   if (hint.empty() && settings.ranges.empty()) hint = border_hint(pair, failures, scope);
-  if (hint.empty() && settings.sort_keys.empty()) hint = order_hint(pair, std::move(failures));
+  if (hint.empty()) hint = order_hint(pair, std::move(failures));
   return hint;
-} catch (const Error&) {
+} catch (const std::exception&) {
   // The verdict stands without a hint.
   return {};
 }

@@ -28,7 +28,7 @@ bool balances(std::span<const std::size_t> heaviest_first, const std::vector<Loa
 
 }  // namespace
 
-std::vector<std::uint64_t> broadcast(Communicator* communicator,
+std::vector<std::uint64_t> from_root(Communicator* communicator,
                                      std::vector<std::uint64_t> numbers) {
   if (communicator == nullptr) return numbers;
   return std::get<std::vector<std::uint64_t>>(communicator->exchange(

@@ -42,7 +42,7 @@ inline bool is_root(const Communicator* communicator) {
 
 // Merges the others' results into the root's, and leaves theirs empty.
 template <class Results, class Merge>
-void gather(Communicator* communicator, Results& own, Merge merge) {
+void merge_at_root(Communicator* communicator, Results& own, Merge merge) {
   if (communicator == nullptr) return;
   communicator->exchange(
       communicator->is_root() ? Results() : std::move(own),
@@ -51,7 +51,7 @@ void gather(Communicator* communicator, Results& own, Merge merge) {
 }
 
 // The root's numbers.
-std::vector<std::uint64_t> broadcast(Communicator* communicator,
+std::vector<std::uint64_t> from_root(Communicator* communicator,
                                      std::vector<std::uint64_t> numbers);
 
 // Throws Error in every process unless all have the same `view`, such as "3 files of 96 bytes".

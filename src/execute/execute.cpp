@@ -56,7 +56,7 @@ class Executor {
           tbb::parallel_for(std::size_t{0}, batch.size(),
                             [&](std::size_t i) { run_job(plan_.job(batch[i]), nullptr); });
         });
-    gather(communicator, results_, [&](VariableResults& other) {
+    merge_at_root(communicator, results_, [&](VariableResults& other) {
       for (std::size_t i = 0; i < results_.variables.size(); ++i) {
         if (other.variables.at(i)) results_.variables[i] = std::move(other.variables[i]);
       }

@@ -23,7 +23,7 @@ Tiling tiling_for(std::span<const Operand> operands, const Resources& resources,
   TileBudget budget{.elements = std::uint64_t{1} << (resources.device == Device::cpu ? 18 : 22),
                     .bytes = kBytesPerSide * operands.size()};
   if (resources.memory > 0)
-    budget.bytes = broadcast(communicator, {resources.memory / thread_count()}).front();
+    budget.bytes = from_root(communicator, {resources.memory / thread_count()}).front();
   // Slices and chunks take memory in proportion to the tile, which for a stream is everything.
   const bool streams = !axis && std::ranges::all_of(operands, [](const Operand& operand) {
     return operand.variable.is_stream || operand.variable.chunk_shape.empty();

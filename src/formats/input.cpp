@@ -202,10 +202,15 @@ Dataset Input::read_text(const ReadOptions& options, bool in_directory) {
   try {
     text_ = std::make_shared<TextFile>(file_, options);
     Dataset dataset = text_->read();
-    if (!in_directory && element_count(dataset.variables.front().shape) == 0)
+    if (element_count(dataset.variables.front().shape) > 0) return dataset;
+    if (!in_directory) {
       throw Error(options.only_lines.empty() ? "it has no line that is neither blank nor ignored"
                                              : "--only-lines leaves none of its lines");
-    return dataset;
+    }
+    // A pattern that is meant for a log must not hide the tables beside it.
+    ReadOptions whole = options;
+    whole.only_lines.clear();
+    return options.only_lines.empty() ? dataset : read_text(whole, in_directory);
   } catch (const NotText& cause) {
     text_.reset();
     // Not as a raw array, in which a changed digit could pass for rounding noise.

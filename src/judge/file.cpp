@@ -66,7 +66,7 @@ FileResult judge_file(const Pair& pair, std::vector<VariableResult> variables, c
       judge_variables(result, pair, scope);
     }
   } catch (const std::exception& error) {
-    give_up(result, error.what());
+    set_error(result, error.what());
   }
   return result;
 }
@@ -76,7 +76,7 @@ void judge_absence(FileResult& result) {
   result.reason = result.presence == Presence::only_in_a ? "missing from B" : "only in B";
 }
 
-void give_up(FileResult& result, std::string reason) {
+void set_error(FileResult& result, std::string reason) {
   result.verdict = Verdict::error;
   result.reason = std::move(reason);
   result.explains_unmatched = false;

@@ -17,6 +17,6 @@ FileResult judge_file(const Pair& pair, std::vector<VariableResult> variables, c
 void judge_absence(FileResult& result);
 
 // For files that cannot be compared, whatever has been found of them so far.
-void give_up(FileResult& result, std::string reason);
+void set_error(FileResult& result, std::string reason);
 
 }  // namespace repdiff

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "array/decode_block.h"
@@ -51,52 +52,68 @@ class WithoutOutliers final : public Cursor {
   std::vector<double> y_;
 };
 
-// The default rule also limits the norm and the spread of distances, which outliers would swamp.
-Summary without_outliers(const Check& check, const Summary& summary, const SecondLook& look_again) {
+Summary without_outliers(const Check& check, int typical_exponent, const Remeasure& remeasure) {
   const KernelConfig& config = check.rule.config;
   const OutlierLimits limits{
-      std::max(std::ldexp(config.threshold.unit, typical_exponent(summary)), config.limits.atol),
+      std::max(std::ldexp(config.threshold.unit, typical_exponent), config.limits.atol),
       config.threshold.rtol};
   Variable b = *check.match->b;
   b.encoding = {.nan_is_missing = true};
   b.open = [&] {
     return std::make_unique<WithoutOutliers>(*check.match->a, *check.match->b, limits);
   };
-  return look_again(check.a(), {check.pair->b->label, b}, check.rule, std::nullopt).summary;
+  return remeasure(check.a(), {check.pair->b->label, b}, check.rule, std::nullopt).summary;
+}
+
+// The summary of the values that are no outliers.
+Summary summary_of_rest(const Check& check, Summary rest, const Remeasure& remeasure) {
+  const Rule& rule = check.rule;
+  if (rule.automatic == AutoRule::none) rest.beyond = 0;
+  if (rule.automatic == AutoRule::equal) rest.differing = 0;
+  // A second pass has only the digits of f64.
+  if ((rule.automatic != AutoRule::floats && rule.automatic != AutoRule::packed) ||
+      rule.a.dtype == DType::f128 || rule.b.dtype == DType::f128)
+    return rest;
+  // The default rule also limits the norm, which outliers would swamp. And a large one raises the
+  // typical size, so that smaller ones show only once it is gone.
+  constexpr int kMostPasses = 8;
+  int typical = std::numeric_limits<int>::max();
+  for (int pass = 0; pass < kMostPasses && rest.significant > 0 &&
+                     typical_exponent(rest) < typical && judge(rule, rest).statistics.failing > 0;
+       ++pass) {
+    typical = typical_exponent(rest);
+    rest = without_outliers(check, typical, remeasure);
+  }
+  return rest;
 }
 
 }  // namespace
 
 void allow_outliers(Judgement& judgement, const Check& check, const Summary& summary,
-                    const SecondLook& look_again) {
+                    const Remeasure& remeasure) {
   const std::optional<Outliers>& outliers = check.resolved.criteria.outliers;
   const Rule& rule = check.rule;
   if (!outliers || judgement.statistics.failing == 0 || rule.a.dtype == DType::text ||
-      is_strict(rule) || rule.tolerance.exact || !check.resolved.envelope.empty())
+      is_strict(rule) || check.match->named->is_attribute || rule.tolerance.exact ||
+      !check.resolved.envelope.empty())
     return;
   if (summary.mismatched > 0 || (rule.tolerance.fail_on_nan && summary.non_finite > 0)) return;
   const std::uint64_t allowed = outliers->among(summary.compared);
-  if (judgement.statistics.failing > allowed) {
-    judgement.reason += "; --outliers allows " + count_text(allowed);
-    return;
+  std::uint64_t count = judgement.statistics.failing;
+  Judgement rest;
+  if (count <= allowed) {
+    const Summary others = summary_of_rest(check, summary, remeasure);
+    count = std::max(count, summary.differing - others.differing);
+    rest = judge(rule, others);
   }
-  Summary rest = summary;
-  if (rule.automatic == AutoRule::none) {
-    rest.beyond = 0;
-  } else if (rule.automatic == AutoRule::equal) {
-    rest.differing = 0;
-  } else {
-    // A second look has only the digits of f64.
-    if (summary.significant == 0 || rule.a.dtype == DType::f128 || rule.b.dtype == DType::f128)
-      return;
-    rest = without_outliers(check, summary, look_again);
-    if (summary.differing > rest.differing + allowed) return;
-  }
-  const Judgement again = judge(rule, rest);
-  if (again.passed()) {
+  if (count > allowed) {
+    judgement.reason += "; --outliers allows " + count_text(allowed) +
+                        (count > judgement.statistics.failing ? " of " + count_text(count) : "");
+  } else if (rest.passed()) {
+    judgement.statistics.failing = count;
     judgement = passing(judgement.statistics, false);
   } else {
-    judgement.reason += "; --outliers allows that, but " + again.reason;
+    judgement.reason += "; --outliers allows that, but then " + rest.reason;
   }
 }
 

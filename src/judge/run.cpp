@@ -62,7 +62,7 @@ void check_options_applied(RunResult& result, const OptionUsage& usage) {
     throw Error(fmt::format("nothing to compare: nothing in {} and {} is both selected and in both",
                             result.a, result.runs[i].path));
   }
-  // Or in a file that the other side lacks.
+  // An option may be meant for a file that one side lacks.
   const auto is_paired = [](const FileResult& file) { return file.presence == Presence::both; };
   if (!result.directories || !std::ranges::all_of(result.files, is_paired)) return;
   check_patterns(result, usage);
@@ -78,7 +78,7 @@ void judge_run(RunResult& result, const OptionUsage& usage) {
   check_envelopes_still_test(result);
 }
 
-void give_up(RunResult& result, std::string reason) {
+void set_error(RunResult& result, std::string reason) {
   result.verdict = Verdict::error;
   result.error = std::move(reason);
   for (std::size_t i = 0; result.files.empty() && i < result.runs.size(); ++i)

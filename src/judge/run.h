@@ -12,6 +12,6 @@ namespace repdiff {
 void judge_run(RunResult& result, const OptionUsage& usage);
 
 // For a run that is an error as a whole.
-void give_up(RunResult& result, std::string reason);
+void set_error(RunResult& result, std::string reason);
 
 }  // namespace repdiff

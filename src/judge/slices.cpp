@@ -8,7 +8,6 @@
 
 #include "judge/envelope.h"
 #include "judge/statistics.h"
-#include "judge/truth.h"
 #include "judge/values.h"
 
 namespace repdiff {
@@ -71,8 +70,8 @@ VariableResult judge_series(const Series& series, std::span<const VariableResult
       if (*place) (*place)->position += i * count;
     }
     slices.all.push_back(slice_of(own, fields[i].extent));
-    for (const BoundCheck& point : fields[i].bound_checks)
-      joined.bound_checks.emplace_back(point).slice = i;
+    for (const BoundCheck& check : fields[i].bound_checks)
+      joined.bound_checks.emplace_back(check).slice = i;
     numbers.failing += own.statistics.failing;
     numbers.excused += own.statistics.excused;
     if (!numbers.worst || severity(own.statistics) > severity(fields[worst].judgement.statistics)) {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "kernel/summary.h"
-#include "repdiff/verdict.h"
+#include "model/result.h"
 
 namespace repdiff {
 
 // All but `failing`, `excused` and `worst`, which depend on the rule.
 Statistics statistics_of(const Summary& summary);
+
+// From the summaries of each side against the truth. No verdict depends on it.
+std::shared_ptr<const Truth> weigh_against_truth(const Summary& a, const Summary& b);
 
 Value value_of(const Sample& sample, DType reported);
 

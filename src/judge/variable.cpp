@@ -9,8 +9,8 @@
 #include "judge/outliers.h"
 #include "judge/slices.h"
 #include "judge/spacing.h"
+#include "judge/statistics.h"
 #include "judge/text/numerals.h"
-#include "judge/truth.h"
 #include "judge/values.h"
 #include "judge/verdict.h"
 
@@ -44,13 +44,13 @@ Judgement judge_texts(const Operand& a, const Operand& b, const Summary& summary
 }
 
 void judge_values(VariableResult& result, const Check& check, Measured& measured,
-                  const Settings& settings, const SecondLook& look_again) {
+                  const Settings& settings, const Remeasure& remeasure) {
   const Operand a = check.a();
   const Operand b = check.b();
   Judgement& judgement = result.judgement;
   judgement = a.variable.dtype == DType::text ? judge_texts(a, b, measured.summary)
                                               : judge(check.rule, measured.summary);
-  allow_outliers(judgement, check, measured.summary, look_again);
+  allow_outliers(judgement, check, measured.summary, remeasure);
   check_assumed_type(judgement, a, b, measured.summary);
   if (check.axis) {
     find_firsts(result.slices.emplace(Slices{settings.by, std::move(measured.slices), {}, {}, {}}));
@@ -58,7 +58,7 @@ void judge_values(VariableResult& result, const Check& check, Measured& measured
     if (judgement.passed()) result.slices->first_failing.reset();
   }
   result.measured = true;
-  judge_numerals(result, check, look_again);
+  judge_numerals(result, check, remeasure);
   result.extent = extent_of(check.rule, measured.summary);
   if (check.rule.automatic == AutoRule::coordinate) check_spacing(result, a, b);
   if (result.slices && judgement.passed()) result.slices->first_failing.reset();
@@ -71,7 +71,7 @@ void judge_values(VariableResult& result, const Check& check, Measured& measured
 
 // Throws Error.
 void judge_contents(VariableResult& result, const Check& check, const Measurement& measurement,
-                    const Settings& settings, const SecondLook& look_again) {
+                    const Settings& settings, const Remeasure& remeasure) {
   const Match& match = *check.match;
   if (!check.error.empty()) throw Error(check.error);
   if (!match.is_paired()) {
@@ -85,7 +85,7 @@ void judge_contents(VariableResult& result, const Check& check, const Measuremen
   } else if (measurement.values == nullptr) {
     throw Error(measurement.error);
   } else {
-    judge_values(result, check, *measurement.values, settings, look_again);
+    judge_values(result, check, *measurement.values, settings, remeasure);
     if (measurement.a_to_truth != nullptr)
       result.truth = weigh_against_truth(*measurement.a_to_truth, *measurement.b_to_truth);
   }
@@ -114,11 +114,11 @@ void check_attributes(Judgement& judgement, const Variable& a, const Variable& b
 }  // namespace
 
 VariableResult judge_variable(const Check& check, const Measurement& measurement,
-                              const Settings& settings, const SecondLook& look_again) {
+                              const Settings& settings, const Remeasure& remeasure) {
   VariableResult result = described(check);
   Judgement& judgement = result.judgement;
   try {
-    judge_contents(result, check, measurement, settings, look_again);
+    judge_contents(result, check, measurement, settings, remeasure);
   } catch (const std::exception& error) {
     judgement = cannot_compare(error.what());
     result.measured = false;

@@ -10,11 +10,11 @@
 namespace repdiff {
 
 // Measures two arrays under a rule, with slices along the axis if there is one.
-using SecondLook = std::function<Measured(const Operand& a, const Operand& b, const Rule&,
-                                          std::optional<std::size_t> axis)>;
+using Remeasure = std::function<Measured(const Operand& a, const Operand& b, const Rule&,
+                                         std::optional<std::size_t> axis)>;
 
 // Takes the measurement's slices. What cannot be read gets the verdict `error`.
 VariableResult judge_variable(const Check& check, const Measurement& measurement,
-                              const Settings& settings, const SecondLook& look_again);
+                              const Settings& settings, const Remeasure& remeasure);
 
 }  // namespace repdiff

@@ -1,8 +1,11 @@
 #include "model/file_series.h"
 
+#include <algorithm>
+#include <charconv>
 #include <map>
 #include <tuple>
 
+#include "model/numeral.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -13,15 +16,55 @@ std::string without_digits(std::string name) {
   return name;
 }
 
+// The files of a series, and those named like them that are missing or cannot be read, by time.
+std::vector<std::size_t> steps_of(std::span<const FileResult> files, const FileSeries& series,
+                                  std::span<const std::size_t> lost) {
+  const FileResult& first = files[series.front().file];
+  std::vector<std::size_t> steps;
+  for (const SeriesEntry& entry : series) steps.push_back(entry.file);
+  for (const std::size_t file : lost) {
+    if (files[file].run == first.run &&
+        without_digits(files[file].name) == without_digits(first.name))
+      steps.push_back(file);
+  }
+  std::ranges::sort(steps);
+  // The files' natural order has u_0.5 before u_0.25, so one number that varies is read as a
+  // decimal.
+  std::size_t shared = first.name.size();
+  for (const std::size_t step : steps)
+    shared = std::min<std::size_t>(
+        shared, std::ranges::mismatch(first.name, files[step].name).in1 - first.name.begin());
+  while (shared > 0 &&
+         (text::is_digit(first.name[shared - 1]) ||
+          (first.name[shared - 1] == '.' && shared > 1 && text::is_digit(first.name[shared - 2]))))
+    --shared;
+  std::ranges::stable_sort(steps, {}, [&](std::size_t step) {
+    const std::string& name = files[step].name;
+    double time = 0;
+    std::from_chars(name.data() + shared, name.data() + name.size(), time,
+                    std::chars_format::fixed);
+    return time;
+  });
+  return steps;
+}
+
 VariableResult joined(std::span<const FileResult> files, const FileSeries& series,
-                      const std::string& by) {
+                      std::span<const std::size_t> lost, const std::string& by) {
+  const Shape& shape = files[series.front().file].variables[series.front().variable].shape;
   VariableResult result;
+  result.name = series_text(files, series);
   Slices& slices = result.slices.emplace(Slices{by, {}, {}, {}, {}});
-  for (const SeriesEntry& entry : series) {
-    const VariableResult& step = files[entry.file].variables[entry.variable];
-    const Judgement& judgement = step.judgement;
-    Slice slice{judgement.statistics, step.extent, !judgement.passed()};
-    slice.count = element_count(step.shape);
+  for (const std::size_t file : steps_of(files, series, lost)) {
+    const auto entry = std::ranges::lower_bound(series, file, {}, &SeriesEntry::file);
+    const VariableResult* step = entry != series.end() && entry->file == file
+                                     ? &files[file].variables[entry->variable]
+                                     : nullptr;
+    const Judgement judgement = step != nullptr ? step->judgement : Judgement{files[file].verdict};
+    Slice slice{judgement.statistics, {}, !judgement.passed()};
+    slice.count = element_count(step != nullptr ? step->shape : shape);
+    // A step that could not be measured must not look like one that agrees.
+    if (slice.fails && (step == nullptr || !step->measured))
+      slice.mismatched = slice.failing = slice.count = std::max<std::uint64_t>(slice.count, 1);
     if (!slices.first_differing && (slice.differing > 0 || slice.fails))
       slices.first_differing = slices.all.size();
     if (!slices.first_failing && slice.fails) slices.first_failing = slices.all.size();
@@ -31,9 +74,8 @@ VariableResult joined(std::span<const FileResult> files, const FileSeries& serie
             std::pair(result.judgement.verdict, result.judgement.statistics.rel_diff))
       result.judgement = judgement;
     slices.all.push_back(std::move(slice));
-    slices.labels.push_back(files[entry.file].name);
+    slices.labels.push_back(files[file].name);
   }
-  result.name = series_text(files, series);
   return result;
 }
 
@@ -63,11 +105,15 @@ std::vector<FileSeries> file_series_of(std::span<const FileResult> files) {
 std::vector<FileResult> follow_file_series(const RunResult& run, const std::string& by) {
   const std::string name = lower_case(by);
   if (name.find("time") == std::string::npos && name != "step") return {};
+  std::vector<std::size_t> lost;
+  for (std::size_t file = 0; file < run.files.size(); ++file) {
+    if (run.files[file].variables.empty()) lost.push_back(file);
+  }
   std::vector<FileResult> followed;
   for (const FileSeries& series : file_series_of(run.files)) {
     if (series.size() < 2) continue;
     followed.resize(run.runs.size());
-    VariableResult variable = joined(run.files, series, by);
+    VariableResult variable = joined(run.files, series, lost, by);
     if (variable.slices.value().first_differing)
       followed[run.files[series.front().file].run].variables.push_back(std::move(variable));
   }

@@ -24,7 +24,7 @@ bool covers_file(const PolicyRule& rule, const Scope& scope) {
   return rule.files.empty() || covers(scope.file) || covers(short_name(scope));
 }
 
-bool covers_variable(const PolicyRule& rule, const Variable& variable, const SeriesPlace& place) {
+bool covers_variable(const PolicyRule& rule, const Variable& variable, const SeriesKey& place) {
   if (rule.variables.empty()) return true;
   if (rule.is_learnt()) {
     return lists(rule.variables, variable.name) ||
@@ -35,7 +35,7 @@ bool covers_variable(const PolicyRule& rule, const Variable& variable, const Ser
                                : any_matches(rule.variables, variable);
 }
 
-std::span<const Bounds> envelope_at(const PolicyRule& rule, const SeriesPlace& place) {
+std::span<const Bounds> envelope_at(const PolicyRule& rule, const SeriesKey& place) {
   const std::span<const Bounds> all = rule.envelope;
   if (all.empty() || all.front().at.empty() || place.name.empty()) return all;
   const auto own = std::ranges::find(all, place.label, &Bounds::at);
@@ -76,9 +76,7 @@ Settings for_identity(const Settings& settings) {
 }
 
 void OptionUsage::note_variables(std::span<const Variable> variables) {
-  if (!variables.empty() && variables.front().open_text &&
-      element_count(variables.front().shape) > 0)
-    marks_[kLines] = true;
+  if (!variables.empty() && variables.front().open_text) marks_[kLines] = true;
   for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
     const auto matches = [&](const Variable& v) {
       return only_matches(settings_.selection.only[i], v);
@@ -121,7 +119,7 @@ void OptionUsage::check_only() const {
 
 void OptionUsage::check_reading() const {
   if (!settings_.reading.only_lines.empty() && !marks_[kLines])
-    throw Error("--only-lines matches no line of any text file");
+    throw Error("--only-lines applies to nothing, since no file is read as text");
   std::size_t mark = mark_of_layout(0);
   for (const RecordLayout& layout : settings_.reading.raw.records) {
     if (!marks_[mark++])
@@ -189,7 +187,7 @@ ReadOptions Scope::reading() const {
   return options;
 }
 
-ResolvedRule Scope::resolve(const Variable& variable, const SeriesPlace& place) const {
+ResolvedRule Scope::resolve(const Variable& variable, const SeriesKey& place) const {
   for (const std::size_t number : usage.rules().candidates(
            {file, short_name(*this)}, {variable.name, variable.owner, place.name})) {
     const PolicyRule& rule = settings.rules[number];
@@ -199,8 +197,9 @@ ResolvedRule Scope::resolve(const Variable& variable, const SeriesPlace& place) 
     ResolvedRule resolved = resolve_by(rule, *this);
     resolved.envelope = envelope;
     if (envelope.size() == 1) resolved.criteria.tolerance.atol = envelope.front().atol;
-    resolved.names_it = rule.is_learnt() || (!rule.criteria.tolerance.is_auto() &&
-                                             lists(rule.variables, literal_pattern(variable.name)));
+    resolved.overrides_role =
+        rule.is_learnt() || (!rule.criteria.tolerance.is_auto() &&
+                             lists(rule.variables, literal_pattern(variable.name)));
     return resolved;
   }
   return {settings.criteria};

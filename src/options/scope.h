@@ -75,17 +75,15 @@ struct ResolvedRule {
   std::string label{};
   // Whether that rule has limits, and names the variable without a wildcard. Only then is the
   // rule of its Role lifted.
-  bool names_it = false;
+  bool overrides_role = false;
   // The rule's, or for a field of a series the part that is its own.
   std::span<const Bounds> envelope{};
 };
 
 // What a field of a series is reported as; empty for any other variable.
-struct SeriesPlace {
+struct SeriesKey {
   std::string_view name;
   std::string_view label;
-
-  friend bool operator==(const SeriesPlace&, const SeriesPlace&) = default;
 };
 
 struct Scope {
@@ -97,7 +95,7 @@ struct Scope {
 
   ReadOptions reading() const;
   // By the first rule that matches.
-  ResolvedRule resolve(const Variable& variable, const SeriesPlace& place = {}) const;
+  ResolvedRule resolve(const Variable& variable, const SeriesKey& place = {}) const;
   // Whether --only or a rule asks for this attribute by name.
   bool names(const TextAttribute& attribute) const;
   // For a file that one side lacks, or whose bytes are all there is.

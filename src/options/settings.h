@@ -46,11 +46,12 @@ struct Outliers {
   double amount = 0;
   bool is_percent = false;
 
+  // Always fewer than half, or they would be no outliers.
   std::uint64_t among(std::uint64_t values) const {
     const auto all = static_cast<double>(values);
     // The factor keeps rounding from making 0.7% of 1,000 less than 7.
-    return static_cast<std::uint64_t>(
-        std::min(is_percent ? amount * all / 100 * (1 + 0x1p-50) : amount, all));
+    const double asked = is_percent ? amount * all / 100 * (1 + 0x1p-50) : amount;
+    return static_cast<std::uint64_t>(std::clamp((all - 1) / 2, 0.0, asked));
   }
 };
 

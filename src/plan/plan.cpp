@@ -15,9 +15,11 @@ std::optional<std::size_t> axis_for(const Match& match, const std::string& by) {
   return axis || !match.a->dimensions.empty() ? axis : axis_named(by, *match.b);
 }
 
+// For two matches of one source: whether their views of it are the same too.
 bool are_read_together(const Slot& x, const Slot& y) {
   return x.axis == y.axis && x.match->start == y.match->start &&
-         x.match->a->shape == y.match->a->shape && x.match->a->dimensions == y.match->a->dimensions;
+         x.match->mask_start == y.match->mask_start && x.match->a->shape == y.match->a->shape &&
+         x.match->a->dimensions == y.match->a->dimensions;
 }
 
 std::uint64_t read_order_of(const std::vector<Slot>& job) {
@@ -27,20 +29,21 @@ std::uint64_t read_order_of(const std::vector<Slot>& job) {
 
 // Empty unless it is there and cannot be read.
 std::string read_error(const DatasetPtr& dataset, const Variable* variable) {
-  if (variable == nullptr) return {};
-  const std::string& cause = variable->error.empty() ? variable->unreachable : variable->error;
-  return cause.empty() ? cause : dataset->label + ": " + cause;
+  if (variable == nullptr || variable->read_error().empty()) return {};
+  return dataset->label + ": " + variable->read_error();
 }
 
 // Why the envelope does not suit a variable with so many slices, or 0 for none; empty if it does.
-std::string envelope_misfit(std::span<const Bounds> envelope, std::uint64_t slices) {
+std::string envelope_error(std::span<const Bounds> envelope, std::uint64_t first,
+                           std::uint64_t slices) {
   if (envelope.empty() || envelope.front().at.empty()) return {};
   if (envelope.size() != slices) {
     return fmt::format("its rule has limits for {}, but it has {}; calibrate again",
                        count_text(envelope.size(), "slice"), count_text(slices));
   }
   for (std::size_t i = 0; i < envelope.size(); ++i) {
-    if (envelope[i].at != std::to_string(i)) return "its rule's slices are not 0, 1, 2, ...";
+    if (envelope[i].at != std::to_string(first + i))
+      return fmt::format("its rule's slices are not {}, {}, {}, ...", first, first + 1, first + 2);
   }
   return {};
 }
@@ -48,9 +51,9 @@ std::string envelope_misfit(std::span<const Bounds> envelope, std::uint64_t slic
 Rule rule_for(const Check& check, const Settings& settings) {
   const auto quantity = [&](const Variable& v) {
     // Calibration learns rules that name their variables, for all but coordinates.
-    const bool is_lifted =
-        check.resolved.names_it || (settings.wants_extents && v.role != Role::coordinate);
-    return Quantity{v.dtype, v.step, is_lifted ? Role::data : v.role};
+    const bool is_overridden =
+        check.resolved.overrides_role || (settings.wants_extents && v.role != Role::coordinate);
+    return Quantity{v.dtype, v.step, is_overridden ? Role::data : v.role};
   };
   const Variable& a = *check.match->a;
   const Variable& b = *check.match->b;
@@ -78,8 +81,9 @@ Check plan_check(const Slot& slot, const Scope& scope) {
   if (!check.is_measurable()) return check;
 
   if (!slot.series)
-    check.error =
-        envelope_misfit(check.resolved.envelope, slot.axis ? match.a->shape[*slot.axis] : 0);
+    check.error = envelope_error(check.resolved.envelope,
+                                 slot.axis && !match.start.empty() ? match.start[*slot.axis] : 0,
+                                 slot.axis ? match.a->shape[*slot.axis] : 0);
   if (check.error.empty()) check.error = read_error(pair.truth, match.truth);
   check.rule = rule_for(check, scope.settings);
   const bool needs_extent =

@@ -21,7 +21,7 @@ struct Slot {
   std::size_t number = 0;
   // For a field of a series, the number of that series' first field.
   std::optional<std::size_t> series{};
-  SeriesPlace place{};
+  SeriesKey place{};
   // The axis along which its numbers are broken down as well.
   std::optional<std::size_t> axis{};
 

@@ -43,9 +43,9 @@ class Planner {
     Shape tile(shape_.size(), 1);
     for (std::size_t axis = 0; axis < tile.size(); ++axis) {
       for (const ChunkLayout& side : sides_) {
-        const std::uint64_t chunk_shape = side.chunk_shape[axis];
-        const std::uint64_t times = tile[axis] / std::gcd(tile[axis], chunk_shape);
-        tile[axis] = times <= shape_[axis] / chunk_shape ? times * chunk_shape : shape_[axis];
+        const std::uint64_t length = side.chunk_shape[axis];
+        const std::uint64_t times = tile[axis] / std::gcd(tile[axis], length);
+        tile[axis] = times <= shape_[axis] / length ? times * length : shape_[axis];
       }
     }
     return tile;
@@ -141,12 +141,12 @@ Tiling plan_tiles_by(std::size_t axis, const Shape& shape, std::span<const Chunk
                      const TileBudget& budget) {
   if (element_count(shape) == 0) return plan_tiles(shape, sides, budget);
   constexpr std::uint64_t kSlices = 1024;
-  std::uint64_t chunk_shape = 1;
+  std::uint64_t length = 1;
   for (const ChunkLayout& side : sides) {
-    if (!side.chunk_shape.empty()) chunk_shape = std::max(chunk_shape, side.chunk_shape[axis]);
+    if (!side.chunk_shape.empty()) length = std::max(length, side.chunk_shape[axis]);
   }
   Shape band = shape;
-  band[axis] = std::min(shape[axis], divide_up(kSlices, chunk_shape) * chunk_shape);
+  band[axis] = std::min(shape[axis], divide_up(kSlices, length) * length);
   return {shape, Planner(band, sides, budget).tile(), axis};
 }
 

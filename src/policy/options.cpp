@@ -86,14 +86,14 @@ constexpr Syntax<std::string> kRegex{TomlType::string, "a regular expression",
                                      plain_text};
 
 constexpr Syntax<Outliers> kOutliers{
-    TomlType::name, "a whole number, or a share below 100%, such as 0.1%",
+    TomlType::name, "a whole number, or a share below 50%, such as 0.1%",
     [](std::string_view text) {
       const bool is_percent = text.ends_with('%');
       const double amount =
           parse_number<double>(text.substr(0, text.size() - (is_percent ? 1 : 0))).value_or(-1);
-      return value_if(amount >= 0 && (is_percent ? amount < 100
-                                                 : parse_number<std::uint64_t>(text).has_value()),
-                      Outliers{amount, is_percent});
+      return value_if(
+          amount >= 0 && (is_percent ? amount < 50 : parse_number<std::uint64_t>(text).has_value()),
+          Outliers{amount, is_percent});
     },
     [](const Outliers& outliers) {
       return outliers.is_percent ? fmt::format("{}%", outliers.amount)

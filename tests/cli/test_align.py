@@ -118,14 +118,14 @@ def test_a_slice_serves_unnamed_arrays_tables_and_the_truth(repdiff, nc, saved, 
         ("--slice x=0:6:2", "START:STOP"),
         ("--slice x=", "START:STOP"),
         ("--sort-by nothing", "names no variable"),
-        ("--sort-by dry", "index 0 and index 1 have duplicate keys"),
-        ("--sort-by gap", "no number at index 2"),
+        ("--sort-by dry", "x 0 and x 1 have duplicate keys"),
+        ("--sort-by gap", "no number at x 2"),
         ("--sort-by dry,rows", "do not lie along one dimension"),
         ("--where dry", "leaves nothing to compare"),
         ("--where gap --slice x=2", "leaves nothing to compare"),
         ("--where nothing", "names no variable"),
-        ("--only-lines energy", "matches no line"),
-        ("--outliers 100%", "a share below 100%"),
+        ("--only-lines energy", "no file is read as text"),
+        ("--outliers 50%", "a share below 50%"),
         ("--outliers 1.5", "a whole number"),
         ("--outliers 1 --exact", "cannot stand beside"),
     ],
@@ -302,8 +302,7 @@ def test_only_the_lines_that_match_are_compared(repdiff, saved, tmp_path):
         (tmp_path / run / "pw.out").write_text(log.read_text())
         (tmp_path / run / "table.csv").write_text(f"{run}\n1\n")
     report = repdiff.json("--only-lines", "^!", tmp_path / "x", tmp_path / "y")
-    assert report["verdict"] == "identical"
-    assert "table.csv" in report["warnings"][0]
+    assert [file["verdict"] for file in report["files"]] == ["identical", "different"]
     assert repdiff("--only-lines", "^!", tmp_path / "x", tmp_path / "z").returncode == 1
 
 
@@ -340,3 +339,107 @@ def test_the_difference_file_has_the_coordinates_of_the_slice(repdiff, nc, tmp_p
     with netCDF4.Dataset(tmp_path / "d.nc") as written:
         assert written["x"][:].tolist() == [20, 30, 40]
         assert np.array_equal(written["t"][:], (t - noisy(t))[:, 2:5])
+
+
+@pytest.fixture
+def h5(tmp_path):
+    def write(name, arrays):
+        with h5py.File(tmp_path / f"{name}.h5", "w") as file:
+            file.update(arrays)
+        return tmp_path / f"{name}.h5"
+
+    return write
+
+
+def test_keys_are_compared_even_if_they_are_not_selected(repdiff, saved):
+    a, b, c = saved(
+        "id,v\n1,5\n2,6\n3,7\n", "id,v\n1,5\n2,6\n30,7\n", "id,v\n3,7\n1,5\n", suffix="csv"
+    )
+    for selection in ("--only=v", "--exclude=id"):
+        assert repdiff.variables("--sort-by", "id", selection, a, b)["id"]["verdict"] == "different"
+    assert "only A has the point with id 2" in repdiff("--sort-by", "id", a, c).stdout
+
+
+def test_each_slice_of_a_broadcast_is_sorted_and_transposed(repdiff, nc):
+    t, ids = field(5, 4), np.arange(5)
+    a = nc("a", t=("i k", t), id=("i", ids))
+    for values, status in ((t[::-1], 0), (t, 1)):
+        b = nc("b", t=("m k i", np.stack([values.T] * 3)), id=("i", ids[::-1]))
+        assert repdiff("--broadcast", "--transpose", "--sort-by", "id", a, b).returncode == status
+
+
+def test_groups_have_their_own_keys_and_masks(repdiff, h5, tmp_path):
+    for name, orders in (("a", ([0, 1, 2], [0, 1, 2])), ("b", ([2, 0, 1], [1, 0, 2]))):
+        with netCDF4.Dataset(tmp_path / f"{name}.nc", "w") as file:
+            for group, order in zip(map(file.createGroup, "gh"), orders, strict=True):
+                group.createDimension("n", 3)
+                group.createVariable("id", "i4", "n")[:] = order
+                group.createVariable("t", "f8", "n")[:] = field(3)[order]
+    keys = ["--sort-by", "g/id", "--sort-by", "h/id"]
+    assert repdiff(*keys, tmp_path / "a.nc", tmp_path / "b.nc").returncode == 0
+    m = field(3)
+    sides = (("a", m), ("b", with_bug(m, 1)))
+    files = [
+        h5(name, {"gas/alive": [1, 0, 1], "gas/m": own, "stars/m": own}) for name, own in sides
+    ]
+    found = repdiff.variables("--where", "gas/alive", *files)
+    assert (found["gas/m"]["verdict"], found["stars/m"]["verdict"]) == ("identical", "different")
+
+
+def test_a_mask_hides_no_moved_coordinate(repdiff, nc):
+    x, rest = np.arange(4.0), {"m": ("x", np.array([1, 1, 0, 0])), "t": ("x", field(4))}
+    files = nc("a", x=("x", x), **rest), nc("b", x=("x", with_bug(x, 3)), **rest)
+    assert repdiff.variables("--where", "m", *files)["x"]["verdict"] == "different"
+
+
+def test_outliers_are_a_minority_of_any_size(repdiff, nc):
+    a = np.zeros(100)
+    a[1] = 1e-12
+    b = a + np.r_[1e-3, 1e-13, np.zeros(98)]
+    files = [
+        nc(name, t=("i", t), few=("j", t[:4]), one=("k", t[:1])) for name, t in (("a", a), ("b", b))
+    ]
+    found = repdiff.variables("--outliers", 10, *files)
+    assert [found[name]["verdict"] for name in ("t", "few", "one")] == [
+        "close",
+        "different",
+        "different",
+    ]
+    assert found["t"]["failing"] == 2
+
+
+def test_no_numbered_axis_is_offered_that_would_cut_another_array(repdiff, h5):
+    a, b = (np.pad(field(20, 30), 1, constant_values=edge) for edge in (0, 7))
+    assert offered(repdiff, h5("a", {"f": a}), h5("b", {"f": b})) == [
+        "--slice",
+        "0=1:-1",
+        "--slice",
+        "1=1:-1",
+    ]
+    files = h5("a", {"f": a, "energy": field(9)}), h5("b", {"f": b, "energy": field(9)})
+    assert "on its own" in offered(repdiff, *files)
+
+
+def test_a_series_has_decimal_times_in_order_and_shows_lost_steps(repdiff, nc, tmp_path):
+    for time in ("0.0", "0.25", "0.5", "0.75", "1.0"):
+        nc(f"a/u_{time}", t=("x", field(4)))
+        if time != "0.25":
+            nc(f"b/u_{time}", t=("x", field(5 if time == "0.75" else 4)))
+    (series,) = repdiff.json("--by", "time", tmp_path / "a", tmp_path / "b")["series"]
+    assert [each["mismatched"] for each in series["slices"]] == [0, 4, 0, 4, 0]
+    assert series["slices"][series["first_failing_slice"]]["label"] == "u_0.25.nc"
+
+
+def test_calibrated_slices_count_as_those_of_the_file(repdiff, nc, tmp_path):
+    t = field(4, 200)
+    runs = [
+        nc(f"m{i}", t=("time x", t + i / max(i, 1) * 1e-6 * (field(4, 200, seed=i) - 1.5)))
+        for i in range(12)
+    ]
+    policy = tmp_path / "policy.toml"
+    assert repdiff("calibrate", "--slice", "time=2:", *runs, "-o", policy).returncode == 0
+    assert "at = 3" in policy.read_text()
+    found = repdiff.variables(
+        "--policy", policy, runs[0], nc("bug", t=("time x", with_bug(t, 3, 0)))
+    )
+    assert found["t"]["reason"].startswith("at time 3,")

@@ -24,7 +24,7 @@ FORMAT = r"(?i)grib|netcdf|hdf5|fortran|numpy|\bnp[yz]\b|safetensors|pytorch|mit
 # Anything but a comparison with one of them.
 PASS = r"(?<![=!<>]= )(?<![<>] )Verdict::(identical|close)|judge/verdict\.h|Verdict\s*[{(]"
 READING_A_REASON = r"reason(\(\))?(\.(r?find\w*|starts_with|ends_with|substr|compare)\(|\[)"
-COLLECTIVE = r"check_agreement|\b(broadcast|gather|distribute)\(communicator|hand_out"
+COLLECTIVE = r"check_agreement|\b(from_root|merge_at_root|distribute)\(communicator|hand_out"
 
 
 @pytest.fixture(scope="module")

@@ -109,7 +109,7 @@ void allow_decimal_rounding(VariableResult& result, const Tolerance& tolerance) 
   for (Slice& slice : result.slices->all) slice.failing = 0;
 }
 
-void excuse_last_places(VariableResult& result, const Check& check, const SecondLook& look_again) {
+void excuse_last_places(VariableResult& result, const Check& check, const Remeasure& remeasure) {
   const Operand a = check.a();
   const Operand b = check.b();
   const Rule rule = choose_rule(check.rule.tolerance, {DType::f64}, {DType::f64});
@@ -117,7 +117,7 @@ void excuse_last_places(VariableResult& result, const Check& check, const Second
   const Variable narrow_a =
       a.variable.dtype == DType::f64 ? a.variable : excused(a.variable, a.variable, format);
   const Variable excused_b = excused(a.variable, b.variable, format);
-  const Measured measured = look_again({a.label, narrow_a}, {b.label, excused_b}, rule, check.axis);
+  const Measured measured = remeasure({a.label, narrow_a}, {b.label, excused_b}, rule, check.axis);
   const Judgement again = judge(rule, measured.summary);
   if (result.slices) excuse_slices(*result.slices, measured.slices);
 

@@ -173,8 +173,6 @@ std::optional<VariableResult> check_line_spacing(const Pair& pair, const Scope& 
   if (!a.open_lines || !b.open_lines || any_matches(selection.exclude, result.name) ||
       any_matches(selection.exclude, std::string("words")))
     return std::nullopt;
-  // The lines of a table that is compared in another order do not correspond.
-  if (pair.is_reordered && !a.has_other_lines) return std::nullopt;
   result.dtype = DType::text;
   // Columns pair by name, but the cells of a short or commented row pair by position.
   if (a.has_other_lines && are_reordered(pair.matches)) {
@@ -185,6 +183,8 @@ std::optional<VariableResult> check_line_spacing(const Pair& pair, const Scope& 
             exclusion_hint({result.name})};
     return result;
   }
+  // Lines that are compared in another order do not correspond.
+  if (pair.is_reordered) return std::nullopt;
   const bool is_exact = scope.resolve_for_file().criteria.tolerance.exact && selection.only.empty();
   // No cell can move in a table whose rows all fill its header.
   if (!is_exact && !a.implied.empty() && a.has_header) return std::nullopt;

@@ -150,7 +150,7 @@ bool are_words(const Operand& a, const Operand& b) {
 
 }  // namespace
 
-void judge_numerals(VariableResult& result, const Check& check, const SecondLook& look_again) {
+void judge_numerals(VariableResult& result, const Check& check, const Remeasure& remeasure) {
   const Operand a = check.a();
   const Operand b = check.b();
   const Rule& rule = check.rule;
@@ -159,7 +159,7 @@ void judge_numerals(VariableResult& result, const Check& check, const SecondLook
   if (a.variable.dtype != DType::text) {
     if (a.variable.open_text && rule.automatic == AutoRule::floats && !judgement.passed() &&
         judgement.statistics.differing > 0)
-      excuse_last_places(result, check, look_again);
+      excuse_last_places(result, check, remeasure);
     if (a.variable.open_text && b.variable.open_text) {
       if (rule.automatic == AutoRule::none) allow_decimal_rounding(result, rule.tolerance);
       check_cells(judgement, a, b, rule);
