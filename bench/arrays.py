@@ -18,7 +18,7 @@ def safetensors(path: Path) -> Arrays:
         stored = content[start:][slice(*about["data_offsets"])]
         if about["dtype"] == "BF16":
             stored = np.left_shift(stored.view("<u2"), 16, dtype="<u4")
-        yield name, stored.view("<f4")
+        yield name, stored.view("<f4").reshape(about["shape"])
 
 
 def records(path: Path) -> Arrays:
