@@ -12,6 +12,7 @@ dependencies:
   - pkg-config
   - cereal
   - eccodes
+  - expat
   - fmt
   - hdf5
   - isa-l
@@ -20,12 +21,14 @@ dependencies:
   - libhwy
   - libnetcdf
   - libpng
+  - lz4-c
   - nlohmann_json
   - openjpeg
   - openmpi
   - pcre2
   - tbb-devel
   - tomlplusplus
+  - xz
   - zlib
   - zstd
   # For the tests only.

@@ -58,12 +58,19 @@ def printed(path: Path) -> Variables:
         yield "", [column]
 
 
+def archived(path: Path) -> Variables:
+    """Of an .npz that stands in for a file of another format."""
+    for name, array in np.load(path).items():
+        yield name, slabs(array)
+
+
 READERS: dict[str, Callable[[Path], Variables]] = {
     **dict.fromkeys([".f32", ".npy", ".npz", ".safetensors", ".dat"], plain),
     **dict.fromkeys([".csv", ".log"], printed),
     ".h5": hdf5,
     ".nc": netcdf,
     ".grib": grib,
+    ".vtu": archived,
 }
 
 

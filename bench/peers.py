@@ -28,6 +28,7 @@ NCCMP = ["nccmp -d -t 1e30", "nccmp -d -t 1e30 -n 2"]
 CDO = ["cdo -s diffn,abslim=1e30,rellim=1e30", "cdo -s -P 2 diffn,abslim=1e30,rellim=1e30"]
 GRIB_COMPARE = ["grib_compare -c values -A 1e30"]
 NUMDIFF = [r"numdiff -q -r 1e-9 -s \n,\x20"]
+FIELDCOMPARE = ["fieldcompare file -atol 1e30 --verbosity 0"]
 NETCDF4 = CDO + NCCMP + H5DIFF[:1]
 GRIB = CDO + GRIB_COMPARE
 # cdo takes longer to start than the others take on a small file.
@@ -111,6 +112,12 @@ WORKLOADS = [
              w.npz(32, np.savez_compressed, joined=True), NUMPY, 3),
     Workload("Fortran f32, 64 records, 256 MiB", "dat", w.fortran(64), NUMPY,
              flags=("--dtype", "f32")),
+    Workload("VTU base64 and zlib, 2 M points, 6 fields", "vtu", w.vtu("zlib"), FIELDCOMPARE, 5,
+             write_readable=w.vtu("npz")),
+    Workload("VTU base64, 2 M points, 6 fields", "vtu", w.vtu("base64"), FIELDCOMPARE, 5,
+             write_readable=w.vtu("npz")),
+    Workload("VTU appended raw, 2 M points, 6 fields", "vtu", w.vtu("raw"), FIELDCOMPARE, 5,
+             write_readable=w.vtu("npz")),
     Workload("CSV, 250,000 rows of 8 doubles", "csv",
              w.printed(250_000, "%d" + ",%.17g" * 8, "step,a,b,c,d,e,f,g,h"), NUMDIFF, 10),
     Workload("log, 400,000 lines of 3 doubles", "log",

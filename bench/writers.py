@@ -1,8 +1,10 @@
 """Writes the pairs of files that peers.py times. Each writer takes the two paths and a scale."""
 
+import base64
 import json
 import os
 import subprocess
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -251,6 +253,67 @@ def pytorch(count: int) -> Writer:
         finally:
             for source in sources:
                 source.unlink()
+
+    return write
+
+
+def vtu_bytes(array: Array, encoding: str) -> bytes:
+    data = array.tobytes()
+    if encoding != "zlib":
+        data = len(data).to_bytes(8, "little") + data
+        return data if encoding == "raw" else base64.b64encode(data)
+    size = 1 << 15
+    blocks = [zlib.compress(data[at : at + size], 5) for at in range(0, len(data), size)]
+    header = np.array([len(blocks), size, len(data) % size, *map(len, blocks)], "<u8")
+    return base64.b64encode(header.tobytes()) + base64.b64encode(b"".join(blocks))
+
+
+def save_vtu(path: Path, sections: dict[str, dict[str, Array]], encoding: str) -> None:
+    compressor = ' compressor="vtkZLibDataCompressor"' * (encoding == "zlib")
+    points, cells = len(sections["Points"]["points"]), len(sections["Cells"]["types"])
+    xml = (
+        '<VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" '
+        f'header_type="UInt64"{compressor}>\n<UnstructuredGrid>\n'
+        f'<Piece NumberOfPoints="{points}" NumberOfCells="{cells}">\n'
+    )
+    appended = b""
+    for section, arrays in sections.items():
+        xml += f"<{section}>\n"
+        for name, array in arrays.items():
+            kind = array.dtype.name.title().replace("Ui", "UI")
+            xml += f'<DataArray type="{kind}" Name="{name}" NumberOfComponents="{array[0].size}" '
+            if encoding == "raw":
+                xml += f'format="appended" offset="{len(appended)}"/>\n'
+                appended += vtu_bytes(array, encoding)
+            else:
+                xml += f'format="binary">{vtu_bytes(array, encoding).decode()}</DataArray>\n'
+        xml += f"</{section}>\n"
+    if appended:
+        appended = b'<AppendedData encoding="raw">\n_%b\n</AppendedData>\n' % appended
+    path.write_bytes(f"{xml}</Piece>\n</UnstructuredGrid>\n".encode() + appended + b"</VTKFile>\n")
+
+
+def vtu(encoding: str) -> Writer:
+    """Quadrilaterals with six fields of doubles. "npz" saves the same arrays for NumPy."""
+
+    def write(paths: list[Path], scale: int) -> None:
+        shape = (1024 * scale, 2048)
+        first = np.arange(shape[0] * shape[1]).reshape(shape)[:-1, :-1].reshape(-1, 1)
+        points = np.indices((1, *shape)).reshape(3, -1)[::-1].T / 7
+        cells = {
+            "connectivity": (first + np.array([0, 1, shape[1] + 1, shape[1]])).ravel(),
+            "offsets": 4 * np.arange(1, len(first) + 1),
+            "types": np.full(len(first), 9, "u1"),
+        }
+        pairs = [last_bits("f8")(weather(step, shape).ravel(), step) for step in range(6)]
+        for side, path in enumerate(paths):
+            fields = {f"field{i}": pair[side] for i, pair in enumerate(pairs)}
+            if encoding == "npz":
+                with open(path, "wb") as file:
+                    np.savez(file, points=points, **cells, **fields)
+            else:
+                sections = {"PointData": fields, "Points": {"points": points}, "Cells": cells}
+                save_vtu(path, sections, encoding)
 
     return write
 

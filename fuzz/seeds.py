@@ -111,11 +111,16 @@ def text() -> Iterator[bytes]:
     yield b"4\n1.5\n2.5\n3.5\n4.5\n"
 
 
+def vtk() -> Iterator[bytes]:
+    for path in sorted((Path(__file__).parent.parent / "tests/arrays/vtk").glob("*.*vt?")):
+        yield path.read_bytes()
+
+
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {"grib_decoders": grib, "grib_framing": grib} | {
     write.__name__: write
     for write in (
         *(fortran, grib_concepts, hdf5_chunk, hdf5_header, hdf5_number, netcdf_classic_header),
-        *(npy, npz, pytorch, raw_layout, safetensors, text),
+        *(npy, npz, pytorch, raw_layout, safetensors, text, vtk),
     )
 }
 

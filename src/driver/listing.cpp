@@ -118,11 +118,12 @@ Nodes with_parts_joined(const fs::path& root, const Nodes& own, const Nodes& oth
   Nodes joined = own;
   for (const auto& [name, node] : own) {
     const std::string undivided = undivided_path(name);
-    if (undivided.empty() || !node.error.empty()) continue;
+    // A list may itself be a part of another.
+    if (undivided.empty() || !node.error.empty() || !joined.contains(name)) continue;
     const bool keeps_name = other.contains(name);
     if (!keeps_name && !other.contains(undivided)) continue;
     std::vector<std::string> parts = parts_of(root / name);
-    for (std::string& part : parts) part = fs::path(name).parent_path() / part;
+    for (std::string& part : parts) part = (fs::path(name).parent_path() / part).lexically_normal();
     const bool name_is_taken =
         joined.contains(undivided) && std::ranges::find(parts, undivided) == parts.end();
     if (!keeps_name && name_is_taken) continue;

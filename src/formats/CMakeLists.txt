@@ -19,8 +19,9 @@ add_subdirectory(numpy)
 add_subdirectory(pytorch)
 add_subdirectory(safetensors)
 add_subdirectory(text)
+add_subdirectory(vtk)
 
 add_library(repdiff_formats STATIC input.cpp parts.cpp unsupported.cpp)
 target_link_libraries(repdiff_formats PUBLIC repdiff_io repdiff_grib repdiff_hdf5 repdiff_netcdf
                                              repdiff_fortran repdiff_numpy repdiff_safetensors
-                                             repdiff_pytorch repdiff_text)
+                                             repdiff_pytorch repdiff_text repdiff_vtk)

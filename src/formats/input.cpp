@@ -16,6 +16,7 @@
 #include "formats/safetensors/safetensors.h"
 #include "formats/text/text.h"
 #include "formats/unsupported.h"
+#include "formats/vtk/vtk.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -55,6 +56,7 @@ constexpr std::array kFormats = {
     Format{"a PyTorch file", "", is_pytorch, typed<read_checkpoint>},
     Format{"safetensors", " safetensors ", is_safetensors, typed<read_safetensors>},
     Format{"an index of shards", "", is_shard_index, typed<read_shards>},
+    Format{"VTK", " vtk vtu vtp vti vtr pvtu ", is_vtk, typed<read_vtk>},
     Format{"NetCDF or HDF5", " nc nc3 nc4 netcdf h5 hdf5 he5 ", is_netcdf, typed<read_netcdf>},
     Format{"GRIB", " grib grib1 grib2 grb grb1 grb2 gb2 ", is_grib, typed<read_grib>},
 };

@@ -25,7 +25,6 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"SIMPLE  =", "a FITS file"},
     {"GGUF\2", "a GGUF model"},
     {"GGUF\3", "a GGUF model"},
-    {"# vtk DataFile", "a VTK file"},
     {"\x0e\x03\x13\x01", "an HDF4 file"},
     {"MATLAB 5.0", "a MATLAB file of before version 7.3"},
     {"PAR1\x15", "a Parquet file"},
@@ -43,7 +42,6 @@ std::string_view unsupported_format(const InputFile& file, std::string_view exte
   if (extension == "onnx") return "an ONNX model";
   if ((extension == "pt" || extension == "pth") && start[0] == '\x80')
     return "a pickle that torch.save did not write";
-  if (start.starts_with('<') && start.find("<VTKFile") != start.npos) return "a VTK file";
   for (const auto& [bytes, description, offset] : kSignatures) {
     if (offset < start.size() && start.compare(offset, bytes.size(), bytes) == 0)
       return description;

@@ -76,7 +76,7 @@ def tar_bytes(*members):
         ("GGUF", "bin", lambda x: b"GGUF\3\0\0\0" + x.tobytes()),
         ("ONNX", "onnx", lambda x: x.tobytes()),
         ("VTK", "vtk", lambda x: f"# vtk DataFile Version 3.0\ndensity 1\n{x[0]!r}\n"),
-        ("VTK", "vtu", lambda x: f'<?xml version="1.0"?>\n<VTKFile>\n{x[0]!r}\n'),
+        ("VTK", "vtu", lambda x: f"<VTKFile>{x[0]!r}</VTKFile>"),
     ],
 )
 def test_a_format_that_cannot_be_read_is_named(repdiff, saved, name, suffix, write):
