@@ -82,7 +82,9 @@ std::vector<Contrast> differences(const Properties& a, const Properties& b) {
 
 std::optional<std::size_t> axis_named(const std::string& name, const Variable& variable) {
   if (name.empty() || variable.dtype == DType::text || variable.is_attribute) return std::nullopt;
-  const auto named = std::ranges::find(variable.dimensions, name);
+  auto named = std::ranges::find(variable.dimensions, name);
+  if (named == variable.dimensions.end() && name == "time")
+    named = std::ranges::find(variable.dimensions, "time_step");
   if (named != variable.dimensions.end()) return named - variable.dimensions.begin();
   for (std::size_t axis = 0; axis < variable.shape.size(); ++axis) {
     if (name == std::to_string(axis)) return axis;

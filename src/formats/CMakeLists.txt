@@ -11,6 +11,7 @@ set_source_files_properties(io/module.cpp PROPERTIES COMPILE_DEFINITIONS
 add_library(repdiff_raw STATIC raw/layout.cpp raw/mitgcm.cpp raw/raw.cpp)
 target_link_libraries(repdiff_raw PUBLIC repdiff_io)
 
+add_subdirectory(exodus)
 add_subdirectory(fortran)
 add_subdirectory(grib)
 add_subdirectory(hdf5)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/exodus/exodus.h"
 #include "formats/hdf5/hdf5.h"
 #include "formats/hdf5/metadata.h"
 #include "formats/io/stored_array.h"
@@ -45,6 +46,7 @@ Dataset read_netcdf(const std::shared_ptr<const InputFile>& file) {
   }
   Dataset dataset =
       hdf5::assemble(is_plain ? "HDF5" : "NetCDF", std::move(tree.objects), file->size());
+  if (!is_plain) dataset = with_exodus_names(std::move(dataset));
   // Spare bytes alone are no result, so such a file is refused as empty.
   if (dataset.variables.empty()) return dataset;
   constexpr std::uint64_t kMatlabHeader = 128;
