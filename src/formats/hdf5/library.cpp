@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "model/error.h"
@@ -17,6 +18,16 @@ herr_t keep_innermost(unsigned depth, const H5E_error2_t* error, void* cause) {
   return 0;
 }
 
+// The parts of the format that new releases extend, as the library complains of them.
+bool is_of_newer_release(std::string_view cause) {
+  constexpr auto kComplaints = std::to_array<std::string_view>(
+      {"bad superblock version", "version number for datatype", "version number for layout",
+       "version # of encoded VDS", "version number for hyperslab", "version number for point",
+       "unknown datatype class", "invalid reference type", "'fail if unknown' flag"});
+  return std::ranges::any_of(kComplaints,
+                             [&](std::string_view part) { return cause.find(part) != cause.npos; });
+}
+
 }  // namespace
 
 LibraryLock::LibraryLock() {
@@ -27,6 +38,11 @@ LibraryLock::LibraryLock() {
 std::string failure_cause() {
   std::string cause = "the HDF5 library gives no reason";
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+  if (unsigned major = 0, minor = 0, release = 0;
+      is_of_newer_release(cause) && H5get_libversion(&major, &minor, &release) >= 0) {
+    return fmt::format("it seems to need a newer HDF5 library than {}.{}.{} ({})", major, minor,
+                       release, cause);
+  }
   // Failed reads go on to list the time, descriptors and addresses.
   return cause.substr(0, cause.find(": time = "));
 }

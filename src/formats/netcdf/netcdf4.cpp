@@ -28,7 +28,16 @@ std::vector<Declaration> declarations_of(const InputFile& file, const hdf5::Tree
   if (tree.has_link_loop)
     throw Error("its groups are linked in a loop, which NetCDF does not allow");
   static const auto ask = module_entry<decltype(ask_library)>("netcdf");
-  return ask(file);
+  try {
+    return ask(file);
+  } catch (const Error& error) {
+    // NetCDF-C only says "HDF error" of an object that it cannot open.
+    for (const Object& object : tree.objects) {
+      if (!object.variables.empty() && !object.variables[0].error.empty())
+        throw Error(error.what() + ("; " + object.path) + ": " + object.variables[0].error);
+    }
+    throw;
+  }
 }
 
 void rename(Object& object, const std::string& path) {
