@@ -7,6 +7,7 @@ from typing import Any
 
 import arrays
 import eccodes
+import exodus
 import h5py
 import netCDF4
 import numpy as np
@@ -69,6 +70,7 @@ READERS: dict[str, Callable[[Path], Variables]] = {
     **dict.fromkeys([".csv", ".log"], printed),
     ".h5": hdf5,
     ".nc": netcdf,
+    ".exo": exodus.read,
     ".grib": grib,
     ".vtu": archived,
 }

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import exodus
 import expected
 import numpy as np
 import writers as w
@@ -29,6 +30,7 @@ CDO = ["cdo -s diffn,abslim=1e30,rellim=1e30", "cdo -s -P 2 diffn,abslim=1e30,re
 GRIB_COMPARE = ["grib_compare -c values -A 1e30"]
 NUMDIFF = [r"numdiff -q -r 1e-9 -s \n,\x20"]
 FIELDCOMPARE = ["fieldcompare file -atol 1e30 --verbosity 0"]
+EXODIFF = ["exodiff -q -absolute -t 1e30", "exodiff -q -absolute -t 1e30 -match_file_order"]
 NETCDF4 = CDO + NCCMP + H5DIFF[:1]
 GRIB = CDO + GRIB_COMPARE
 # cdo takes longer to start than the others take on a small file.
@@ -71,6 +73,7 @@ WORKLOADS = [
              w.netcdf("NETCDF4", 48, F32, **DEFLATE), NETCDF4, 5),
     Workload("NetCDF-4, only history differing", "nc",
              w.netcdf("NETCDF4", 48, w.unchanged, **DEFLATE), CDO + NCCMP, 20, "identical"),
+    Workload("Exodus II, 500,000 elements, 8 fields, 10 steps", "exo", exodus.write, EXODIFF, 2),
     Workload("GRIB2 simple 16-bit, 120 fields", "grib", w.grib(120), GRIB, 10),
     Workload("GRIB2 CCSDS, 80 fields", "grib", w.grib(80, "grid_ccsds"), GRIB, 3),
     Workload("GRIB2 complex with spatial differencing, 40 fields", "grib",

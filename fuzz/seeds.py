@@ -72,6 +72,11 @@ def netcdf_classic_header() -> Iterator[bytes]:
             yield Path(saved.name).read_bytes()
 
 
+def exodus() -> Iterator[bytes]:
+    for path in sorted(Path(__file__).parent.parent.glob("tests/arrays/samples/*.exo")):
+        yield path.read_bytes()
+
+
 def npy() -> Iterator[bytes]:
     for array in VALUES, VALUES.T, np.zeros(3, "i4,(2,)f8,U3"):
         np.save(memory := io.BytesIO(), array)
@@ -120,7 +125,7 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {"grib_decoders": grib, "grib_
     write.__name__: write
     for write in (
         *(fortran, grib_concepts, hdf5_chunk, hdf5_header, hdf5_number, netcdf_classic_header),
-        *(npy, npz, pytorch, raw_layout, safetensors, text, vtk),
+        *(exodus, npy, npz, pytorch, raw_layout, safetensors, text, vtk),
     )
 }
 

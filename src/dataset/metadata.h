@@ -10,6 +10,7 @@
 namespace repdiff {
 
 // The axis that a dimension's name or an axis's number means for this variable, if it has one.
+// "time" also means a dimension time_step.
 std::optional<std::size_t> axis_named(const std::string& name, const Variable& variable);
 
 std::string property_text(const Property& property);

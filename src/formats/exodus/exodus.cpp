@@ -25,7 +25,8 @@ namespace {
 // These are held in memory.
 constexpr std::uint64_t kMaxSlots = 1 << 20;
 constexpr std::uint64_t kMaxTruthTable = 1 << 24;
-constexpr std::uint64_t kMaxElements = std::uint64_t{1} << 31;
+
+constexpr std::uint64_t kMaxElements = std::uint64_t{1} << 60;
 
 // How a dimension that no variable has is named, as an attribute.
 constexpr std::string_view kUnusedDimension = "@dimension ";
@@ -106,7 +107,7 @@ class Translator {
   Dataset translate() && {
     for (const Entity& entity : kEntities) members_.push_back(members_of(entity));
     name_coordinates();
-    name_fields("glo", "/global");
+    name_fields("glo", "global");
     name_fields("nod", "");
     nodes_ = std::make_shared<Numbering>(find("node_num_map"), std::vector<Numbering::Run>());
     divide_among_blocks(members_.front());
@@ -136,16 +137,29 @@ class Translator {
     return found == lengths_.end() ? 0 : found->second;
   }
 
-  // As its owner, the array's name in the file still finds it in options and policies.
-  Variable& add(Variable variable, std::string name) {
-    if (name != variable.name) variable.owner = std::exchange(variable.name, std::move(name));
+  // Calls it "name/place". Its name in the file is only an alias, or else `--exclude 'v*'` would
+  // leave out every field.
+  Variable& add(Variable variable, const std::string& name, const std::string& place = "") {
+    const std::string full_name = place.empty() ? name : name + "/" + place;
+    if (full_name != variable.name)
+      variable.aliases.push_back(std::exchange(variable.name, full_name));
+    if (!place.empty()) variable.owner = name;
     return named_.emplace_back(std::move(variable));
   }
 
   // For a whole array, whose attributes follow it.
-  Variable& rename(Variable variable, std::string name) {
-    new_names_[variable.name] = name;
-    return add(std::move(variable), std::move(name));
+  Variable& rename(const Variable& variable, const std::string& name, const std::string& place) {
+    Variable& renamed = add(variable, name, place);
+    new_names_[variable.name] = renamed.name;
+    return renamed;
+  }
+
+  // For a table that is replaced by the names that it gives.
+  const Variable* claim_table(const std::string& name) {
+    const Variable* table = claim(name);
+    if (table != nullptr && table->required_attributes)
+      throw Error(fmt::format("{} has {}", name, table->required_attributes->at(0).name));
+    return table;
   }
 
   // For what a table says beyond the names that were taken from it.
@@ -191,8 +205,9 @@ class Translator {
 
   // The names of one kind of field, by slot. One that is missing or repeated includes its slot.
   std::vector<std::string> claim_field_names(std::string_view kind) {
-    const Variable* table = claim(fmt::format("name_{}_var", kind));
+    const Variable* table = claim_table(fmt::format("name_{}_var", kind));
     if (table == nullptr) return {};
+    field_stems_.push_back(fmt::format("vals_{}_var", kind));
     field_dimensions_.insert(table->dimensions.begin(), table->dimensions.end());
     std::vector<std::string> names = names_in(*table);
     std::unordered_map<std::string, int> uses;
@@ -207,8 +222,17 @@ class Translator {
     return names;
   }
 
+  // meshio gives each nodal field dimensions of its own, which are named for its slot.
+  void share_dimensions(Variable& field) const {
+    for (std::size_t axis = 1; axis < field.dimensions.size(); ++axis) {
+      if (!field.dimensions[axis].starts_with("dim_nod_var")) continue;
+      const bool is_nodes = axis == 1 && field.shape[axis] == length_of("num_nodes");
+      field.dimensions[axis] = is_nodes ? "num_nodes" : fmt::format("axis{}", axis);
+    }
+  }
+
   // Global and nodal fields, which have an array each or share one.
-  void name_fields(std::string_view kind, const std::string& ending) {
+  void name_fields(std::string_view kind, const std::string& place) {
     const std::string stem = fmt::format("vals_{}_var", kind);
     const std::vector<std::string> names = claim_field_names(kind);
     if (names.empty()) return;
@@ -220,9 +244,9 @@ class Translator {
     for (std::size_t i = 0; i < names.size(); ++i) {
       const std::string slot = stem + std::to_string(i + 1);
       if (all != nullptr) {
-        add(plane_of(*all, 1, i), names[i] + ending).aliases = {slot};
+        add(plane_of(*all, 1, i), names[i], place).aliases.push_back(slot);
       } else if (const Variable* own = claim(slot)) {
-        rename(*own, names[i] + ending);
+        share_dimensions(rename(*own, names[i], place));
       } else {
         without_values.push_back(names[i]);
       }
@@ -237,7 +261,7 @@ class Translator {
     if (names.empty()) return;
     const Shape shape = {members.labels.size(), names.size()};
     const std::string table_name = fmt::format("{}_var_tab", entity.field);
-    const Variable* table = claim(table_name);
+    const Variable* table = claim_table(table_name);
     if (element_count(shape) > kMaxTruthTable) throw Error(table_name + " is larger than 2^24");
     if (table != nullptr && (!holds_ids(*table) || table->shape != shape))
       throw Error(table_name + " does not fit the names and IDs");
@@ -247,13 +271,13 @@ class Translator {
     for (std::size_t field = 0; field < names.size(); ++field) {
       const std::size_t before = named_.size();
       for (std::size_t member = 0; member < shape[0]; ++member) {
-        const std::string name = names[field] + "/" + members.labels[member];
+        const std::string& label = members.labels[member];
         const Variable* own = claim(
             fmt::format("vals_{}_var{}{}{}", entity.field, field + 1, entity.suffix, member + 1));
-        if (own != nullptr) rename(*own, name);
+        if (own != nullptr) rename(*own, names[field], label);
         const std::size_t cell = member * names.size() + field;
         if (table != nullptr && truth[cell] != (own != nullptr ? 1 : 0))
-          untrue.push_back(fmt::format("{} for {}", truth[cell], name));
+          untrue.push_back(fmt::format("{} for {}/{}", truth[cell], names[field], label));
       }
       if (named_.size() == before) without_values.push_back(names[field]);
     }
@@ -268,7 +292,7 @@ class Translator {
     std::uint64_t total = 0;
     for (const std::uint64_t i : blocks.order) {
       const std::uint64_t count = length_of(fmt::format("num_el_in_blk{}", i + 1));
-      if (count > kMaxElements - total) throw Error("it has more than 2^31 elements");
+      if (count > kMaxElements - total) throw Error("it has more than 2^60 elements");
       if (count == 0 && find(fmt::format("connect{}", i + 1)) != nullptr)
         throw Error(fmt::format("num_el_in_blk{} is missing", i + 1));
       runs[i] = {total + 1, count};
@@ -283,8 +307,8 @@ class Translator {
         continue;
       for (std::uint64_t i = 0, start = 0; i < runs.size(); start += runs[i++].count) {
         if (runs[i].count == 0) continue;
-        Variable& part = add(map.with(section_of(map, {{start}, {runs[i].count}}, 0, 1)),
-                             map.name + "/" + blocks.labels[i]);
+        Variable& part = add(map.with(section_of(map, {{start}, {runs[i].count}}, 0, 1)), map.name,
+                             blocks.labels[i]);
         part.dimensions = {fmt::format("num_el_in_blk{}", i + 1)};
         part.role = Role::definition;
       }
@@ -300,7 +324,7 @@ class Translator {
           new_dimensions_[slot] = fmt::format("{}{}", stem, members.numbers[i]);
         const Variable* own = claim(slot);
         if (own == nullptr) continue;
-        Variable& array = rename(as_mesh(*own), fmt::format("{}/{}", stem, members.labels[i]));
+        Variable& array = rename(as_mesh(*own), std::string(stem), members.labels[i]);
         if (is_among(stem, kNodeReferences)) array = Numbering::as_ids(nodes_, array);
         if (is_among(stem, kElementReferences)) array = Numbering::as_ids(elements_, array);
       }
@@ -340,14 +364,13 @@ class Translator {
 
   // The tables of fields are gone, so nothing that depends on their order may be left.
   void check_no_field(const Variable& array) const {
-    const auto is_in_name = [&](std::string_view dimension) {
-      return dimension.starts_with("num_") &&
-             array.name.starts_with(fmt::format("vals_{}", dimension.substr(4)));
+    const auto is_stem = [&](const std::string& stem) { return array.name.starts_with(stem); };
+    const auto counts_fields = [&](const std::string& name) {
+      return field_dimensions_.contains(name);
     };
-    for (const std::string& dimension : field_dimensions_) {
-      if (is_in_name(dimension) || std::ranges::count(array.dimensions, dimension) > 0)
-        throw Error(array.name + " is no field that its tables name");
-    }
+    if (std::ranges::any_of(field_stems_, is_stem) ||
+        std::ranges::any_of(array.dimensions, counts_fields))
+      throw Error(array.name + " is no field that its tables name");
   }
 
   // The tables of blocks and sets are put in the order of the IDs, unless the order may matter.
@@ -414,7 +437,8 @@ class Translator {
   std::vector<Members> members_;
   std::shared_ptr<Numbering> nodes_;
   std::shared_ptr<Numbering> elements_;
-  // Those that count the fields whose names were taken.
+  // Of the kinds of field whose names were taken.
+  std::vector<std::string> field_stems_;
   std::set<std::string> field_dimensions_;
 
   std::vector<Variable> named_;

@@ -46,24 +46,15 @@ class Numbering::IdCursor final : public Cursor {
         encoding_(positions.encoding) {}
 
   void load(const Box& tile) override {
-    numbering_->read();
+    numbering_->read_map();
     positions_->load(tile);
   }
 
   const void* next(std::size_t count) override {
     block_.resize(count);
     read_integers(*positions_, encoding_, block_);
-    const std::vector<std::int64_t>& ids = numbering_->ids_;
-    if (ids.empty()) return block_.data();
-    const auto size = std::ssize(ids);
-    for (std::int64_t& number : block_) {
-      if (number <= 0) continue;
-      if (number <= size) {
-        number = ids[number - 1];
-      } else if (__builtin_add_overflow(number - size, numbering_->greatest_, &number)) {
-        throw Error("damaged: it refers to a node or element far outside the mesh");
-      }
-    }
+    if (numbering_->ids_.empty() && numbering_->ends_.empty()) return block_.data();
+    for (std::int64_t& number : block_) number = numbering_->id_at(number);
     return block_.data();
   }
 
@@ -76,22 +67,33 @@ class Numbering::IdCursor final : public Cursor {
 
 Numbering::Numbering(const Variable* map, std::vector<Run> runs) : runs_(std::move(runs)) {
   if (map != nullptr && holds_ids(*map)) map_ = *map;
+  for (const Run& run : runs_) ends_.push_back((ends_.empty() ? 0 : ends_.back()) + run.count);
 }
 
-void Numbering::read() {
+void Numbering::read_map() {
   const std::lock_guard lock(mutex_);
-  if (is_read_) return;
-  std::vector<std::int64_t> ids = map_ ? all_ids(*map_) : std::vector<std::int64_t>();
-  if (!are_distinct_and_positive(ids)) {
-    ids.clear();
-    for (const Run& run : runs_) {
-      for (std::uint64_t i = 0; i < run.count; ++i)
-        ids.push_back(static_cast<std::int64_t>(run.first_id + i));
-    }
+  if (is_read_ || !map_) return;
+  std::vector<std::int64_t> ids = all_ids(*map_);
+  if (are_distinct_and_positive(ids)) {
+    ends_.clear();
+    greatest_ = std::ranges::max(ids);
+    if (greatest_ != std::ssize(ids) || !std::ranges::is_sorted(ids)) ids_ = std::move(ids);
   }
-  if (!ids.empty()) greatest_ = std::ranges::max(ids);
-  if (greatest_ != std::ssize(ids) || !std::ranges::is_sorted(ids)) ids_ = std::move(ids);
   is_read_ = true;
+}
+
+std::int64_t Numbering::id_at(std::int64_t position) const {
+  if (position <= 0) return position;
+  if (position <= std::ssize(ids_)) return ids_[position - 1];
+  if (!ids_.empty()) {
+    if (__builtin_add_overflow(position - std::ssize(ids_), greatest_, &position))
+      throw Error("damaged: it refers to a node or element far outside the mesh");
+    return position;
+  }
+  const auto end = std::ranges::lower_bound(ends_, static_cast<std::uint64_t>(position));
+  if (end == ends_.end()) return position;
+  const Run& run = runs_[end - ends_.begin()];
+  return static_cast<std::int64_t>(run.first_id + run.count - 1 - (*end - position));
 }
 
 Variable Numbering::as_ids(const std::shared_ptr<Numbering>& numbering, const Variable& positions) {

@@ -29,13 +29,16 @@ class Numbering {
 
  private:
   class IdCursor;
-  void read();
+  void read_map();
+  std::int64_t id_at(std::int64_t position) const;
 
   std::optional<Variable> map_;
   std::vector<Run> runs_;
+  // The last position of each.
+  std::vector<std::uint64_t> ends_;
   std::mutex mutex_;
   bool is_read_ = false;
-  // Empty where each position is its own ID.
+  // From the map, if it serves and says more than 1, 2, 3...
   std::vector<std::int64_t> ids_;
   std::int64_t greatest_ = 0;
 };
