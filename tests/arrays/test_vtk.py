@@ -251,3 +251,15 @@ def test_a_piece_does_not_meet_itself(repdiff, runs):
 def test_a_list_that_names_itself_is_refused(repdiff, saved):
     files = saved(collection((0, "a.pvd")), collection((0, "b.pvd")), suffix="pvd")
     assert "nested more than 4 deep" in refusal(repdiff, *files)
+
+
+@pytest.mark.parametrize("dtype", ["float", "double"])
+def test_printed_coordinates_may_differ_in_their_last_digit_only(repdiff, saved, dtype):
+    def grid(x):
+        axes = f"X_COORDINATES 3 {dtype}\n1.1111 {x} 3.3333\n"
+        axes += "".join(f"{axis}_COORDINATES 1 {dtype}\n0\n" for axis in "YZ")
+        return f"# vtk DataFile Version 3.0\nt\nASCII\nDATASET RECTILINEAR_GRID\nDIMENSIONS 3 1 1\n{axes}"
+
+    a, b, c = saved(grid("2.2222"), grid("2.2223"), grid("2.2225"), suffix="vtk")
+    assert failing(repdiff, a, b) == set()
+    assert failing(repdiff, "--atol", "1", a, c) == {"x"}

@@ -112,7 +112,10 @@ void allow_decimal_rounding(VariableResult& result, const Tolerance& tolerance) 
 void excuse_last_places(VariableResult& result, const Check& check, const Remeasure& remeasure) {
   const Operand a = check.a();
   const Operand b = check.b();
-  const Rule rule = choose_rule(check.rule.tolerance, {DType::f64}, {DType::f64});
+  const bool is_coordinate = check.rule.automatic == AutoRule::coordinate;
+  const Quantity of_a{a.variable.dtype == DType::f32 ? DType::f32 : DType::f64, 0,
+                      is_coordinate ? Role::coordinate : Role::data};
+  const Rule rule = choose_rule(check.rule.tolerance, of_a, {DType::f64});
   const Precision format = trimmed_format(a);
   const Variable narrow_a =
       a.variable.dtype == DType::f64 ? a.variable : excused(a.variable, a.variable, format);
@@ -136,7 +139,7 @@ void excuse_last_places(VariableResult& result, const Check& check, const Remeas
   const bool fails_on_nan = again.statistics.mismatched > 0 ||
                             (rule.tolerance.fail_on_nan && measured.summary.non_finite > 0);
   judgement.reason = again.reason;
-  if (again.statistics.failing > 0 && rule.tolerance.is_auto() && !fails_on_nan)
+  if (again.statistics.failing > 0 && rule.automatic == AutoRule::floats && !fails_on_nan)
     judgement.reason += ", and by more than the last printed digit excuses";
   judgement.evidence = real(again.evidence);
   numbers.worst = real(again.statistics.worst);

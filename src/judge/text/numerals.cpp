@@ -157,7 +157,10 @@ void judge_numerals(VariableResult& result, const Check& check, const Remeasure&
   Judgement& judgement = result.judgement;
   if (are_words(a, b) && !judgement.passed()) return explain_words(result, a, b);
   if (a.variable.dtype != DType::text) {
-    if (a.variable.open_text && rule.automatic == AutoRule::floats && !judgement.passed() &&
+    const bool has_noise =
+        rule.automatic == AutoRule::floats ||
+        (rule.automatic == AutoRule::coordinate && rule.a.role == Role::coordinate);
+    if (a.variable.open_text && has_noise && !judgement.passed() &&
         judgement.statistics.differing > 0)
       excuse_last_places(result, check, remeasure);
     if (a.variable.open_text && b.variable.open_text) {
