@@ -38,16 +38,21 @@ Precision trimmed_format(const Operand& printed) {
   return keeps_zeros || decimals < kFewest ? Precision{} : format;
 }
 
-bool is_within(double unit, double a, double b) {
+bool is_within(double unit, double a, double b, DType type = DType::f64) {
   // Reading a decimal rounds it, which must not tip a difference of exactly one unit over.
-  return unit > 0 && std::fabs(a - b) <= unit + (std::fabs(a) + 2 * unit) * 0x1p-51;
+  return unit > 0 && std::fabs(a - b) <= unit + (std::fabs(a) + 2 * unit) *
+                                                    (type == DType::f32 ? 0x1p-23 : 0x1p-51);
 }
 
 // B as f64, with A's value wherever it is within one unit of A's last place.
 class ExcusingCursor final : public Cursor {
  public:
   ExcusingCursor(const Variable& a, const Variable& b, const Precision& format)
-      : printed_(a.open_text()), b_(b.open()), encoding_(b.encoding), format_(format) {}
+      : printed_(a.open_text()),
+        b_(b.open()),
+        encoding_(b.encoding),
+        format_(format),
+        type_(a.dtype) {}
 
   void load(const Box& tile) override {
     printed_->load(tile);
@@ -62,7 +67,7 @@ class ExcusingCursor final : public Cursor {
       const Numeral printed = text::numeral_of(cells[i]);
       const double a = text::to_f64(printed).value_or(NAN);
       const double b = sample_of(encoding_, elements, i).number;
-      block_[i] = a != b && is_within(text::last_place(printed, format_), a, b) ? a : b;
+      block_[i] = a != b && is_within(text::last_place(printed, format_), a, b, type_) ? a : b;
     }
     return block_.data();
   }
@@ -72,6 +77,7 @@ class ExcusingCursor final : public Cursor {
   std::unique_ptr<Cursor> b_;
   Encoding encoding_;
   Precision format_;
+  DType type_;
   std::vector<double> block_;
 };
 
