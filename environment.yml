@@ -10,6 +10,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - pkg-config
+  - bzip2
   - cereal
   - eccodes
   - expat
@@ -17,6 +18,7 @@ dependencies:
   - hdf5
   - isa-l
   - libaec
+  - libarchive
   - libdeflate
   - libhwy
   - libnetcdf

@@ -57,6 +57,17 @@ def compressed(folder: Path) -> None:
     deflated(12, others)([folder / "c.nc", folder / "truth.nc"], 1)
 
 
+def gzipped(folder: Path) -> None:
+    fields = np.stack([w.weather(step, (1000, 1000)) for step in range(32)])
+    for name, values in zip("ab", F32(fields, 0), strict=True):
+        with netCDF4.Dataset(folder / f"{name}.nc", "w", format="NETCDF3_64BIT_OFFSET") as file:
+            for axis, length in zip("zyx", values.shape, strict=True):
+                file.createDimension(axis, length)
+            file.createVariable("t", "f4", tuple("zyx"))[:] = values
+        script = f"tar czf {name}.tgz {name}.nc --transform s/^./x/ && gzip {name}.nc"
+        subprocess.run(script, shell=True, cwd=folder, check=True)
+
+
 def aligned(folder: Path) -> None:
     """One pair of fields, with B also in a halo, turned, and with its points shuffled."""
     a, b = F32(np.stack([w.weather(step, (1000, 1000)) for step in range(32)]), 0)
@@ -156,6 +167,10 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
         ("a third run", "repdiff a.nc b.nc c.nc", "repdiff a.nc b.nc"),
         ("`--truth`", "repdiff a.nc b.nc --truth truth.nc", "repdiff a.nc b.nc"),
         ("`--by lon`", "repdiff a.nc b.nc --by lon", "repdiff a.nc b.nc"),
+    ]),
+    "NetCDF f32 in gzip, 32 × 1000 × 1000": (gzipped, [
+        ("`.nc.gz`", "repdiff a.nc.gz b.nc.gz", "zcat a.nc.gz b.nc.gz"),
+        ("`.tgz`", "repdiff a.tgz b.tgz", "zcat a.tgz b.tgz"),
     ]),
     "NetCDF-4 f32, 32 × 1000 × 1000": (aligned, [
         *((feature, f"repdiff --only t a.nc {rest}", "repdiff --only t a.nc b.nc")

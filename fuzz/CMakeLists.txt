@@ -23,6 +23,7 @@ function(repdiff_fuzzer name library)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
+repdiff_fuzzer(archive repdiff_archive)
 repdiff_fuzzer(exodus repdiff_netcdf)
 repdiff_fuzzer(fortran repdiff_fortran)
 repdiff_fuzzer(grib_concepts repdiff_grib_reader)

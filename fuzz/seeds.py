@@ -1,10 +1,14 @@
 """Writes a few small, sound inputs for each fuzzer: seeds.py FOLDER."""
 
+import bz2
+import gzip
 import io
 import json
+import lzma
 import shutil
 import struct
 import sys
+import tarfile
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -103,6 +107,18 @@ def pytorch() -> Iterator[bytes]:
         yield path.read_bytes()
 
 
+def archive() -> Iterator[bytes]:
+    with tarfile.open(fileobj=(memory := io.BytesIO()), mode="w") as tar:
+        for kind in tarfile.REGTYPE, tarfile.LNKTYPE, tarfile.SYMTYPE, tarfile.DIRTYPE:
+            about = tarfile.TarInfo(f"d/{kind.decode()}")
+            about.type, about.linkname, about.size = kind, "d/0", int(kind == tarfile.REGTYPE)
+            tar.addfile(about, io.BytesIO(b"1"))
+    for content in memory.getvalue()[:3584], VALUES.tobytes():
+        yield from (pack(content) for pack in (bytes, gzip.compress, bz2.compress, lzma.compress))
+    yield b"\x28\xb5\x2f\xfd\x20\x01\x09\0\0x"  # zstd
+    yield from npz()
+
+
 def safetensors() -> Iterator[bytes]:
     tensor = {"dtype": "F64", "shape": [6, 8], "data_offsets": [0, VALUES.nbytes]}
     header = json.dumps({"x": tensor, "__metadata__": {"format": "pt"}}).encode()
@@ -124,6 +140,7 @@ def vtk() -> Iterator[bytes]:
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {"grib_decoders": grib, "grib_framing": grib} | {
     write.__name__: write
     for write in (
+        archive,
         *(fortran, grib_concepts, hdf5_chunk, hdf5_header, hdf5_number, netcdf_classic_header),
         *(exodus, npy, npz, pytorch, raw_layout, safetensors, text, vtk),
     )

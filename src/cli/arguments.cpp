@@ -20,6 +20,7 @@
 #include "formats/input.h"
 #include "kernel/simd/simd.h"
 #include "model/error.h"
+#include "model/inner_name.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -266,7 +267,7 @@ void check_combinations(const Arguments& arguments) {
 bool is_meant_to_overrule(const std::optional<Element>& given,
                           const std::vector<std::string>& files) {
   return given && std::ranges::all_of(files, [&](const std::string& file) {
-           const std::optional<Element> named = type_by_name(file, given);
+           const std::optional<Element> named = type_by_name(inner_name(file), given);
            return named && named->dtype != given->dtype && !is_directory(file);
          });
 }

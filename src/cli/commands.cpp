@@ -19,6 +19,7 @@
 #include "cli/paths.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
+#include "driver/archives.h"
 #include "driver/paths.h"
 #include "driver/stats.h"
 #include "driver/time_dimension.h"
@@ -106,7 +107,7 @@ void apply_policy(Arguments& arguments, const Communicator* communicator) {
 
 RunResult compare_runs(Arguments& arguments, Communicator* communicator) {
   const std::vector<std::string>& files = arguments.files;
-  if (communicator == nullptr && is_directory(files[0]))
+  if (communicator == nullptr && are_directories(files))
     arguments.settings.unreadable = fork_worker();
   return run_work(arguments, communicator, [&](Settings& settings) {
     // With one limit for all steps, the spread of the last would excuse a bug in the first.

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "cli/process.h"
+#include "driver/archives.h"
 #include "driver/difference.h"
 #include "driver/paths.h"
 
@@ -47,9 +48,10 @@ void DifferenceFile::open() {
   check_path();
   const std::vector<std::string>& files = arguments_.files;
   for (const std::string& file : files) {
-    if (!is_directory(file)) continue;
-    throw Error(fmt::format(
-        "--diff needs two files, but {} is a directory; run it on one file from each side", file));
+    if (!are_directories({file})) continue;
+    throw Error(
+        fmt::format("--diff needs two files, but {} is {}; run it on one file from each side", file,
+                    is_directory(file) ? "a directory" : "an archive"));
   }
   if (files.size() > 2) {
     throw Error(fmt::format("--diff needs two files, but {} are given; run it on A and one other",

@@ -1,11 +1,15 @@
 #include "dataset/fault.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstddef>
 #include <cstring>
 #include <memory>
 #include <utility>
@@ -38,6 +42,30 @@ void copy_text(const char* text, std::array<char, N>& to) {
 void claim_exit() {
   static std::atomic_flag claimed;
   while (claimed.test_and_set()) ::pause();
+}
+
+// With system calls only, for signal handlers. Links are not followed.
+bool remove_tree(int parent, const char* name) {
+  if (::unlinkat(parent, name, 0) == 0) return true;
+  const int folder = ::openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (folder < 0) return false;
+  alignas(dirent64) std::array<char, 512> entries{};
+  // Again until nothing is left, since a listing may skip entries while others are removed.
+  for (bool has_removed = true; std::exchange(has_removed, false); ::lseek(folder, 0, SEEK_SET)) {
+    for (long size = 0;
+         (size = ::syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0;) {
+      for (const char* at = entries.data(); at < entries.data() + size;) {
+        const char* child = at + offsetof(dirent64, d_name);
+        if (std::strcmp(child, ".") != 0 && std::strcmp(child, "..") != 0)
+          has_removed |= remove_tree(folder, child);
+        decltype(dirent64::d_reclen) length = 0;
+        std::memcpy(&length, at + offsetof(dirent64, d_reclen), sizeof length);
+        at += length;
+      }
+    }
+  }
+  ::close(folder);
+  return ::unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 
 // Lets a signal handler run after a library has overflowed the thread's own stack.
@@ -83,7 +111,7 @@ TemporaryPath::TemporaryPath(std::string path) : path_(std::move(path)) {
 }
 
 TemporaryPath::~TemporaryPath() {
-  ::unlink(path_.c_str());
+  remove_tree(AT_FDCWD, path_.c_str());
   if (slot_ < ExitRecords::kSlots) exit_records->states[slot_] = ExitRecords::kFree;
 }
 
@@ -98,7 +126,7 @@ FileFault* share_faults_with_children() {
 void remove_temporary_files() {
   for (std::size_t slot = 0; slot < ExitRecords::kSlots; ++slot) {
     if (exit_records->states[slot] != ExitRecords::kReady) continue;
-    ::unlink(exit_records->temporary_paths[slot].data());
+    remove_tree(AT_FDCWD, exit_records->temporary_paths[slot].data());
     exit_records->states[slot] = ExitRecords::kFree;
   }
 }

@@ -33,7 +33,8 @@ class LibraryCall {
   static bool is_active();
 };
 
-// Removes a file when it is destroyed, or when the process ends without unwinding.
+// Removes a file or a whole folder when it is destroyed, or when the process ends without
+// unwinding.
 class TemporaryPath {
  public:
   explicit TemporaryPath(std::string path);

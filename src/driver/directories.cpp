@@ -15,6 +15,7 @@
 #include "engine/map.h"
 #include "execute/communicator.h"
 #include "formats/input.h"
+#include "formats/io/mount.h"
 #include "judge/file.h"
 #include "model/text.h"
 
@@ -142,7 +143,7 @@ class DirectoryRun {
 
   static std::uint64_t size_of_file(const std::string& path) {
     std::error_code unknown;
-    const std::uint64_t size = fs::file_size(path, unknown);
+    const std::uint64_t size = fs::file_size(local_path(path), unknown);
     return unknown ? 0 : size;
   }
 

@@ -4,11 +4,14 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <set>
 
+#include "formats/io/mount.h"
 #include "formats/parts.h"
+#include "model/inner_name.h"
 #include "options/selection.h"
 
 namespace repdiff {
@@ -23,16 +26,17 @@ bool selects(const std::string& pattern, const std::string& path,
              const std::vector<Renaming>& renamings) {
   const std::string undivided = undivided_path(path);
   return glob_matches(pattern, path) || glob_matches(pattern, renamed(renamings, path)) ||
-         (!undivided.empty() && glob_matches(pattern, undivided));
+         (!undivided.empty() && glob_matches(pattern, undivided)) ||
+         glob_matches(pattern, inner_name(path));
 }
 
 class Walk {
  public:
   Walk(const fs::path& root, const std::vector<std::string>& exclude,
        const std::vector<Renaming>& renamings)
-      : root_(root), exclude_(exclude), renamings_(renamings) {
+      : root_(root), local_(local_path(root)), exclude_(exclude), renamings_(renamings) {
     // A link to what holds the root is a loop too.
-    for (fs::path above = fs::canonical(root); above.has_relative_path();) {
+    for (fs::path above = fs::canonical(local_); above.has_relative_path();) {
       above = above.parent_path();
       struct stat status {};
       if (::stat(above.c_str(), &status) == 0)
@@ -52,12 +56,16 @@ class Walk {
   }
 
   void visit(const std::string& name, bool is_known_as_file) {
-    if (!name.empty() &&
-        (any_matches(exclude_, name) || any_matches(exclude_, renamed(renamings_, name))))
+    if (!name.empty() && (any_matches(exclude_, name) || any_matches(exclude_, inner_name(name)) ||
+                          any_matches(exclude_, renamed(renamings_, name))))
       return excluded_.push_back(name);
     struct stat status {};
-    if (!is_known_as_file && ::stat((root_ / name).c_str(), &status) != 0) {
-      refuse(name, "cannot follow it: " + std::generic_category().message(errno), true);
+    if (!is_known_as_file && ::stat((local_ / name).c_str(), &status) != 0) {
+      const std::string cause = std::generic_category().message(errno);
+      refuse(name,
+             local_ == root_ ? "cannot follow it: " + cause
+                             : "it is a link to something that is not in the archive",
+             true);
     } else if (is_known_as_file || S_ISREG(status.st_mode)) {
       nodes_[name] = {name};
     } else if (S_ISDIR(status.st_mode)) {
@@ -76,7 +84,7 @@ class Walk {
     }
     std::vector<std::pair<std::string, bool>> children;
     try {
-      for (const fs::directory_entry& child : fs::directory_iterator(root_ / name)) {
+      for (const fs::directory_entry& child : fs::directory_iterator(local_ / name)) {
         // Most file systems tell this with the name, which spares a call for each file.
         std::error_code unknown;
         children.emplace_back(child.path().filename(), child.is_regular_file(unknown));
@@ -91,6 +99,8 @@ class Walk {
   }
 
   fs::path root_;
+  // Another path, if the root is an archive.
+  fs::path local_;
   const std::vector<std::string>& exclude_;
   const std::vector<Renaming>& renamings_;
   std::vector<Identity> ancestors_;
@@ -143,6 +153,22 @@ Nodes with_new_names(const Nodes& nodes, const std::vector<Renaming>& renamings)
   return by_new_name;
 }
 
+// Gives a file without a partner the name of the only one in A that is the same but for
+// compression.
+void pair_compressed(const Nodes& in_a, Nodes& in_b) {
+  std::map<std::string, std::array<std::vector<std::string>, 2>> spare;
+  for (const auto& [name, node] : in_a) {
+    if (!in_b.contains(name)) spare[inner_name(name)][0].push_back(name);
+  }
+  for (const auto& [name, node] : in_b) {
+    if (!in_a.contains(name)) spare[inner_name(name)][1].push_back(name);
+  }
+  for (const auto& [inner, sides] : spare) {
+    if (sides[0].size() == 1 && sides[1].size() == 1)
+      in_b[sides[0].front()] = in_b.extract(sides[1].front()).mapped();
+  }
+}
+
 }  // namespace
 
 Tree walk_tree(const std::string& root, const std::vector<std::string>& exclude,
@@ -163,9 +189,10 @@ std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
   }
 
   Nodes in_b = with_new_names(with_parts_joined(b.root, all_in_b, all_in_a), renamings);
+  const Nodes in_a = with_new_names(with_parts_joined(a.root, all_in_a, all_in_b), renamings);
+  pair_compressed(in_a, in_b);
   std::vector<ListedFile> files;
-  for (const auto& [name, node] :
-       with_new_names(with_parts_joined(a.root, all_in_a, all_in_b), renamings)) {
+  for (const auto& [name, node] : in_a) {
     if (const auto twin = in_b.extract(name)) {
       files.push_back({node.path, Presence::both,
                        node.error.empty() ? twin.mapped().error : node.error, twin.mapped().path});
@@ -194,7 +221,7 @@ std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<std
 std::map<std::string, std::string> pair_with_truths(const Tree& a, const Tree& truth,
                                                     const std::vector<Renaming>& renamings) {
   const auto stem = [](const std::string& name) {
-    return fs::path(name).replace_extension().string();
+    return fs::path(inner_name(name)).replace_extension().string();
   };
   std::map<std::string, std::string> paired;
   std::multimap<std::string, std::string> spare;

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 
+#include "driver/archives.h"
 #include "driver/directories.h"
 #include "driver/files.h"
 #include "execute/communicator.h"
@@ -18,8 +19,14 @@ namespace {
 // Why the paths cannot be compared; empty if all are directories, or none is.
 std::string mixed_kinds(const std::vector<std::string>& paths) {
   const auto directory = std::ranges::find_if(paths, is_directory);
-  const auto other = std::ranges::find_if_not(paths, is_directory);
+  const auto other = std::ranges::find_if_not(paths, [&](const std::string& path) {
+    return directory != paths.end() && are_directories({*directory, path});
+  });
   if (directory == paths.end() || other == paths.end()) return {};
+  if (is_stream(*other)) {
+    return fmt::format("{} is a directory, but {} is a pipe; give an archive by its path",
+                       *directory, *other);
+  }
   std::error_code unknown;
   return fmt::format("{} is a directory, but {} {}", *directory, *other,
                      std::filesystem::exists(*other, unknown)
@@ -27,23 +34,44 @@ std::string mixed_kinds(const std::vector<std::string>& paths) {
                          : "does not exist");
 }
 
-void compare_into(RunResult& result, const FileSet& paths, const Settings& settings,
-                  Communicator* communicator) {
+std::vector<std::string> paths_in(const FileSet& paths) {
   std::vector<std::string> all = {paths.a};
   all.insert(all.end(), paths.others.begin(), paths.others.end());
   if (!paths.truth.empty()) all.push_back(paths.truth);
+  return all;
+}
+
+// Readers find the files that a file refers to by their local paths.
+void name_archives(RunResult& result) {
+  for (FileResult& file : result.files) {
+    file.reason = with_archive_paths(std::move(file.reason));
+    for (std::string& note : file.notes) note = with_archive_paths(std::move(note));
+    for (VariableResult& variable : file.variables)
+      variable.judgement.reason = with_archive_paths(std::move(variable.judgement.reason));
+  }
+}
+
+void compare_into(RunResult& result, const FileSet& paths, const Settings& settings,
+                  Communicator* communicator) {
+  const std::vector<std::string> all = paths_in(paths);
   // Only the first process has standard input, and a pipe has its bytes only for one.
   if (communicator != nullptr &&
       from_root(communicator, {std::ranges::any_of(all, is_stream)}).front() != 0) {
     if (!communicator->is_root()) return;
     communicator = nullptr;
   }
-  const std::string mixed = mixed_kinds(all);
+  std::string failure = mixed_kinds(all);
+  std::optional<OpenArchives> archives;
+  try {
+    if (!paths.as_stored) archives.emplace(all, settings);
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
   const bool directories = is_directory(paths.a);
-  check_agreement(
-      communicator,
-      !mixed.empty() ? mixed : paths.a + (directories ? " is a directory" : " is no directory"));
-  if (!mixed.empty()) throw Error(mixed);
+  check_agreement(communicator, !failure.empty() ? failure
+                                                 : paths.a + (directories ? " is a directory"
+                                                                          : " is no directory"));
+  if (!failure.empty()) throw Error(failure);
 
   OptionUsage usage(settings);
   result.directories = directories;
@@ -56,17 +84,46 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
                   [&](const FileResults& other) { usage.add_marks(other.usage); });
   }
   if (!is_root(communicator)) return;
+  if (directories) name_archives(result);
   for (FileResult& file : result.files) file.among_runs = result.runs.size() > 1;
   result.series = follow_file_series(result, settings.by);
   if (!result.series.empty()) usage.note_by();
   judge_run(result, usage);
 }
 
+RunResult run_on(const FileSet& paths, const Settings& settings, Communicator* communicator) {
+  RunResult result;
+  result.a = paths.a;
+  for (const std::string& path : paths.others) result.runs.push_back({path});
+  result.truth = settings.truth;
+  result.tolerance = settings.criteria.tolerance;
+  result.policy = settings.policy_path;
+  try {
+    compare_into(result, paths, settings, communicator);
+  } catch (const std::exception& error) {
+    set_error(result, error.what());
+  }
+  return result;
+}
+
+// An archive that cannot be read is still identical to a copy of itself.
+void settle_archives(RunResult& result, const FileSet& paths, const Settings& settings) {
+  const std::vector<std::string> all = paths_in(paths);
+  const auto is_copy = [&](const std::string& path) { return are_copies(paths.a, path); };
+  if (!are_directories(all) || !std::ranges::all_of(paths.others, is_copy)) return;
+  RunResult stored = run_on({paths.a, paths.others, paths.truth, true}, settings, nullptr);
+  if (stored.verdict != Verdict::identical) return;
+  const auto failed = std::ranges::find(result.files, Verdict::error, &FileResult::verdict);
+  stored.warnings.push_back("the archives were compared by their stored bytes only: " +
+                            (failed == result.files.end() ? result.error : failed->reason));
+  result = std::move(stored);
+}
+
 }  // namespace
 
 bool is_directory(const std::string& path) {
   std::error_code unknown;
-  return path != "-" && std::filesystem::is_directory(path, unknown);
+  return path != "-" && std::filesystem::is_directory(local_path(path), unknown);
 }
 
 bool is_stream(const std::string& path) {
@@ -78,17 +135,10 @@ RunResult compare_paths(const std::string& a, const std::vector<std::string>& ot
                         const Settings& settings, Communicator* communicator) {
   check_agreement(communicator, fmt::format("{} has the checksum {:x}", settings.policy_path,
                                             settings.policy_checksum));
-  RunResult result;
-  result.a = a;
-  for (const std::string& path : others) result.runs.push_back({path});
-  result.truth = settings.truth;
-  result.tolerance = settings.criteria.tolerance;
-  result.policy = settings.policy_path;
-  try {
-    compare_into(result, {a, others, settings.truth}, settings, communicator);
-  } catch (const std::exception& error) {
-    set_error(result, error.what());
-  }
+  const FileSet paths{a, others, settings.truth};
+  RunResult result = run_on(paths, settings, communicator);
+  if (result.verdict == Verdict::error && is_root(communicator))
+    settle_archives(result, paths, settings);
   // Nothing is reported unless every rank has got this far.
   check_agreement(communicator, "the end");
   return result;

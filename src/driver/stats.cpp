@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "adapt/adapters.h"
+#include "driver/archives.h"
 #include "driver/listing.h"
 #include "driver/paths.h"
 #include "execute/measure.h"
@@ -87,6 +88,13 @@ std::vector<VariableStats> path_stats(const std::vector<std::string>& paths,
   OptionUsage usage(settings);
   std::vector<VariableStats> all;
   for (const std::string& path : paths) {
+    std::optional<OpenArchives> archives;
+    try {
+      archives.emplace(std::vector{path}, settings);
+    } catch (const Error& error) {
+      add_file_stats({settings, usage, path}, error.what(), all);
+      continue;
+    }
     if (is_directory(path)) {
       const Tree tree = walk_tree(path, settings.file_selection.exclude, {});
       for (const ListedFile& file : list_files(tree, tree, settings.file_selection.only, {}))
@@ -97,13 +105,14 @@ std::vector<VariableStats> path_stats(const std::vector<std::string>& paths,
     } else {
       all = file_stats({settings, usage, path});
     }
+    for (VariableStats& variable : all) variable.error = with_archive_paths(variable.error);
   }
   // What a pattern was meant for may lie in a file that could not be listed.
   if (std::ranges::none_of(all, &std::string::empty, &VariableStats::name)) {
     usage.check_only();
     usage.check_reading();
   }
-  if (all.empty() && (!settings.selection.exclude.empty() || is_directory(paths.front())))
+  if (all.empty() && (!settings.selection.exclude.empty() || are_directories({paths.front()})))
     throw Error(paths.front() + ": it holds no variable that is selected");
   return all;
 }

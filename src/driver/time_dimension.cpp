@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "driver/archives.h"
 #include "driver/inputs.h"
 #include "driver/listing.h"
 #include "driver/paths.h"
@@ -45,6 +46,7 @@ void look_in(const std::string& path, const Scope& scope, Found& found) {
 std::string first_time_dimension(const std::string& path, const Settings& settings) try {
   OptionUsage usage(settings);
   Found found;
+  const OpenArchives archives({path}, settings);
   if (is_directory(path)) {
     const Tree tree = walk_tree(path, settings.file_selection.exclude, settings.renamings);
     for (const ListedFile& file :

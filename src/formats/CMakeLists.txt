@@ -1,8 +1,8 @@
 add_library(
   repdiff_io STATIC
   io/elements.cpp io/flat_cursor.cpp io/input_file.cpp io/literal.cpp
-  io/mapping.cpp io/memory_variable.cpp io/module.cpp io/number_format.cpp io/serial_section.cpp
-  io/stored_array.cpp io/vocabulary.cpp)
+  io/mapping.cpp io/memory_variable.cpp io/module.cpp io/mount.cpp io/number_format.cpp
+  io/serial_section.cpp io/stored_array.cpp io/vocabulary.cpp)
 target_link_libraries(repdiff_io PUBLIC repdiff_dataset ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/repdiff)
 set_source_files_properties(io/module.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -11,6 +11,7 @@ set_source_files_properties(io/module.cpp PROPERTIES COMPILE_DEFINITIONS
 add_library(repdiff_raw STATIC raw/layout.cpp raw/mitgcm.cpp raw/raw.cpp)
 target_link_libraries(repdiff_raw PUBLIC repdiff_io)
 
+add_subdirectory(archive)
 add_subdirectory(exodus)
 add_subdirectory(fortran)
 add_subdirectory(grib)
@@ -23,6 +24,7 @@ add_subdirectory(text)
 add_subdirectory(vtk)
 
 add_library(repdiff_formats STATIC input.cpp parts.cpp unsupported.cpp)
+target_link_libraries(repdiff_formats PUBLIC repdiff_archive)
 target_link_libraries(repdiff_formats PUBLIC repdiff_io repdiff_grib repdiff_hdf5 repdiff_netcdf
                                              repdiff_fortran repdiff_numpy repdiff_safetensors
                                              repdiff_pytorch repdiff_text repdiff_vtk)

@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 
+#include "formats/archive/archive.h"
 #include "formats/fortran/fortran.h"
 #include "formats/grib/grib.h"
 #include "formats/netcdf/netcdf.h"
@@ -17,6 +18,7 @@
 #include "formats/text/text.h"
 #include "formats/unsupported.h"
 #include "formats/vtk/vtk.h"
+#include "model/inner_name.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -123,8 +125,13 @@ Dataset read_bytes(const std::shared_ptr<const InputFile>& file) {
   return dataset;
 }
 
-Input::Input(const std::string& name, const ReadOptions& options, bool in_directory)
-    : file_(std::make_shared<InputFile>(name)) {
+Input::Input(const std::string& name, const ReadOptions& options, bool in_directory, bool as_stored)
+    : stored_(std::make_shared<InputFile>(name)), file_(stored_) {
+  // A raw array may start with any bytes.
+  const bool is_raw =
+      inner_name(name) == name &&
+      (type_by_name(name, {}) || options.raw.is_declared || options.raw.places_values());
+  if (!as_stored && !is_raw && is_compressed(*stored_)) file_ = decompressed(*stored_);
   publish(read(options, in_directory));
 }
 
@@ -138,14 +145,16 @@ void Input::publish(Dataset dataset) {
 
 Dataset Input::read(const ReadOptions& options, bool in_directory) {
   RawLayout raw = options.raw;
-  const std::string extension = extension_of(file_->name());
-  const std::optional<Element> named_type = type_by_name(file_->name(), raw.type);
+  const std::string name = file_ == stored_ ? file_->name() : inner_name(file_->name());
+  const std::string extension = extension_of(name);
+  const std::optional<Element> named_type = type_by_name(name, raw.type);
   // "f32" does not say that x.f32be is little-endian.
   if (named_type && !(raw.overrules_extensions && raw.type.value().dtype != named_type->dtype))
     raw.type = named_type;
   raw.is_declared |= named_type.has_value();
   const bool is_described = raw.is_declared || raw.places_values();
-  if (std::optional<Dataset> fields = is_described ? std::nullopt : read_mitgcm(file_))
+  if (std::optional<Dataset> fields =
+          is_described || extension != "data" ? std::nullopt : read_mitgcm(file_))
     return std::move(*fields);
   // A raw array may hold any bytes, even a format's signature.
   const bool may_have_format = !named_type && file_->size() > 0;
@@ -174,7 +183,7 @@ Dataset Input::read(const ReadOptions& options, bool in_directory) {
 }
 
 void Input::check_unchanged() const {
-  file_->check_unchanged();
+  stored_->check_unchanged();
   for (const auto& part : dataset_->parts) {
     try {
       part->check_unchanged();
@@ -185,11 +194,11 @@ void Input::check_unchanged() const {
 }
 
 void Input::check_beside(const Input& other) const {
-  if (file_->is_alias_of(*other.file_)) {
+  if (stored_->is_alias_of(*other.stored_)) {
     throw Error(fmt::format(
         "a link makes it the same file as {}, {}, so it would meet only itself; if that is an "
         "input of both runs, leave it out with --exclude-files",
-        other.file_->name(), file_->path()));
+        other.file_->name(), stored_->path()));
   }
   if (dataset_->is_headerless && !dataset_->is_untyped() &&
       other.dataset_->format == kFortranFormat && starts_like_records(*file_, *other.file_)) {

@@ -17,7 +17,9 @@ class Input {
  public:
   // Recognises the format by content; the raw layout applies if there is none. Throws Error with
   // the cause. In a directory, an empty file whose name promises nothing is no error.
-  Input(const std::string& name, const ReadOptions& options, bool in_directory = false);
+  // A compressed file is expanded, unless it is wanted `as_stored`.
+  Input(const std::string& name, const ReadOptions& options, bool in_directory = false,
+        bool as_stored = false);
 
   const DatasetPtr& dataset() const { return dataset_; }
   // Throws Error if the file, or one of its parts, has been written to since it was opened.
@@ -32,6 +34,8 @@ class Input {
   Dataset read_text(const ReadOptions& options, bool in_directory);
   void publish(Dataset dataset);
 
+  std::shared_ptr<const InputFile> stored_;
+  // The same, unless that is compressed.
   std::shared_ptr<const InputFile> file_;
   std::shared_ptr<TextFile> text_;
   DatasetPtr dataset_;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "formats/io/mount.h"
 #include "formats/safetensors/index.h"
 #include "formats/vtk/vtk.h"
 
@@ -17,7 +18,7 @@ std::vector<std::string> parts_of(const std::string& path) {
     if (!is_vtk_list(path)) return shard_names(*file);
     if (!is_vtk(*file)) return {};
     namespace fs = std::filesystem;
-    const fs::path folder = fs::absolute(path).lexically_normal().parent_path();
+    const fs::path folder = fs::absolute(local_path(path)).lexically_normal().parent_path();
     const Dataset list = read_vtk(file);
     std::vector<std::string> names;
     names.reserve(list.parts.size());

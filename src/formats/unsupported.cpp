@@ -14,9 +14,9 @@ struct Signature {
 };
 
 constexpr auto kSignatures = std::to_array<Signature>({
-    {"ustar\0"sv, "a tar archive (unpack it, and give the directory)", 257},
-    {"ustar  \0"sv, "a tar archive (unpack it, and give the directory)", 257},
-    {"PK\3\4", "a zip archive (unpack it, and give the directory)"},
+    {"ustar\0"sv, "a tar archive (give its path, beside only archives and directories)", 257},
+    {"ustar  \0"sv, "a tar archive (give its path, beside only archives and directories)", 257},
+    {"PK\3\4", "a zip archive (name it .zip, and give it beside only archives and directories)"},
     {"7z\xbc\xaf\x27\x1c", "a 7z archive (unpack it, and give the directory)"},
     {"\x1f\x8b\x08", "compressed with gzip (try <(zcat FILE))"},
     {"1AY&SY", "compressed with bzip2 (try <(bzcat FILE))", 4},

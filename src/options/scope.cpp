@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "model/inner_name.h"
+
 namespace repdiff {
 namespace {
 
@@ -21,7 +23,8 @@ bool covers_file(const PolicyRule& rule, const Scope& scope) {
   const auto covers = [&](const std::string& name) {
     return rule.is_learnt() ? lists(rule.files, name) : any_matches(rule.files, name);
   };
-  return rule.files.empty() || covers(scope.file) || covers(short_name(scope));
+  return rule.files.empty() || covers(scope.file) || covers(short_name(scope)) ||
+         covers(inner_name(scope.file)) || covers(inner_name(short_name(scope)));
 }
 
 bool covers_variable(const PolicyRule& rule, const Variable& variable, const SeriesKey& place) {

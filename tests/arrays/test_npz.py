@@ -145,9 +145,9 @@ def test_other_members_must_be_equal(repdiff, tmp_path):
     assert found == {"w": "identical", "notes/a.txt": "different"}
 
 
-def test_an_archive_without_arrays_is_compared_by_its_bytes(repdiff, tmp_path):
+def test_an_archive_without_arrays_is_a_directory(repdiff, tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped([("a.txt", b"text")]))
-    assert verdicts(repdiff, tmp_path / "a.zip", tmp_path / "a.zip") == {"data": "identical"}
+    assert repdiff.json(tmp_path / "a.zip", tmp_path / "a.zip")["files"][0]["name"] == "a.txt"
 
 
 def with_unlisted_member():

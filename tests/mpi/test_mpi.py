@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import tarfile
 import time
 from pathlib import Path
 
@@ -88,6 +89,8 @@ def runs(root, tmp_path_factory):
         file["t"] = truth
     with h5py.File(folder / "slice.h5", "w") as file:
         file["t"] = truth[0].astype("f4")
+    with tarfile.open(folder / "b.tgz", "w:gz", compresslevel=0) as archive:
+        archive.add(folder / "b", "b")
     (folder / "policy.toml").write_text(
         '[[rule]]\nvariables = "q"\natol = 1\n[[rule]]\nvariables = "none"\natol = 1\n'
     )
@@ -104,6 +107,7 @@ def runs(root, tmp_path_factory):
         (3, "a/x.grib b/x.grib --by level", 1),
         (3, "a/x.grib a/x.nc b/x.nc --by level", 1),
         (3, "a.csv b.csv b.csv", 1),
+        (2, "a b.tgz", 1),
     ],
 )
 def test_the_reports_are_those_of_one_process(repdiff, launch, runs, ranks, command, status):

@@ -1,8 +1,6 @@
 """Nothing goes unread, and what was left out is counted."""
 
-import gzip
 import io
-import tarfile
 
 import h5py
 import numpy as np
@@ -58,20 +56,9 @@ def test_an_empty_group(repdiff, saved):
     assert repdiff(a, b).returncode == 1
 
 
-def tar_bytes(*members):
-    with tarfile.open(fileobj=(memory := io.BytesIO()), mode="w", format=tarfile.GNU_FORMAT) as tar:
-        for number, member in enumerate(members):
-            about = tarfile.TarInfo(f"{number}.h5")
-            about.size = len(member)
-            tar.addfile(about, io.BytesIO(member))
-    return memory.getvalue()
-
-
 @pytest.mark.parametrize(
     "name, suffix, write",
     [
-        ("tar archive", "tar", lambda x: tar_bytes(hdf5_bytes(), hdf5_bytes(x))),
-        ("gzip", "gz", lambda x: gzip.compress(x.tobytes(), mtime=0)),
         ("FITS", "fits", lambda x: b"SIMPLE  =    T".ljust(2880) + x.tobytes()),
         ("GGUF", "bin", lambda x: b"GGUF\3\0\0\0" + x.tobytes()),
         ("ONNX", "onnx", lambda x: x.tobytes()),

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/io/mount.h"
 #include "model/error.h"
 
 namespace repdiff {
@@ -40,7 +41,8 @@ InputFile::InputFile(std::string name, const NextBytes& next) : InputFile() {
 InputFile::InputFile(std::string name) : InputFile() {
   name_ = std::move(name);
   const bool standard_input = name_ == "-";
-  descriptor_ = standard_input ? ::dup(STDIN_FILENO) : ::open(name_.c_str(), O_RDONLY | O_CLOEXEC);
+  const std::string local = local_path(name_);
+  descriptor_ = standard_input ? ::dup(STDIN_FILENO) : ::open(local.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0 || ::fstat(descriptor_, &opened_) != 0) throw_errno("cannot open");
   if (S_ISDIR(opened_.st_mode)) throw Error("is a directory, not a file");
   if (S_ISCHR(opened_.st_mode) || S_ISBLK(opened_.st_mode)) {
@@ -49,8 +51,8 @@ InputFile::InputFile(std::string name) : InputFile() {
   if (!standard_input && S_ISREG(opened_.st_mode)) {
     // A deleted file, reached through /dev/fd, has no path.
     std::error_code no_path;
-    if (!std::filesystem::is_symlink(name_, no_path) ||
-        !std::filesystem::canonical(name_, no_path).empty())
+    if (!std::filesystem::is_symlink(local, no_path) ||
+        !std::filesystem::canonical(local, no_path).empty())
       return;
   }
   std::vector<std::byte> buffer(std::size_t{1} << 18);
@@ -62,13 +64,16 @@ InputFile::InputFile(std::string name) : InputFile() {
 }
 
 void InputFile::make_temporary_file(const NextBytes& next) {
-  std::string path =
-      std::filesystem::absolute(std::filesystem::temp_directory_path() / "repdiff-XXXXXX");
+  std::error_code unusable;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(unusable);
+  if (unusable) throw Error("cannot create a temporary file (set TMPDIR): " + unusable.message());
+  std::string path = std::filesystem::absolute(folder / "repdiff-XXXXXX");
   const int copy = ::mkostemp(path.data(), O_CLOEXEC);
-  if (copy < 0) throw_errno(fmt::format("cannot create {} (set TMPDIR)", path));
+  if (copy < 0)
+    throw_errno(fmt::format("cannot create a file in {} (set TMPDIR)", folder.string()));
   temporary_.emplace(path);
   try {
-    for (auto bytes = next(); !bytes.empty(); bytes = next()) write_all(bytes, copy, path);
+    for (auto bytes = next(); !bytes.empty(); bytes = next()) write_all(bytes, copy, folder);
   } catch (...) {
     ::close(copy);
     throw;
@@ -83,7 +88,7 @@ InputFile::~InputFile() {
 
 // Only on demand, since it takes a system call for each directory above the file.
 std::string InputFile::path() const {
-  return temporary_ ? temporary_->path() : std::filesystem::canonical(name_).string();
+  return temporary_ ? temporary_->path() : std::filesystem::canonical(local_path(name_)).string();
 }
 
 void InputFile::read(std::uint64_t offset, std::span<std::byte> into) const {

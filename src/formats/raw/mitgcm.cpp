@@ -9,7 +9,9 @@
 #include <map>
 #include <sstream>
 
+#include "formats/io/mount.h"
 #include "formats/raw/layout.h"
+#include "model/inner_name.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -72,9 +74,11 @@ std::vector<RecordLayout::Part> fields_of(Words names, std::uint64_t records, co
 }  // namespace
 
 std::optional<Dataset> read_mitgcm(const std::shared_ptr<const InputFile>& file) {
-  const std::filesystem::path path = std::filesystem::path(file->name()).replace_extension(".meta");
+  const std::string name = inner_name(file->name());
+  const std::filesystem::path path = std::filesystem::path(name).replace_extension(".meta");
   std::error_code absent;
-  if (!file->name().ends_with(".data") || !is_regular_file(path, absent)) return std::nullopt;
+  if (!name.ends_with(".data") || !std::filesystem::is_regular_file(local_path(path), absent))
+    return std::nullopt;
   const auto companion = std::make_shared<const InputFile>(path);
   const std::string text = companion->read_some(0, 1 << 20);
   if (text.find("nDims") == text.npos || text.find("dimList") == text.npos) return std::nullopt;

@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "formats/io/mount.h"
 #include "formats/io/stored_array.h"
 #include "formats/io/vocabulary.h"
 #include "formats/safetensors/json.h"
@@ -119,7 +120,7 @@ std::vector<std::string> shard_names(const InputFile& index) {
 Dataset read_shards(const std::shared_ptr<const InputFile>& index) {
   Dataset dataset;
   dataset.format = "safetensors";
-  const fs::path folder = (fs::path(".") / index->name()).parent_path();
+  const fs::path folder = (fs::path(".") / local_path(index->name())).parent_path();
   auto [shards, metadata] = parse_index(*index);
   for (const auto& [name, tensors] : shards) {
     try {

@@ -9,6 +9,7 @@
 #include "formats/text/column.h"
 #include "formats/text/names.h"
 #include "formats/text/parse.h"
+#include "model/inner_name.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -27,7 +28,7 @@ constexpr std::string_view kIndented = " yaml yml ";
 
 // Throws NotText for source code, where even 1.0 is not 1.0d0.
 Layout own_layout(const InputFile& file, std::string_view start, const LineFilter& filter) {
-  const std::filesystem::path path = lower_case(file.name());
+  const std::filesystem::path path = lower_case(inner_name(file.name()));
   const std::string extension = path.extension().string().erase(0, 1);
   if (is_among(extension, " c cc cpp cxx cu h hpp f f77 f90 f95 f03 f08 for jl py sh "))
     throw NotText("it is source code, in which every byte counts");
@@ -259,7 +260,8 @@ Dataset TextFile::read_as(const TextFile* model) {
   const std::string start = source.piece(0);
   Layout layout = model != nullptr ? layout_like(*model->layout_, start, filter)
                                    : own_layout(*file_, start, filter);
-  layout.blank_lines_are_rows = layout.width == 1 && lower_case(file_->name()).ends_with(".csv");
+  layout.blank_lines_are_rows =
+      layout.width == 1 && lower_case(inner_name(file_->name())).ends_with(".csv");
   layout_ = std::make_shared<const Layout>(std::move(layout));
   if (layout_->width > kMostFields) source.enlarge_pieces();
   if (layout_->has_broken_rows) source.join_pieces();

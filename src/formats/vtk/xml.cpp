@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "formats/io/mount.h"
 #include "formats/vtk/mesh.h"
 #include "formats/vtk/xml_tree.h"
 #include "model/numeral.h"
@@ -354,7 +355,7 @@ class XmlReader {
     namespace fs = std::filesystem;
     try {
       if (depth_ == kMaxLists) throw Error("lists are nested more than 4 deep");
-      const fs::path path = (fs::path(".") / file_->name()).parent_path() / name;
+      const fs::path path = (fs::path(".") / local_path(file_->name())).parent_path() / name;
       // Opening a pipe would wait for a writer.
       if (std::error_code missing; fs::is_fifo(path, missing)) throw Error("it is a pipe");
       const File file = dataset_.parts.emplace_back(std::make_shared<const InputFile>(path));
