@@ -7,7 +7,8 @@ set(CPACK_PACKAGE_CONTACT
     CACHE STRING "The maintainer that the Debian package names")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compare result files value by value")
 set(CPACK_PACKAGE_DESCRIPTION
-    "repdiff compares the values in GRIB, NetCDF, HDF5, NumPy, safetensors, Fortran,
+    "repdiff compares the values in GRIB, NetCDF, HDF5, Exodus II, VTK, NumPy,
+PyTorch, safetensors, Fortran,
 text and raw files, and says whether they agree within a tolerance. It serves
 where a checksum fails on every new compiler, BLAS, MPI layout or GPU.")
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianLayout.cmake)

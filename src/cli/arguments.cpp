@@ -229,8 +229,8 @@ void clear_reports(const std::vector<GivenOption>& given, const Arguments& argum
 
 std::string help_text(const OptionTable& table, Use command) {
   std::string text =
-      R"(Compares the values in result files: GRIB, NetCDF, HDF5, NumPy, safetensors, Fortran
-records, text and raw arrays.
+      R"(Compares the values in result files: GRIB, NetCDF, HDF5, Exodus II, VTK, NumPy, PyTorch,
+safetensors, Fortran records, text and raw arrays, also compressed or in archives.
 
 Usage: repdiff [options] A B [C...]  compare files or directories with the reference A
        repdiff stats [options] PATH  list the variables, with min, max and norm

@@ -55,19 +55,6 @@ bool are_directories(const std::vector<std::string>& paths) {
   return std::ranges::all_of(paths, is_tree) && !std::ranges::all_of(paths, holds_arrays);
 }
 
-bool are_copies(const std::string& a, const std::string& b) try {
-  constexpr std::size_t kBlock = std::size_t{1} << 20;
-  if (is_stream(a) || is_stream(b)) return false;
-  const InputFile x(a);
-  const InputFile y(b);
-  bool same = x.size() == y.size();
-  for (std::uint64_t at = 0; same && at < x.size(); at += kBlock)
-    same = x.read_some(at, kBlock) == y.read_some(at, kBlock);
-  return same;
-} catch (const Error&) {
-  return false;
-}
-
 OpenArchives::OpenArchives(const std::vector<std::string>& paths, const Settings& settings) {
   if (!are_directories(paths)) return;
   std::list<InputFile> files;

@@ -15,9 +15,6 @@ namespace repdiff {
 // beside something that must be a directory.
 bool are_directories(const std::vector<std::string>& paths);
 
-// Whether both are regular files with the same bytes.
-bool are_copies(const std::string& a, const std::string& b);
-
 // Unpacks the archives, if are_directories(paths). While it lives, they are directories.
 class OpenArchives {
  public:

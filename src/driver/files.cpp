@@ -5,13 +5,10 @@
 #include <algorithm>
 #include <map>
 
-#include "driver/archives.h"
-#include "driver/paths.h"
 #include "engine/compare.h"
 #include "engine/hints.h"
 #include "engine/map.h"
 #include "execute/communicator.h"
-#include "formats/archive/archive.h"
 #include "judge/file.h"
 
 namespace repdiff {
@@ -109,19 +106,6 @@ void compare_readable(const OpenFiles& files, std::vector<FileResult>& results, 
   if (scope.settings.wants_maps && !scope.in_directory) map_runs(compared.pairs, own, kMaps);
 }
 
-// A compressed file that cannot be read is still identical to a copy of itself.
-void settle_by_bytes(FileResult& result, const FileSet& names, const Scope& scope) try {
-  if (is_stream(names.truth) || !are_copies(names.a, names.others.front()) ||
-      !is_compressed(InputFile(names.a)))
-    return;
-  FileResult stored = std::move(compare_files(names, scope, nullptr).front());
-  if (stored.verdict != Verdict::identical) return;
-  stored.notes.push_back("compared by its stored bytes only: " + result.reason);
-  result = std::move(stored);
-} catch (const Error&) {
-  return;  // The first failure stands.
-}
-
 }  // namespace
 
 std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope,
@@ -140,9 +124,6 @@ std::vector<FileResult> compare_files(const FileSet& names, const Scope& scope,
     for (FileResult& result : results) set_error(result, error.what());
   }
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (results[i].verdict == Verdict::error && !names.as_stored && !scope.settings.sink &&
-        is_root(communicator))
-      settle_by_bytes(results[i], {names.a, {names.others[i]}, names.truth, true}, scope);
     results[i].a = names.a;
     results[i].b = names.others[i];
     results[i].run = i;

@@ -46,9 +46,9 @@ OpenFiles::OpenFiles(const FileSet& names, const Scope& scope, Communicator* com
                                                                               : of_truth;
                       attempt(file, [&] {
                         if (const auto known = settings.unreadable.find(file.name);
-                            known != settings.unreadable.end() && !names.as_stored)
+                            known != settings.unreadable.end())
                           throw Error(known->second);
-                        file.input.emplace(file.name, options, scope.in_directory, names.as_stored);
+                        file.input.emplace(file.name, options, scope.in_directory);
                       });
                     });
   File& a = files_.front();

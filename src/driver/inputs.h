@@ -18,8 +18,6 @@ struct FileSet {
   std::vector<std::string> others;
   // Empty for none.
   std::string truth{};
-  // Whether compressed files stay so.
-  bool as_stored = false;
 };
 
 // The constructor and close() throw Error only if the processes find different files.

@@ -63,7 +63,7 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
   std::string failure = mixed_kinds(all);
   std::optional<OpenArchives> archives;
   try {
-    if (!paths.as_stored) archives.emplace(all, settings);
+    archives.emplace(all, settings);
   } catch (const std::exception& error) {
     failure = error.what();
   }
@@ -91,34 +91,6 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
   judge_run(result, usage);
 }
 
-RunResult run_on(const FileSet& paths, const Settings& settings, Communicator* communicator) {
-  RunResult result;
-  result.a = paths.a;
-  for (const std::string& path : paths.others) result.runs.push_back({path});
-  result.truth = settings.truth;
-  result.tolerance = settings.criteria.tolerance;
-  result.policy = settings.policy_path;
-  try {
-    compare_into(result, paths, settings, communicator);
-  } catch (const std::exception& error) {
-    set_error(result, error.what());
-  }
-  return result;
-}
-
-// An archive that cannot be read is still identical to a copy of itself.
-void settle_archives(RunResult& result, const FileSet& paths, const Settings& settings) {
-  const std::vector<std::string> all = paths_in(paths);
-  const auto is_copy = [&](const std::string& path) { return are_copies(paths.a, path); };
-  if (!are_directories(all) || !std::ranges::all_of(paths.others, is_copy)) return;
-  RunResult stored = run_on({paths.a, paths.others, paths.truth, true}, settings, nullptr);
-  if (stored.verdict != Verdict::identical) return;
-  const auto failed = std::ranges::find(result.files, Verdict::error, &FileResult::verdict);
-  stored.warnings.push_back("the archives were compared by their stored bytes only: " +
-                            (failed == result.files.end() ? result.error : failed->reason));
-  result = std::move(stored);
-}
-
 }  // namespace
 
 bool is_directory(const std::string& path) {
@@ -135,10 +107,17 @@ RunResult compare_paths(const std::string& a, const std::vector<std::string>& ot
                         const Settings& settings, Communicator* communicator) {
   check_agreement(communicator, fmt::format("{} has the checksum {:x}", settings.policy_path,
                                             settings.policy_checksum));
-  const FileSet paths{a, others, settings.truth};
-  RunResult result = run_on(paths, settings, communicator);
-  if (result.verdict == Verdict::error && is_root(communicator))
-    settle_archives(result, paths, settings);
+  RunResult result;
+  result.a = a;
+  for (const std::string& path : others) result.runs.push_back({path});
+  result.truth = settings.truth;
+  result.tolerance = settings.criteria.tolerance;
+  result.policy = settings.policy_path;
+  try {
+    compare_into(result, {a, others, settings.truth}, settings, communicator);
+  } catch (const std::exception& error) {
+    set_error(result, error.what());
+  }
   // Nothing is reported unless every rank has got this far.
   check_agreement(communicator, "the end");
   return result;

@@ -91,10 +91,10 @@ Dataset read_values(const std::shared_ptr<const InputFile>& file, RawLayout raw,
   }
   const RecordLayout* own = layout_for(raw.records, "data");
   if (own == nullptr && !raw.type) {
-    return read_untyped(file, is_fortran(*file)
-                                  ? "it holds Fortran records; give their type, as with --dtype f64"
-                                  : "it is not GRIB, NetCDF, HDF5, NumPy, safetensors or text; for "
-                                    "a raw array, give its type, as with --dtype f32");
+    return read_untyped(
+        file, is_fortran(*file) ? "it holds Fortran records; give their type, as with --dtype f64"
+                                : "it is not GRIB, NetCDF, HDF5, text or another known format; for "
+                                  "a raw array, give its type, as with --dtype f32");
   }
   // A layout of one type leaves the shape open, as --dtype does.
   if (own && own->parts.size() == 1 && !own->parts[0].shape)
@@ -125,13 +125,13 @@ Dataset read_bytes(const std::shared_ptr<const InputFile>& file) {
   return dataset;
 }
 
-Input::Input(const std::string& name, const ReadOptions& options, bool in_directory, bool as_stored)
+Input::Input(const std::string& name, const ReadOptions& options, bool in_directory)
     : stored_(std::make_shared<InputFile>(name)), file_(stored_) {
   // A raw array may start with any bytes.
   const bool is_raw =
       inner_name(name) == name &&
       (type_by_name(name, {}) || options.raw.is_declared || options.raw.places_values());
-  if (!as_stored && !is_raw && is_compressed(*stored_)) file_ = decompressed(*stored_);
+  if (!is_raw && is_compressed(*stored_)) file_ = decompressed(*stored_);
   publish(read(options, in_directory));
 }
 

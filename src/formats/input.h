@@ -17,9 +17,8 @@ class Input {
  public:
   // Recognises the format by content; the raw layout applies if there is none. Throws Error with
   // the cause. In a directory, an empty file whose name promises nothing is no error.
-  // A compressed file is expanded, unless it is wanted `as_stored`.
-  Input(const std::string& name, const ReadOptions& options, bool in_directory = false,
-        bool as_stored = false);
+  // A compressed file is expanded first.
+  Input(const std::string& name, const ReadOptions& options, bool in_directory = false);
 
   const DatasetPtr& dataset() const { return dataset_; }
   // Throws Error if the file, or one of its parts, has been written to since it was opened.

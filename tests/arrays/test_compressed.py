@@ -252,12 +252,11 @@ def test_what_expands_too_far_is_refused(repdiff):
     ],
     ids=range(4),
 )
-def test_equal_bytes_need_not_be_readable(repdiff, name, content):
+def test_a_copy_of_what_cannot_be_read_does_not_pass(repdiff, name, content):
     for side in "ab":
         save({name: content}, side)
     run = repdiff(f"a/{name}", f"b/{name}")
-    assert (run.returncode, "stored bytes only" in " ".join(run.stdout.split())) == (0, True)
-    assert repdiff("a", "b").returncode == 0
+    assert (run.returncode, f"a/{name}" in run.stderr) == (2, True)
 
 
 def test_an_archive_inside_a_directory_is_compared_by_its_bytes(repdiff):
