@@ -253,6 +253,9 @@ def pytorch(count: int) -> Writer:
         finally:
             for source in sources:
                 source.unlink()
+        # In one piece, like the other files: how a file was written shapes the page cache.
+        for path in paths:
+            path.write_bytes(path.read_bytes())
 
     return write
 

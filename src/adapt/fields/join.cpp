@@ -123,8 +123,8 @@ void join_round(std::span<FieldEntry> fields, std::span<PlaneEntry> planes, Unst
 }  // namespace
 
 void join_fields_and_planes(std::span<FieldEntry> fields, std::span<PlaneEntry> planes) {
-  for (const Unstated round : {Unstated::nothing, Unstated::time_or_member,
-                               Unstated::level_type, Unstated::level}) {
+  for (const Unstated round :
+       {Unstated::nothing, Unstated::time_or_member, Unstated::level_type, Unstated::level}) {
     for (const bool excluded_planes : {false, true}) {
       for (const bool excluded_fields : {false, true})
         join_round(fields, planes, round, excluded_planes, excluded_fields);
