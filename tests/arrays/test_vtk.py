@@ -258,7 +258,8 @@ def test_printed_coordinates_may_differ_in_their_last_digit_only(repdiff, saved,
     def grid(x):
         axes = f"X_COORDINATES 3 {dtype}\n1.1111 {x} 3.3333\n"
         axes += "".join(f"{axis}_COORDINATES 1 {dtype}\n0\n" for axis in "YZ")
-        return f"# vtk DataFile Version 3.0\nt\nASCII\nDATASET RECTILINEAR_GRID\nDIMENSIONS 3 1 1\n{axes}"
+        header = "# vtk DataFile Version 3.0\nt\nASCII\nDATASET RECTILINEAR_GRID\n"
+        return f"{header}DIMENSIONS 3 1 1\n{axes}"
 
     a, b, c = saved(grid("2.2222"), grid("2.2223"), grid("2.2225"), suffix="vtk")
     assert failing(repdiff, a, b) == set()
