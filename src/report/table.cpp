@@ -43,12 +43,12 @@ void write_directories(Page& page, const RunResult& run, std::span<const FileRes
 }
 
 void write_file_series(Page& page, const FileResult& series) {
-  constexpr std::size_t kMostRows = 20;
+  constexpr std::size_t kMostFollowed = 20;
   std::vector<Entry> entries;
   for (const VariableResult& variable : series.variables) entries.push_back({&series, &variable});
   std::ranges::stable_sort(entries, is_worse);
   const std::size_t shown =
-      page.style().verbose ? entries.size() : std::min(entries.size(), kMostRows);
+      page.style().verbose ? entries.size() : std::min(entries.size(), kMostFollowed);
   const std::size_t hidden = entries.size() - shown;
   entries.resize(shown);
   write_growth(page, entries, page.style().verbose ? shown : 1, false);
