@@ -2,6 +2,7 @@
 
 #include "adapt/adapters.h"
 #include "array/views.h"
+#include "dataset/metadata.h"
 
 namespace repdiff {
 namespace {
@@ -10,11 +11,11 @@ namespace {
 bool is_along(const std::string& dimension, std::size_t axis, const Variable& own,
               const Dataset& dataset, const Variable& other) {
   const auto is_named = [&](const Variable& v) {
-    return axis < v.dimensions.size() && v.dimensions[axis] == dimension;
+    return axis < v.dimensions.size() && v.dimensions[axis] == dimension_meant(dimension, v);
   };
   return dimension == std::to_string(axis) || is_named(own) ||
-         (!dataset.dimensions.contains(dimension) && own.shape.size() == other.shape.size() &&
-          is_named(other));
+         (!dataset.dimensions.contains(dimension_meant(dimension, other)) &&
+          own.shape.size() == other.shape.size() && is_named(other));
 }
 
 // What the ranges leave of one side. Throws Error if that is nothing.

@@ -80,11 +80,16 @@ std::vector<Contrast> differences(const Properties& a, const Properties& b) {
 
 }  // namespace
 
+std::string dimension_meant(const std::string& name, const Variable& variable) {
+  const auto has = [&](const char* own) {
+    return std::ranges::count(variable.dimensions, own) > 0;
+  };
+  return name == "time" && !has("time") && has("time_step") ? "time_step" : name;
+}
+
 std::optional<std::size_t> axis_named(const std::string& name, const Variable& variable) {
   if (name.empty() || variable.dtype == DType::text || variable.is_attribute) return std::nullopt;
-  auto named = std::ranges::find(variable.dimensions, name);
-  if (named == variable.dimensions.end() && name == "time")
-    named = std::ranges::find(variable.dimensions, "time_step");
+  const auto named = std::ranges::find(variable.dimensions, dimension_meant(name, variable));
   if (named != variable.dimensions.end()) return named - variable.dimensions.begin();
   for (std::size_t axis = 0; axis < variable.shape.size(); ++axis) {
     if (name == std::to_string(axis)) return axis;

@@ -9,8 +9,10 @@
 
 namespace repdiff {
 
+// The name itself, except that "time" means time_step for a variable that has only the latter.
+std::string dimension_meant(const std::string& name, const Variable& variable);
+
 // The axis that a dimension's name or an axis's number means for this variable, if it has one.
-// "time" also means a dimension time_step.
 std::optional<std::size_t> axis_named(const std::string& name, const Variable& variable);
 
 std::string property_text(const Property& property);

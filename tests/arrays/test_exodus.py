@@ -139,6 +139,7 @@ def test_word_sizes_are_types_like_any_other(repdiff, edited):
 def test_by_time_finds_the_step(repdiff, edited, dimension):
     b = edited(REORDERED, vals_nod_var2=lambda v: v + [[0], [1]])
     assert repdiff.variables("--by", dimension, PLATE, b)["temp"]["first_failing_slice"] == 1
+    assert [repdiff(f"--slice={dimension}={n}", PLATE, b).returncode for n in (0, 1)] == [0, 1]
 
 
 def test_dimensions_that_meshio_names_by_slot_are_no_difference(repdiff, edited):
