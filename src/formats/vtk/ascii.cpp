@@ -76,6 +76,14 @@ auto store_for(DType type) {
   // clang-format on
 }
 
+// 4.125 as 4125.e-3, which has no last place to excuse a difference.
+std::string without_decimals(const std::string& word) {
+  const text::Numeral numeral = text::numeral_of(word);
+  if (!text::precision_of(numeral)) return word;
+  return fmt::format("{}{}{}.e{}", word.starts_with('-') ? "-" : "", numeral.whole,
+                     numeral.fraction, numeral.exponent - std::ssize(numeral.fraction));
+}
+
 class PrintedCursor final : public Cursor {
  public:
   PrintedCursor(Words words, const Shape& shape)
@@ -87,6 +95,8 @@ class PrintedCursor final : public Cursor {
     cells_.resize(count);
     for (std::string& cell : cells_) {
       cell = words_.at(runs_.next(1).offset);
+      // Without a line break after it, the file may have been cut within this number.
+      if (words_.scanner.position() == words_.scanner.file()->size()) cell = without_decimals(cell);
       // Else a float that is printed without a point would be judged as a count.
       if (cell.find_first_not_of("+-0123456789") == std::string::npos) cell += '.';
     }
