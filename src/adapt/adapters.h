@@ -4,6 +4,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "adapt/pair.h"
 #include "options/scope.h"
@@ -82,13 +83,18 @@ void check_truth(Pair& pair, const Settings& settings);
 // Fills in the series.
 void group_into_series(Pair& pair, const Scope& scope);
 
-// The key or mask that an option names, sliced and transposed like the rest. A side that lacks it
-// is null. It says where the other values lie, so no limit on values loosens it from now on, and if
-// it is `required` it is compared even though it was not selected.
-Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope, bool required);
+// The pieces of A that are compared and have a key or mask of this name. A file without pieces is
+// the one piece "".
+std::vector<std::string> pieces_with(const Pair& pair, const std::string& name);
+
+// The piece's key or mask that an option names, sliced and transposed like the rest. A side that
+// lacks it is null. It says where the other values lie, so no limit on values loosens it from now
+// on, and if it is `required` it is compared even though it was not selected.
+Match auxiliary_variable(Pair& pair, const std::string& name, const std::string& piece,
+                         const Scope& scope, bool required);
 
 // Whether a variable lies beside a key or mask: in its table, on its kind of line, in its compound
-// type, or in or below its group.
+// type, in its piece, or in or below its group.
 bool lies_beside(const Variable& auxiliary, const Variable& variable);
 
 }  // namespace repdiff

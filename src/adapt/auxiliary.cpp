@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "adapt/adapters.h"
 
@@ -6,13 +7,15 @@ namespace repdiff {
 namespace {
 
 // By its name or else, as for a parameter with one field, as --only would find it.
-const Variable* find_variable(const DatasetPtr& dataset, const std::string& name) {
+const Variable* find_variable(const DatasetPtr& dataset, const std::string& name,
+                              const std::string& piece) {
   if (!dataset) return nullptr;
   std::vector<std::string> names;
   const Variable* found = nullptr;
   for (const Variable& variable : dataset->variables) {
     if (variable.name == name) return &variable;
-    if (variable.is_attribute || !glob_matches(name, variable)) continue;
+    if (variable.is_attribute || variable.origin.piece != piece || !glob_matches(name, variable))
+      continue;
     names.push_back(variable.name);
     found = &variable;
   }
@@ -29,11 +32,25 @@ void require_readable(const DatasetPtr& dataset, const Variable* variable) {
 
 }  // namespace
 
-Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope, bool required) {
-  const Variable* a = find_variable(pair.a, name);
+std::vector<std::string> pieces_with(const Pair& pair, const std::string& name) {
+  std::set<std::string> compared = {""};
+  for (const Match& match : pair.matches) {
+    if (match.is_paired()) compared.insert(match.a->origin.piece);
+  }
+  std::vector<std::string> pieces;
+  for (const Variable& variable : pair.a->variables) {
+    if (glob_matches(name, variable) && compared.erase(variable.origin.piece) > 0)
+      pieces.push_back(variable.origin.piece);
+  }
+  return pieces;
+}
+
+Match auxiliary_variable(Pair& pair, const std::string& name, const std::string& piece,
+                         const Scope& scope, bool required) {
+  const Variable* a = find_variable(pair.a, name, piece);
   if (a == nullptr) return {};
-  const Variable* b = find_variable(pair.b, a->name);
-  Match found{a, b != nullptr ? b : a, a, find_variable(pair.truth, a->name)};
+  const Variable* b = find_variable(pair.b, a->name, piece);
+  Match found{a, b != nullptr ? b : a, a, find_variable(pair.truth, a->name, piece)};
   require_readable(pair.a, a);
   require_readable(pair.b, b);
   slice(pair, found, scope);
@@ -59,6 +76,7 @@ Match auxiliary_variable(Pair& pair, const std::string& name, const Scope& scope
 }
 
 bool lies_beside(const Variable& auxiliary, const Variable& variable) {
+  if (!auxiliary.origin.name.empty()) return variable.origin.piece == auxiliary.origin.piece;
   if (auxiliary.open_text) {
     // A key in text is that of its kind of line, and then the number of its field.
     const auto kind_of_line = [](std::string_view key) {

@@ -39,6 +39,7 @@ ChosenAttributes choose_attributes(Pair& pair, const Scope& scope) {
     if (!is_compared) return noted.at(side).push_back({attribute->name, attribute->text});
     Variable variable = texts_in_memory(attribute->name, {}, {attribute->text});
     variable.owner = attribute->owner;
+    variable.origin = attribute->origin;
     variable.is_attribute = true;
     chosen.variables.at(side).push_back(pair.keep(std::move(variable)));
   };

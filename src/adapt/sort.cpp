@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -120,10 +121,10 @@ void note_lone_point(Pair& pair, const Match& key) {
       fmt::format("only {} has the point with {} {}", a_has_more ? "A" : "B", key.a->name, *lone));
 }
 
-Keys find_keys(Pair& pair, const std::string& names, const Scope& scope) {
+Keys find_keys(Pair& pair, const std::string& names, const std::string& piece, const Scope& scope) {
   Keys keys;
   for (const std::string_view name : split(names, ',')) {
-    const Match key = auxiliary_variable(pair, std::string(name), scope, true);
+    const Match key = auxiliary_variable(pair, std::string(name), piece, scope, true);
     if (key.a == nullptr) return {};
     if (key.b == nullptr)
       throw Error(fmt::format("{}: it has no variable {} to sort by", pair.b->label, name));
@@ -239,19 +240,23 @@ Indices sorted_indices(const std::string& label, std::span<const Variable* const
 }
 
 void sort_by_keys(Pair& pair, const Scope& scope) {
-  std::vector<Order> orders;
+  std::map<std::string, std::vector<Order>> by_piece;
   for (std::size_t i = 0; i < scope.settings.sort_keys.size(); ++i) {
-    const Keys keys = find_keys(pair, scope.settings.sort_keys[i], scope);
-    if (keys.a.empty()) continue;
-    scope.usage.note_sort(i);
-    const Indices in_a = sorted_indices(pair.a->label, keys.a, keys.start_in_a);
-    const Order& order = orders.emplace_back(
-        Order{keys.a.front(), partners_of(in_a, pair.b, keys.b, keys.start_in_b),
-              partners_of(in_a, pair.truth, keys.truth, keys.start_in_a)});
-    pair.is_reordered |= order.in_b && !std::ranges::is_sorted(*order.in_b);
+    const std::string& names = scope.settings.sort_keys[i];
+    for (const std::string& piece : pieces_with(pair, names.substr(0, names.find(',')))) {
+      const Keys keys = find_keys(pair, names, piece, scope);
+      if (keys.a.empty()) continue;
+      scope.usage.note_sort(i);
+      const Indices in_a = sorted_indices(pair.a->label, keys.a, keys.start_in_a);
+      const Order& order = by_piece[piece].emplace_back(
+          Order{keys.a.front(), partners_of(in_a, pair.b, keys.b, keys.start_in_b),
+                partners_of(in_a, pair.truth, keys.truth, keys.start_in_a)});
+      pair.is_reordered |= order.in_b && !std::ranges::is_sorted(*order.in_b);
+    }
   }
   for (Match& match : pair.matches) {
-    if (!orders.empty() && match.is_readable()) reorder(pair, match, orders);
+    if (match.is_readable() && by_piece.contains(match.a->origin.piece))
+      reorder(pair, match, by_piece.at(match.a->origin.piece));
   }
 }
 

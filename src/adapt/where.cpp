@@ -62,27 +62,12 @@ std::optional<Axes> axes_under(const LazyArray& mask, const Variable& variable) 
   return axes;
 }
 
-}  // namespace
-
-void apply_mask(Pair& pair, const Scope& scope) {
-  const std::string& name = scope.settings.where;
-  const Match found =
-      name.empty() ? Match()
-                   : auxiliary_variable(pair, name, scope,
-                                        !any_matches(scope.settings.selection.exclude, name));
-  if (found.a == nullptr) return;
-  const std::string& label = pair.a->label;
-  if (found.a->dtype == DType::text)
-    throw Error(fmt::format("{}: --where needs numbers, but {} is text", label, name));
-  if (!leaves_anything({label, *found.a}))
-    throw Error(
-        fmt::format("{}: --where leaves nothing to compare, since {} is zero or masked everywhere",
-                    label, name));
+// Adds the names of the variables that it masks.
+void mask_piece(Pair& pair, const Match& found, std::vector<std::string>& masked) {
   const LazyArray mask = squeezed(found);
-  std::vector<std::string> masked;
   for (Match& match : pair.matches) {
     if (!match.is_readable() || match.source == found.source || !is_result(*match.a) ||
-        !is_result(*match.b))
+        !is_result(*match.b) || match.a->origin.piece != found.a->origin.piece)
       continue;
     // Elsewhere in the file, one length may agree by chance.
     if (mask.shape.size() < 2 && !lies_beside(*found.source, *match.source)) continue;
@@ -96,9 +81,34 @@ void apply_mask(Pair& pair, const Scope& scope) {
           *side = pair.keep((*side)->with(where(**side, mask, *axes)));
       }
     } catch (const Error& error) {
-      match.error = fmt::format("{}: --where fails, since {}", label, error.what());
+      match.error = fmt::format("{}: --where fails, since {}", pair.a->label, error.what());
     }
   }
+}
+
+}  // namespace
+
+void apply_mask(Pair& pair, const Scope& scope) {
+  const std::string& name = scope.settings.where;
+  if (name.empty()) return;
+  const std::string& label = pair.a->label;
+  const bool is_required = !any_matches(scope.settings.selection.exclude, name);
+  std::vector<Match> masks;
+  for (const std::string& piece : pieces_with(pair, name)) {
+    const Match found = auxiliary_variable(pair, name, piece, scope, is_required);
+    if (found.a == nullptr) continue;
+    if (found.a->dtype == DType::text)
+      throw Error(fmt::format("{}: --where needs numbers, but {} is text", label, name));
+    masks.push_back(found);
+  }
+  // One piece of a mesh may well be all land.
+  const auto leaves_values = [&](const Match& mask) { return leaves_anything({label, *mask.a}); };
+  if (!masks.empty() && std::ranges::none_of(masks, leaves_values))
+    throw Error(
+        fmt::format("{}: --where leaves nothing to compare, since {} is zero or masked everywhere",
+                    label, name));
+  std::vector<std::string> masked;
+  for (const Match& mask : masks) mask_piece(pair, mask, masked);
   if (masked.empty()) return;
   scope.usage.note_where();
   pair.notes.push_back(fmt::format("--where {} masks {}", name, list_text(masked, 10)));

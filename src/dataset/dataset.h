@@ -30,6 +30,21 @@ struct Property {
 };
 using Properties = std::vector<Property>;
 
+// For a variable whose name may say more than what it is, as "step0/piece1/cell/p" does. Options
+// and rules also know it by its own name.
+struct Origin {
+  // "step0/piece1/", "cell" and "p". Each may be empty.
+  std::string piece{};
+  std::string association{};
+  std::string name{};
+  // The files that lead to it from a list or an index, relative to the folder of that.
+  std::vector<std::string> files{};
+
+  std::string associated_name() const {
+    return association.empty() ? name : association + "/" + name;
+  }
+};
+
 // An attribute that is listed only where the files differ in it, or the user names it.
 struct TextAttribute {
   // As a variable's: "t@history" and "t".
@@ -40,6 +55,8 @@ struct TextAttribute {
   bool is_provenance = false;
   // If so, its absence from one file earns only a note.
   bool is_optional = false;
+  // Its owner's.
+  Origin origin{};
 };
 
 // How a variable came by its type.
@@ -65,6 +82,7 @@ struct Variable : LazyArray {
   std::vector<std::string> sources;
   // Other names under which --only finds it: its own before that was made unique, or a heading's.
   std::vector<std::string> aliases;
+  Origin origin;
   // Where names do not say everything, variables are matched by key instead, equal keys in order.
   std::string key;
   // Keys of different schemes (GRIB editions) cannot be compared. Those variables are matched by

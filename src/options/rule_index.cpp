@@ -28,7 +28,7 @@ std::vector<std::string> keys_of(const std::vector<std::string>& patterns, bool 
 }
 
 // Each name, and each backwards.
-std::vector<std::string> keys_for(std::initializer_list<std::string_view> names) {
+std::vector<std::string> keys_for(const auto& names) {
   std::vector<std::string> keys;
   for (const std::string_view name : names)
     keys.insert(keys.end(), {std::string(name), backwards(name)});
@@ -65,7 +65,7 @@ RuleIndex::RuleIndex(const std::vector<PolicyRule>& rules) {
 }
 
 std::vector<std::size_t> RuleIndex::candidates(
-    std::initializer_list<std::string_view> files,
+    const std::vector<std::string>& files,
     std::initializer_list<std::string_view> variables) const {
   if (rules_.empty()) return {};
   const std::vector<std::string> of_variable = keys_for(variables);

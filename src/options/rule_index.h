@@ -17,7 +17,7 @@ class RuleIndex {
 
   // In order: the numbers of all rules that match a file by one of these names and a variable by
   // one of those, and of some that do not.
-  std::vector<std::size_t> candidates(std::initializer_list<std::string_view> files,
+  std::vector<std::size_t> candidates(const std::vector<std::string>& files,
                                       std::initializer_list<std::string_view> variables) const;
 
  private:

@@ -10,21 +10,44 @@
 namespace repdiff {
 namespace {
 
-// For two files, A's name without its directory serves as well.
-std::string short_name(const Scope& scope) {
-  return scope.in_directory ? scope.file : std::filesystem::path(scope.file).filename().string();
+namespace fs = std::filesystem;
+
+// What a pattern may call the file, or its parts: the path, for two files also the name without
+// the directory, and each as it is without compression.
+std::vector<std::string> file_names(const Scope& scope,
+                                    const std::vector<std::string>& parts = {}) {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    names.push_back(name);
+    if (inner_name(name) != name) names.push_back(inner_name(name));
+  };
+  add(scope.file);
+  if (!scope.in_directory) add(fs::path(scope.file).filename());
+  for (const fs::path part : parts) {
+    add((fs::path(scope.file).parent_path() / part).lexically_normal());
+    if (scope.in_directory) continue;
+    add(part);
+    add(part.filename());
+  }
+  return names;
 }
 
 bool lists(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-bool covers_file(const PolicyRule& rule, const Scope& scope) {
+bool covers_file(const PolicyRule& rule, const std::vector<std::string>& names) {
   const auto covers = [&](const std::string& name) {
     return rule.is_learnt() ? lists(rule.files, name) : any_matches(rule.files, name);
   };
-  return rule.files.empty() || covers(scope.file) || covers(short_name(scope)) ||
-         covers(inner_name(scope.file)) || covers(inner_name(short_name(scope)));
+  return rule.files.empty() || std::ranges::any_of(names, covers);
+}
+
+bool spells_out(const PolicyRule& rule, const Variable& variable) {
+  const auto has = [&](const std::string& name) {
+    return !name.empty() && lists(rule.variables, literal_pattern(name));
+  };
+  return has(variable.name) || has(variable.origin.name) || has(variable.origin.associated_name());
 }
 
 bool covers_variable(const PolicyRule& rule, const Variable& variable, const SeriesKey& place) {
@@ -80,6 +103,8 @@ Settings for_identity(const Settings& settings) {
 
 void OptionUsage::note_variables(std::span<const Variable> variables) {
   if (!variables.empty() && variables.front().open_text) marks_[kLines] = true;
+  if (!variables.empty() && variables.front().origin.piece.starts_with("step"))
+    marks_[kSteps] = true;
   for (std::size_t i = 0; i < settings_.selection.only.size(); ++i) {
     const auto matches = [&](const Variable& v) {
       return only_matches(settings_.selection.only[i], v);
@@ -139,10 +164,14 @@ void OptionUsage::check_alignment(const std::set<std::string>& dimensions) const
       (names.empty() ? "no dimension has a name, so give"
                      : "the dimensions are " + list_text(names, 20) + "; or give") +
       " an axis's number from 0";
+  const std::string_view on_steps = marks_[kSteps]
+                                        ? "; time steps are no dimension here, but are reported "
+                                          "one by one, and --only step0 selects one"
+                                        : "";
   for (std::size_t i = 0; i < settings_.ranges.size(); ++i) {
     if (!marks_[mark_of_range(i)])
-      throw Error(
-          fmt::format("--slice {} fits no variable; {}", settings_.ranges[i].text, choices));
+      throw Error(fmt::format("--slice {} fits no variable; {}{}", settings_.ranges[i].text,
+                              choices, on_steps));
   }
   const auto refuse = [](std::string_view option, const std::string& name) {
     throw Error(
@@ -155,8 +184,9 @@ void OptionUsage::check_alignment(const std::set<std::string>& dimensions) const
   }
   if (!settings_.where.empty() && !marks_[kWhere]) refuse("--where", settings_.where);
   if (!settings_.by.empty() && !marks_[kBy])
-    throw Error(fmt::format("--by {} fits no variable; {}, or for GRIB time, step, level or member",
-                            settings_.by, choices));
+    throw Error(
+        fmt::format("--by {} fits no variable; {}{}", settings_.by, choices,
+                    marks_[kSteps] ? on_steps : ", or for GRIB time, step, level or member"));
 }
 
 std::vector<std::string> OptionUsage::idle_rule_warnings() const {
@@ -184,25 +214,33 @@ std::vector<std::string> OptionUsage::idle_rule_warnings() const {
 ReadOptions Scope::reading() const {
   ReadOptions options = settings.reading;
   const auto own = std::ranges::find_if(settings.layouts, [&](const FileLayout& layout) {
-    return any_matches(layout.files, file) || any_matches(layout.files, short_name(*this));
+    return std::ranges::any_of(file_names(*this), [&](const std::string& name) {
+      return any_matches(layout.files, name);
+    });
   });
   if (own != settings.layouts.end()) options.raw = own->raw;
   return options;
 }
 
 ResolvedRule Scope::resolve(const Variable& variable, const SeriesKey& place) const {
+  if (settings.rules.empty()) return {settings.criteria};
+  const Origin& origin = variable.origin;
+  const std::vector<std::string> own = file_names(*this);
+  const std::vector<std::string> files = file_names(*this, origin.files);
   for (const std::size_t number : usage.rules().candidates(
-           {file, short_name(*this)}, {variable.name, variable.owner, place.name})) {
+           files,
+           {variable.name, variable.owner, place.name, origin.name, origin.associated_name()})) {
     const PolicyRule& rule = settings.rules[number];
-    if (!covers_variable(rule, variable, place) || !covers_file(rule, *this)) continue;
+    if (!covers_variable(rule, variable, place) ||
+        !covers_file(rule, rule.is_learnt() ? own : files))
+      continue;
     const std::span<const Bounds> envelope = envelope_at(rule, place);
     if (envelope.empty() && !rule.envelope.empty()) continue;
     ResolvedRule resolved = resolve_by(rule, *this);
     resolved.envelope = envelope;
     if (envelope.size() == 1) resolved.criteria.tolerance.atol = envelope.front().atol;
     resolved.overrides_role =
-        rule.is_learnt() || (!rule.criteria.tolerance.is_auto() &&
-                             lists(rule.variables, literal_pattern(variable.name)));
+        rule.is_learnt() || (!rule.criteria.tolerance.is_auto() && spells_out(rule, variable));
     return resolved;
   }
   return {settings.criteria};
@@ -211,18 +249,21 @@ ResolvedRule Scope::resolve(const Variable& variable, const SeriesKey& place) co
 bool Scope::names(const TextAttribute& attribute) const {
   const auto names_it = [&](std::size_t number) {
     const PolicyRule& rule = settings.rules[number];
-    return any_names(rule.variables, attribute.name) && covers_file(rule, *this);
+    return any_names(rule.variables, attribute.name) &&
+           covers_file(rule, file_names(*this, attribute.origin.files));
   };
   return any_names(settings.selection.only, attribute.name) ||
          (!settings.rules.empty() &&
-          std::ranges::any_of(usage.rules().candidates({file, short_name(*this)}, {attribute.name}),
-                              names_it));
+          std::ranges::any_of(
+              usage.rules().candidates(file_names(*this, attribute.origin.files), {attribute.name}),
+              names_it));
 }
 
 ResolvedRule Scope::resolve_for_file() const {
-  for (const std::size_t number : usage.rules().candidates({file, short_name(*this)}, {""})) {
+  const std::vector<std::string> files = file_names(*this);
+  for (const std::size_t number : usage.rules().candidates(files, {""})) {
     const PolicyRule& rule = settings.rules[number];
-    if (rule.variables.empty() && covers_file(rule, *this)) return resolve_by(rule, *this);
+    if (rule.variables.empty() && covers_file(rule, files)) return resolve_by(rule, *this);
   }
   return {settings.criteria};
 }

@@ -47,7 +47,7 @@ class OptionUsage {
 
  private:
   // The marks of the rules, and then of each repeatable option, follow these.
-  enum Mark : std::uint8_t { kBy, kTruth, kWhere, kLines, kFirstRule };
+  enum Mark : std::uint8_t { kBy, kTruth, kWhere, kLines, kSteps, kFirstRule };
   std::size_t mark_of_pattern(std::size_t i) const {
     return kFirstRule + settings_.rules.size() + i;
   }

@@ -41,8 +41,15 @@ bool glob_matches(const std::string& pattern, const std::string& name) {
 }
 
 bool glob_matches(const std::string& pattern, const Variable& variable) {
+  const Origin& origin = variable.origin;
+  // 'p*' is meant for the pressure, and not for all "point/" data.
+  const auto matches_origin = [&] {
+    return glob_matches(pattern, origin.name) ||
+           (pattern.find('/') != pattern.npos && glob_matches(pattern, origin.associated_name()));
+  };
   return glob_matches(pattern, variable.name) ||
-         (!variable.owner.empty() && glob_matches(pattern, variable.owner));
+         (!variable.owner.empty() && glob_matches(pattern, variable.owner)) ||
+         (!origin.name.empty() && matches_origin());
 }
 
 bool any_names(const std::vector<std::string>& patterns, const std::string& attribute) {

@@ -16,7 +16,7 @@ namespace repdiff {
 // variables, or a GRIB parameter's fields.
 bool glob_matches(const std::string& pattern, const std::string& name);
 
-// By its own name, or that of what it belongs to.
+// By its name, that of what it belongs to, or its name in the piece that it comes from.
 bool glob_matches(const std::string& pattern, const Variable& variable);
 
 template <class Named>

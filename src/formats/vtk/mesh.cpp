@@ -165,8 +165,7 @@ void Mesh::add_data(Association of, Array array) {
                                                                           : Role::data;
   Axes axes = is_field ? Axes{{array.values.count / array.components}, {"tuple"}} : axes_.at(of);
   Entry& entry = add(std::move(array), std::move(axes), role);
-  entry.full_name = association_name(of) + "/" + name;
-  entry.variable.aliases = {name, entry.full_name};
+  entry.variable.origin = {.association = association_name(of), .name = name};
   if (of != Association::point) {
     entry.variable.required_attributes =
         std::make_shared<Properties>(Properties{{"VTK association", association_name(of)}});
@@ -190,10 +189,14 @@ Dataset Mesh::finish() && {
   for (const Entry& entry : entries_) ++uses[entry.variable.name];
   for (Entry& entry : entries_) {
     Variable& variable = dataset.variables.emplace_back(std::move(entry.variable));
-    if (uses[variable.name] > 1 && !entry.full_name.empty()) variable.name = entry.full_name;
+    variable.origin.name = variable.name;
+    if (uses[variable.name] > 1) variable.name = variable.origin.associated_name();
     dataset.dimensions.insert(variable.dimensions.begin(), variable.dimensions.end());
     for (const Property& each : entry.attributes)
-      dataset.attributes.push_back({variable.name + "@" + each.name, variable.name, each.text});
+      dataset.attributes.push_back({.name = variable.name + "@" + each.name,
+                                    .owner = variable.name,
+                                    .text = each.text,
+                                    .origin = variable.origin});
   }
   make_names_unique(dataset);
   return dataset;
@@ -203,6 +206,7 @@ void add_piece(Dataset& whole, Dataset piece, const std::string& prefix, bool ha
   for (Variable& variable : piece.variables) {
     variable.aliases.push_back(variable.name);
     variable.name.insert(0, prefix);
+    variable.origin.piece.insert(0, prefix);
     for (std::string& dimension : variable.dimensions) {
       if (has_own_dimensions && dimension != "component") dimension.insert(0, prefix);
       whole.dimensions.insert(dimension);

@@ -53,8 +53,6 @@ class Mesh {
   struct Entry {
     Variable variable;
     Properties attributes;
-    // For data: its name with its association, as in "cell/density".
-    std::string full_name{};
   };
 
   Entry& add(Array array, Axes axes, Role role);
