@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include "dataset/reader.h"
 #include "driver/paths.h"
 #include "formats/archive/archive.h"
-#include "formats/numpy/numpy.h"
 #include "formats/pytorch/pytorch.h"
 
 namespace repdiff {
@@ -43,22 +43,47 @@ fs::path top_folder(const fs::path& folder) {
   return ++entry == end(entry) ? first : folder;
 }
 
+// Each with the folder that it goes into.
+using Archives = std::vector<std::pair<const InputFile*, fs::path>>;
+
+// Returns each one's top folder.
+std::vector<fs::path> unpack_all(const Archives& archives) {
+  std::vector<fs::path> tops(archives.size());
+  // The first failure by order, not by time.
+  std::vector<std::string> failures(archives.size());
+  tbb::parallel_for(std::size_t{0}, archives.size(), [&](std::size_t i) {
+    const InputFile& file = *archives[i].first;
+    try {
+      naming_file(file.name(), [&] {
+        const fs::path& folder = archives[i].second;
+        // With "./" as a member, it was made from within the run's folder.
+        tops[i] = unpack_archive(file, folder) ? folder : top_folder(folder);
+        file.check_unchanged();
+      });
+    } catch (const Error& error) {
+      failures[i] = error.what();
+    }
+  });
+  for (const std::string& failure : failures) {
+    if (!failure.empty()) throw Error(failure);
+  }
+  return tops;
+}
+
 }  // namespace
 
 bool are_directories(const std::vector<std::string>& paths) {
   const auto is_tree = [](const auto& path) {
     return is_directory(path) || is_file_that(is_archive, path);
   };
-  const auto holds_arrays = [](const auto& path) {
-    return is_file_that(is_npz, path) || is_file_that(is_pytorch, path);
-  };
-  return std::ranges::all_of(paths, is_tree) && !std::ranges::all_of(paths, holds_arrays);
+  const auto is_checkpoint = [](const auto& path) { return is_file_that(is_pytorch, path); };
+  return std::ranges::all_of(paths, is_tree) && !std::ranges::all_of(paths, is_checkpoint);
 }
 
 OpenArchives::OpenArchives(const std::vector<std::string>& paths, const Settings& settings) {
   if (!are_directories(paths)) return;
   std::list<InputFile> files;
-  std::vector<std::pair<const InputFile*, fs::path>> archives;
+  Archives archives;
   std::vector<fs::path> tops;
   for (const std::string& path : paths) {
     if (is_directory(path)) {
@@ -76,32 +101,24 @@ OpenArchives::OpenArchives(const std::vector<std::string>& paths, const Settings
     }
   }
 
-  // The first failure by order, not by time.
-  std::vector<std::string> failures(archives.size());
-  tbb::parallel_for(std::size_t{0}, archives.size(), [&](std::size_t i) {
-    const InputFile& file = *archives[i].first;
-    try {
-      naming_file(file.name(), [&] {
-        unpack_archive(file, archives[i].second);
-        file.check_unchanged();
-      });
-    } catch (const Error& error) {
-      failures[i] = error.what();
-    }
-  });
-  for (const std::string& failure : failures) {
-    if (!failure.empty()) throw Error(failure);
-  }
-
-  for (const auto& [file, folder] : archives) tops.push_back(top_folder(folder));
-  for (const auto& [file, folder] : archives) {
+  const std::vector<fs::path> own_tops = unpack_all(archives);
+  tops.insert(tops.end(), own_tops.begin(), own_tops.end());
+  std::set<fs::path> names;
+  std::vector<std::string> dropped;
+  for (std::size_t i = 0; i < archives.size(); ++i) {
+    const auto& [file, folder] = archives[i];
     // A top folder is only a wrapper, unless another side has a folder of that name.
-    const fs::path top = top_folder(folder);
-    const bool is_shared = std::ranges::any_of(tops, [&](const fs::path& other) {
-      return other != top && is_directory(other / top.filename());
-    });
-    mounts_.emplace_back(file->name(), is_shared ? folder : top);
+    const fs::path& top = own_tops[i];
+    const bool is_wrapper = top != folder && std::ranges::none_of(tops, [&](const fs::path& other) {
+                              return other != top && is_directory(other / top.filename());
+                            });
+    mounts_.emplace_back(file->name(), is_wrapper ? top : folder);
+    if (!is_wrapper) continue;
+    names.insert(top.filename());
+    dropped.push_back(fmt::format("{}/ in {}", top.filename().string(), file->name()));
   }
+  if (names.size() > 1)
+    note_ = "top folders of different names are paired: " + list_text(dropped, 3);
 }
 
 }  // namespace repdiff

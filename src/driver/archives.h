@@ -11,7 +11,7 @@
 
 namespace repdiff {
 
-// Whether each path is a directory or an archive. Zip files of NumPy or PyTorch are archives only
+// Whether each path is a directory or an archive. PyTorch's files are archives only
 // beside something that must be a directory.
 bool are_directories(const std::vector<std::string>& paths);
 
@@ -21,7 +21,11 @@ class OpenArchives {
   // Throws Error.
   OpenArchives(const std::vector<std::string>& paths, const Settings& settings);
 
+  // On top folders that were dropped although their names differ; may be empty.
+  const std::string& note() const { return note_; }
+
  private:
+  std::string note_;
   std::list<TemporaryPath> folders_;
   std::list<Mount> mounts_;
 };

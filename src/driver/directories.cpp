@@ -151,6 +151,11 @@ class DirectoryRun {
     return walk_tree(root, settings_.file_selection.exclude, settings_.renamings);
   }
 
+  void warn_once(std::string warning) {
+    if (!warning.empty() && std::ranges::count(run_.warnings, warning) == 0)
+      run_.warnings.push_back(std::move(warning));
+  }
+
   void list() {
     const Tree a = tree_of(run_.a);
     std::map<std::string, std::size_t> by_name;
@@ -159,12 +164,16 @@ class DirectoryRun {
       const Tree tree = tree_of(b);
       const std::vector<std::string>& only = settings_.file_selection.only;
       std::vector<ListedFile> files = list_files(a, tree, only, settings_.renamings);
-      run_.files_left_out += count_unselected(a, tree, only, settings_.renamings);
+      run_.files_left_out += count_unselected(a, tree, files, only, settings_.renamings);
+      if (const auto parts = excluded_parts(a, tree, files); !parts.empty()) {
+        warn_once(
+            fmt::format("--exclude-files does not leave out {}, since a list or an index brings "
+                        "all its files; leave their variables out with --exclude",
+                        list_text(parts, 3)));
+      }
       const std::vector<std::string> missing = names_of(files, Presence::only_in_a);
       const std::string which = run_.runs.size() > 1 ? b : "B";
-      std::string hint = renaming_hint(missing, names_of(files, Presence::only_in_b));
-      if (!hint.empty() && std::ranges::count(run_.warnings, hint) == 0)
-        run_.warnings.push_back(std::move(hint));
+      warn_once(renaming_hint(missing, names_of(files, Presence::only_in_b)));
       allow_absent(files, Presence::only_in_a, &Criteria::allow_missing,
                    "missing from " + which + ", as allowed");
       allow_absent(files, Presence::only_in_b, &Criteria::allow_extra,

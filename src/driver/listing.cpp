@@ -7,8 +7,10 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
+#include <iterator>
 #include <set>
 
+#include "formats/io/companion.h"
 #include "formats/io/mount.h"
 #include "formats/parts.h"
 #include "model/inner_name.h"
@@ -67,7 +69,7 @@ class Walk {
                              : "it is a link to something that is not in the archive",
              true);
     } else if (is_known_as_file || S_ISREG(status.st_mode)) {
-      nodes_[name] = {name};
+      if (!holds_macos_attributes(local_ / name)) nodes_[name] = {name};
     } else if (S_ISDIR(status.st_mode)) {
       visit_directory(name, {status.st_dev, status.st_ino});
     } else {
@@ -78,6 +80,8 @@ class Walk {
 
   void visit_directory(const std::string& name, const Identity& identity) {
     if (std::ranges::find(ancestors_, identity) != ancestors_.end()) return;
+    // TMPDIR may lie below the root.
+    if (!name.empty() && is_mounted(local_ / name)) return;
     if (++visits_[identity] > kMaxVisits) {
       throw Error(fmt::format("{}: links lead to this directory in more than {} ways",
                               (root_ / name).string(), kMaxVisits));
@@ -124,14 +128,18 @@ Nodes selected(Nodes nodes, const std::vector<std::string>& only,
 
 // Lets each file that stands for others take their place, if it has a partner in `other`. Without
 // one, nothing would read them.
-Nodes with_parts_joined(const fs::path& root, const Nodes& own, const Nodes& other) {
+Nodes with_parts_joined(const fs::path& root, const Nodes& own, const Nodes& other,
+                        const std::vector<Renaming>& renamings) {
+  const auto key = [&](const std::string& name) { return inner_name(renamed(renamings, name)); };
+  std::set<std::string> partners;
+  for (const auto& [name, node] : other) partners.insert(key(name));
   Nodes joined = own;
   for (const auto& [name, node] : own) {
     const std::string undivided = undivided_path(name);
     // A list may itself be a part of another.
     if (undivided.empty() || !node.error.empty() || !joined.contains(name)) continue;
-    const bool keeps_name = other.contains(name);
-    if (!keeps_name && !other.contains(undivided)) continue;
+    const bool keeps_name = partners.contains(key(name));
+    if (!keeps_name && !partners.contains(key(undivided))) continue;
     std::vector<std::string> parts = parts_of(root / name);
     for (std::string& part : parts) part = (fs::path(name).parent_path() / part).lexically_normal();
     const bool name_is_taken =
@@ -139,7 +147,7 @@ Nodes with_parts_joined(const fs::path& root, const Nodes& own, const Nodes& oth
     if (!keeps_name && name_is_taken) continue;
     for (const std::string& part : parts) joined.erase(part);
     joined.erase(name);
-    joined[keeps_name ? name : undivided] = node;
+    (joined[keeps_name ? name : undivided] = node).parts = std::move(parts);
   }
   return joined;
 }
@@ -188,14 +196,17 @@ std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
           fmt::format("--only-files {} matches no file in {} or {}", pattern, a.root, b.root));
   }
 
-  Nodes in_b = with_new_names(with_parts_joined(b.root, all_in_b, all_in_a), renamings);
-  const Nodes in_a = with_new_names(with_parts_joined(a.root, all_in_a, all_in_b), renamings);
+  Nodes in_b = with_new_names(with_parts_joined(b.root, all_in_b, all_in_a, renamings), renamings);
+  const Nodes in_a =
+      with_new_names(with_parts_joined(a.root, all_in_a, all_in_b, renamings), renamings);
   pair_compressed(in_a, in_b);
   std::vector<ListedFile> files;
   for (const auto& [name, node] : in_a) {
     if (const auto twin = in_b.extract(name)) {
       files.push_back({node.path, Presence::both,
-                       node.error.empty() ? twin.mapped().error : node.error, twin.mapped().path});
+                       node.error.empty() ? twin.mapped().error : node.error, twin.mapped().path,
+                       node.parts});
+      std::ranges::copy(twin.mapped().parts, std::back_inserter(files.back().parts));
     } else {
       files.push_back({node.path, Presence::only_in_a, node.error});
     }
@@ -206,7 +217,8 @@ std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
   return files;
 }
 
-std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<std::string>& only,
+std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<ListedFile>& files,
+                             const std::vector<std::string>& only,
                              const std::vector<Renaming>& renamings) {
   std::set<std::string> paths;
   for (const Tree* tree : {&a, &b}) {
@@ -215,7 +227,27 @@ std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<std
       if (!is_selected(node, only, renamings)) paths.insert(path);
     }
   }
-  return paths.size();
+  for (const ListedFile& file : files) {
+    for (const std::string& part : file.parts) paths.erase(part);
+  }
+  std::set<std::string> inner_names;
+  for (const std::string& path : paths) inner_names.insert(inner_name(path));
+  return inner_names.size();
+}
+
+std::vector<std::string> excluded_parts(const Tree& a, const Tree& b,
+                                        const std::vector<ListedFile>& files) {
+  std::set<fs::path> excluded(a.excluded.begin(), a.excluded.end());
+  excluded.insert(b.excluded.begin(), b.excluded.end());
+  std::set<std::string> found;
+  for (const ListedFile& file : files) {
+    for (const std::string& part : file.parts) {
+      for (fs::path above = part; above.has_relative_path(); above = above.parent_path()) {
+        if (excluded.contains(above)) found.insert(part);
+      }
+    }
+  }
+  return {found.begin(), found.end()};
 }
 
 std::map<std::string, std::string> pair_with_truths(const Tree& a, const Tree& truth,

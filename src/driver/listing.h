@@ -17,6 +17,8 @@ struct Tree {
     // Why it cannot be read, or nothing.
     std::string error{};
     bool may_be_directory = false;
+    // The paths of the files whose place it takes.
+    std::vector<std::string> parts{};
   };
   // By the name that they are paired by.
   using Nodes = std::map<std::string, Node>;
@@ -38,6 +40,8 @@ struct ListedFile {
   std::string error{};
   // Its path below B, which need not be the same.
   std::string name_in_b = name;
+  // The paths, on either side, of the files that are compared through it.
+  std::vector<std::string> parts{};
 };
 
 // Those that `only` matches, or all if it is empty, in natural order. A file that stands for others
@@ -47,9 +51,15 @@ std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
                                    const std::vector<std::string>& only,
                                    const std::vector<Renaming>& renamings);
 
-// The paths below either directory that were excluded, or that `only` does not match.
-std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<std::string>& only,
+// The paths below either directory that were excluded, or that `only` does not match, and are
+// no parts of the `files`.
+std::size_t count_unselected(const Tree& a, const Tree& b, const std::vector<ListedFile>& files,
+                             const std::vector<std::string>& only,
                              const std::vector<Renaming>& renamings);
+
+// The parts of the `files` that are compared although they were excluded.
+std::vector<std::string> excluded_parts(const Tree& a, const Tree& b,
+                                        const std::vector<ListedFile>& files);
 
 // The path below `truth` for each below `a` that has one: its partner, or else the only spare file
 // that differs in its extension, as x.f64 does from x.f32. Throws Error if one cannot be read.

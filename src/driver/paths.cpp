@@ -63,7 +63,8 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
   std::string failure = mixed_kinds(all);
   std::optional<OpenArchives> archives;
   try {
-    archives.emplace(all, settings);
+    const std::string& note = archives.emplace(all, settings).note();
+    if (!note.empty()) result.warnings.push_back(note);
   } catch (const std::exception& error) {
     failure = error.what();
   }

@@ -1,6 +1,6 @@
 add_library(
   repdiff_io STATIC
-  io/elements.cpp io/flat_cursor.cpp io/input_file.cpp io/literal.cpp
+  io/companion.cpp io/elements.cpp io/flat_cursor.cpp io/input_file.cpp io/literal.cpp
   io/mapping.cpp io/memory_variable.cpp io/module.cpp io/mount.cpp io/number_format.cpp
   io/serial_section.cpp io/stored_array.cpp io/vocabulary.cpp)
 target_link_libraries(repdiff_io PUBLIC repdiff_dataset ${CMAKE_DL_LIBS})

@@ -9,6 +9,7 @@
 #include "formats/archive/archive.h"
 #include "formats/fortran/fortran.h"
 #include "formats/grib/grib.h"
+#include "formats/io/mount.h"
 #include "formats/netcdf/netcdf.h"
 #include "formats/numpy/numpy.h"
 #include "formats/pytorch/pytorch.h"
@@ -138,6 +139,16 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
 void Input::publish(Dataset dataset) {
   dataset.label = file_->name();
   dataset.file = file_;
+  // A format's library may have opened these itself.
+  for (Variable& variable : dataset.variables) {
+    if (file_ != stored_ && !variable.unreachable.empty())
+      variable.unreachable += "; a compressed file finds none beside it, so expand them first";
+    for (const std::string& source : variable.sources) {
+      if (leaves_archive(file_->name(), source))
+        variable.unreachable =
+            fmt::format("its data is in {}, which is not in the archive", source);
+    }
+  }
   dataset.is_headerless = dataset.format == "raw";
   if (text_) dataset.open_lines = [text = text_] { return text->lines(); };
   dataset_ = std::make_shared<const Dataset>(std::move(dataset));
@@ -156,6 +167,7 @@ Dataset Input::read(const ReadOptions& options, bool in_directory) {
   if (std::optional<Dataset> fields =
           is_described || extension != "data" ? std::nullopt : read_mitgcm(file_))
     return std::move(*fields);
+  if (!is_described) refuse_if_cut(*file_, extension);
   // A raw array may hold any bytes, even a format's signature.
   const bool may_have_format = !named_type && file_->size() > 0;
   // First, since an archive may hold another format where that is looked for.

@@ -1,6 +1,9 @@
 #include "formats/unsupported.h"
 
+#include <algorithm>
 #include <array>
+
+#include "model/error.h"
 
 namespace repdiff {
 namespace {
@@ -47,6 +50,24 @@ std::string_view unsupported_format(const InputFile& file, std::string_view exte
       return description;
   }
   return {};
+}
+
+void refuse_if_cut(const InputFile& file, std::string_view extension) {
+  constexpr std::string_view kZip = "PK\3\4";
+  constexpr std::string_view kLegacy = "\x80\2\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.";
+  // The record that ends a zip file, with the longest comment.
+  constexpr std::uint64_t kEnd = 22 + 65535;
+  const std::string start = file.read_some(0, kLegacy.size());
+  // Other programs have files of the last two names, and those may be empty.
+  const bool is_checkpoint =
+      extension == "pt" || ((extension == "pth" || extension == "ckpt") && !start.empty());
+  if (is_checkpoint &&
+      (kZip.starts_with(start) || (kLegacy.starts_with(start) && start != kLegacy)))
+    throw Error(start.empty() ? "the file is empty" : "truncated: it ends within its signature");
+  if (start.starts_with(kZip) &&
+      file.read_some(file.size() - std::min(file.size(), kEnd), kEnd).find("PK\5\6") ==
+          std::string::npos)
+    throw Error("truncated: it starts as a zip file, but lacks the end of one");
 }
 
 }  // namespace repdiff

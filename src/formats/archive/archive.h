@@ -18,7 +18,8 @@ std::shared_ptr<const InputFile> decompressed(const InputFile& file);
 // A tar archive, compressed or not, or a file named .zip: many formats are zip files inside.
 bool is_archive(const InputFile& file);
 
-// Writes the members into an empty folder, and nothing outside it. Throws Error.
-void unpack_archive(const InputFile& file, const std::string& folder);
+// Writes the members into an empty folder, and nothing outside it. Returns whether the root is a
+// member too, as "./". Throws Error.
+bool unpack_archive(const InputFile& file, const std::string& folder);
 
 }  // namespace repdiff

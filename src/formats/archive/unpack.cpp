@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "formats/archive/reader.h"
+#include "formats/io/companion.h"
 
 namespace repdiff::packed {
 namespace {
@@ -66,14 +67,16 @@ class Unpacker {
  public:
   Unpacker(const InputFile& file, fs::path folder) : file_(file), folder_(std::move(folder)) {}
 
-  void unpack(Codec codec) {
+  bool unpack(Codec codec) {
     open(codec);
     // Where the last member ends.
     la_int64_t end = 0;
+    bool has_root = false;
     archive_entry* entry = nullptr;
     for (int members = 1; has_more(archive_read_next_header(reader_.get(), &entry)); ++members) {
       if (members > kMaxMembers) throw Error("it has more than a million members");
       member_ = member_path(archive_entry_pathname(entry));
+      has_root |= member_.empty();
       add(entry);
       has_more(archive_read_data_skip(reader_.get()));
       end = archive_filter_bytes(reader_.get(), 0);
@@ -82,11 +85,13 @@ class Unpacker {
     if (archive_format(reader_.get()) != ARCHIVE_FORMAT_ZIP &&
         archive_filter_bytes(reader_.get(), 0) == end)
       throw Error("truncated: the end of the archive is missing");
+    if (archive_file_count(reader_.get()) == 0) throw Error("the archive is empty");
     for (const auto& [name, target] : links_) {
       member_ = name;
       check_written(::symlink(target.c_str(), (folder_ / name).c_str()) == 0);
     }
     remove_if_empty(folder_ / "__MACOSX");
+    return has_root;
   }
 
  private:
@@ -186,12 +191,10 @@ class Unpacker {
     const void* block = nullptr;
     std::size_t count = 0;
     la_int64_t offset = 0;
-    bool is_attributes = false;
     while (has_more(archive_read_data_block(reader_.get(), &block, &count, &offset))) {
       std::string_view bytes(static_cast<const char*>(block), count);
       if (offset < 0 || offset > size || std::ssize(bytes) > size - offset)
         throw Error(fmt::format("{} is larger than the archive says", member_.string()));
-      is_attributes |= offset == 0 && bytes.starts_with(std::string_view("\0\5\26\7", 4));
       while (!bytes.empty()) {
         const ssize_t put = ::pwrite(descriptor, bytes.data(), bytes.size(), offset);
         check_written(put >= 0);
@@ -201,8 +204,8 @@ class Unpacker {
     }
     // A sparse file may end in a hole.
     check_written(::ftruncate(descriptor, size) == 0);
-    // macOS keeps the extended attributes of x in a member ._x, and in a zip file below __MACOSX.
-    if (is_attributes && member_.filename().string().starts_with("._")) fs::remove(path);
+    // Else these, which a zip file has below __MACOSX, would keep a top folder from being alone.
+    if (holds_macos_attributes(path)) fs::remove(path);
   }
 
   const InputFile& file_;
@@ -217,10 +220,10 @@ class Unpacker {
 
 }  // namespace
 
-void unpack(const InputFile& file, Codec codec, const std::string& folder) {
+bool unpack(const InputFile& file, Codec codec, const std::string& folder) {
   const LibraryCall call;
   const Utf8Locale locale;
-  Unpacker(file, folder).unpack(codec);
+  return Unpacker(file, folder).unpack(codec);
 }
 
 }  // namespace repdiff::packed

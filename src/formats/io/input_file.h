@@ -30,6 +30,8 @@ class InputFile {
   const std::string& name() const { return name_; }
   // The absolute path of a regular file with these bytes, for libraries that open files themselves.
   std::string path() const;
+  // Takes a temporary file out of its folder. It can still be read, and path() goes by name().
+  void unlink_copy() { temporary_.reset(); }
   int descriptor() const { return descriptor_; }
   std::uint64_t size() const { return static_cast<std::uint64_t>(opened_.st_size); }
 

@@ -1,5 +1,7 @@
 #include "formats/io/mount.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <map>
 #include <utility>
 
@@ -22,6 +24,23 @@ std::string local_path(const std::string& path) {
       return folder + path.substr(archive.size());
   }
   return path;
+}
+
+bool leaves_archive(const std::string& file, const std::string& target) {
+  const std::string local = local_path(file);
+  for (const auto& [archive, folder] : mounted_folders) {
+    if (!local.starts_with(folder + "/")) continue;
+    std::error_code unknown;
+    return !std::filesystem::weakly_canonical(target, unknown).string().starts_with(folder + "/");
+  }
+  return false;
+}
+
+bool is_mounted(const std::string& folder) {
+  return std::ranges::any_of(mounted_folders, [&](const auto& mount) {
+    std::error_code unknown;
+    return std::filesystem::equivalent(mount.second, folder, unknown);
+  });
 }
 
 std::string with_archive_paths(std::string message) {

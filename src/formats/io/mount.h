@@ -21,7 +21,13 @@ class Mount {
 // What to give to the system for this path.
 std::string local_path(const std::string& path);
 
-// The reverse, for each path in a message.
+// Whether a file lies in an archive, and the local path that it refers to does not.
+bool leaves_archive(const std::string& file, const std::string& target);
+
+// Whether an archive was unpacked into this folder.
+bool is_mounted(const std::string& folder);
+
+// The reverse of local_path, for each path in a message.
 std::string with_archive_paths(std::string message);
 
 }  // namespace repdiff

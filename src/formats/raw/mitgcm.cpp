@@ -9,7 +9,8 @@
 #include <map>
 #include <sstream>
 
-#include "formats/io/mount.h"
+#include "dataset/reader.h"
+#include "formats/io/companion.h"
 #include "formats/raw/layout.h"
 #include "model/inner_name.h"
 #include "model/text.h"
@@ -75,11 +76,11 @@ std::vector<RecordLayout::Part> fields_of(Words names, std::uint64_t records, co
 
 std::optional<Dataset> read_mitgcm(const std::shared_ptr<const InputFile>& file) {
   const std::string name = inner_name(file->name());
-  const std::filesystem::path path = std::filesystem::path(name).replace_extension(".meta");
-  std::error_code absent;
-  if (!name.ends_with(".data") || !std::filesystem::is_regular_file(local_path(path), absent))
+  const std::string beside = std::filesystem::path(name).filename().replace_extension(".meta");
+  const std::optional<std::string> path = find_companion(*file, beside);
+  if (!name.ends_with(".data") || !path || !std::filesystem::is_regular_file(*path))
     return std::nullopt;
-  const auto companion = std::make_shared<const InputFile>(path);
+  const auto companion = naming_file(beside, [&] { return open_companion(*file, beside); });
   const std::string text = companion->read_some(0, 1 << 20);
   if (text.find("nDims") == text.npos || text.find("dimList") == text.npos) return std::nullopt;
   if (text.size() < companion->size()) throw Error("its .meta file is larger than 1 MiB");
@@ -95,7 +96,7 @@ std::optional<Dataset> read_mitgcm(const std::shared_ptr<const InputFile>& file)
   if (precision != Words{"float32"} && precision != Words{"float64"})
     throw Error("its .meta file gives neither float32 nor float64");
   const Element type = Element::number(precision[0] == "float32" ? DType::f32 : DType::f64, true);
-  const RecordLayout layout{companion->name(), "",
+  const RecordLayout layout{std::filesystem::path(name).replace_extension(".meta"), "",
                             fields_of(meta["fldList"], count_at(meta["nrecords"], 0), type, shape)};
 
   Dataset dataset;

@@ -4,16 +4,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <iterator>
 #include <map>
 #include <set>
 
-#include "formats/io/mount.h"
+#include "formats/io/companion.h"
 #include "formats/io/stored_array.h"
 #include "formats/io/vocabulary.h"
+#include "formats/pytorch/pytorch.h"
 #include "formats/safetensors/json.h"
 #include "formats/safetensors/safetensors.h"
+#include "model/inner_name.h"
 
 namespace repdiff {
 namespace {
@@ -83,17 +86,21 @@ void require_tensors(const Dataset& shard, const Names& listed) {
   }
 }
 
-std::shared_ptr<const InputFile> open_shard(const fs::path& path) {
-  // Opening a pipe would wait for a writer.
-  std::error_code missing;
-  if (fs::is_fifo(path, missing)) throw Error("it is not a regular file");
-  return std::make_shared<const InputFile>(path);
+constexpr auto kShardExtensions =
+    std::to_array<std::string_view>({".safetensors", ".bin", ".pt", ".pth"});
+
+Dataset read_shard(const std::shared_ptr<const InputFile>& file) {
+  if (!is_pytorch(*file)) return read_safetensors(file);
+  Dataset shard = read_pytorch(file);
+  // The bytes of an index say nothing of its shards.
+  if (shard.is_untyped()) throw Error(shard.why_untyped);
+  return shard;
 }
 
 }  // namespace
 
 std::string unsharded_path(const std::string& path) {
-  constexpr std::string_view kMiddle = ".safetensors.index";
+  constexpr std::string_view kMiddle = ".index";
   constexpr std::string_view kEnd = ".json";
   const std::size_t middle = path.rfind(kMiddle);
   if (middle == std::string::npos || !path.ends_with(kEnd)) return {};
@@ -101,14 +108,24 @@ std::string unsharded_path(const std::string& path) {
   const std::size_t after = middle + kMiddle.size();
   const std::string variant = path.substr(after, path.size() - kEnd.size() - after);
   if (path[after] != '.' || variant.find('/') != std::string::npos) return {};
-  return path.substr(0, middle) + variant + ".safetensors";
+  std::string single = path.substr(0, middle);
+  for (const std::string_view extension : kShardExtensions) {
+    if (single.ends_with(extension)) return single.insert(middle - extension.size(), variant);
+  }
+  return {};
 }
 
 bool is_shard_index(const InputFile& file) {
-  if (!unsharded_path(file.name()).empty()) return true;
-  const std::string start = file.read_some(0, 4096);
+  const std::string single = unsharded_path(inner_name(file.name()));
+  // Other programs have indices of .bin files too.
+  if (single.ends_with(".safetensors") || fs::path(single).stem().stem() == "pytorch_model")
+    return true;
+  const std::string start = file.read_some(0, single.empty() ? 4096 : safetensors::kMaxJsonBytes);
   const std::size_t map = start.find("\"weight_map\"");
-  return start.starts_with('{') && start.find(".safetensors\"", map) != std::string::npos;
+  return start.starts_with('{') &&
+         std::ranges::any_of(kShardExtensions, [&](std::string_view extension) {
+           return start.find(fmt::format("{}\"", extension), map) != std::string::npos;
+         });
 }
 
 std::vector<std::string> shard_names(const InputFile& index) {
@@ -120,13 +137,15 @@ std::vector<std::string> shard_names(const InputFile& index) {
 Dataset read_shards(const std::shared_ptr<const InputFile>& index) {
   Dataset dataset;
   dataset.format = "safetensors";
-  const fs::path folder = (fs::path(".") / local_path(index->name())).parent_path();
   auto [shards, metadata] = parse_index(*index);
   for (const auto& [name, tensors] : shards) {
     try {
-      Dataset shard = read_safetensors(dataset.parts.emplace_back(open_shard(folder / name)));
+      Dataset shard = read_shard(dataset.parts.emplace_back(open_companion(*index, name)));
       require_tensors(shard, tensors);
-      for (Variable& variable : shard.variables) variable.sources = {dataset.parts.back()->path()};
+      for (Variable& variable : shard.variables) {
+        variable.sources = {dataset.parts.back()->path()};
+        variable.origin.files = {name};
+      }
       std::ranges::move(shard.variables, std::back_inserter(dataset.variables));
       for (const TextAttribute& item : shard.attributes)
         metadata[{item.name, item.is_provenance}].insert(item.text);

@@ -1,4 +1,5 @@
-// A sharded checkpoint: a JSON index that says which file beside it holds each tensor.
+// A sharded checkpoint: a JSON index that says which file beside it holds each tensor. The shards
+// are safetensors or PyTorch's files.
 #pragma once
 
 #include <memory>

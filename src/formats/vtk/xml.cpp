@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "formats/io/mount.h"
+#include "formats/io/companion.h"
 #include "formats/vtk/mesh.h"
 #include "formats/vtk/xml_tree.h"
 #include "model/numeral.h"
@@ -61,6 +61,7 @@ Dataset read_or_keep_bytes(const File& file, int depth) {
     Dataset dataset;
     dataset.variables = {variable_in(file, "bytes", {Element::number(DType::u8), {file->size()}})};
     dataset.variables[0].role = Role::category;
+    dataset.variables[0].origin.name = "bytes";
     dataset.notes = {fmt::format("{} is compared as bytes: {}", file->name(), cause.what())};
     return dataset;
   }
@@ -355,18 +356,23 @@ class XmlReader {
     namespace fs = std::filesystem;
     try {
       if (depth_ == kMaxLists) throw Error("lists are nested more than 4 deep");
-      const fs::path path = (fs::path(".") / local_path(file_->name())).parent_path() / name;
-      // Opening a pipe would wait for a writer.
-      if (std::error_code missing; fs::is_fifo(path, missing)) throw Error("it is a pipe");
-      const File file = dataset_.parts.emplace_back(std::make_shared<const InputFile>(path));
+      const File file = dataset_.parts.emplace_back(open_companion(*file_, name));
       const std::string start = file->read_some(0, 4096);
       if (!is_legacy(start) && start.find("<VTKFile") == std::string::npos)
         throw Error("it is not a VTK file");
       Dataset piece = read_or_keep_bytes(file, depth_ + 1);
       const std::string source = file->path();
+      const fs::path path = fs::path(name).lexically_normal();
+      const auto lead_to = [&](Origin& origin) {
+        for (std::string& inner : origin.files)
+          inner = (path.parent_path() / inner).lexically_normal();
+        origin.files.push_back(path);
+      };
       for (Variable& variable : piece.variables) {
         if (variable.sources.empty()) variable.sources = {source};
+        lead_to(variable.origin);
       }
+      for (TextAttribute& attribute : piece.attributes) lead_to(attribute.origin);
       add_piece(dataset_, std::move(piece), prefix, has_own_dimensions);
     } catch (const Error& cause) {
       throw Damaged(fmt::format("piece {}: {}", name, cause.what()));
