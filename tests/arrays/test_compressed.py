@@ -137,7 +137,8 @@ def test_directories_pair_and_select_by_the_inner_name(repdiff):
     save(AFTER, "b")
     assert verdicts(repdiff.json("a", "b")) == {"x.f32.gz": "close", "sub/é.csv.gz": "identical"}
     for option in ["--only-files", "*.f32"], ["--exclude-files", "*.csv"]:
-        assert verdicts(repdiff.json("a", "b", *option)) == {"x.f32.gz": "close"}
+        report = repdiff.json("a", "b", *option)
+        assert (verdicts(report), report["files_left_out"]) == ({"x.f32.gz": "close"}, 1)
     save({"p.toml": b'[[rule]]\nfiles = "x.f32"\nexact = true\n'})
     assert repdiff("a", "b", "--policy", "p.toml").returncode == 1
     save({"a/x.f32": X.tobytes()})
@@ -164,11 +165,72 @@ def test_a_top_folder_that_the_other_side_has_is_kept(repdiff):
         assert verdicts(repdiff.json(*pair))["out/x.f32"] == "identical"
 
 
+def test_a_folder_below_the_root_member_is_data(repdiff):
+    for day in "12":
+        save(BEFORE, f"{day}/day{day}")
+        subprocess.run(["tar", "cf", f"{day}.tar", "-C", day, "."], check=True)
+    assert [repdiff("1.tar", b).returncode for b in ("1", "2", "2.tar")] == [0, 1, 1]
+
+
+def test_top_folders_of_different_names_are_named(repdiff):
+    save({"a.tar": tar(BEFORE, "old/"), "b.tar": tar(BEFORE, "new/"), "c.tar": tar(AFTER, "old/")})
+    assert "old/ in a.tar" in repdiff.json("a.tar", "b.tar")["warnings"][0]
+    assert "warnings" not in repdiff.json("a.tar", "c.tar")
+
+
+def test_tar_archives_without_a_signature(repdiff):
+    save(BEFORE, "b")
+    subprocess.run(["tar", "czf", "old.tgz", "--format=v7", "b"], check=True)
+    assert repdiff("old.tgz", "b").returncode == 0
+    save({"none.tgz": gzip.compress(tar({}))})
+    assert "none.tgz: the archive is empty" in refusal(repdiff, "none.tgz", "b")
+
+
+def test_tmpdir_may_lie_in_the_other_directory(repdiff):
+    save({"a.tar": tar(BEFORE, "old/")})
+    save(BEFORE, "b")
+    os.mkdir("b/tmp")
+    assert repdiff("a.tar", "b", env=os.environ | {"TMPDIR": "b/tmp"}).returncode == 0
+
+
+def test_a_policy_knows_a_file_by_its_inner_name(repdiff):
+    counts = np.arange(10**9, 10**9 + 9, dtype="i4")
+    save({"a/n.bin.gz": gzip.compress(counts.tobytes()), "b/n.bin": (counts + 1).tobytes()})
+    for text in (
+        '[[file]]\nfiles = "n.bin"\ndtype = "i32"\n[[file]]\nfiles = "*"\ndtype = "f32"\n',
+        'dtype = "f32"\n[[rule]]\nfiles = "*.bin"\nexact = true\n',
+    ):
+        save({"p.toml": text.encode()})
+        for pair in ("a", "b"), ("a/n.bin.gz", "b/n.bin"):
+            assert repdiff(*pair, "--policy", "p.toml").returncode == 1
+
+
+def test_a_header_is_found_once_compressed(repdiff):
+    meta = b"nDims=[1];\ndimList=[500,1,500];\ndataprec=['float32'];\nnrecords=[1];\n"
+    for side, values in ("a", X), ("b", NEAR):
+        save({"t.data": values.astype(">f4").tobytes(), "t.meta": meta}, side)
+    subprocess.run(["gzip", "-r", "a"], check=True)
+    assert repdiff.json("a/t.data.gz", "b/t.data")["verdict"] == "close"
+
+
+def test_an_archived_hdf5_file_takes_no_data_from_outside(repdiff):
+    with h5py.File("live.h5", "w") as file:
+        file["x"] = X
+    for side, x in ("a", h5py.ExternalLink(os.path.abspath("live.h5"), "x")), ("b", X):
+        os.mkdir(side)
+        with h5py.File(f"{side}/all.h5", "w") as file:
+            file["x"] = x
+    shutil.make_archive("a", "tar", "a")
+    assert "live.h5, which is not in the archive" in refusal(repdiff, "a.tar", "b")
+
+
 def test_what_macos_adds_is_left_out(repdiff):
     attributes = b"\0\5\26\7" + bytes(60)
     save({"a.zip": zipped(BEFORE | {"__MACOSX/sub/._é.csv": attributes})})
     save({"b.tar": tar(BEFORE | {"._x.f32": attributes}), "c.tar": tar(BEFORE | {"._x": b"1"})})
     assert [repdiff("a.zip", b).returncode for b in ("b.tar", "c.tar")] == [0, 1]
+    save(BEFORE | {"._x.f32": attributes}, "b")
+    assert repdiff("b.tar", "b").returncode == 0
 
 
 def test_links_and_sparse_files_as_gnu_tar_stores_them(repdiff):
@@ -273,12 +335,12 @@ def test_a_selection_does_not_hide_a_damaged_file(repdiff, root):
     assert "b/y.nc.gz: its gzip data is damaged" in refusal(repdiff, "a", "b", "--only", "t")
 
 
-def test_a_zip_file_of_arrays_is_an_archive_only_beside_a_directory(repdiff):
+def test_a_zip_file_of_arrays_is_an_archive_unless_it_is_named_npz(repdiff):
     np.savez("a.npz", x=X)
     shutil.copy("a.npz", "a.zip")
     zipfile.ZipFile("a.zip").extractall("b")
-    assert list(repdiff.variables("a.zip", "a.zip")) == ["x"]
-    assert verdicts(repdiff.json("a.zip", "b")) == {"x.npy": "identical"}
+    for b in "a.zip", "b":
+        assert verdicts(repdiff.json("a.zip", b)) == {"x.npy": "identical"}
     assert "only files or only directories" in refusal(repdiff, "a.npz", "b")
 
 
@@ -297,7 +359,7 @@ def test_members_that_refer_to_others(repdiff):
     for side in "ab":
         subprocess.run(["gzip", "-k", f"{side}/all.h5"], check=True)
     save({"b/all.h5.gz": gzip.compress(gzip.open("b/all.h5.gz").read(), mtime=1)})
-    assert repdiff("--exact", "a/all.h5.gz", "b/all.h5.gz").returncode != 0
+    assert "expand them first" in refusal(repdiff, "--exact", "a/all.h5.gz", "b/all.h5.gz")
     with h5py.File("a/raw.h5", "w") as file:
         file.create_dataset("x", X.shape, "f4", external=[("lost", 0, X.nbytes)])
     shutil.copy("a/raw.h5", "b")

@@ -3,6 +3,7 @@
 import collections
 import fractions
 import io
+import json
 import pickle
 import random
 import zipfile
@@ -216,3 +217,33 @@ def test_a_changed_pickle_passes_only_if_python_reads_the_same(repdiff, tmp_path
         except UnicodeDecodeError:
             # In the name of the device, or of a module whose version is noted.
             assert number > original.index(b"_metadata") or b"cpu" in original[number : number + 5]
+
+
+def sharded(folder, weights, split):
+    folder.mkdir()
+    places = {name: f"part{int(i >= split)}.bin" for i, name in enumerate(weights)}
+    for shard in set(places.values()):
+        held = {name: weights[name] for name in weights if places[name] == shard}
+        (folder / shard).write_bytes(pickled(held))
+    (index := folder / "pytorch_model.bin.index.json").write_text(
+        json.dumps({"weight_map": places})
+    )
+    return index
+
+
+def test_an_index_stands_for_its_shards(repdiff, tmp_path):
+    weights = {name: np.arange(3.0) for name in "uvw"}
+    a, b = sharded(tmp_path / "a", weights, 1), sharded(tmp_path / "b", weights, 2)
+    changed = sharded(tmp_path / "c", weights | {"w": np.ones(3)}, 1)
+    assert verdicts(repdiff, a, changed) == {"u": "identical", "v": "identical", "w": "different"}
+    (single := tmp_path / "d").mkdir()
+    (single / "pytorch_model.bin").write_bytes(pickled(weights))
+    assert repdiff(a.parent, b.parent, single).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["state", "legacy"])
+@pytest.mark.parametrize("suffix", ["pt", "ckpt"])
+def test_copies_that_are_cut_near_the_start_are_refused(repdiff, saved, name, suffix):
+    for length in 1, 3, 10, 20, 35:
+        cut = sample(name).read_bytes()[:length]
+        assert repdiff(*saved(cut, cut, suffix=suffix)).returncode == 2, length

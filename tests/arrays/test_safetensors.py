@@ -261,3 +261,17 @@ def test_a_shard_that_is_written_to_meanwhile_is_an_error(repdiff, tmp_path):
             pipe.write(whole)
         assert "model-2-of-2.safetensors: the file was written to" in run.stderr.read()
     assert run.returncode == 2
+
+
+def test_an_index_and_its_shards_may_be_compressed(repdiff, tmp_path):
+    a, b, c = (checkpoint(tmp_path / str(n), LAYERS, n).parent for n in (3, 2, 0))
+    subprocess.run(["gzip", "-r", a], check=True)
+    assert repdiff(a, b, c).returncode == 0
+
+
+def test_a_rule_matches_the_path_of_a_shard(repdiff, tmp_path):
+    a = checkpoint(tmp_path / "a", LAYERS, 2)
+    b = checkpoint(tmp_path / "b", LAYERS | {"layer1.weight": LAYERS["layer2.weight"]}, 2)
+    policy = tmp_path / "p.toml"
+    policy.write_text('atol = 1e9\n[[rule]]\nfiles = "*.safetensors"\nexact = true\n')
+    assert repdiff(a, b, "--policy", policy).returncode == 1

@@ -1,6 +1,7 @@
 """VTK's legacy and XML files, and lists of pieces. vtk/make.py wrote the samples with VTK."""
 
 import base64
+import gzip
 import json
 import random
 import re
@@ -264,3 +265,127 @@ def test_printed_coordinates_may_differ_in_their_last_digit_only(repdiff, saved,
     a, b, c = saved(grid("2.2222"), grid("2.2223"), grid("2.2225"), suffix="vtk")
     assert failing(repdiff, a, b) == set()
     assert failing(repdiff, "--atol", "1", a, c) == {"x"}
+
+
+def test_a_number_that_may_be_cut_has_no_allowance(repdiff, saved):
+    start = "# vtk DataFile Version 3.0\nt\nASCII\nFIELD FieldData 1\nt 1 2 double\n"
+    whole = start + "1.123456 -4.12345678e1\n"
+    for cut, status in [
+        ("1.123456 -41.2345", 1),
+        ("1.123456 -41.2345\n", 0),
+        ("1.123457 -4.12345678e1", 0),
+    ]:
+        assert repdiff(*saved(start + cut, whole, suffix="vtk")).returncode == status, cut
+
+
+def cloud(**fields):
+    """Points that have only data."""
+    arrays = "".join(
+        f'<DataArray Name="{name}" type="Float64">{" ".join(map(str, values))}</DataArray>'
+        for name, values in fields.items()
+    )
+    piece = f'<Piece NumberOfPoints="3"><PointData>{arrays}</PointData></Piece>'
+    return f'<VTKFile type="PolyData"><PolyData>{piece}</PolyData></VTKFile>'
+
+
+def series(folder, *steps):
+    (folder / "s").mkdir(parents=True)
+    for number, step in enumerate(steps):
+        (folder / f"s/{number}.vtp").write_text(step)
+    (folder / "run.pvd").write_text(collection(*((n, f"s/{n}.vtp") for n in range(len(steps)))))
+    return folder
+
+
+def policy(folder, text):
+    (folder / "p.toml").write_text(text)
+    return "--policy", folder / "p.toml"
+
+
+@pytest.mark.parametrize("name", ["p", "cell/p", "cell/*"])
+def test_rules_and_exclusions_know_a_field_by_its_own_name(repdiff, runs, tmp_path, name):
+    (runs[1] / "steps/end.vtu").write_text(ASCII.replace("-5 2 9", "-5 2 8"))
+    strict = policy(tmp_path, f'atol = 10\n[[rule]]\nvariables = "{name}"\nrtol = 1e-6\n')
+    for pair in runs, [run / "steps/end.vtu" for run in runs]:
+        assert repdiff(*pair, *strict).returncode == 1
+        assert repdiff(*pair, "--exclude", name).returncode == 0
+
+
+def test_a_wildcard_does_not_stand_for_the_association(repdiff, tmp_path):
+    a, b = (series(tmp_path / str(t), cloud(p=[1, 2, 3], t=[1, 2, t])) for t in (3, 4))
+    assert failing(repdiff, a, b, "--exclude", "p*") == {"step0/t"}
+
+
+def test_attributes_follow_a_field_that_is_chosen_by_its_own_name(repdiff, runs):
+    (runs[1] / "steps/end.vtu").write_text(ASCII.replace("m / s", "knots"))
+    assert repdiff(*runs, "--only", "wind speed").returncode == 1
+    assert repdiff(*runs, "--exclude", "wind speed").returncode == 0
+
+
+def test_a_rule_gives_the_points_of_each_piece_a_limit(repdiff, runs, tmp_path):
+    head, tail = ASCII.split("<Points>")
+    (runs[1] / "steps/end.vtu").write_text(f"{head}<Points>{tail.replace(' 0.5 ', ' 0.6 ', 1)}")
+    assert failing(repdiff, *runs, "--atol", "1") == {"step1/points"}
+    moving = policy(tmp_path, '[[rule]]\nvariables = "points"\natol = 1\n')
+    assert repdiff(*runs, *moving).returncode == 0
+
+
+@pytest.mark.parametrize("files, status", [("*.vtu", 1), ("steps/end.vtu", 1), ("*.vtp", 0)])
+def test_a_rule_matches_the_path_of_a_piece(repdiff, runs, tmp_path, files, status):
+    (runs[1] / "steps/end.vtu").write_text(ASCII.replace("-5 2 9", "-5 2 8"))
+    strict = policy(tmp_path, f'atol = 10\n[[rule]]\nfiles = "{files}"\nexact = true\n')
+    for pair in runs, [run / "run.pvd" for run in runs]:
+        assert repdiff(*pair, *strict).returncode == status
+
+
+def test_each_piece_is_sorted_by_its_own_key(repdiff, tmp_path):
+    a = series(tmp_path / "a", *[cloud(id=[1, 2, 3], t=[4, 5, 6])] * 3)
+    steps = cloud(id=[3, 2, 1], t=[6, 5, 4]), cloud(id=[2, 1, 3], t=[5, 4, 6])
+    b = series(tmp_path / "b", *steps, cloud(id=[1, 2, 3], t=[6, 5, 4]))
+    assert failing(repdiff, a, b, "--sort-by", "id") == {"step2/t"}
+
+
+def test_each_piece_has_its_own_mask(repdiff, tmp_path):
+    masks = [1, 1, 0], [0, 0, 0], [0, 1, 1]
+    a, b = (
+        series(tmp_path / str(t), *(cloud(wet=wet, t=[1, 2, t]) for wet in masks)) for t in (3, 4)
+    )
+    assert failing(repdiff, a, b, "--where", "wet") == {"step2/t"}
+
+
+def test_a_field_is_renamed_in_each_piece(repdiff, tmp_path):
+    a = series(tmp_path / "a", *[cloud(t=[1, 2, 3])] * 2)
+    b = series(tmp_path / "b", cloud(temp=[1, 2, 3]), cloud(temp=[1, 2, 4]))
+    strict = policy(tmp_path, 'atol = 10\n[[rule]]\nvariables = "temp"\nexact = true\n')
+    assert failing(repdiff, a, b, "--rename", "t=temp", *strict) == {"step1/temp"}
+
+
+@pytest.mark.parametrize("pattern", ["*.pvd", "*.vt?", "*.*"])
+def test_lists_and_pieces_may_be_compressed(repdiff, runs, pattern):
+    for path in list(runs[0].rglob(pattern)):
+        Path(f"{path}.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path.unlink()
+    assert [file["verdict"] for file in repdiff.json(*runs)["files"]] == ["identical"]
+
+
+def test_a_renamed_list_takes_the_place_of_its_pieces(repdiff, runs):
+    (runs[1] / "run.pvd").rename(runs[1] / "new.pvd")
+    assert len(repdiff.json(*runs, "--rename", "run.pvd=new.pvd")["files"]) == 1
+
+
+def test_pieces_that_are_compared_are_not_counted_as_left_out(repdiff, runs):
+    assert "files_left_out" not in repdiff.json(*runs, "--only-files", "run.pvd")
+    report = repdiff.json(*runs, "--exclude-files", "*.vtu")
+    assert "files_left_out" not in report
+    assert "does not leave out steps/end.vtu" in report["warnings"][0]
+
+
+def test_an_archived_list_reads_nothing_outside(repdiff, runs, tmp_path):
+    (runs[0] / "run.pvd").write_text(collection((0, runs[0] / "steps/end.vtu")))
+    (runs[1] / "run.pvd").write_text(collection((0, "steps/end.vtu")))
+    archive = shutil.make_archive(tmp_path / "old", "tar", runs[0])
+    assert "end.vtu: it is not in the archive" in refusal(repdiff, archive, runs[1])
+
+
+@pytest.mark.parametrize("option", ["--by=time", "--slice=time=0"])
+def test_the_steps_of_a_list_are_no_dimension(repdiff, runs, option):
+    assert "--only step0" in refusal(repdiff, *runs, option)
