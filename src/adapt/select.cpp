@@ -156,7 +156,7 @@ void fall_back_on_bytes(Pair& pair, const Scope& scope) {
 void select_matches(Pair& pair, const Scope& scope) {
   const Dataset& a = *pair.a;
   const Dataset& b = *pair.b;
-  const Selection& selection = scope.settings.selection;
+  const Selection selection = scope.selection();
   const ChosenAttributes attributes = choose_attributes(pair, scope);
   note_usage(pair, attributes, scope);
 

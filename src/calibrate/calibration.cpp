@@ -8,30 +8,16 @@
 #include <set>
 
 #include "calibrate/band.h"
+#include "calibrate/doubts.h"
+#include "calibrate/levels.h"
 #include "calibrate/limits.h"
 #include "calibrate/members.h"
+#include "calibrate/powers.h"
 #include "model/error.h"
 #include "model/text.h"
 
 namespace repdiff {
 namespace {
-
-// A variable that some member moves.
-struct MovedVariable {
-  std::vector<Step> steps;
-  std::vector<Resolution> resolutions;
-};
-
-std::vector<Member> members_of(const RunResult& run) {
-  std::vector<Member> members;
-  for (auto from = run.files.begin(); from != run.files.end();) {
-    const auto to = std::find_if(from, run.files.end(),
-                                 [&](const FileResult& file) { return file.run != from->run; });
-    members.emplace_back(from, to);
-    from = to;
-  }
-  return members;
-}
 
 // Records the reference's range at the middle tested step, which is late enough to depend on the
 // whole model.
@@ -44,41 +30,51 @@ void record_reference(std::span<Bounds> bounds, std::span<const Step> steps) {
   bounds[chosen].reference = steps[chosen].extent.values;
 }
 
+void record_sharpest(std::span<Bounds> bounds, std::span<const Resolution> resolutions) {
+  Bounds* sharpest = nullptr;
+  double least = HUGE_VAL;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    if (!bounds[i].tests_growth() || resolutions[i].magnitude == 0) continue;
+    const double change = least_change_caught(bounds[i], resolutions[i]);
+    if (change >= least) continue;
+    least = change;
+    sharpest = &bounds[i];
+  }
+  if (sharpest != nullptr) sharpest->catches = least;
+}
+
+// Whether the default rule might not pass what this run shows.
+bool needs_draft(const VariableResult& variable, bool is_auto) {
+  const Judgement& judgement = variable.judgement;
+  return judgement.statistics.differing > 0 &&
+         (!judgement.passed() || !is_auto || !variable.policy_rule.empty());
+}
+
 class Calibrator {
  public:
-  Calibrator(const RunResult& run, std::vector<Member> members)
-      : run_(run), members_(std::move(members)), files_(members_.front()) {}
+  Calibrator(std::vector<Member> members, Runs source, bool is_auto, Calibration& result)
+      : members_(std::move(members)),
+        files_(members_.front().files),
+        source_(source),
+        is_auto_(is_auto),
+        result_(result) {}
 
-  Calibration calibrate() {
+  void calibrate() {
+    result_.members = is_equal_to_reference(members_.front()) ? 0 : members_.size();
     for (const FileSeries& series : file_series_of(files_)) add(series);
-    if (variables_.empty()) return {.errors = {"no member moves anything but coordinates"}};
-    if (const auto outliers = find_outliers(tracks_, members_.size()); !outliers.empty())
-      return {.errors = outlier_texts(outliers)};
-
-    const Band band = fit_band(tracks_, std::vector(members_.size(), true));
-    result_.members = members_.size();
-    result_.threshold = band.threshold;
-    for (std::size_t i = 0; i < variables_.size(); ++i)
-      learn(variables_[i], band.limits[kMeasures * i], band.limits[kMeasures * i + 1]);
-    const auto is_tested = [](const CalibratedVariable& learnt) {
-      return std::ranges::any_of(learnt.steps, &Bounds::tests_growth);
-    };
-    if (std::ranges::none_of(result_.variables, is_tested)) {
-      return {
-          .errors = {
-              "nothing is still tested: wherever the members differ, their spread has grown to the "
-              "size of the field; write earlier steps, and give --by to test each on its own"}};
+    const bool has_band =
+        members_.size() >= kFewestMembers && source_ != Runs::drafted && !moved_.empty();
+    const std::vector<std::vector<RawLimits>> limits = has_band ? by_band() : by_multiples();
+    if (!result_.errors.empty()) return;
+    for (std::size_t i = 0; i < moved_.size(); ++i) learn(moved_[i], limits[i]);
+    for (const MovedVariable& residual : residuals_) learn(residual, {});
+    const bool is_quiet = stores_less_than_it_computes();
+    for (const FileSeries& series : unmoved_) {
+      if (!is_quiet || !tighten(series)) result_.unmoved.push_back(series_text(files_, series));
     }
-    const auto is_tested_later = [](const CalibratedVariable& learnt) {
-      const std::span<const Bounds> steps = learnt.steps;
-      return std::ranges::any_of(steps.subspan(steps.size() > 1 ? 1 : 0), &Bounds::tested);
-    };
-    if (std::ranges::none_of(result_.variables, is_tested_later)) {
-      result_.warnings.emplace_back(
-          "only the first step is still tested; if that is the initial state, the gate does not "
-          "test the model, so write earlier steps");
-    }
-    return std::move(result_);
+    if (source_ == Runs::drafted) return;
+    check_members();
+    check_worth();
   }
 
  private:
@@ -88,17 +84,26 @@ class Calibrator {
 
   std::string name_at(const SeriesEntry& entry) const { return series_text(files_, {entry}); }
 
+  bool wants_rule(const FileSeries& series) const {
+    const VariableResult& first = variable_at(series.front());
+    if (first.dtype == DType::text || first.extent.role != Role::data) return false;
+    if (source_ == Runs::noise) return first.policy_rule.empty();
+    return source_ != Runs::drafted || std::ranges::any_of(members_, [&](const Member& member) {
+             return std::ranges::any_of(series, [&](const SeriesEntry& entry) {
+               return needs_draft(member.files[entry.file].variables[entry.variable], is_auto_);
+             });
+           });
+  }
+
   void add(const FileSeries& series) {
-    std::vector<Step> steps = steps_of(series, members_);
-    if (std::ranges::none_of(steps, &Step::is_moved) ||
-        steps.front().extent.role == Role::coordinate) {
-      result_.unmoved.push_back(series_text(files_, series));
-      return;
-    }
+    if (!wants_rule(series)) return result_.unmoved.push_back(series_text(files_, series));
+    MovedVariable variable{series_text(files_, series), steps_of(series, members_), {}};
+    if (std::ranges::none_of(variable.steps, &Step::is_moved)) return unmoved_.push_back(series);
     for (const SeriesEntry& entry : series) check_names(entry);
-    std::vector<Resolution> resolutions = resolutions_of(steps);
-    for (Track& track : tracks_of(steps, resolutions)) tracks_.push_back(std::move(track));
-    variables_.push_back({std::move(steps), std::move(resolutions)});
+    variable.resolutions = resolutions_of(variable.steps);
+    (is_residual(variable.steps, variable.resolutions) && source_ != Runs::drafted ? residuals_
+                                                                                   : moved_)
+        .push_back(std::move(variable));
   }
 
   void check_names(const SeriesEntry& entry) {
@@ -112,8 +117,9 @@ class Calibrator {
     }
     for (std::size_t axis = 0; !variable.slices && axis < variable.dimensions.size(); ++axis) {
       const std::string& dimension = variable.dimensions[axis];
-      if (lower_case(dimension) != "time" || variable.shape[axis] < 2 || !result_.warnings.empty())
+      if (lower_case(dimension) != "time" || variable.shape[axis] < 2 || has_warned_of_steps_)
         continue;
+      has_warned_of_steps_ = true;
       result_.warnings.push_back(
           fmt::format("{} has one limit for all its steps, so the spread of the last excuses a bug "
                       "in the first; give --by {}",
@@ -121,10 +127,36 @@ class Calibrator {
     }
   }
 
+  std::vector<std::vector<RawLimits>> by_multiples() const {
+    std::vector<std::vector<RawLimits>> limits;
+    limits.reserve(moved_.size());
+    for (const MovedVariable& variable : moved_)
+      limits.push_back(multiples_of_noise(variable.steps, variable.resolutions));
+    return limits;
+  }
+
+  std::vector<std::vector<RawLimits>> by_band() {
+    std::vector<Track> tracks;
+    for (const MovedVariable& variable : moved_) {
+      for (Track& track : tracks_of(variable.steps, variable.resolutions))
+        tracks.push_back(std::move(track));
+    }
+    result_.errors = outlier_texts(find_outliers(tracks, members_.size()));
+    const Band band = fit_band(tracks, std::vector(members_.size(), true));
+    result_.threshold = band.threshold;
+    std::vector<std::vector<RawLimits>> limits(moved_.size());
+    for (std::size_t i = 0; i < moved_.size(); ++i) {
+      for (std::size_t step = 0; step < moved_[i].steps.size(); ++step)
+        limits[i].push_back({exp_of(band.limits[kMeasures * i][step]),
+                             exp_of(band.limits[kMeasures * i + 1][step])});
+    }
+    return limits;
+  }
+
   std::vector<std::string> outlier_texts(const std::vector<Outlier>& outliers) const {
     std::vector<std::string> errors;
     for (const Outlier& outlier : outliers) {
-      const Step& step = variables_[outlier.track / kMeasures].steps[outlier.step];
+      const Step& step = moved_[outlier.track / kMeasures].steps[outlier.step];
       const bool by_greatest = outlier.track % kMeasures == 0;
       std::vector<double> all;
       for (const Distance& member : step.members)
@@ -135,7 +167,7 @@ class Calibrator {
       errors.push_back(fmt::format(
           "{} is far from the other members: in {}{} its {} is {}, and their median {}; leave it "
           "out unless it is known to be good, and then perturb the others as much",
-          run_.runs[members_[outlier.member].front().run].path, name_at(step.entry),
+          members_[outlier.member].path, name_at(step.entry),
           slices ? fmt::format(" at {} {}", slices->dimension, step.at) : "",
           by_greatest ? "greatest difference" : "rel-diff", number_text(own, 2),
           number_text(all[(all.size() - 1) / 2], 2)));
@@ -143,80 +175,231 @@ class Calibrator {
     return errors;
   }
 
-  void learn(const MovedVariable& moved, const std::vector<double>& greatest,
-             const std::vector<double>& rel_diff) {
-    const std::span<const Step> steps = moved.steps;
-    CalibratedVariable learnt;
-    FileSeries series;
-    for (std::size_t from = 0, to = 0; from < steps.size(); from = to) {
-      const SeriesEntry& entry = series.emplace_back(steps[from].entry);
-      PolicyRule& rule = result_.rules.emplace_back();
-      const std::string& file = files_[entry.file].name;
-      if (!file.empty()) rule.files = {file};
-      rule.variables = {variable_at(entry).name};
-      for (; to < steps.size() && steps[to].entry.file == entry.file; ++to) {
-        rule.envelope.push_back(
-            bounds_of(steps[to], moved.resolutions[to], greatest[to], rel_diff[to]));
-        learnt.steps.push_back(rule.envelope.back());
-      }
-      if (to - from == 1 && steps.size() > 1) learnt.steps.back().at = file;
-      record_reference(rule.envelope, steps.subspan(from));
+  // A residual has no `limits`.
+  Bounds bounds_at(const MovedVariable& moved, std::span<const RawLimits> limits,
+                   std::size_t i) const {
+    const Step& step = moved.steps[i];
+    if (limits.empty()) {
+      Bounds bounds = residual_bounds(step, moved.steps);
+      // A field may instead be a trace gas in which the runs have parted altogether.
+      bounds.tested = !step.is_field() || files_[step.entry.file].is_text;
+      return bounds;
     }
-    learnt.name = series_text(files_, series);
+    Bounds bounds = bounds_of(step, moved.resolutions[i], limits[i]);
+    if (source_ != Runs::drafted) mark_if_saturated(bounds, step, moved.resolutions[i]);
+    if (bounds.tested) bounds.levels = level_limits(step, moved.resolutions[i], bounds.atol);
+    return bounds;
+  }
+
+  void learn(const MovedVariable& moved, std::span<const RawLimits> limits) {
+    const std::span<const Step> steps = moved.steps;
+    CalibratedVariable learnt{moved.name, {}};
+    for (std::size_t from = 0, to = 0; from < steps.size(); from = to) {
+      const SeriesEntry& entry = steps[from].entry;
+      LearntRule& rule = result_.learnt.rules.emplace_back(
+          LearntRule{files_[entry.file].name, variable_at(entry).name});
+      for (; to < steps.size() && steps[to].entry.file == entry.file; ++to)
+        rule.envelope.push_back(bounds_at(moved, limits, to));
+      record_sharpest(rule.envelope, std::span(moved.resolutions).subspan(from));
+      // A draft is a start for other references too.
+      if (source_ != Runs::drafted) record_reference(rule.envelope, steps.subspan(from));
+      learnt.steps.insert(learnt.steps.end(), rule.envelope.begin(), rule.envelope.end());
+      if (to - from == 1 && steps.size() > 1) learnt.steps.back().at = rule.file;
+    }
     result_.variables.push_back(std::move(learnt));
   }
 
-  const RunResult& run_;
+  static bool is_narrow(const Extent& extent) {
+    return is_float(extent.dtype) && !is_8_bit_float(extent.dtype) && extent.step == 0 &&
+           mantissa_bits(extent.dtype) <= 23;
+  }
+
+  // A program that computes in f64 and stores f32 moves no stored value by more than its last bits.
+  bool stores_less_than_it_computes() const {
+    return std::ranges::all_of(moved_, [](const MovedVariable& variable) {
+      for (std::size_t i = 0; i < variable.steps.size(); ++i) {
+        const Step& step = variable.steps[i];
+        if (is_narrow(step.extent) && step.greatest() > variable.resolutions[i].greatest / 4)
+          return false;
+      }
+      return true;
+    });
+  }
+
+  // In such a program, what did not move is held to its last bits too. False if it is no such
+  // array.
+  bool tighten(const FileSeries& series) {
+    const VariableResult& first = variable_at(series.front());
+    if (!is_narrow(first.extent) || (first.slices && !first.slices->labels.empty()) ||
+        first.judgement.statistics.compared < kFewValues)
+      return false;
+    for (const SeriesEntry& entry : series) {
+      const VariableResult& variable = variable_at(entry);
+      const Statistics& numbers = variable.judgement.statistics;
+      const Step whole{entry, "", variable.extent, numbers.compared, rms_sum_of(numbers), {{}}};
+      const Resolution resolution = resolutions_of({&whole, 1}).front();
+      Bounds bounds = bounds_of(whole, resolution, {});
+      if (resolution.magnitude > 0) bounds.catches = least_change_caught(bounds, resolution);
+      result_.learnt.rules.push_back({files_[entry.file].name, variable.name, {bounds}, true});
+    }
+    result_.variables.push_back(
+        {series_text(files_, series), result_.learnt.rules.back().envelope});
+    return true;
+  }
+
+  void check_members() {
+    const bool is_generated = source_ == Runs::generated;
+    std::vector<std::string>& doubts = is_generated ? result_.errors : result_.warnings;
+    std::vector<std::string> offset;
+    for (const MovedVariable& variable : moved_) {
+      if (shares_offset(variable, is_generated ? 1 : 64)) offset.push_back(variable.name);
+    }
+    if (!offset.empty()) {
+      doubts.push_back(
+          is_generated
+              ? fmt::format("the plain run does not match the reference: all runs differ from it "
+                            "alike in {}; make the reference with this very command",
+                            list_text(offset, 5))
+              : fmt::format("the trusted runs all differ from the reference alike in {}; that is "
+                            "an offset and not noise, and the limits allow for it, so check that "
+                            "the reference is of the same program and input",
+                            list_text(offset, 5)));
+    }
+    if (const auto far = result_.threshold == 0 ? far_member(moved_) : std::nullopt) {
+      doubts.push_back(fmt::format(
+          "{} is over 10,000 times as far from the reference as most, {}", members_[*far].path,
+          is_generated ? "as if it had taken other steps; give runs of other builds instead"
+                       : "and sets the limits alone; leave it out unless it is known to be good"));
+    }
+    if (result_.members > 0) return;
+    doubts.emplace_back(
+        is_generated
+            ? "no run differs from the reference, so they show no noise; the program may store "
+              "fewer digits than it computes, and then the default rule or --precision serves"
+            : "no trusted run differs from the reference, so they show no noise; trust a build "
+              "that rounds in another way, or let `repdiff calibrate --run` make such runs");
+  }
+
+  void check_worth() {
+    constexpr double kBlunt = 1e-3;
+    bool has_untested = false;
+    bool has_tested = false;
+    bool has_tested_later = false;
+    std::vector<std::pair<double, std::string>> blunt;
+    for (const CalibratedVariable& learnt : result_.variables) {
+      const std::span<const Bounds> steps = learnt.steps;
+      has_untested |= !std::ranges::all_of(steps, &Bounds::tested);
+      has_tested |= std::ranges::any_of(steps, &Bounds::tests_growth);
+      has_tested_later |=
+          std::ranges::any_of(steps.subspan(steps.size() > 1 ? 1 : 0), &Bounds::tests_growth);
+      if (const double change = sharpest_of(steps).value_or(0); change > kBlunt)
+        blunt.emplace_back(change, learnt.name);
+    }
+    if (has_untested && !has_tested) {
+      result_.errors.emplace_back(
+          "nothing is still tested: wherever the trusted runs differ, their spread has grown to "
+          "the "
+          "size of the field; write earlier steps, and give --by to test each on its own");
+    } else if (has_untested && !has_tested_later) {
+      result_.warnings.emplace_back(
+          "only the first step is still tested; if that is the initial state, the gate does not "
+          "test the model, so write earlier steps");
+    }
+    if (blunt.empty()) return;
+    std::ranges::stable_sort(blunt, std::greater(), [](const auto& own) { return own.first; });
+    std::vector<std::string> texts;
+    texts.reserve(blunt.size());
+    for (const auto& [change, name] : blunt)
+      texts.push_back(fmt::format("{}% in {}", number_text(100 * change, 3), name));
+    result_.warnings.push_back("the noise is so large that a change of " + list_text(texts, 3) +
+                               " could pass");
+  }
+
   std::vector<Member> members_;
-  Member files_;
-  std::vector<MovedVariable> variables_;
-  // kMeasures for each of variables_.
-  std::vector<Track> tracks_;
+  std::span<const FileResult> files_;
+  Runs source_;
+  bool is_auto_;
+  Calibration& result_;
+  std::vector<MovedVariable> moved_;
+  std::vector<MovedVariable> residuals_;
+  std::vector<FileSeries> unmoved_;
   std::set<std::pair<std::size_t, std::string>> names_;
-  Calibration result_;
+  bool has_warned_of_steps_ = false;
 };
+
+// Under --run, the first member is the program as it is, and the others round in other ways.
+void explain_generated(std::span<const Defect> defects, std::vector<std::string>& errors) {
+  errors.emplace_back(
+      defects.front().member == 0
+          ? "the plain run does not match the reference; make the reference with this very command"
+          : "under other rounding the program took other steps, or wrote at other times or "
+            "places, so such runs show no noise; give runs of other builds instead");
+}
 
 }  // namespace
 
-std::string too_few_text(std::size_t members) {
-  return fmt::format(
-      "too few members: {} besides the reference; at least {} are needed, as in `repdiff calibrate "
-      "REF MEMBER... -o POLICY.toml`",
-      members, kFewestMembers);
-}
-
 Settings measuring(Settings settings) {
   settings.criteria.tolerance.atol = std::numeric_limits<double>::max();
-  settings.wants_extents = true;
+  settings.wants_extents = settings.is_calibrating = true;
   return settings;
 }
 
-Calibration calibrate(const RunResult& run) {
+Calibration calibrate(RunResult run, Runs source) {
   if (!run.error.empty()) throw Error(run.error);
-  std::vector<Member> members = members_of(run);
-  if (auto errors = unfit_members(members, run.runs); !errors.empty())
-    return {.errors = std::move(errors)};
-  std::vector<std::string> copies = drop_copies(members, run.runs);
-  if (members.size() < kFewestMembers) {
-    copies.push_back(too_few_text(members.size()));
-    return {.errors = std::move(copies)};
+  Calibration result;
+  std::vector<Member> members = members_of(std::move(run.files), run.runs);
+  result.learnt.exclusions = take_out_timings(members);
+  const std::vector<Defect> defects = take_out_defects(members);
+  if (source == Runs::drafted) {
+    for (const Defect& defect : defects) result.unexcused.push_back(defect.reason);
+  } else if (!defects.empty()) {
+    result.errors = defect_texts(defects, members);
+    if (source == Runs::generated) explain_generated(defects, result.errors);
+    return result;
   }
-  Calibration calibration = Calibrator(run, std::move(members)).calibrate();
-  calibration.warnings.insert(calibration.warnings.begin(), copies.begin(), copies.end());
-  return calibration;
+  // In an ensemble, a copy is a perturbation that failed. Among a few builds it is no news.
+  const bool is_ensemble = members.size() >= kFewestMembers && source == Runs::given;
+  // If the plain run differs too, copies of it are the clearest sign of another reference.
+  const bool keeps_copies =
+      source == Runs::drafted || (source == Runs::generated && !is_equal_to_reference(members[0]));
+  if (!keeps_copies) {
+    std::vector<std::string> copies = drop_copies(members);
+    if (is_ensemble) result.warnings = std::move(copies);
+  }
+  Calibrator(std::move(members), source, run.tolerance.is_auto(), result).calibrate();
+  return result;
 }
 
-std::string rate_text(std::size_t members) {
+std::string method_text(const Calibration& calibration) {
+  const std::size_t members = calibration.members;
+  if (calibration.threshold == 0) {
+    return fmt::format(
+        "Each limit is {} times the noise seen in {}, and no less than the last bits of the "
+        "values. "
+        "A rate of false alarms can be given for {} runs or more.",
+        kNoiseFactor, count_text(members, "distinct run"), kFewestMembers);
+  }
   const double by_count = 1 / static_cast<double>(members + 1);
   std::string counted = fmt::format(
-      "If a good run is like one more member, {} support a false-alarm rate of 1 in {} for the "
-      "whole gate.",
-      count_text(members, "member"), count_text(members + 1));
+      "The threshold is {:.1f} spreads above the median member. If a good run is like one more "
+      "member, {} support a false-alarm rate of 1 in {} for the whole gate.",
+      calibration.threshold, count_text(members, "member"), count_text(members + 1));
   if (by_count <= kFalseAlarms) return counted;
   return fmt::format(
       "{} It is at most {}% if, besides, their worst scores have a tail no heavier than "
       "exponential; {} members would support that without this assumption.",
       counted, 100 * kFalseAlarms, std::lround(1 / kFalseAlarms) - 1);
+}
+
+std::vector<std::string> exclusion_texts(const Learnt& learnt, std::size_t at_most) {
+  std::vector<std::string> texts;
+  for (const LearntExclusions& own : learnt.exclusions) {
+    std::string text = list_text(own.variables, at_most);
+    if (!own.lines.empty())
+      text += (text.empty() ? "" : "; and ") + count_text(own.lines.size(), "kind") + " of line";
+    texts.push_back(own.file.empty() ? text : own.file + ": " + text);
+  }
+  return texts;
 }
 
 }  // namespace repdiff

@@ -1,6 +1,8 @@
-// Learns from an ensemble of good runs how fast harmless differences grow.
+// Learns limits from runs that are trusted to be good. `repdiff calibrate`, --noise and
+// --write-policy all get theirs here.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,6 +10,14 @@
 #include "options/settings.h"
 
 namespace repdiff {
+
+// Where the runs come from, which decides what is held against them.
+enum class Runs : std::uint8_t {
+  given,      // to `repdiff calibrate`
+  generated,  // by --run; the first is the plain one
+  noise,      // to --noise, beside a policy whose own rules stand
+  drafted,    // compared under --write-policy, and not known to be good
+};
 
 // What was learnt of one variable, perhaps over several files.
 struct CalibratedVariable {
@@ -18,28 +28,31 @@ struct CalibratedVariable {
 };
 
 struct Calibration {
-  // If there are any, the ensemble is refused, and nothing was learnt.
-  std::vector<std::string> errors;
+  // If there are any, the runs are refused, and nothing was learnt.
+  std::vector<std::string> errors{};
+  // Those that differ from the reference and from one another.
   std::size_t members = 0;
+  // Of the band; 0 if there are too few members for one.
   double threshold = 0;
-  // One for each variable of a file that some member moves.
-  std::vector<PolicyRule> rules{};
+  Learnt learnt{};
   std::vector<CalibratedVariable> variables{};
-  // The variables that no member moves, and the coordinates.
+  // The variables that get no rule.
   std::vector<std::string> unmoved{};
+  // For a draft: the differences that no limit can excuse.
+  std::vector<std::string> unexcused{};
   std::vector<std::string> warnings{};
 };
 
-// Why an ensemble with fewer than kFewestMembers is refused.
-std::string too_few_text(std::size_t members);
-
-// The settings under which the members are to be compared with their reference.
+// The settings under which trusted runs are to be compared with their reference.
 Settings measuring(Settings settings);
 
-// `run` is the result of that comparison.
-Calibration calibrate(const RunResult& run);
+// `run` is the result of that comparison, or for a draft of any that gathered extents.
+Calibration calibrate(RunResult run, Runs source);
 
-// The rate of false alarms that so many members support, and on what assumptions.
-std::string rate_text(std::size_t members);
+// How the limits were set, and the rate of false alarms that so many members support.
+std::string method_text(const Calibration& calibration);
+
+// "run.log: CPU Time, 2 kinds of line", for each file.
+std::vector<std::string> exclusion_texts(const Learnt& learnt, std::size_t at_most);
 
 }  // namespace repdiff

@@ -1,9 +1,13 @@
 #include "calibrate/limits.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <limits>
 
 #include "calibrate/powers.h"
+#include "model/dtype.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {
@@ -23,8 +27,35 @@ double log_distance(double distance, double floor) {
   return log_of(std::max({distance, floor / 8, kLeast}));
 }
 
-double limit_of(double logarithm, double floor) {
-  return floor > 0 ? std::clamp(std::max(exp_of(logarithm), floor), kLeast, kGreatest) : 0;
+double limit_of(double raw, double floor) {
+  return floor > 0 ? rounded_up(std::clamp(std::max(raw, floor), kLeast, kGreatest)) : 0;
+}
+
+Interval rel_diffs_of(const Step& step) {
+  const auto [lowest, highest] = std::ranges::minmax(step.members, {}, &Distance::rel_diff);
+  return {lowest.rel_diff, highest.rel_diff};
+}
+
+// Of the reference and the members.
+double size_of_residual(const Step& step) {
+  return std::max({-step.extent.values.least, step.extent.values.greatest, step.greatest()});
+}
+
+// One number's noise may be near zero by chance: once in twelve, the next run's is 8 times as
+// large. So a few numbers borrow from the steps beside them, and get more room.
+double limit_on_few(std::span<const Step> steps, std::size_t at, const Resolution& resolution) {
+  const std::size_t first = at > 0 && steps[at].is_moved() ? at - 1 : at;
+  const std::size_t end = std::min(at + (steps[at].is_moved() || at > 0 ? 2 : 1), steps.size());
+  double noise = 0;
+  std::uint64_t samples = 0;
+  for (const Step& step : steps.subspan(first, end - first)) {
+    noise = std::max(noise, step.greatest());
+    samples += step.compared * step.members.size();
+  }
+  if (samples > 2 || is_integer(steps[at].extent.dtype)) return kNoiseFactor * noise;
+  const double wide = (samples == 2 ? 16 : 256) * noise;
+  // A difference that shows in the first digits is no lucky draw.
+  return std::max(kNoiseFactor * noise, std::min(wide, resolution.magnitude / 128));
 }
 
 }  // namespace
@@ -42,25 +73,77 @@ std::array<Track, kMeasures> tracks_of(std::span<const Step> steps,
   return tracks;
 }
 
-Bounds bounds_of(const Step& step, const Resolution& resolution, double log_greatest,
-                 double log_rel_diff) {
-  Bounds bounds{step.at, limit_of(log_greatest, resolution.greatest)};
-  const auto [lowest, highest] = std::ranges::minmax(step.members, {}, &Distance::rel_diff);
-  bounds.members = {lowest.rel_diff, highest.rel_diff};
-  const double norm_tol = limit_of(log_rel_diff, rel_diff_floor(step, resolution));
-  if (norm_tol < kUselessRelDiff) bounds.norm_tol = norm_tol;
+std::vector<RawLimits> multiples_of_noise(std::span<const Step> steps,
+                                          std::span<const Resolution> resolutions) {
+  std::vector<RawLimits> limits;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
+    limits.push_back(step.is_field() ? RawLimits{kNoiseFactor * step.greatest(),
+                                                 kNoiseFactor * rel_diffs_of(step).greatest}
+                                     : RawLimits{limit_on_few(steps, i, resolutions[i]), 1});
+  }
+  return limits;
+}
 
+bool is_residual(std::span<const Step> steps, std::span<const Resolution> resolutions) {
+  constexpr double kLargestResidual = 1e-5;
+  bool is_moved = false;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
+    const double size = size_of_residual(step);
+    if (size == 0) continue;
+    if (size > kLargestResidual) return false;
+    // A result that has decayed into noise starts out with digits that all runs agree on.
+    if (!is_moved && (rel_diffs_of(step).greatest < (step.is_field() ? 1.0 / 16 : 1.0 / 256) ||
+                      step.greatest() <= resolutions[i].relative * size))
+      return false;
+    is_moved = true;
+  }
+  return is_moved;
+}
+
+Bounds bounds_of(const Step& step, const Resolution& resolution, const RawLimits& limits) {
+  Bounds bounds{step.at, limit_of(limits.greatest, resolution.greatest)};
+  if (step.is_moved()) bounds.atol = std::max(bounds.atol, limit_of(limits.greatest, kLeast));
+  bounds.members = rel_diffs_of(step);
+  const double norm_tol = limit_of(limits.rel_diff, rel_diff_floor(step, resolution));
+  if (norm_tol < kUselessRelDiff && (norm_tol > 0 || !step.is_moved())) bounds.norm_tol = norm_tol;
+  return bounds;
+}
+
+void mark_if_saturated(Bounds& bounds, const Step& step, const Resolution& resolution) {
   // Two unrelated states of a field differ by over half its range at worst, and by about a quarter
   // in the mean square.
   const bool passes_unrelated =
       bounds.atol >= resolution.size / 2 &&
-      (!bounds.norm_tol || norm_tol * step.rms_sum >= resolution.size / 8);
-  if (!passes_unrelated || !step.is_moved()) return bounds;
-  const double furthest = std::ranges::max(step.members, {}, &Distance::greatest).greatest;
+      (!bounds.norm_tol || *bounds.norm_tol * step.rms_sum >= resolution.size / 8);
+  if (!passes_unrelated || !step.is_moved()) return;
   bounds.tested = false;
   bounds.norm_tol.reset();
-  bounds.atol = std::min(10 * std::max(furthest, resolution.size), kGreatest);
-  return bounds;
+  bounds.atol = limit_of(10 * std::max(step.greatest(), resolution.size), kLeast);
+}
+
+Bounds residual_bounds(const Step& step, std::span<const Step> steps) {
+  // A single sum's rounding varies more from run to run than a field's greatest does.
+  constexpr double kRoom = 32;
+  double size = 0;
+  for (const Step& other : steps) size = std::max(size, size_of_residual(other));
+  return {.at = step.at,
+          .atol = limit_of(kRoom * size, kLeast),
+          .members = rel_diffs_of(step),
+          .is_residual = true};
+}
+
+double least_change_caught(const Bounds& bounds, const Resolution& resolution) {
+  // Scaling all values by 1 + x makes a rel-diff of about x / 2.
+  return rounded_up(
+      std::min({bounds.atol / resolution.magnitude, 2 * bounds.norm_tol.value_or(HUGE_VAL), 10.0}));
+}
+
+double rounded_up(double limit) {
+  const std::string text = limit_text(limit);
+  std::from_chars(text.data(), text.data() + text.size(), limit);
+  return limit;
 }
 
 }  // namespace repdiff

@@ -8,15 +8,14 @@
 #include <limits>
 
 #include "calibrate/powers.h"
+#include "kernel/scalar.h"
 #include "model/dtype.h"
 
 namespace repdiff {
 namespace {
 
 // What a few operations in another order, or another library's sine, can change.
-constexpr double kUlps = 32;
-// Beyond this, a value is taken for a fill value that the file does not declare.
-constexpr double kFillValue = 1e19;
+constexpr double kUlps = 8;
 
 double magnitude_of(const Interval& values) { return std::max(-values.least, values.greatest); }
 
@@ -57,26 +56,33 @@ class Samples {
         add(member.worst->b.number);
         include(moved_, {member.worst->a.number, member.worst->a.number});
       }
+      if (!moved_) continue;
+      for (const double extreme : {step.extent.values.least, step.extent.values.greatest}) {
+        if (!is_fill_value(extreme)) add(extreme);
+      }
     }
   }
 
   // Fill values never differ, so the range of the values that do differ stands in for the field's.
   Interval without_fill(const Interval& values) const {
-    return magnitude_of(values) >= kFillValue ? moved_.value_or(values) : values;
+    const Interval moved = moved_.value_or(values);
+    return {is_fill_value(values.least) ? moved.least : values.least,
+            is_fill_value(values.greatest) ? moved.greatest : values.greatest};
   }
 
   bool are_whole() const { return last_place_ >= 0; }
 
   double last_place(double magnitude) const {
-    if (digits_ == 0 || magnitude == 0) return 0;
+    if (digits_ == 0) return 0;
+    if (magnitude == 0 || are_whole()) return power_of_ten(std::min(last_place_, 0));
     return power_of_ten(std::max(last_place_, Decimal(magnitude).exponent - digits_ + 1));
   }
 
-  double ulp(DType type, double magnitude) const {
-    if (mantissa_bits(type) > 23) type = are_single_ && !are_whole() ? DType::f32 : DType::f64;
-    // Compilers differ on flushing to zero.
-    return std::max(std::ldexp(magnitude, -mantissa_bits(type)),
-                    std::ldexp(1.0, least_normal_exponent(type)));
+  // The type whose last bit the values flip in.
+  DType type_of(const Extent& extent) const {
+    const DType type = std::ranges::min(extent.dtype, extent.arithmetic, {}, mantissa_bits);
+    if (mantissa_bits(type) <= 23) return type;
+    return are_single_ && !are_whole() ? DType::f32 : DType::f64;
   }
 
  private:
@@ -105,26 +111,51 @@ void set_floors(Resolution& resolution, const Step& step, const Samples& samples
   };
   // All values are rounded anew if the packing's origin or scale changes.
   const double rounded_anew = std::max(1.0 / 3, one_in_all);
-  if (extent.step > 0) return allow(2 * extent.step, rounded_anew);
+  if (extent.step > 0) {
+    resolution.absolute = 2 * extent.step;
+    return allow(resolution.absolute, rounded_anew);
+  }
 
   const bool counts = is_integer(extent.dtype);
   const double place = counts ? 1 : samples.last_place(resolution.magnitude);
+  // A few round numbers, such as 0.5, do not show that the others are as coarse.
+  const bool is_credible = place <= std::max(1e-3 * resolution.magnitude, step.greatest());
   if (!counts && place < 1e-4 * resolution.magnitude && !samples.are_whole()) {
     allow(2 * place, rounded_anew);
-  } else if (may_flip) {
+  } else if (may_flip && (counts || samples.are_whole() || is_credible)) {
     allow(2 * place, 2 * one_in_all);
   }
+  resolution.absolute = std::min(resolution.greatest, counts ? 2 : 2 * samples.last_place(0));
+  if (resolution.magnitude > 0) resolution.relative = resolution.greatest / resolution.magnitude;
   if (counts) return;
-  // The narrow types are for storage, and the arithmetic is done in a wider one.
-  const double ulps = mantissa_bits(extent.dtype) < 23 ? 2 : kUlps;
-  allow(ulps * samples.ulp(extent.dtype, resolution.magnitude), std::max(0.25, one_in_all));
+
+  const DType type = samples.type_of(extent);
+  // Values that were computed in a wider type were rounded to this one only once.
+  const bool is_storage = mantissa_bits(type) < std::max(mantissa_bits(extent.arithmetic), 23) &&
+                          mantissa_bits(type) <= 23;
+  const double relative = std::ldexp(is_storage ? 2 : kUlps, -mantissa_bits(type));
+  // Compilers differ on flushing to zero.
+  const double flushed = std::ldexp(1.0, least_normal_exponent(type));
+  resolution.relative = std::max(resolution.relative, relative);
+  resolution.absolute = std::max(resolution.absolute, flushed);
+  resolution.greatest = std::max({resolution.greatest, relative * resolution.magnitude, flushed});
+  const double typical = step.rms_sum > 0 ? step.rms_sum / 2 : resolution.magnitude;
+  resolution.rms =
+      std::max({resolution.rms, relative * std::min(typical, resolution.magnitude), flushed});
 }
 
 }  // namespace
 
+bool is_fill_value(double value) {
+  const double size = std::fabs(value);
+  constexpr std::array kUsual = {999.0,   999.9,   999.99,   999.999, 9999.0,  9999.9,
+                                 9999.99, 99999.0, 999999.0, 32767.0, 32768.0, 1e10};
+  return size >= scalar::kLeastFillValue || std::ranges::any_of(kUsual, [&](double usual) {
+           return static_cast<float>(size) == static_cast<float>(usual);
+         });
+}
+
 std::vector<Resolution> resolutions_of(std::span<const Step> steps) {
-  // Fewer values than this do not show a variable's range, so its range over all steps is used.
-  constexpr std::uint64_t kFewValues = 16;
   const Samples samples(steps);
   std::optional<Interval> all_steps;
   for (const Step& step : steps) {
@@ -137,7 +168,7 @@ std::vector<Resolution> resolutions_of(std::span<const Step> steps) {
   std::vector<Resolution> resolutions(steps.size());
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const Interval values = samples.without_fill(steps[i].extent.values);
-    const bool is_field = steps[i].compared >= kFewValues;
+    const bool is_field = steps[i].is_field();
     Resolution& resolution = resolutions[i];
     resolution.magnitude = magnitude_of(magnitude_of(values) > 0 ? values : overall);
     resolution.size = span_of(is_field && span_of(values) > 0 ? values : overall);

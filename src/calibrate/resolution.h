@@ -14,12 +14,18 @@ struct Resolution {
   // in no member.
   double greatest = 0;
   double rms = 0;
+  // The same for values of any size: the greater of `absolute`, and `relative` times that size.
+  double absolute = 0;
+  double relative = 0;
   // How far the values are from one another.
   double size = 0;
   double magnitude = 0;
 };
 
-// For each step of a variable that some member moves.
+// Whether an extreme is more likely a fill value that the file does not declare, such as -9999.
+bool is_fill_value(double value);
+
+// For each step of a variable.
 std::vector<Resolution> resolutions_of(std::span<const Step> steps);
 
 }  // namespace repdiff

@@ -10,15 +10,21 @@
 
 namespace repdiff {
 
-// One member's files. Those of all members have the same variables.
-using Member = std::span<const FileResult>;
+// A trusted run, as it compares with the reference.
+struct Member {
+  std::string path;
+  std::vector<FileResult> files{};
+};
 
 struct Distance {
   double greatest = 0;
   double rel_diff = 0;
   // Where the greatest is; null if nothing differs.
   const Place* worst = nullptr;
+  const Profiles* profiles = nullptr;
 };
+
+constexpr std::uint64_t kFewValues = 16;
 
 // A slice, or a whole variable that has none.
 struct Step {
@@ -32,8 +38,16 @@ struct Step {
   std::vector<Distance> members;
 
   bool is_moved() const;
+  // Of the member that is furthest.
+  double greatest() const;
+  // Fewer values than this do not show a variable's range, nor the size of its noise.
+  bool is_field() const { return compared >= kFewValues; }
 };
 
+// As Step::rms_sum.
+double rms_sum_of(const Statistics& numbers);
+
+// All members must have the same variables.
 std::vector<Step> steps_of(const FileSeries& series, std::span<const Member> members);
 
 }  // namespace repdiff

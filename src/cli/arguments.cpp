@@ -11,8 +11,6 @@
 #include <optional>
 #include <set>
 
-#include "calibrate/band.h"
-#include "calibrate/calibration.h"
 #include "cli/output_files.h"
 #include "cli/paths.h"
 #include "driver/difference.h"
@@ -219,7 +217,7 @@ void clear_reports(const std::vector<GivenOption>& given, const Arguments& argum
       values.contains("-h") || values.contains("--version"))
     return;
   std::vector<std::string> inputs = arguments.files;
-  for (const char* name : {"--truth", "--policy"})
+  for (const char* name : {"--truth", "--policy", "--noise"})
     std::ranges::copy(values[name], std::back_inserter(inputs));
   for (const std::string& path : values["--report"])
     remove_older(path, holds_report, inputs, values["--exclude-files"]);
@@ -234,8 +232,8 @@ safetensors, Fortran records, text and raw arrays, also compressed or in archive
 
 Usage: repdiff [options] A B [C...]  compare files or directories with the reference A
        repdiff stats [options] PATH  list the variables, with min, max and norm
-       repdiff calibrate [options] REF MEMBER... -o POLICY.toml
-                                     learn from good runs how fast noise grows
+       repdiff calibrate [options] REF RUN... -o POLICY.toml
+                                     learn limits from runs that are trusted to be good
 )";
   std::string_view group;
   for (const Option& option : table) {
@@ -258,6 +256,8 @@ void check_combinations(const Arguments& arguments) {
                             arguments.format));
   if (arguments.settings.criteria.contradicts_itself())
     throw Error("--exact cannot stand beside a limit; keep one");
+  if (!arguments.settings.noise.empty() && !arguments.settings.criteria.tolerance.is_auto())
+    throw Error("--noise sets the limits, and cannot stand beside another; keep one");
   if (arguments.settings.truth_type && arguments.settings.truth.empty())
     throw Error("--truth-dtype needs --truth FILE");
 }
@@ -276,14 +276,14 @@ void check_files(const Arguments& arguments) {
   const std::vector<std::string>& files = arguments.files;
   if (std::ranges::count(files, "") > 0) throw Error("a path is empty; is a shell variable unset?");
   // With enough other paths, an unmatched pattern is just a file that cannot be opened.
-  if (const std::string pattern = unmatched_pattern(files);
-      !pattern.empty() && files.size() < (arguments.command == kCalibrate ? 1 + kFewestMembers : 2))
+  if (const std::string pattern = unmatched_pattern(files); !pattern.empty() && files.size() < 2)
     throw Error(pattern);
   if (arguments.command == kStats) {
     if (files.empty()) throw Error("`repdiff stats` needs a file or a directory");
   } else if (arguments.command == kCalibrate) {
-    if (files.size() <= kFewestMembers)
-      throw Error(too_few_text(files.empty() ? 0 : files.size() - 1));
+    if (files.size() < 2)
+      throw Error(
+          "`repdiff calibrate` needs a reference and a trusted run: REF RUN... -o POLICY.toml");
     if (arguments.policy_to_write.empty()) throw Error("`repdiff calibrate` needs -o POLICY.toml");
   } else if (files.empty()) {
     throw Error("two files or directories are needed: repdiff [options] A B; see --help");

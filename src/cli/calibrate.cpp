@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "calibrate/calibration.h"
+#include "calibrate/limits.h"
 #include "cli/output_files.h"
 #include "cli/process.h"
 #include "driver/paths.h"
@@ -16,12 +16,10 @@
 namespace repdiff {
 namespace {
 
-// The preface names no paths, so that the same runs give the same policy in any directory.
-std::string preface_of(const Calibration& calibration) {
+// It names no paths, so that the same runs give the same policy in any directory.
+std::string preface_of(const std::string& text) {
   Page page({.width = 96});
-  page.paragraph({}, {fmt::format("Written by `repdiff calibrate`, with a threshold of {:.1f} "
-                                  "spreads above the median member. {}",
-                                  calibration.threshold, rate_text(calibration.members))});
+  page.paragraph({}, {text});
   return page.take();
 }
 
@@ -33,7 +31,8 @@ std::vector<Cell> cells_of(const CalibratedVariable& learnt) {
   const auto limits = [&](auto limit_of) -> std::string {
     if (tested.empty()) return {};
     const std::string first = limit_of(*tested.front());
-    return tested.size() == 1 ? first : first + " to " + limit_of(*tested.back());
+    const std::string last = limit_of(*tested.back());
+    return first == last ? first : first + " to " + last;
   };
   return {{learnt.name},
           {fmt::format("{} of {}", count_text(tested.size()), count_text(learnt.steps.size()))},
@@ -41,6 +40,7 @@ std::vector<Cell> cells_of(const CalibratedVariable& learnt) {
           {limits([](const Bounds& bounds) {
             return bounds.norm_tol ? limit_text(*bounds.norm_tol) : "none";
           })},
+          {catches_text(learnt.steps)},
           {untested_text(learnt.steps)}};
 }
 
@@ -60,17 +60,23 @@ std::string summary_of(const Calibration& calibration, const std::string& path,
   page.table({{.title = "variable", .may_overflow = true},
               {"tested", true},
               {.title = "atol", .drop_order = 1},
-              {"norm-tol"},
+              {.title = "norm-tol", .drop_order = 2},
+              {"catches", true},
               {"no longer tested"}},
              std::move(rows));
-  if (hidden > 0)
-    page.paragraph({}, {"-v lists " + count_text(hidden) + " more", TextStyle::faint});
+  if (!calibration.variables.empty()) {
+    page.paragraph({}, {std::string(kCatchesLegend) +
+                            (hidden > 0 ? "; -v lists " + count_text(hidden) + " more" : ""),
+                        TextStyle::faint});
+  }
   page.gap();
   if (!calibration.unmoved.empty()) {
     page.paragraph({"keep the default rule: ", TextStyle::faint},
                    {list_text(calibration.unmoved, style.verbose ? most : 10)});
   }
-  page.paragraph({}, {rate_text(calibration.members)});
+  for (const std::string& text : exclusion_texts(calibration.learnt, style.verbose ? most : 10))
+    page.paragraph({"left out as no result: ", TextStyle::faint}, {text});
+  page.paragraph({}, {method_text(calibration)});
   page.gap();
   page.paragraph(
       {"calibrated: ", TextStyle::good},
@@ -80,17 +86,31 @@ std::string summary_of(const Calibration& calibration, const std::string& path,
 
 }  // namespace
 
-void write_calibration(const Arguments& arguments, const RunResult& run, const Style& style) {
-  const Calibration calibration = calibrate(run);
+void write_calibration(const Arguments& arguments, RunResult run, Runs source, const Style& style) {
+  const std::vector<std::string> on_reading = run.warnings;
+  const Calibration calibration = calibrate(std::move(run), source);
   const std::string& path = arguments.policy_to_write;
   for (const std::string& error : calibration.errors) write_diagnostic(error);
   if (!calibration.errors.empty()) throw Error(path + " was not written");
-  write_atomically(path,
-                   learnt_policy(preface_of(calibration), calibration.rules, arguments.settings));
-  for (const std::vector<std::string>& warnings : {run.warnings, calibration.warnings}) {
+  const std::string preface =
+      preface_of("Written by `repdiff calibrate`. " + method_text(calibration));
+  write_atomically(path, learnt_policy(preface, calibration, arguments.settings, kLearnt));
+  for (const std::vector<std::string>& warnings : {on_reading, calibration.warnings}) {
     for (const std::string& warning : warnings) write_diagnostic("warning: " + warning);
   }
   if (!arguments.quiet) write_output(summary_of(calibration, path, style));
+}
+
+void write_draft(const Arguments& arguments, const RunResult& run) {
+  const std::string& path = arguments.policy_to_write;
+  if (run.verdict == Verdict::error)
+    throw Error(path + " was not written, since not everything could be compared");
+  const std::string preface = preface_of(fmt::format(
+      "A starting point, to be reviewed: each limit is {} times the difference seen, bugs "
+      "included.",
+      kNoiseFactor));
+  write_atomically(
+      path, learnt_policy(preface, calibrate(run, Runs::drafted), arguments.settings, kDrafted));
 }
 
 }  // namespace repdiff

@@ -1,13 +1,15 @@
-// What `repdiff calibrate` does after it has compared the members.
+// Writes the policies of `repdiff calibrate` and of --write-policy.
 #pragma once
 
-#include "cli/arguments.h"
-#include "model/result.h"
+#include "calibrate/calibration.h"
+#include "policy/options.h"
 #include "report/report.h"
 
 namespace repdiff {
 
-// Writes the policy and says what it holds. Throws Error, after naming each member that is unfit.
-void write_calibration(const Arguments& arguments, const RunResult& run, const Style& style);
+// Prints a summary too. Throws Error if the runs are refused.
+void write_calibration(const Arguments& arguments, RunResult run, Runs source, const Style& style);
+
+void write_draft(const Arguments& arguments, const RunResult& run);
 
 }  // namespace repdiff

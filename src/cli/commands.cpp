@@ -70,6 +70,7 @@ Style style_of(const Arguments& arguments, const Communicator* communicator) {
 void check_outputs(const Arguments& arguments, const std::vector<FileResult>& files) {
   std::vector<std::string> inputs = arguments.files;
   inputs.insert(inputs.end(), {arguments.settings.policy_path, arguments.settings.truth});
+  std::ranges::copy(arguments.settings.noise, std::back_inserter(inputs));
   for (const FileResult& file : files) inputs.insert(inputs.end(), {file.a, file.b});
   for (const std::string& path : arguments.reports) check_output_path(path, inputs);
   const std::string& draft = arguments.policy_to_write;
@@ -88,11 +89,7 @@ void write_files(const Arguments& arguments, const RunResult& run) {
   for (const std::string& path : arguments.reports)
     write_atomically(path,
                      [&](const TextSink& out) { format_for_file(path).write(run, style, out); });
-  if (arguments.policy_to_write.empty()) return;
-  if (run.verdict == Verdict::error)
-    throw Error(arguments.policy_to_write +
-                " was not written, since not everything could be compared");
-  write_atomically(arguments.policy_to_write, draft_policy(run, arguments.settings));
+  if (!arguments.policy_to_write.empty()) write_draft(arguments, run);
 }
 
 void apply_policy(Arguments& arguments, const Communicator* communicator) {
@@ -105,13 +102,13 @@ void apply_policy(Arguments& arguments, const Communicator* communicator) {
   arguments.settings.policy_checksum = std::hash<std::string>()(file.read_some(0, file.size()));
 }
 
-RunResult compare_runs(Arguments& arguments, Communicator* communicator) {
+RunResult compare_arguments(Arguments& arguments, Communicator* communicator) {
   const std::vector<std::string>& files = arguments.files;
   if (communicator == nullptr && are_directories(files))
     arguments.settings.unreadable = fork_worker();
   return run_work(arguments, communicator, [&](Settings& settings) {
     // With one limit for all steps, the spread of the last would excuse a bug in the first.
-    if (arguments.command == kCalibrate && settings.by.empty())
+    if ((settings.is_calibrating || !settings.noise.empty()) && settings.by.empty())
       arguments.settings.by = settings.by = time_dimension(files[0], settings, communicator);
     return compare_paths(files[0], {files.begin() + 1, files.end()}, settings, communicator);
   });
@@ -124,12 +121,13 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
   settings.wants_maps = format.wants_maps;
   for (const std::string& path : arguments.reports)
     settings.wants_maps |= format_for_file(path).wants_maps;
+  settings.wants_extents = !arguments.policy_to_write.empty();
   DifferenceFile difference(arguments, is_root(communicator));
   if (!settings.policy_path.empty()) apply_policy(arguments, communicator);
   if (is_root(communicator)) check_outputs(arguments, {});
   difference.open();
 
-  RunResult run = compare_runs(arguments, communicator);
+  RunResult run = compare_arguments(arguments, communicator);
   if (!is_root(communicator)) return kWithinTolerance;
   if (std::string hint = pairing_hint(arguments.files, run.verdict <= Verdict::close);
       !hint.empty())
@@ -154,10 +152,10 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
 ExitStatus calibrate(Arguments arguments, Communicator* communicator) {
   arguments.settings = measuring(arguments.settings);
   if (is_root(communicator)) check_outputs(arguments, {});
-  const RunResult run = compare_runs(arguments, communicator);
+  RunResult run = compare_arguments(arguments, communicator);
   if (!is_root(communicator)) return kWithinTolerance;
   check_outputs(arguments, run.files);
-  write_calibration(arguments, run, style_of(arguments, communicator));
+  write_calibration(arguments, std::move(run), Runs::given, style_of(arguments, communicator));
   return kWithinTolerance;
 }
 

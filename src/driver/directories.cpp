@@ -71,8 +71,8 @@ std::vector<std::string> names_of(const std::vector<ListedFile>& files, Presence
 
 class DirectoryRun {
  public:
-  DirectoryRun(RunResult& run, const Settings& settings, OptionUsage& usage)
-      : run_(run), settings_(settings), usage_(usage) {}
+  DirectoryRun(RunResult& run, const Settings& settings, OptionUsage& usage, SettledFiles settled)
+      : run_(run), settings_(settings), usage_(usage), settled_(std::move(settled)) {}
 
   void compare(Communicator* communicator) {
     const std::vector<Load> loads = list_on_all_ranks(communicator);
@@ -254,7 +254,9 @@ class DirectoryRun {
                               " without true values: " + list_text(lacking, 10));
   }
 
-  std::vector<FileResult> compare_item(const Item& item, Communicator* communicator) const {
+  std::vector<FileResult> compare_item(const Item& item, Communicator* communicator) {
+    if (const auto known = settled_.find(item.name); known != settled_.end())
+      return std::move(known->second);
     std::vector<FileResult> results = item.results;
     const std::vector<FileResult*> pending = pending_among(results, item);
     if (pending.empty()) {
@@ -329,14 +331,15 @@ class DirectoryRun {
   RunResult& run_;
   const Settings& settings_;
   OptionUsage& usage_;
+  SettledFiles settled_;
   std::vector<Item> items_;
 };
 
 }  // namespace
 
 void compare_directories(RunResult& run, const Settings& settings, OptionUsage& usage,
-                         Communicator* communicator) {
-  DirectoryRun(run, settings, usage).compare(communicator);
+                         Communicator* communicator, SettledFiles settled) {
+  DirectoryRun(run, settings, usage, std::move(settled)).compare(communicator);
 }
 
 }  // namespace repdiff

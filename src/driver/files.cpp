@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "calibrate/lines.h"
+#include "calibrate/timings.h"
 #include "engine/compare.h"
 #include "engine/hints.h"
 #include "engine/map.h"
@@ -86,6 +88,17 @@ std::vector<std::size_t> find_identical(const Compared& compared, const Scope& s
   return same_as;
 }
 
+// What only the open files can tell of their timings, dates and hosts.
+void find_non_results(const Pair& pair, FileResult& result, const Settings& settings) {
+  mark_timings(pair, result);
+  const auto has_other_words = [](const VariableResult& variable) {
+    return variable.dtype == DType::text && !variable.judgement.passed();
+  };
+  if (settings.is_calibrating && pair.a->open_lines && pair.b->open_lines &&
+      std::ranges::any_of(result.variables, has_other_words))
+    result.varying_lines = varying_lines(*pair.a, *pair.b);
+}
+
 void compare_readable(const OpenFiles& files, std::vector<FileResult>& results, const Scope& scope,
                       Communicator* communicator) {
   const std::vector<std::size_t> runs = files.readable();
@@ -96,6 +109,7 @@ void compare_readable(const OpenFiles& files, std::vector<FileResult>& results, 
   for (std::size_t i = 0; i < runs.size(); ++i) {
     FileResult& result = results[runs[i]] = std::move(compared.results[i]);
     result.same_as = same_as[i] == 0 ? 0 : runs[same_as[i] - 1] + 1;
+    if (scope.settings.wants_extents) find_non_results(compared.pairs[i], result, scope.settings);
     if (std::string hint = alignment_hint(compared.pairs[i], result, scope); !hint.empty())
       result.notes.insert(result.notes.begin(), std::move(hint));
     own.push_back(&result);

@@ -7,8 +7,9 @@
 #include <map>
 
 #include "driver/archives.h"
-#include "driver/directories.h"
 #include "driver/files.h"
+#include "driver/noise.h"
+#include "driver/runs.h"
 #include "execute/communicator.h"
 #include "judge/run.h"
 #include "model/file_series.h"
@@ -34,10 +35,11 @@ std::string mixed_kinds(const std::vector<std::string>& paths) {
                          : "does not exist");
 }
 
-std::vector<std::string> paths_in(const FileSet& paths) {
+std::vector<std::string> paths_in(const FileSet& paths, const Settings& settings) {
   std::vector<std::string> all = {paths.a};
   all.insert(all.end(), paths.others.begin(), paths.others.end());
   if (!paths.truth.empty()) all.push_back(paths.truth);
+  all.insert(all.end(), settings.noise.begin(), settings.noise.end());
   return all;
 }
 
@@ -53,7 +55,10 @@ void name_archives(RunResult& result) {
 
 void compare_into(RunResult& result, const FileSet& paths, const Settings& settings,
                   Communicator* communicator) {
-  const std::vector<std::string> all = paths_in(paths);
+  const std::vector<std::string> all = paths_in(paths, settings);
+  if (const auto pipe = std::ranges::find_if(all, is_stream);
+      pipe != all.end() && !settings.noise.empty())
+    throw Error(*pipe + " is a pipe, but --noise may have to read it twice; give it as a file");
   // Only the first process has standard input, and a pipe has its bytes only for one.
   if (communicator != nullptr &&
       from_root(communicator, {std::ranges::any_of(all, is_stream)}).front() != 0) {
@@ -74,22 +79,23 @@ void compare_into(RunResult& result, const FileSet& paths, const Settings& setti
                                                                           : " is no directory"));
   if (!failure.empty()) throw Error(failure);
 
-  OptionUsage usage(settings);
   result.directories = directories;
-  if (directories) {
-    compare_directories(result, settings, usage, communicator);
+  const auto finish = [&](OptionUsage& usage) {
+    if (!is_root(communicator)) return;
+    if (directories) name_archives(result);
+    for (FileResult& file : result.files) file.among_runs = result.runs.size() > 1;
+    result.series = follow_file_series(result, settings.by);
+    if (!result.series.empty()) usage.note_by();
+    judge_run(result, usage);
+  };
+  if (!settings.noise.empty()) return compare_with_noise(result, settings, communicator, finish);
+  OptionUsage usage(settings);
+  if (settings.is_calibrating) {
+    measure_runs(result, result.runs.size(), settings, usage, communicator);
   } else {
-    result.files = compare_files(paths, {settings, usage, paths.a}, communicator);
-    FileResults found{{}, usage.marks()};
-    merge_at_root(communicator, found,
-                  [&](const FileResults& other) { usage.add_marks(other.usage); });
+    compare_runs(result, settings, usage, communicator);
   }
-  if (!is_root(communicator)) return;
-  if (directories) name_archives(result);
-  for (FileResult& file : result.files) file.among_runs = result.runs.size() > 1;
-  result.series = follow_file_series(result, settings.by);
-  if (!result.series.empty()) usage.note_by();
-  judge_run(result, usage);
+  finish(usage);
 }
 
 }  // namespace
@@ -114,6 +120,7 @@ RunResult compare_paths(const std::string& a, const std::vector<std::string>& ot
   result.truth = settings.truth;
   result.tolerance = settings.criteria.tolerance;
   result.policy = settings.policy_path;
+  result.noise = settings.noise;
   try {
     compare_into(result, {a, others, settings.truth}, settings, communicator);
   } catch (const std::exception& error) {

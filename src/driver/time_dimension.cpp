@@ -1,12 +1,15 @@
 #include "driver/time_dimension.h"
 
 #include <filesystem>
+#include <set>
 
 #include "driver/archives.h"
 #include "driver/inputs.h"
 #include "driver/listing.h"
 #include "driver/paths.h"
 #include "execute/communicator.h"
+#include "formats/input.h"
+#include "model/file_series.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -25,13 +28,16 @@ void look_in(const Variable& variable, Found& found) {
   for (std::size_t axis = 0; axis < variable.dimensions.size() && found.leading.empty(); ++axis) {
     if (variable.shape[axis] < 2 || variable.shape[axis] > kMostSteps) continue;
     const std::string name = lower_case(variable.dimensions[axis]);
-    if (axis == 0 && (name.starts_with("time") || name.ends_with("_time") || name == "step"))
+    if (axis == 0 &&
+        (name.starts_with("time") || name.ends_with("_time") || name == "step" || name == "t"))
       found.leading = variable.dimensions[axis];
     if (name == "time" && found.inner.empty()) found.inner = variable.dimensions[axis];
   }
 }
 
 void look_in(const std::string& path, const Scope& scope, Found& found) {
+  // Text names no dimensions, and is parsed whole when it is opened.
+  if (holds_text(path)) return;
   const OpenFiles files({path, {}}, scope, nullptr);
   const DatasetPtr dataset = files.datasets().a;
   if (!dataset) return;
@@ -48,10 +54,13 @@ std::string first_time_dimension(const std::string& path, const Settings& settin
   Found found;
   const OpenArchives archives({path}, settings);
   if (is_directory(path)) {
+    std::set<std::string> seen;
     const Tree tree = walk_tree(path, settings.file_selection.exclude, settings.renamings);
     for (const ListedFile& file :
          list_files(tree, tree, settings.file_selection.only, settings.renamings)) {
-      if (file.error.empty() && found.leading.empty())
+      // Files that are named alike but for numbers have the same dimensions.
+      if (file.error.empty() && found.leading.empty() &&
+          seen.insert(without_digits(file.name)).second)
         look_in(std::filesystem::path(path) / file.name, {settings, usage, file.name, true}, found);
     }
   } else if (!is_stream(path)) {

@@ -1,4 +1,4 @@
-// Finds the dimension along which `repdiff calibrate` learns its limits.
+// Finds the dimension along which limits are learnt.
 #pragma once
 
 #include <string>

@@ -30,9 +30,7 @@ bool balances(std::span<const std::size_t> heaviest_first, const std::vector<Loa
 
 std::vector<std::uint64_t> from_root(Communicator* communicator,
                                      std::vector<std::uint64_t> numbers) {
-  if (communicator == nullptr) return numbers;
-  return std::get<std::vector<std::uint64_t>>(communicator->exchange(
-      std::vector<std::uint64_t>(), [](std::size_t, Payload&) {}, [&] { return numbers; }));
+  return value_from_root(communicator, std::move(numbers));
 }
 
 void check_agreement(Communicator* communicator, const std::string& view) {

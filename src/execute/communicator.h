@@ -50,6 +50,14 @@ void merge_at_root(Communicator* communicator, Results& own, Merge merge) {
       [] { return Payload(); });
 }
 
+// The root's value, which is any kind of Payload.
+template <class Value>
+Value value_from_root(Communicator* communicator, Value value) {
+  if (communicator == nullptr) return value;
+  return std::get<Value>(communicator->exchange(
+      {}, [](std::size_t /*rank*/, Payload& /*payload*/) {}, [&] { return Payload(value); }));
+}
+
 // The root's numbers.
 std::vector<std::uint64_t> from_root(Communicator* communicator,
                                      std::vector<std::uint64_t> numbers);

@@ -115,7 +115,8 @@ class Executor {
         return judges_.slice(check->rule, slice);
       };
       probes.push_back({0, operands.size(), check->rule.config, finish_slice,
-                        check->resolved.envelope, check->match->is_broadcast});
+                        check->resolved.envelope, check->match->is_broadcast,
+                        check->needs_profiles});
       operands.push_back(check->b());
     }
     if (const Variable* truth = first.match->truth) {

@@ -7,6 +7,7 @@
 
 #include "execute/communicator.h"
 #include "execute/held_tile.h"
+#include "execute/profiles.h"
 
 namespace repdiff {
 namespace {
@@ -69,8 +70,13 @@ class KernelSink {
         axis_(axis),
         shape_(operands.front().variable.shape),
         totals_(probes.size()),
-        slices_(probes.size()) {
+        slices_(probes.size()),
+        profiles_(probes.size()) {
     for (std::size_t p = 0; p < probes.size(); ++p) {
+      if (probes[p].wants_profiles) {
+        profiles_[p] = std::make_unique<ProfileCollector>(
+            shape_, is_for_whole(probes[p].envelope) ? std::nullopt : axis);
+      }
       if (axis && probes[p].finish_slice)
         slices_[p] = std::make_unique<SliceCollector>(shape_, *axis, probes[p].finish_slice);
     }
@@ -93,12 +99,14 @@ class KernelSink {
     TileResults own{totals_, std::vector<SliceParts>(probes_.size())};
     for (std::size_t p = 0; p < probes_.size() && !communicator.is_root(); ++p) {
       if (slices_[p]) own.slices[p] = slices_[p]->take_parts();
+      if (profiles_[p]) own.measured[p].profiles = profiles_[p]->take();
     }
     const auto take = [&](std::size_t /*rank*/, Payload& payload) {
       auto& other = std::get<TileResults>(payload);
       for (std::size_t p = 0; p < probes_.size(); ++p) {
         merge(totals_[p], other.measured.at(p));
         if (slices_[p]) slices_[p]->add(std::move(other.slices.at(p)));
+        if (profiles_[p]) profiles_[p]->add(other.measured[p].profiles);
       }
     };
     const auto answer = [&] { return TileResults{totals_, {}}; };
@@ -110,12 +118,13 @@ class KernelSink {
   std::vector<Measured> take() {
     for (std::size_t p = 0; p < probes_.size(); ++p) {
       if (slices_[p]) totals_[p].slices = slices_[p]->take();
+      if (profiles_[p]) totals_[p].profiles = profiles_[p]->take();
     }
     return std::move(totals_);
   }
 
  private:
-  // Here and in finish(), `box` lies within one slice, if there are any.
+  // Here and below, `box` lies within one slice, if there are any.
   Pairing pairing_in(std::size_t p, const Box& box) const {
     const Probe& probe = probes_[p];
     Pairing pairing{operands_[probe.a].variable.encoding, operands_[probe.b].variable.encoding,
@@ -125,29 +134,50 @@ class KernelSink {
     return pairing;
   }
 
-  // Of an accumulator that was given the pairs of `box`.
-  Summary finish(std::size_t p, Accumulator& accumulator, const Box& box) const {
-    Summary summary = accumulator.finish();
-    summary.relocate([&](std::uint64_t nth) { return box.position_in(shape_, nth); });
-    if (axis_ && slices_[p]) slices_[p]->add(box.start[*axis_], summary);
-    return summary;
-  }
+  // One probe at work on the pairs of one box.
+  class Pass {
+   public:
+    Pass(const KernelSink& sink, std::size_t p, const Box& box)
+        : sink_(sink), p_(p), box_(box), pairing_(sink.pairing_in(p, box)) {
+      if (sink.profiles_[p]) profiles_.emplace(*sink.profiles_[p], pairing_, box);
+    }
+
+    void add(Blocks blocks, std::size_t count) {
+      const Probe& probe = sink_.probes_[p_];
+      accumulator_->add(blocks[probe.a], blocks[probe.b], count);
+      if (profiles_) profiles_->add(blocks[probe.a], blocks[probe.b], count);
+    }
+
+    Summary finish() {
+      if (profiles_) profiles_->finish();
+      Summary summary = accumulator_->finish();
+      summary.relocate([&](std::uint64_t nth) { return box_.position_in(sink_.shape_, nth); });
+      if (sink_.axis_ && sink_.slices_[p_])
+        sink_.slices_[p_]->add(box_.start[*sink_.axis_], summary);
+      return summary;
+    }
+
+   private:
+    const KernelSink& sink_;
+    std::size_t p_;
+    const Box& box_;
+    // The two below refer to this.
+    Pairing pairing_;
+    std::unique_ptr<Accumulator> accumulator_ = accumulator_for(sink_.device_, pairing_);
+    std::optional<ProfileCollector::Part> profiles_;
+  };
 
   std::vector<Measured> run_tile(TileReader& reader, const Box& tile) const {
-    // An accumulator refers to its pairing.
-    std::vector<Pairing> pairings(probes_.size());
-    std::vector<std::unique_ptr<Accumulator>> accumulators(probes_.size());
+    std::vector<std::unique_ptr<Pass>> passes(probes_.size());
     for (std::size_t p = 0; p < probes_.size(); ++p)
-      accumulators[p] = accumulator_for(device_, pairings[p] = pairing_in(p, tile));
+      passes[p] = std::make_unique<Pass>(*this, p, tile);
     reader.read(tile, [&](Blocks blocks, std::size_t count) {
-      for (std::size_t p = 0; p < probes_.size(); ++p)
-        accumulators[p]->add(blocks[probes_[p].a], blocks[probes_[p].b], count);
+      for (const auto& pass : passes) pass->add(blocks, count);
       return true;
     });
     std::vector<Measured> parts;
     parts.reserve(probes_.size());
-    for (std::size_t p = 0; p < probes_.size(); ++p)
-      parts.push_back({finish(p, *accumulators[p], tile)});
+    for (const auto& pass : passes) parts.push_back({pass->finish()});
     return parts;
   }
 
@@ -167,11 +197,9 @@ class KernelSink {
     for (std::uint64_t index = 0; index < tile.count[axis]; ++index, ++slice.start[axis]) {
       for (std::size_t i = 0; i < held.size(); ++i) elements[i] = held[i].slice(axis, index);
       for (std::size_t p = 0; p < probes_.size(); ++p) {
-        const Probe& probe = probes_[p];
-        const Pairing pairing = pairing_in(p, slice);
-        const auto accumulator = accumulator_for(device_, pairing);
-        accumulator->add(elements[probe.a], elements[probe.b], element_count(slice.count));
-        parts[p].summary.merge(finish(p, *accumulator, slice));
+        Pass pass(*this, p, slice);
+        pass.add(elements, element_count(slice.count));
+        parts[p].summary.merge(pass.finish());
       }
     }
     return parts;
@@ -204,6 +232,7 @@ class KernelSink {
   std::mutex mutex_;
   std::vector<Measured> totals_;
   std::vector<std::unique_ptr<SliceCollector>> slices_;
+  std::vector<std::unique_ptr<ProfileCollector>> profiles_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ struct Probe {
   // If it has several bounds, each slice takes its `atol` from its own.
   std::span<const Bounds> envelope{};
   bool finds_first_difference = false;
+  bool wants_profiles = false;
 };
 
 // A result for each probe. The operands have one shape, and each is read once however many probes

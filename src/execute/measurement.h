@@ -19,6 +19,8 @@ struct Measured {
   std::optional<std::uint64_t> first_difference{};
   // One for each index along the axis, if there is one.
   std::vector<Slice> slices{};
+  // For each of those, or for the whole; empty unless they were asked for.
+  std::vector<Profiles> profiles{};
 };
 
 // Of one check. All is null if it is not measurable.

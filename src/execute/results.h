@@ -37,6 +37,6 @@ struct FileResults {
 
 // All that ever passes between processes.
 using Payload = std::variant<std::string, std::vector<std::uint64_t>, Stop, TileResults,
-                             VariableResults, FileResults>;
+                             VariableResults, FileResults, Learnt>;
 
 }  // namespace repdiff

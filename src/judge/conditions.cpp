@@ -67,7 +67,7 @@ std::string whole_numbers_reason(const Summary& summary) {
 Finding check_floats(const Rule& rule, const Summary& summary, const Statistics& statistics) {
   Finding finding = check_noise(rule.config.threshold, summary, statistics);
   if (summary.significant == 0 || !finding.reason.empty()) return finding;
-  finding.reason = heavy_tail_reason(rule.config, summary);
+  if (!is_computed_wider(rule)) finding.reason = heavy_tail_reason(rule.config, summary);
   if (!finding.reason.empty()) {
     finding.evidence = kGreatestRelative;
   } else if (summary.whole) {

@@ -22,19 +22,71 @@ double greatest_of(const Statistics& numbers) {
   return std::max(-numbers.min_diff, numbers.max_diff);
 }
 
-std::string excess_text(const Bounds& bounds, const Statistics& numbers) {
-  const bool by_greatest = greatest_of(numbers) > bounds.atol;
-  const double seen = by_greatest ? greatest_of(numbers) : numbers.rel_diff;
-  const double limit = by_greatest ? bounds.atol : bounds.norm_tol.value_or(0);
+std::string excess_text(std::string_view measure, double seen, double limit) {
   int digits = 3;
   while (digits < 17 && number_text(seen, digits) == number_text(limit, digits)) ++digits;
-  return fmt::format("{} {} is outside the envelope, which allows {}",
-                     by_greatest ? "the greatest difference" : "rel-diff",
+  return fmt::format("{} {} is outside the envelope, which allows {}", measure,
                      number_text(seen, digits), exact_text(limit));
 }
 
+// The bin that comes closest to the limit of its level.
+struct TightestLevel {
+  double margin = HUGE_VAL;
+  // With that bin's own indices.
+  LevelLimit limit{};
+  double diff = 0;
+};
+
+TightestLevel tightest_level(const Bounds& bounds, const Extent& extent) {
+  TightestLevel tightest;
+  for (const LevelLimit& limit : bounds.levels) {
+    const auto profile = std::ranges::find(extent.profiles, limit.axis, &Profile::axis);
+    if (profile == extent.profiles.end() || limit.first < profile->start ||
+        limit.last >= profile->end) {
+      throw Error(fmt::format(
+          "its rule has a limit for index {} to {} of axis {}, which it lacks; calibrate again",
+          limit.first, limit.last, limit.axis));
+    }
+    for (std::uint64_t bin = (limit.first - profile->start) / profile->width;
+         bin <= (limit.last - profile->start) / profile->width; ++bin) {
+      const double diff = profile->bins[bin].diff;
+      const double margin = margin_of(limit.atol, diff);
+      if (margin >= tightest.margin) continue;
+      const std::uint64_t first = profile->start + bin * profile->width;
+      const std::uint64_t last = std::min(first + profile->width, profile->end) - 1;
+      tightest = {margin, {limit.axis, first, last, limit.atol}, diff};
+    }
+  }
+  return tightest;
+}
+
+// Why a check is outside, and the place that shows it, if one is known.
+std::pair<std::string, std::optional<Place>> excess_of(const Bounds& bounds,
+                                                       const Statistics& numbers,
+                                                       const Extent& extent,
+                                                       const std::vector<std::string>& dimensions) {
+  if (greatest_of(numbers) > bounds.atol) {
+    return {excess_text("the greatest difference", greatest_of(numbers), bounds.atol),
+            numbers.worst};
+  }
+  const TightestLevel level = tightest_level(bounds, extent);
+  if (level.margin >= 1 || numbers.rel_diff > bounds.norm_tol.value_or(HUGE_VAL))
+    return {excess_text("rel-diff", numbers.rel_diff, bounds.norm_tol.value_or(0)), numbers.worst};
+  const LevelLimit& limit = level.limit;
+  const bool is_named = limit.axis < dimensions.size() && !dimensions[limit.axis].empty();
+  const std::string indices = limit.first == limit.last
+                                  ? std::to_string(limit.first)
+                                  : fmt::format("{} to {}", limit.first, limit.last);
+  const std::string place = is_named ? fmt::format("{} {}", dimensions[limit.axis], indices)
+                                     : fmt::format("index {} of axis {}", indices, limit.axis);
+  return {excess_text(fmt::format("at {}, the greatest difference", place), level.diff, limit.atol),
+          std::nullopt};
+}
+
 BoundCheck bound_check_of(const Bounds& bounds, const Statistics& numbers, const Extent& extent) {
-  BoundCheck check{0, bounds, numbers.rel_diff, margin_of(bounds.atol, greatest_of(numbers))};
+  BoundCheck check{0, bounds, numbers.rel_diff,
+                   std::min(margin_of(bounds.atol, greatest_of(numbers)),
+                            tightest_level(bounds, extent).margin)};
   if (bounds.norm_tol)
     check.margin = std::min(check.margin, margin_of(*bounds.norm_tol, numbers.rel_diff));
   if (numbers.mismatched > 0) {
@@ -72,10 +124,11 @@ void check_slices(std::span<const Bounds> envelope, VariableResult& variable, Sl
   if (first == variable.bound_checks.end()) return;
   const Slice& slice = slices.all[first->slice];
   slices.first_failing = std::min(first->slice, slices.first_failing.value_or(first->slice));
-  fail_unless_worse(variable.judgement,
-                    fmt::format("at {} {}, {}", slices.dimension, slices.start + first->slice,
-                                excess_text(first->bounds, slice)),
-                    slice.worst);
+  const auto [reason, evidence] =
+      excess_of(first->bounds, slice, slice.extent, variable.dimensions);
+  fail_unless_worse(
+      variable.judgement,
+      fmt::format("at {} {}, {}", slices.dimension, slices.start + first->slice, reason), evidence);
 }
 
 }  // namespace
@@ -84,17 +137,32 @@ Extent extent_of(const Rule& rule, const Summary& summary) {
   const bool known = rule.config.tracks_range && summary.least_a <= summary.greatest_a;
   // Which of two zeros is the lesser depends on the order of the values.
   return {known ? Interval{summary.least_a + 0.0, summary.greatest_a + 0.0} : Interval(),
-          rule.a.step, rule.a.dtype, is_coordinate(rule) ? Role::coordinate : rule.a.role};
+          rule.a.step, rule.a.dtype, rule.arithmetic,
+          is_coordinate(rule) ? Role::coordinate : rule.a.role};
+}
+
+void attach_profiles(VariableResult& variable, std::vector<Profiles> profiles,
+                     std::span<const Bounds> envelope) {
+  const bool by_slice = variable.slices && !is_for_whole(envelope);
+  for (std::size_t i = 0; i < profiles.size(); ++i) {
+    for (Profile& profile : profiles[i]) {
+      profile.start = variable.start.empty() ? 0 : variable.start[profile.axis];
+      profile.end += profile.start;
+    }
+    (by_slice ? variable.slices->all[i].extent : variable.extent).profiles = std::move(profiles[i]);
+  }
 }
 
 void check_envelope(std::span<const Bounds> envelope, VariableResult& variable) {
   if (envelope.empty()) return;
-  if (variable.slices && !envelope.front().at.empty())
+  if (variable.slices && !is_for_whole(envelope))
     return check_slices(envelope, variable, *variable.slices);
   const Statistics& numbers = variable.judgement.statistics;
   variable.bound_checks = {bound_check_of(envelope.front(), numbers, variable.extent)};
-  if (variable.bound_checks.front().is_outside())
-    fail_unless_worse(variable.judgement, excess_text(envelope.front(), numbers), numbers.worst);
+  if (!variable.bound_checks.front().is_outside()) return;
+  auto [reason, evidence] =
+      excess_of(envelope.front(), numbers, variable.extent, variable.dimensions);
+  fail_unless_worse(variable.judgement, std::move(reason), evidence);
 }
 
 void check_envelopes_still_test(RunResult& result) {
@@ -122,10 +190,10 @@ void check_envelopes_still_test(RunResult& result) {
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (!runs[i].untested || runs[i].tested || result.runs[i].verdict > Verdict::close) continue;
     result.runs[i].verdict = Verdict::error;
-    throw Error(fmt::format(
-        "nothing is still tested in {}: wherever the members of the ensemble differ, their "
-        "spread has grown to the size of the field",
-        result.runs[i].path));
+    throw Error(
+        fmt::format("nothing is still tested in {}: wherever the trusted runs differ, their "
+                    "spread has grown to the size of the field",
+                    result.runs[i].path));
   }
 }
 

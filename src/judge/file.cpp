@@ -53,6 +53,7 @@ void judge_variables(FileResult& result, const Pair& pair, const Scope& scope) {
 FileResult judge_file(const Pair& pair, std::vector<VariableResult> variables, const Scope& scope) {
   FileResult result;
   result.is_unnamed = pair.a->is_unnamed && pair.b->is_unnamed && !pair.untyped;
+  result.is_text = pair.a->is_textual();
   result.notes = pair.notes;
   result.left_out = pair.left_out;
   result.variables = std::move(variables);

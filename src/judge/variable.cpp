@@ -60,6 +60,7 @@ void judge_values(VariableResult& result, const Check& check, Measured& measured
   result.measured = true;
   judge_numerals(result, check, remeasure);
   result.extent = extent_of(check.rule, measured.summary);
+  attach_profiles(result, std::move(measured.profiles), check.resolved.envelope);
   if (check.rule.automatic == AutoRule::coordinate) check_spacing(result, a, b);
   if (result.slices && judgement.passed()) result.slices->first_failing.reset();
   if (measured.first_difference)

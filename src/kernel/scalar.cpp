@@ -33,6 +33,21 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
   }
 }
 
+Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::size_t count,
+                   double* magnitudes, double* diffs) {
+  Maxima all;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double x = sample_of(pairing.a, a, i).number;
+    const Maxima own{std::fabs(x), std::fabs(x - sample_of(pairing.b, b, i).number)};
+    if (!(own.magnitude + own.diff < kLeastFillValue)) continue;
+    all = {std::max(all.magnitude, own.magnitude), std::max(all.diff, own.diff)};
+    if (magnitudes == nullptr) continue;
+    magnitudes[i] = std::max(magnitudes[i], own.magnitude);
+    diffs[i] = std::max(diffs[i], own.diff);
+  }
+  return all;
+}
+
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {
   const Encoding encoding{.type = type};
   double non_finite = 0;

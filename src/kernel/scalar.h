@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "kernel/tally.h"
+#include "model/envelope.h"
 
 namespace repdiff::scalar {
 
@@ -56,6 +57,16 @@ void add_records(Summary& summary, const KernelConfig& config, double a, double 
 
 void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position);
+
+// Where values are this large they are taken for fill values, and count towards no maximum.
+constexpr double kLeastFillValue = 1e19;
+// How far past `count` find_maxima may read and rewrite its two arrays.
+constexpr std::size_t kMaximaSlack = 64;
+
+// The maxima of these pairs. If the arrays are not null, each pair also raises its own element of
+// them.
+Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::size_t count,
+                   double* magnitudes, double* diffs);
 
 // Adds the finite ones among plain floats of `type`, or their squares. Returns the IEEE sum of the
 // others, or of their squares: 0 if there are none.

@@ -11,11 +11,6 @@
 namespace repdiff {
 namespace {
 
-std::string without_digits(std::string name) {
-  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return name;
-}
-
 // The files of a series, and those named like them that are missing or cannot be read, by time.
 std::vector<std::size_t> steps_of(std::span<const FileResult> files, const FileSeries& series,
                                   std::span<const std::size_t> lost) {
@@ -80,6 +75,11 @@ VariableResult joined(std::span<const FileResult> files, const FileSeries& serie
 }
 
 }  // namespace
+
+std::string without_digits(std::string name) {
+  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return name;
+}
 
 std::vector<FileSeries> file_series_of(std::span<const FileResult> files) {
   std::vector<FileSeries> all_series;

@@ -17,6 +17,8 @@ struct SeriesEntry {
 };
 using FileSeries = std::vector<SeriesEntry>;
 
+std::string without_digits(std::string name);
+
 // Every variable is in exactly one. A variable with several slices is a series of its own. The
 // others are joined, in the files' order, where they and their files are named alike but for
 // numbers.

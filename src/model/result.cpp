@@ -14,6 +14,13 @@ Shape index_in_file(const VariableResult& variable, std::uint64_t position) {
   return index;
 }
 
+bool is_untested(const VariableResult& variable, std::optional<std::uint64_t> slice) {
+  return std::ranges::any_of(variable.bound_checks, [&](const BoundCheck& check) {
+    const bool is_meant = !slice || check.bounds.at.empty() || check.slice == *slice;
+    return is_meant && !check.bounds.tested && !check.is_outside();
+  });
+}
+
 std::string runs_text(const RunResult& result) {
   std::vector<std::string> paths;
   paths.reserve(result.runs.size());

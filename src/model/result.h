@@ -88,6 +88,8 @@ struct VariableResult {
   std::optional<Slices> slices;
   // Its values are known only under an envelope, or if the settings want them.
   Extent extent;
+  // Whether it looks like a time of day or a timing. Known only where limits are learnt.
+  bool is_timing = false;
   // For each slice that a policy's envelope has bounds for, or one for the whole.
   std::vector<BoundCheck> bound_checks;
   // Whether A stood for each slice of B, whose shape this then has, and where they first differ.
@@ -98,6 +100,9 @@ struct VariableResult {
   // Only for the few worst variables of a run, and only if a report wants it.
   std::optional<DifferenceMap> map;
 };
+
+// Whether it passed on limits of which some, at `slice` if that is given, test nothing any longer.
+bool is_untested(const VariableResult& variable, std::optional<std::uint64_t> slice = {});
 
 // The index in A's file, along each axis, of one of the compared values.
 Shape index_in_file(const VariableResult& variable, std::uint64_t position);
@@ -115,6 +120,7 @@ struct FileResult {
   std::size_t same_as = 0;
   // Whether both are arrays without names, such as one layer each.
   bool is_unnamed = false;
+  bool is_text = false;
   Verdict verdict = Verdict::error;
   // For `different` and `error`.
   std::string reason;
@@ -122,6 +128,8 @@ struct FileResult {
   bool explains_unmatched = false;
   std::vector<std::string> notes;
   LeftOut left_out;
+  // Regular expressions for the lines of a log that vary. Known only where limits are learnt.
+  std::vector<std::string> varying_lines;
   std::vector<VariableResult> variables;
 };
 
@@ -147,6 +155,8 @@ struct RunResult {
   Tolerance tolerance;
   // The policy's path; empty for none.
   std::string policy;
+  // The trusted runs of --noise.
+  std::vector<std::string> noise;
   // About the run as a whole, such as a rule that matched nothing.
   std::vector<std::string> warnings;
   // A directory that was excluded counts as one.

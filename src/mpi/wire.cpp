@@ -49,8 +49,14 @@ REPDIFF_SEND(Statistics, count, compared, differing, mismatched, failing, excuse
 REPDIFF_SEND(Judgement, verdict, statistics, reason, evidence, would_pass)
 
 REPDIFF_SEND(Interval, least, greatest)
-REPDIFF_SEND(Extent, values, step, dtype, role)
-REPDIFF_SEND(Bounds, at, atol, norm_tol, tested, members, reference)
+REPDIFF_SEND(Maxima, magnitude, diff)
+REPDIFF_SEND(Profile, axis, start, end, width, bins)
+REPDIFF_SEND(Extent, values, step, dtype, arithmetic, role, profiles)
+REPDIFF_SEND(LevelLimit, axis, first, last, atol)
+REPDIFF_SEND(Bounds, at, atol, norm_tol, tested, members, reference, levels, is_residual, catches)
+REPDIFF_SEND(LearntRule, file, variable, envelope, keeps_default)
+REPDIFF_SEND(LearntExclusions, file, variables, lines)
+REPDIFF_SEND(Learnt, rules, exclusions)
 REPDIFF_SEND(BoundCheck, slice, bounds, rel_diff, margin, has_other_reference)
 
 template <class Archive>
@@ -62,15 +68,15 @@ REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing, sta
 REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)
 REPDIFF_SEND(VariableResult, name, presence, dtype, step, shape, start, dimensions, measured,
-             judgement, policy_rule, location, exclusion, slices, extent, bound_checks, broadcast,
-             first_difference, truth, map)
+             judgement, policy_rule, location, exclusion, slices, extent, is_timing, bound_checks,
+             broadcast, first_difference, truth, map)
 REPDIFF_SEND(LeftOut, variables, lines, bytes, values)
-REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, is_unnamed, verdict,
-             reason, explains_unmatched, notes, left_out, variables)
+REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, is_unnamed, is_text,
+             verdict, reason, explains_unmatched, notes, left_out, varying_lines, variables)
 
 REPDIFF_SEND(Stop, at, error)
 REPDIFF_SEND(SliceParts, finished, unfinished)
-REPDIFF_SEND(Measured, summary, first_difference, slices)
+REPDIFF_SEND(Measured, summary, first_difference, slices, profiles)
 REPDIFF_SEND(TileResults, measured, slices)
 REPDIFF_SEND(SeriesTotal, pair, a_to_truth, b_to_truth)
 REPDIFF_SEND(VariableResults, variables, totals)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "model/inner_name.h"
 
@@ -68,12 +69,24 @@ std::span<const Bounds> envelope_at(const PolicyRule& rule, const SeriesKey& pla
   return {own, own == all.end() ? own : own + 1};
 }
 
+// In the policy's order.
+std::vector<const FileSettings*> settings_of_file(const Scope& scope) {
+  std::vector<const FileSettings*> found;
+  if (scope.settings.per_file.empty()) return found;
+  const std::vector<std::string> names = file_names(scope);
+  for (const FileSettings& own : scope.settings.per_file) {
+    const auto matches = [&](const std::string& name) { return any_matches(own.files, name); };
+    if (own.files.empty() || std::ranges::any_of(names, matches)) found.push_back(&own);
+  }
+  return found;
+}
+
 ResolvedRule resolve_by(const PolicyRule& rule, const Scope& scope) {
   scope.usage.note_rule(rule);
   const Criteria& general = scope.settings.criteria;
   ResolvedRule resolved{rule.criteria, rule.label};
   const Criteria& own = rule.criteria;
-  if (own.tolerance.is_auto() &&
+  if (own.tolerance.is_auto() && !own.precision &&
       (own.tolerance.fail_on_nan || own.allow_missing || own.allow_extra || own.outliers)) {
     // It is there for its switches, and not to lift the limits that are in force.
     resolved.criteria.tolerance = general.tolerance;
@@ -84,6 +97,7 @@ ResolvedRule resolve_by(const PolicyRule& rule, const Scope& scope) {
   resolved.criteria.tolerance.fail_on_nan |= general.tolerance.fail_on_nan;
   resolved.criteria.allow_missing |= general.allow_missing;
   resolved.criteria.allow_extra |= general.allow_extra;
+  if (!own.precision) resolved.criteria.precision = general.precision;
   return resolved;
 }
 
@@ -95,10 +109,26 @@ Settings for_identity(const Settings& settings) {
   plain.selection = settings.selection;
   plain.renamings = settings.renamings;
   plain.reading = settings.reading;
-  plain.layouts = settings.layouts;
+  plain.per_file = settings.per_file;
   plain.unreadable = settings.unreadable;
   plain.resources = settings.resources;
   return plain;
+}
+
+void adopt(Settings& settings, const Learnt& learnt, const std::string& label) {
+  for (const LearntExclusions& own : learnt.exclusions) {
+    FileSettings& added = settings.per_file.emplace_back(FileSettings{.ignore_lines = own.lines});
+    if (!own.file.empty()) added.files = {literal_pattern(own.file)};
+    std::ranges::transform(own.variables, std::back_inserter(added.exclude), literal_pattern);
+  }
+  for (const LearntRule& own : learnt.rules) {
+    PolicyRule& rule = settings.rules.emplace_back(
+        PolicyRule{label, {}, {own.variable}, {}, own.envelope, own.keeps_default});
+    if (!own.file.empty()) rule.files = {own.file};
+    rule.criteria.tolerance.atol = std::ranges::max(own.envelope, {}, &Bounds::atol).atol;
+    if (is_for_whole(own.envelope))
+      rule.criteria.tolerance.norm_tol = own.envelope.front().norm_tol;
+  }
 }
 
 void OptionUsage::note_variables(std::span<const Variable> variables) {
@@ -123,8 +153,8 @@ void OptionUsage::note_variables(std::span<const Variable> variables) {
 }
 
 void OptionUsage::add_marks(const std::vector<bool>& marks) {
-  for (std::size_t i = 0; i < marks_.size(); ++i) {
-    if (marks.at(i)) marks_[i] = true;
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    if (marks[i]) marks_.at(i) = true;
   }
 }
 
@@ -195,7 +225,7 @@ std::vector<std::string> OptionUsage::idle_rule_warnings() const {
   std::vector<std::string> learnt;
   for (std::size_t i = 0; i < settings_.rules.size(); ++i) {
     const PolicyRule& rule = settings_.rules[i];
-    if (marks_[kFirstRule + i]) continue;
+    if (marks_[mark_of_rule(i)]) continue;
     if (rule.is_learnt()) {
       learnt.push_back(rule.label);
     } else {
@@ -213,13 +243,19 @@ std::vector<std::string> OptionUsage::idle_rule_warnings() const {
 
 ReadOptions Scope::reading() const {
   ReadOptions options = settings.reading;
-  const auto own = std::ranges::find_if(settings.layouts, [&](const FileLayout& layout) {
-    return std::ranges::any_of(file_names(*this), [&](const std::string& name) {
-      return any_matches(layout.files, name);
-    });
-  });
-  if (own != settings.layouts.end()) options.raw = own->raw;
+  bool has_layout = false;
+  for (const FileSettings* own : settings_of_file(*this)) {
+    if (own->has_layout() && !std::exchange(has_layout, true)) options.raw = own->raw;
+    std::ranges::copy(own->ignore_lines, std::back_inserter(options.ignore_lines));
+  }
   return options;
+}
+
+Selection Scope::selection() const {
+  Selection selection = settings.selection;
+  for (const FileSettings* own : settings_of_file(*this))
+    std::ranges::copy(own->exclude, std::back_inserter(selection.exclude));
+  return selection;
 }
 
 ResolvedRule Scope::resolve(const Variable& variable, const SeriesKey& place) const {
@@ -238,6 +274,12 @@ ResolvedRule Scope::resolve(const Variable& variable, const SeriesKey& place) co
     if (envelope.empty() && !rule.envelope.empty()) continue;
     ResolvedRule resolved = resolve_by(rule, *this);
     resolved.envelope = envelope;
+    if (rule.keeps_default) {
+      // The user's own limits take the place of the default, and so of this rule too.
+      if (!settings.criteria.tolerance.is_auto()) continue;
+      resolved.criteria = settings.criteria;
+      return resolved;
+    }
     if (envelope.size() == 1) resolved.criteria.tolerance.atol = envelope.front().atol;
     resolved.overrides_role =
         rule.is_learnt() || (!rule.criteria.tolerance.is_auto() && spells_out(rule, variable));

@@ -16,14 +16,12 @@ namespace repdiff {
 class OptionUsage {
  public:
   explicit OptionUsage(const Settings& settings)
-      : settings_(settings),
-        rules_(settings.rules),
-        marks_(mark_of_sort(settings.sort_keys.size())) {}
+      : settings_(settings), rules_(settings.rules), marks_(mark_of_rule(settings.rules.size())) {}
 
   const RuleIndex& rules() const { return rules_; }
 
   void note_rule(const PolicyRule& rule) {
-    marks_[kFirstRule + (&rule - settings_.rules.data())] = true;
+    marks_[mark_of_rule(&rule - settings_.rules.data())] = true;
   }
   void note_variables(std::span<const Variable> variables);
   void note_by() { marks_[kBy] = true; }
@@ -32,7 +30,7 @@ class OptionUsage {
   void note_where() { marks_[kWhere] = true; }
   void note_truth() { marks_[kTruth] = true; }
 
-  // To merge what several processes have noted.
+  // To merge what several processes have noted, or an earlier pass that had fewer rules.
   std::vector<bool> marks() const { return {marks_.begin(), marks_.end()}; }
   void add_marks(const std::vector<bool>& marks);
 
@@ -46,11 +44,9 @@ class OptionUsage {
   std::vector<std::string> idle_rule_warnings() const;
 
  private:
-  // The marks of the rules, and then of each repeatable option, follow these.
-  enum Mark : std::uint8_t { kBy, kTruth, kWhere, kLines, kSteps, kFirstRule };
-  std::size_t mark_of_pattern(std::size_t i) const {
-    return kFirstRule + settings_.rules.size() + i;
-  }
+  // The marks of each repeatable option, and then of the rules, follow these.
+  enum Mark : std::uint8_t { kBy, kTruth, kWhere, kLines, kSteps, kFirstPattern };
+  static std::size_t mark_of_pattern(std::size_t i) { return kFirstPattern + i; }
   std::size_t mark_of_layout(std::size_t i) const {
     return mark_of_pattern(settings_.selection.only.size()) + i;
   }
@@ -60,6 +56,9 @@ class OptionUsage {
   std::size_t mark_of_sort(std::size_t i) const {
     return mark_of_range(settings_.ranges.size()) + i;
   }
+  std::size_t mark_of_rule(std::size_t i) const {
+    return mark_of_sort(settings_.sort_keys.size()) + i;
+  }
 
   const Settings& settings_;
   RuleIndex rules_;
@@ -68,6 +67,9 @@ class OptionUsage {
 
 // For asking only whether what is selected is identical.
 Settings for_identity(const Settings& settings);
+
+// Adds what trusted runs have taught, after the rules that there are.
+void adopt(Settings& settings, const Learnt& learnt, const std::string& label = {});
 
 struct ResolvedRule {
   Criteria criteria;
@@ -94,6 +96,7 @@ struct Scope {
   bool in_directory = false;
 
   ReadOptions reading() const;
+  Selection selection() const;
   // By the first rule that matches.
   ResolvedRule resolve(const Variable& variable, const SeriesKey& place = {}) const;
   // Whether --only or a rule asks for this attribute by name.

@@ -61,6 +61,8 @@ struct Criteria {
   bool allow_missing = false;
   bool allow_extra = false;
   std::optional<Outliers> outliers{};
+  // The arithmetic of the runs, where the stored type says otherwise.
+  std::optional<DType> precision{};
 
   bool contradicts_itself() const {
     return tolerance.exact && (tolerance.limits_values() || tolerance.norm_tol || outliers);
@@ -76,15 +78,23 @@ struct PolicyRule {
   Criteria criteria;
   // Limits for each slice, or one for the whole, in place of those of `criteria`; may be empty.
   std::vector<Bounds> envelope{};
+  // Whether the default rule holds beside the envelope.
+  bool keeps_default = false;
 
   // If so it is for one variable, and `files` and `variables` are names, not patterns.
   bool is_learnt() const { return !envelope.empty() && envelope.front().members; }
 };
 
-// How the raw and Fortran files at some paths are read.
-struct FileLayout {
-  std::vector<std::string> files;
-  RawLayout raw;
+// How the files at some paths are read.
+struct FileSettings {
+  // Patterns; an empty list matches everything.
+  std::vector<std::string> files{};
+  RawLayout raw{};
+  // Besides those for all files.
+  std::vector<std::string> exclude{};
+  std::vector<std::string> ignore_lines{};
+
+  bool has_layout() const { return raw.type || !raw.records.empty(); }
 };
 
 struct Settings {
@@ -94,6 +104,8 @@ struct Settings {
   std::string policy_path;
   // Of its text, which each MPI rank reads for itself.
   std::uint64_t policy_checksum = 0;
+  // Runs that are trusted to be good, from which limits are learnt.
+  std::vector<std::string> noise;
   Selection selection;
   Selection file_selection;
   // A dimension's name or an axis's number; empty for no slices.
@@ -115,11 +127,13 @@ struct Settings {
   bool wants_maps = false;
   // Gets each pair that could be compared, while its files are still open. May be null.
   std::function<void(const Pair&, const FileResult&, const Resources&)> sink;
-  // Whether to measure even what is stored alike, for its Extent.
+  // Whether to gather what limits are learnt from, even of what is stored alike.
   bool wants_extents = false;
+  // Whether that is all that the comparison is for.
+  bool is_calibrating = false;
   ReadOptions reading;
-  // The first that matches takes the place of reading.raw.
-  std::vector<FileLayout> layouts;
+  // The first layout that matches takes the place of reading.raw.
+  std::vector<FileSettings> per_file;
   // Files that must not be opened, by path, each with the reason.
   std::map<std::string, std::string> unreadable;
   Resources resources;

@@ -50,14 +50,15 @@ std::string envelope_error(std::span<const Bounds> envelope, std::uint64_t first
 
 Rule rule_for(const Check& check, const Settings& settings) {
   const auto quantity = [&](const Variable& v) {
-    // Calibration learns rules that name their variables, for all but coordinates.
+    // A switch may flip in a good run, so categories get limits too.
     const bool is_overridden =
-        check.resolved.overrides_role || (settings.wants_extents && v.role != Role::coordinate);
+        check.resolved.overrides_role || (settings.is_calibrating && v.role == Role::category);
     return Quantity{v.dtype, v.step, is_overridden ? Role::data : v.role};
   };
   const Variable& a = *check.match->a;
   const Variable& b = *check.match->b;
-  Rule rule = choose_rule(check.resolved.criteria.tolerance, quantity(a), quantity(b));
+  const Criteria& criteria = check.resolved.criteria;
+  Rule rule = choose_rule(criteria.tolerance, quantity(a), quantity(b), criteria.precision);
   // So that subnormal pairs, which may be integers, are counted. No relative difference exceeds 2,
   // so none is over this limit.
   if (!rule.config.threshold.on && are_assumed_floats(a, b))
@@ -89,6 +90,10 @@ Check plan_check(const Slot& slot, const Scope& scope) {
   const bool needs_extent =
       !pair.untyped && (scope.settings.wants_extents || !check.resolved.envelope.empty());
   check.rule.config.tracks_range |= needs_extent;
+  const auto has_levels = [](const Bounds& bounds) { return !bounds.levels.empty(); };
+  check.needs_profiles =
+      needs_extent && match.a->dtype != DType::text &&
+      (scope.settings.wants_extents || std::ranges::any_of(check.resolved.envelope, has_levels));
   check.needs_values = needs_extent || check.rule.tolerance.fail_on_nan || slot.axis ||
                        slot.series || match.truth != nullptr;
   return check;

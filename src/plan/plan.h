@@ -40,6 +40,7 @@ struct Check : Slot {
   Rule rule{};
   // Whether the numbers are wanted even if the stored bytes are equal.
   bool needs_values = false;
+  bool needs_profiles = false;
 
   bool is_measurable() const { return match->is_paired() && error.empty() && mismatch.empty(); }
 };

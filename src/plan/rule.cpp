@@ -61,8 +61,11 @@ Limits limits_of(const Rule& rule) {
 
 }  // namespace
 
-Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b) {
-  Rule rule{tolerance, a, b, AutoRule::none, {}};
+Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b,
+                 std::optional<DType> precision) {
+  Rule rule{tolerance, a, b, AutoRule::none, {}, a.dtype};
+  if (precision && is_float(a.dtype) && a.step == 0 && !is_strict(rule))
+    rule.arithmetic = *precision;
   rule.automatic = auto_rule_for(rule);
   KernelConfig& config = rule.config;
   config.distance_unit = distance_unit_for(a, b);
@@ -72,9 +75,17 @@ Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& 
   const DType type = b_is_single ? DType::f32 : a.dtype;
   switch (rule.automatic) {
     case AutoRule::floats:
-      config.threshold = noise_threshold(type);
       config.tracks_tail = true;
       config.tail_type = type;
+      config.threshold = noise_threshold(type);
+      if (is_computed_wider(rule)) {
+        // Storing may round the two sides apart, by a last bit of each.
+        config.threshold.rtol = power_of_two(1 - mantissa_bits(type));
+        config.threshold.unit = noise_threshold(rule.arithmetic).unit;
+      } else if (rule.arithmetic != a.dtype) {
+        config.tail_type = rule.arithmetic;
+        config.threshold = noise_threshold(rule.arithmetic);
+      }
       break;
     case AutoRule::packed:
       config.threshold = noise_threshold(DType::f32);

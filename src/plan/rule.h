@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "kernel/config.h"
 #include "model/role.h"
@@ -27,10 +28,13 @@ struct Rule {
   Quantity b;
   AutoRule automatic = AutoRule::none;
   KernelConfig config;
+  // The type that A's values were computed in.
+  DType arithmetic = DType::f64;
 };
 
 // A is the reference, and alone sets the tolerance.
-Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b);
+Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b,
+                 std::optional<DType> precision = {});
 
 // For measuring two sides without judging them.
 inline KernelConfig numbers_only(const Quantity& a, const Quantity& b) {
@@ -47,6 +51,11 @@ inline bool is_coordinate(const Rule& rule) {
 // Whether the default rule holds beside any limits.
 inline bool is_strict(const Rule& rule) {
   return rule.a.role != Role::data || rule.b.role != Role::data;
+}
+
+// Whether A was rounded to its type only to be stored.
+inline bool is_computed_wider(const Rule& rule) {
+  return mantissa_bits(rule.arithmetic) > mantissa_bits(rule.a.dtype);
 }
 
 inline bool counts_steps_of_b(const Rule& rule) { return rule.a.step == 0 && rule.b.step > 0; }

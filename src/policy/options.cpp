@@ -124,6 +124,16 @@ constexpr Syntax<Element> kDtype{
     "f80, or an 8-bit float such as f8e4m3",
     raw_type_named, raw_type_name};
 
+constexpr Syntax<DType> kPrecision{
+    TomlType::string, "f16, bf16, f32, f64 or f128",
+    [](std::string_view text) -> std::optional<DType> {
+      for (const DType type : {DType::f16, DType::bf16, DType::f32, DType::f64, DType::f128}) {
+        if (name_of(type) == text) return type;
+      }
+      return std::nullopt;
+    },
+    [](const DType& type) { return std::string(name_of(type)); }};
+
 constexpr Syntax<int> kThreads{TomlType::count, "a number from 1 to 1024",
                                [](std::string_view text) {
                                  const int count = parse_number<int>(text).value_or(0);
@@ -199,6 +209,10 @@ std::vector<Option> option_table(Arguments& arguments) {
        kCompare | kLimitKey, field(settings.criteria.outliers, kOutliers)},
       {kTolerance, "exact", "", "Only the same type, bits and mask pass",
        kCompare | kLimitKey, field(tolerance.exact, kSwitch)},
+      {kTolerance, "noise", "RUN", "Take the limits from a run that is trusted to be good",
+       kCompare | kTopKey | kIsLimit, field(settings.noise, kName)},
+      {kTolerance, "precision", "T", "The runs' arithmetic, if it is not the stored type",
+       kCompare | kCalibrate | kSavedKey | kRuleKey, field(settings.criteria.precision, kPrecision)},
       {kTolerance, "fail-on-nan", "", "NaN or infinity fails even where both sides hold it",
        kCompare | kSavedKey | kRuleKey, field(tolerance.fail_on_nan, kSwitch)},
       {kTolerance, "allow-missing", "", "Tolerate variables and files that B lacks",
@@ -213,7 +227,7 @@ std::vector<Option> option_table(Arguments& arguments) {
       {kInput, "only", "GLOB", "Take only these variables",
        kAll | kSavedKey, field(settings.selection.only, kText)},
       {kInput, "exclude", "GLOB", "Leave out these variables",
-       kAll | kSavedKey | kAddsUp, field(settings.selection.exclude, kText)},
+       kAll | kSavedKey | kFileKey | kAddsUp, field(settings.selection.exclude, kText)},
       {kInput, "only-files", "GLOB", "In directories, take only these paths",
        kAll | kSavedKey, field(settings.file_selection.only, kText)},
       {kInput, "exclude-files", "GLOB", "In directories, leave out these paths",
@@ -243,7 +257,7 @@ std::vector<Option> option_table(Arguments& arguments) {
       {kInput, "layout", "PARTS", "A record's types, as 'record1=i32[3],f64'",
        kAll | kSavedKey | kFileKey | kAddsUp, field(raw.records, kLayout)},
       {kInput, "ignore-lines", "REGEX", "In text, leave out the lines that match",
-       kAll | kSavedKey | kAddsUp,
+       kAll | kSavedKey | kFileKey | kAddsUp,
        field(settings.reading.ignore_lines, kRegex<&ReadOptions::ignore_lines>)},
       {kInput, "only-lines", "REGEX", "In text, take only the lines that match",
        kAll | kSavedKey, field(settings.reading.only_lines, kRegex<&ReadOptions::only_lines>)},
@@ -259,7 +273,7 @@ std::vector<Option> option_table(Arguments& arguments) {
       {kOutput, "output", "FILE", "The policy to write, which must not exist yet",
        kCalibrate, field(arguments.policy_to_write, kName), 'o'},
       {kOutput, "by", "DIM", "Also break the numbers down along a dimension",
-       kCompare | kTopKey, field(settings.by, kName)},
+       kCompare | kTopKey | kDrafted, field(settings.by, kName)},
       {kOutput, "by", "DIM", "Learn limits for each step along it; default: time",
        kCalibrate | kLearnt, field(settings.by, kName)},
       {kOutput, "histogram", "", "Print each differing variable's ULP histogram in full",

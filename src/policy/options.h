@@ -20,7 +20,7 @@ enum Use : std::uint16_t {
   // A key at the top of a policy. It counts only if the command line leaves the option unset.
   kTopKey = 1 << 3,
   kRuleKey = 1 << 4,  // in a [[rule]]; its field must be part of Settings::criteria
-  kFileKey = 1 << 5,  // in a [[file]]; its field must be part of ReadOptions::raw
+  kFileKey = 1 << 5,  // in a [[file]]; its field must be part of FileSettings
   kAddsUp = 1 << 6,   // the policy's values follow those of the command line
   kIsLimit = 1 << 7,  // the policy's value counts only if the command line gives no limit at all
   kDrafted = 1 << 8,  // written by --write-policy

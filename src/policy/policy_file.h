@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/result.h"
+#include "calibrate/calibration.h"
 #include "policy/options.h"
 
 namespace repdiff {
@@ -16,13 +16,9 @@ constexpr std::size_t kMaxPolicyBytes = std::size_t{64} << 20;
 // Error, with the line and the key.
 void read_policy(Arguments& arguments);
 
-// A policy that would let the differences of this run pass with room to spare, for a person to
-// review.
-std::string draft_policy(const RunResult& run, const Settings& settings);
-
-// The policy that holds rules learnt from an ensemble. `preface` becomes its opening comment.
-// Throws Error if it could not be read back.
-std::string learnt_policy(std::string_view preface, const std::vector<PolicyRule>& rules,
-                          const Settings& settings);
+// The policy that holds what was learnt, with the settings that have this use. `preface` becomes
+// its opening comment. Throws Error if it could not be read back.
+std::string learnt_policy(std::string_view preface, const Calibration& calibration,
+                          Settings settings, Use use);
 
 }  // namespace repdiff

@@ -181,27 +181,57 @@ toml::table parse(const std::string& path) {
   }
 }
 
+std::vector<LevelLimit> read_levels(Section& section, const std::string& path) {
+  const auto level_in = [&](const toml::node& node) -> std::optional<LevelLimit> {
+    if (!node.is_table()) return std::nullopt;
+    Section level(*node.as_table(), path);
+    const auto index = [&](std::string_view key) {
+      return level.read(key, "an index", [](const toml::node& n) {
+        return count_in(n) ? n.value<std::uint64_t>() : std::nullopt;
+      });
+    };
+    const auto axis = index("axis");
+    const auto first = index("first");
+    const auto last = index("last");
+    const std::optional<double> atol = level.limit("atol");
+    level.refuse_other_keys();
+    if (!axis || !first || !last || !atol || *first > *last) return std::nullopt;
+    return LevelLimit{*axis, *first, *last, *atol};
+  };
+  return section.list<LevelLimit>(
+      "levels", "a list such as [{ axis = 0, first = 0, last = 9, atol = 1e-9 }]", level_in);
+}
+
 // The envelope of one slice, or of a whole variable if `at` is empty. Nothing for a rule with plain
 // limits.
-std::optional<Bounds> read_bounds(Section& section, const toml::node& node, std::string at,
-                                  const Tolerance& tolerance) {
+std::optional<Bounds> read_bounds(Section& section, const toml::node& node, const std::string& path,
+                                  std::string at, const Tolerance& tolerance) {
   const std::optional<bool> tested = section.boolean("tested");
-  const std::optional<Interval> members = section.interval("members");
-  const std::optional<Interval> reference = section.interval("reference");
-  if (at.empty() && !tested && !members && !reference) return std::nullopt;
+  Bounds bounds{std::move(at),
+                tolerance.atol.value_or(0),
+                tolerance.norm_tol,
+                tested.value_or(true),
+                section.interval("members"),
+                section.interval("reference"),
+                read_levels(section, path),
+                section.boolean("residual").value_or(false),
+                section.limit("catches")};
+  if (bounds.at.empty() && !tested && !bounds.members && !bounds.reference && bounds.levels.empty())
+    return std::nullopt;
   if (!tolerance.atol || tolerance.rtol || tolerance.ulps)
     section.refuse(node, "an envelope", "needs atol, and takes no other limit but norm-tol");
-  return Bounds{
-      std::move(at), tolerance.atol.value_or(0), tolerance.norm_tol, tested.value_or(true), members,
-      reference};
+  return bounds;
 }
 
 void read_envelope(Section& section, const toml::node& node, const std::string& path,
                    PolicyRule& rule) {
   Tolerance& tolerance = rule.criteria.tolerance;
   const toml::node* slices = section.find("slices");
-  if (const std::optional<Bounds> whole = read_bounds(section, node, "", tolerance))
+  if (const std::optional<Bounds> whole = read_bounds(section, node, path, "", tolerance))
     rule.envelope = {*whole};
+  rule.keeps_default = section.boolean("keep-default").value_or(false);
+  if (rule.keeps_default && rule.envelope.empty())
+    section.refuse(node, "keep-default", "is only for a rule that has members");
   if (slices == nullptr) return;
   if (!tolerance.is_auto()) section.refuse(*slices, "slices", "cannot stand beside another limit");
   if (!slices->is_array_of_tables())
@@ -215,7 +245,7 @@ void read_envelope(Section& section, const toml::node& node, const std::string& 
             .value_or("");
     if (at.empty()) slice.refuse(row, "a slice", "needs at, its index or label");
     const Tolerance own{.atol = slice.limit("atol"), .norm_tol = slice.limit("norm-tol")};
-    rule.envelope.push_back(read_bounds(slice, row, at, own).value_or(Bounds()));
+    rule.envelope.push_back(read_bounds(slice, row, path, at, own).value_or(Bounds()));
     slice.refuse_other_keys();
     tolerance.atol = std::max(tolerance.atol, own.atol);
   }
@@ -238,18 +268,23 @@ void read_rules(Section& top, Settings& settings) {
   }
 }
 
-void read_file_layouts(Section& top, Settings& settings) {
+void read_file_settings(Section& top, Settings& settings) {
   Arguments own;
   const std::vector<Option> options = option_table(own);
   for (const toml::node* node : top.tables("file")) {
     Section section(*node->as_table(), settings.policy_path);
     section.store_all(options, kFileKey);
-    FileLayout& layout = settings.layouts.emplace_back(
-        FileLayout{section.patterns("files"), std::exchange(own.settings.reading.raw, {})});
+    FileSettings& file = settings.per_file.emplace_back(
+        FileSettings{section.patterns("files"), std::exchange(own.settings.reading.raw, {}),
+                     std::exchange(own.settings.selection.exclude, {}),
+                     std::exchange(own.settings.reading.ignore_lines, {})});
     section.refuse_other_keys();
-    if (layout.files.empty() || (!layout.raw.type && layout.raw.records.empty()))
-      section.refuse(*node, "[[file]]", "needs files, and a dtype or a layout");
-    layout.raw.is_declared = layout.raw.overrules_extensions = layout.raw.type.has_value();
+    const bool only_leaves_out = !file.raw.shape && file.raw.offset == 0 &&
+                                 !(file.exclude.empty() && file.ignore_lines.empty());
+    if (file.files.empty() || (!file.has_layout() && !only_leaves_out))
+      section.refuse(*node, "[[file]]",
+                     "needs files, and a dtype or a layout, or else something to leave out");
+    file.raw.is_declared = file.raw.overrules_extensions = file.raw.type.has_value();
   }
 }
 
@@ -259,7 +294,8 @@ Settings read_top_keys(Section& top, Arguments& arguments) {
   Arguments own;
   const std::vector<Option> options = option_table(own);
   const std::vector<Option> given = option_table(arguments);
-  const bool has_limit = !arguments.settings.criteria.tolerance.is_auto();
+  const bool has_limit =
+      !arguments.settings.criteria.tolerance.is_auto() || !arguments.settings.noise.empty();
   for (std::size_t i = 0; i < options.size(); ++i) {
     const Option& option = options[i];
     if (!option.has(kTopKey)) continue;
@@ -269,6 +305,8 @@ Settings read_top_keys(Section& top, Arguments& arguments) {
     for (const std::string& text : texts) given[i].field.store(text);
   }
   top.check_limits(own.settings.criteria);
+  if (!own.settings.noise.empty() && !own.settings.criteria.tolerance.is_auto())
+    top.refuse(*top.find("noise"), "noise", "cannot stand beside a limit");
   return own.settings;
 }
 
@@ -295,7 +333,7 @@ void read_policy(Arguments& arguments) {
     return count_in(node) == "1" ? std::optional(1) : std::nullopt;
   });
   const Settings own = read_top_keys(top, arguments);
-  read_file_layouts(top, settings);
+  read_file_settings(top, settings);
   read_rules(top, settings);
   check_slices(settings, own.by);
   top.refuse_other_keys();

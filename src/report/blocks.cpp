@@ -13,7 +13,16 @@ namespace {
 
 constexpr std::size_t kIndent = 6;
 
-void write_bins(Page& page, const std::string& name, const Slices& slices) {
+// What passes only because it is no longer tested must not look like agreement.
+Cell status_of_row(const Entry& entry) {
+  if (!entry.variable || entry.verdict() != Verdict::close || !is_untested(*entry.variable))
+    return status_cell(entry.verdict());
+  const auto is_tested = [](const BoundCheck& check) { return check.bounds.tested; };
+  return {std::ranges::any_of(entry.variable->bound_checks, is_tested) ? "partly" : "untested"};
+}
+
+void write_bins(Page& page, const std::string& name, const VariableResult& variable) {
+  const Slices& slices = *growth_of(variable);
   const std::vector<Bin> bins = bins_of(slices, page.style().verbose ? 50 : 12);
   const std::vector<double> heights = heights_of(bins);
   std::vector<std::vector<Cell>> rows;
@@ -22,7 +31,9 @@ void write_bins(Page& page, const std::string& name, const Slices& slices) {
     rows.push_back({{},
                     {range_text(slices, bin)},
                     {differ_text(bin.differing + bin.mismatched, bin.count)},
-                    {count_text(bin.failing), bin.failing > 0 ? TextStyle::bad : TextStyle::plain},
+                    {bin.failing == 0 && is_untested(variable, bin.last) ? "untested"
+                                                                         : count_text(bin.failing),
+                     bin.failing > 0 ? TextStyle::bad : TextStyle::plain},
                     {scientific(bin.abs_diff)},
                     {scientific(bin.rel_diff)},
                     {ulp_text(bin.max_ulp)},
@@ -53,7 +64,7 @@ Cell status_cell(Verdict verdict) {
 
 std::vector<Cell> cells_of(const Entry& entry, bool with_file) {
   std::vector<Cell> cells = {
-      status_cell(entry.verdict()),
+      status_of_row(entry),
       {name_of(entry, with_file), entry.passed() ? TextStyle::plain : TextStyle::bold}};
   if (!entry.variable) return cells;
   const VariableResult& variable = *entry.variable;
@@ -117,7 +128,7 @@ void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, b
       return Cell{index ? slice_text(slices, *index) : ""};
     };
     const std::vector<Bin> bins = bins_of(slices, kBars);
-    rows.push_back({status_cell(entry.verdict()),
+    rows.push_back({status_of_row(entry),
                     {name_of(entry, with_files)},
                     {count_text(slices.all.size()), TextStyle::faint},
                     at(slices.first_differing),
@@ -138,8 +149,7 @@ void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, b
                  {"each row has its own logarithmic scale; ! marks a mismatch", TextStyle::faint});
   std::ranges::stable_sort(entries, is_worse);
   entries.resize(std::min(entries.size(), in_full));
-  for (const Entry& entry : entries)
-    write_bins(page, name_of(entry, with_files), *growth_of(*entry.variable));
+  for (const Entry& entry : entries) write_bins(page, name_of(entry, with_files), *entry.variable);
 }
 
 void write_heading(Page& page, Verdict verdict, const Cell& text) {

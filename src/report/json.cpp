@@ -99,6 +99,8 @@ void add_bound_check(JsonWriter& json, const BoundCheck& point) {
   json.field("norm_tol", point.bounds.norm_tol);
   json.key("tested").literal(point.bounds.tested ? "true" : "false");
   json.field("margin", point.margin);
+  if (point.bounds.catches) json.field("catches", point.bounds.catches);
+  if (point.bounds.is_residual) json.key("residual").literal("true");
   if (const std::optional<Interval>& members = point.bounds.members)
     json.field("members", std::vector{members->least, members->greatest});
 }
@@ -247,6 +249,7 @@ void json_report(const RunResult& run, const Style& /*style*/, const TextSink& o
     json.field("verdict", name_of(run.verdict));
     if (!run.error.empty()) json.field("reason", run.error);
     if (!run.policy.empty()) json.field("policy", run.policy);
+    if (!run.noise.empty()) json.field("noise", run.noise);
     if (!run.warnings.empty()) json.field("warnings", run.warnings);
     if (run.files_left_out > 0) json.field("files_left_out", run.files_left_out);
     if (!run.truth.empty()) json.field("truth", run.truth);

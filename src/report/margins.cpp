@@ -42,10 +42,10 @@ std::string place_of(const EnvelopeCurve& curve, std::optional<std::size_t> inde
   return curve.dimension + " " + curve.points[*index].bounds.at;
 }
 
-std::string untested_text(const EnvelopeCurve& curve) {
+std::vector<Bounds> steps_of(const EnvelopeCurve& curve) {
   std::vector<Bounds> steps(curve.points.size());
   std::ranges::transform(curve.points, steps.begin(), &BoundCheck::bounds);
-  return repdiff::untested_text(steps);
+  return steps;
 }
 
 std::vector<Cell> cells_of(const EnvelopeCurve& curve) {
@@ -59,7 +59,8 @@ std::vector<Cell> cells_of(const EnvelopeCurve& curve) {
           {margin.tightest ? factor_text(least) : ""},
           {std::isfinite(least) ? place_of(curve, margin.tightest) : ""},
           {place_of(curve, margin.first_outside)},
-          {untested_text(curve), TextStyle::faint}};
+          {catches_text(steps_of(curve))},
+          {untested_text(steps_of(curve)), TextStyle::faint}};
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ Margin margin_of(std::span<const BoundCheck> points) {
 }
 
 std::vector<EnvelopeCurve> envelope_curves(const RunResult& run) {
-  if (run.policy.empty()) return {};
+  if (run.policy.empty() && run.noise.empty()) return {};
   std::vector<EnvelopeCurve> curves;
   for (const FileSeries& series : file_series_of(run.files)) {
     if (EnvelopeCurve curve = curve_of(run, series); !curve.points.empty())
@@ -113,6 +114,12 @@ std::string untested_text(std::span<const Bounds> steps) {
   }
 }
 
+std::string catches_text(std::span<const Bounds> steps) {
+  if (steps.front().is_residual) return "residual";
+  const std::optional<double> change = sharpest_of(steps);
+  return change ? limit_text(*change) : "";
+}
+
 std::string margin_text(const EnvelopeCurve& curve) {
   const Margin& margin = curve.margin;
   if (!margin.tightest) return "no longer tested";
@@ -120,7 +127,8 @@ std::string margin_text(const EnvelopeCurve& curve) {
   if (curve.dimension.empty()) return text;
   text += " at " + place_of(curve, margin.tightest);
   if (margin.first_outside) text += "; first outside at " + place_of(curve, margin.first_outside);
-  if (margin.tested < curve.points.size()) text += "; no longer tested: " + untested_text(curve);
+  if (margin.tested < curve.points.size())
+    text += "; no longer tested: " + untested_text(steps_of(curve));
   return text;
 }
 
@@ -144,9 +152,11 @@ void write_margins(Page& page, const RunResult& run) {
               {"margin", true},
               {.title = "at", .drop_order = 1},
               {"first outside"},
+              {.title = "catches", .right_aligned = true, .drop_order = 2},
               {"no longer tested"}},
              std::move(rows));
-  page.paragraph({}, {"margin: how many times greater the differences could be" +
+  page.paragraph({}, {"margin: how many times greater the differences could be", TextStyle::faint});
+  page.paragraph({}, {std::string(kCatchesLegend) +
                           (hidden > 0 ? fmt::format("; -v lists {} more", count_text(hidden)) : ""),
                       TextStyle::faint});
   if (!untested.empty()) {

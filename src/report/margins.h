@@ -46,6 +46,12 @@ std::string factor_text(double margin);
 // "17 to 24, 27": the steps that are not tested. "all" or empty if that says it.
 std::string untested_text(std::span<const Bounds> steps);
 
+constexpr std::string_view kCatchesLegend =
+    "catches: the least relative change of all values that fails";
+
+// That change, or "residual" for a variable that has only a bound on its size.
+std::string catches_text(std::span<const Bounds> steps);
+
 // "margin 3.2x at time 4; no longer tested: 17 to 24"
 std::string margin_text(const EnvelopeCurve& curve);
 

@@ -81,7 +81,7 @@ std::string table(std::vector<Entry> entries, const RunResult& run) {
   constexpr std::size_t kBars = 16;
   std::erase_if(entries, [](const Entry& e) { return !e.variable || !has_counts(*e.variable); });
   if (entries.empty()) return {};
-  const bool has_rules = !run.policy.empty();
+  const bool has_rules = !run.policy.empty() || !run.noise.empty();
   const bool has_growth =
       std::ranges::any_of(entries, [](const Entry& e) { return growth_of(*e.variable); });
   const auto row = [&](const Entry& entry) {

@@ -89,7 +89,8 @@ std::string omissions_text(const RunResult& run) {
 
 std::string rule_text(const RunResult& run) {
   const Tolerance& tolerance = run.tolerance;
-  return fmt::format("{}{}{}", run.policy.empty() ? "" : run.policy + ", else ",
+  return fmt::format("{}{}{}{}", run.policy.empty() ? "" : run.policy + ", else ",
+                     run.noise.empty() ? "" : "the noise of " + list_text(run.noise, 2) + ", else ",
                      tolerance.is_auto() ? "auto" : options_text(tolerance, exact_text),
                      tolerance.fail_on_nan ? ", with --fail-on-nan" : "");
 }

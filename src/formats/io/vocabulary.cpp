@@ -1,5 +1,6 @@
 #include "formats/io/vocabulary.h"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <string>
@@ -115,6 +116,13 @@ struct Pattern {
 };
 
 }  // namespace
+
+bool has_phrase(std::string_view text, std::string_view phrases) {
+  const std::string words = as_words(text);
+  return std::ranges::any_of(split(phrases, ' '), [&](std::string_view phrase) {
+    return words.find(as_words(phrase)) != std::string::npos;
+  });
+}
 
 MetadataKind metadata_kind(std::string_view name, Named named, std::string_view text) {
   static const auto patterns = [] {

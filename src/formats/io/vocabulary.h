@@ -16,6 +16,9 @@ enum class MetadataKind : std::uint8_t {
 
 enum class Named : std::uint8_t { text_attribute, numeric_attribute, variable, column };
 
+// Whether the text has one of the phrases between blanks, such as "cpu_time" in "CPU time (s)".
+bool has_phrase(std::string_view text, std::string_view phrases);
+
 // A global attribute's name starts with "@".
 MetadataKind metadata_kind(std::string_view name, Named named, std::string_view text = {});
 

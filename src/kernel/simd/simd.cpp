@@ -24,6 +24,7 @@
 #include "kernel/simd/exact_pass-inl.h"
 #include "kernel/simd/pairs-inl.h"
 #include "kernel/simd/values-inl.h"
+#include "kernel/simd/maxima-inl.h"
 // clang-format on
 #endif
 
@@ -44,9 +45,6 @@ void add_blocks(Summary& summary, const Pairing& pairing, const void* a, const v
 
 void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position) {
-  const auto fits_float = [](const Encoding& e) {
-    return !e.packed && (size_of(e.type) <= 2 || e.type == DType::f32);
-  };
   const KernelConfig& config = pairing.config;
   const DType finest = config.tracks_tail ? config.tail_type : config.distance_unit.type;
   const bool whole_steps =
@@ -72,6 +70,7 @@ double add_values(ExactSum& sum, DType type, const void* values, std::size_t cou
 
 using scalar::add_elements;
 using scalar::add_values;
+using scalar::find_maxima;
 
 #endif
 
@@ -142,6 +141,11 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
 
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {
   return REPDIFF_DISPATCH(add_values)(sum, type, values, count, squared);
+}
+
+Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::size_t count,
+                   double* magnitudes, double* diffs) {
+  return REPDIFF_DISPATCH(find_maxima)(pairing, a, b, count, magnitudes, diffs);
 }
 
 std::vector<std::string> targets() {

@@ -11,12 +11,17 @@
 
 #include "kernel/config.h"
 #include "kernel/summary.h"
+#include "model/envelope.h"
 
 namespace repdiff::simd {
 
 // As scalar::add_elements.
 void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position);
+
+// As scalar::find_maxima.
+Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::size_t count,
+                   double* magnitudes, double* diffs);
 
 // As scalar::add_values.
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared);

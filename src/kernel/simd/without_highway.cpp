@@ -8,6 +8,11 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
   scalar::add_elements(summary, pairing, a, b, count, first_position);
 }
 
+Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::size_t count,
+                   double* magnitudes, double* diffs) {
+  return scalar::find_maxima(pairing, a, b, count, magnitudes, diffs);
+}
+
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {
   return scalar::add_values(sum, type, values, count, squared);
 }

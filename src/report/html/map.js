@@ -13,7 +13,9 @@ const SPECIAL_CELLS = {
 const FAILING_RAMP = [[253, 236, 176], [250, 176, 92], [229, 92, 74], [150, 36, 110], [36, 12, 78]];
 // Each map has its own scale, so in those colours mere noise would look worst of all.
 const PASSING_RAMP = [[240, 249, 238], [204, 234, 208], [96, 172, 146]];
-const rampOf = (map) => (map.passed ? PASSING_RAMP : FAILING_RAMP);
+// A step that is no longer tested has neither passed nor failed.
+const UNTESTED_RAMP = [[240, 238, 248], [176, 170, 204], [84, 78, 116]];
+const rampOf = (map) => (map.untested ? UNTESTED_RAMP : map.passed ? PASSING_RAMP : FAILING_RAMP);
 
 function colourOf(cell, ramp) {
   if (cell in SPECIAL_CELLS) return SPECIAL_CELLS[cell].colour;
@@ -83,5 +85,6 @@ function mapFigure(map) {
   const plane = map.plane
     .map((index, axis) => `, ${axisName(map, axis)} ${map.start[axis] + index}`).join("");
   const cells = map.cellSize > 1 ? `; the worst of each ${map.cellSize} × ${map.cellSize}` : "";
-  return figure("Map", `|a − b| over ${axes}${plane}${cells}`, canvas, mapKey(map), readout);
+  const untested = map.untested ? "; no longer tested" : "";
+  return figure("Map", `|a − b| over ${axes}${plane}${cells}${untested}`, canvas, mapKey(map), readout);
 }
