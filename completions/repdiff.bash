@@ -16,7 +16,7 @@ _repdiff() {
   if [[ ${COMP_WORDS[1]} == stats ]]; then
     options+=" --format"
   elif [[ ${COMP_WORDS[1]} == calibrate ]]; then
-    options+=" $runs --output"
+    options+=" $runs --output --run --runs --jobs"
   else
     formats+=" rows csv markdown junit html"
     options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
@@ -32,7 +32,7 @@ _repdiff() {
   --simd) choices="list $("$1" --simd list 2>/dev/null)" ;;
   --atol | --rtol | --ulps | --norm-tol | --only | --exclude | --only-files | --exclude-files | \
     --shape | --offset | --layout | --ignore-lines | --by | --rename | --threads | --memory | \
-    --slice | --sort-by | --where | --outliers | --only-lines) return ;;
+    --slice | --sort-by | --where | --outliers | --only-lines | --run | --runs | --jobs) return ;;
   *)
     if [[ $word != -* ]]; then
       compopt -o filenames 2>/dev/null

@@ -260,6 +260,8 @@ void check_combinations(const Arguments& arguments) {
     throw Error("--noise sets the limits, and cannot stand beside another; keep one");
   if (arguments.settings.truth_type && arguments.settings.truth.empty())
     throw Error("--truth-dtype needs --truth FILE");
+  if ((arguments.runs > 0 || arguments.jobs > 0) && arguments.run_command.empty())
+    throw Error("--runs and --jobs need --run COMMAND");
 }
 
 // Whether every file's extension names another type, so that --dtype can only be meant to overrule
@@ -281,7 +283,7 @@ void check_files(const Arguments& arguments) {
   if (arguments.command == kStats) {
     if (files.empty()) throw Error("`repdiff stats` needs a file or a directory");
   } else if (arguments.command == kCalibrate) {
-    if (files.size() < 2)
+    if (files.size() < (arguments.run_command.empty() ? 2 : 1))
       throw Error(
           "`repdiff calibrate` needs a reference and a trusted run: REF RUN... -o POLICY.toml");
     if (arguments.policy_to_write.empty()) throw Error("`repdiff calibrate` needs -o POLICY.toml");

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <ctime>
 #include <filesystem>
+#include <optional>
 #include <thread>
 
 #include "calibrate/calibration.h"
@@ -19,6 +20,7 @@
 #include "cli/paths.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
+#include "cli/trusted_runs.h"
 #include "driver/archives.h"
 #include "driver/paths.h"
 #include "driver/stats.h"
@@ -104,7 +106,7 @@ void apply_policy(Arguments& arguments, const Communicator* communicator) {
 
 RunResult compare_arguments(Arguments& arguments, Communicator* communicator) {
   const std::vector<std::string>& files = arguments.files;
-  if (communicator == nullptr && are_directories(files))
+  if (communicator == nullptr && arguments.run_command.empty() && are_directories(files))
     arguments.settings.unreadable = fork_worker();
   return run_work(arguments, communicator, [&](Settings& settings) {
     // With one limit for all steps, the spread of the last would excuse a bug in the first.
@@ -149,9 +151,26 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
   return run.verdict == Verdict::error ? kNotCompared : kDifferent;
 }
 
+RunOptions run_options(const Arguments& arguments) {
+  RunOptions options{.command = arguments.run_command,
+                     .reference = arguments.files.front(),
+                     .quiet = arguments.quiet};
+  if (arguments.runs > 0) options.runs = arguments.runs;
+  if (arguments.jobs > 0) options.jobs = arguments.jobs;
+  return options;
+}
+
 ExitStatus calibrate(Arguments arguments, Communicator* communicator) {
   arguments.settings = measuring(arguments.settings);
   if (is_root(communicator)) check_outputs(arguments, {});
+  std::optional<TrustedRuns> trusted;
+  if (!arguments.run_command.empty()) {
+    if (communicator != nullptr)
+      throw Error("repdiff-mpi cannot start runs; use `repdiff calibrate --run 'mpiexec ...'`");
+    trusted.emplace(run_options(arguments));
+    arguments.files.push_back(trusted->run_plain());
+    std::ranges::move(trusted->run_perturbed(), std::back_inserter(arguments.files));
+  }
   RunResult run = compare_arguments(arguments, communicator);
   if (!is_root(communicator)) return kWithinTolerance;
   check_outputs(arguments, run.files);

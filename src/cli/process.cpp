@@ -18,6 +18,7 @@
 #include <system_error>
 #include <thread>
 
+#include "cli/shell_command.h"
 #include "dataset/fault.h"
 #include "formats/io/mapping.h"
 #include "model/error.h"
@@ -62,6 +63,7 @@ void on_terminate() {
 void on_interrupt(int signal) {
   if (const pid_t child = worker; child > 0 && ::kill(child, SIGKILL) == 0)
     ::waitpid(child, nullptr, 0);
+  stop_all_commands();
   remove_temporary_files();
   std::signal(signal, SIG_DFL);
   std::raise(signal);

@@ -111,8 +111,13 @@ TemporaryPath::TemporaryPath(std::string path) : path_(std::move(path)) {
 }
 
 TemporaryPath::~TemporaryPath() {
-  remove_tree(AT_FDCWD, path_.c_str());
+  if (!is_kept_) remove_tree(AT_FDCWD, path_.c_str());
   if (slot_ < ExitRecords::kSlots) exit_records->states[slot_] = ExitRecords::kFree;
+}
+
+void TemporaryPath::keep() {
+  is_kept_ = true;
+  if (slot_ < ExitRecords::kSlots) exit_records->states[slot_] = ExitRecords::kClaimed;
 }
 
 FileFault* share_faults_with_children() {

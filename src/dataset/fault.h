@@ -43,10 +43,13 @@ class TemporaryPath {
   TemporaryPath& operator=(const TemporaryPath&) = delete;
 
   const std::string& path() const { return path_; }
+  // Leaves it in place after all.
+  void keep();
 
  private:
   std::string path_;
   std::size_t slot_ = 0;
+  bool is_kept_ = false;
 };
 
 // A file that ended a process. Both are C strings; `file` is empty if none did.

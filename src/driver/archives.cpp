@@ -26,15 +26,6 @@ bool is_file_that(bool (*has_property)(const InputFile&), const std::string& pat
   return false;
 }
 
-std::string new_temporary_folder() {
-  std::error_code unusable;
-  const fs::path parent = fs::canonical(fs::temp_directory_path(unusable), unusable);
-  std::string path = parent / "repdiff-XXXXXX";
-  if (!unusable && ::mkdtemp(path.data()) != nullptr) return path;
-  if (!unusable) unusable.assign(errno, std::generic_category());
-  throw Error("cannot create a temporary folder (set TMPDIR): " + unusable.message());
-}
-
 // The folder's only entry if that is a folder, and else the folder itself.
 fs::path top_folder(const fs::path& folder) {
   fs::directory_iterator entry(folder);
@@ -71,6 +62,15 @@ std::vector<fs::path> unpack_all(const Archives& archives) {
 }
 
 }  // namespace
+
+std::string new_temporary_folder() {
+  std::error_code unusable;
+  const fs::path parent = fs::canonical(fs::temp_directory_path(unusable), unusable);
+  std::string path = parent / "repdiff-XXXXXX";
+  if (!unusable && ::mkdtemp(path.data()) != nullptr) return path;
+  if (!unusable) unusable.assign(errno, std::generic_category());
+  throw Error("cannot create a temporary folder (set TMPDIR): " + unusable.message());
+}
 
 bool are_directories(const std::vector<std::string>& paths) {
   const auto is_tree = [](const auto& path) {

@@ -11,6 +11,9 @@
 
 namespace repdiff {
 
+// Under TMPDIR. Throws Error.
+std::string new_temporary_folder();
+
 // Whether each path is a directory or an archive. PyTorch's files are archives only
 // beside something that must be a directory.
 bool are_directories(const std::vector<std::string>& paths);

@@ -140,6 +140,11 @@ constexpr Syntax<int> kThreads{TomlType::count, "a number from 1 to 1024",
                                  return value_if(count >= 1 && count <= 1024, count);
                                }};
 
+constexpr Syntax<int> kRuns{TomlType::count, "a number from 2 to 1000", [](std::string_view text) {
+                              const int count = parse_number<int>(text).value_or(0);
+                              return value_if(count >= 2 && count <= 1000, count);
+                            }};
+
 constexpr Syntax<Device> kDevice{TomlType::string, "cpu or cuda", [](std::string_view text) {
                                    return value_if(text == "cpu" || text == "cuda",
                                                    text == "cpu" ? Device::cpu : Device::cuda);
@@ -179,6 +184,7 @@ OptionField field(Member& member, const Syntax<T>& syntax) {
 std::vector<Option> option_table(Arguments& arguments) {
   constexpr std::string_view kGeneral = "Options";
   constexpr std::string_view kTolerance = "Tolerance (with no limit, rounding noise passes)";
+  constexpr std::string_view kTrusted = "Trusted runs";
   constexpr std::string_view kInput = "Input";
   constexpr std::string_view kOutput = "Output";
   constexpr std::string_view kResources = "Where it runs (never changes a result)";
@@ -223,6 +229,13 @@ std::vector<Option> option_table(Arguments& arguments) {
        kCompare, field(settings.policy_path, kName)},
       {kTolerance, "write-policy", "FILE", "Draft a policy from the differences seen",
        kCompare, field(arguments.policy_to_write, kName)},
+
+      {kTrusted, "run", "COMMAND", "Make them with this; {} is a folder to write to",
+       kCalibrate, field(arguments.run_command, kName)},
+      {kTrusted, "runs", "N", "How many: one plain, the rest perturbed; default: 6",
+       kCalibrate, field(arguments.runs, kRuns)},
+      {kTrusted, "jobs", "N", "How many at once; default: 1",
+       kCalibrate, field(arguments.jobs, kThreads)},
 
       {kInput, "only", "GLOB", "Take only these variables",
        kAll | kSavedKey, field(settings.selection.only, kText)},

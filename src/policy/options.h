@@ -37,6 +37,10 @@ struct Arguments {
   std::vector<std::string> reports;
   std::string difference;
   std::string policy_to_write;
+  // The command that makes the trusted runs, how many it makes, and how many at once. 0 is unset.
+  std::string run_command;
+  int runs = 0;
+  int jobs = 0;
   bool help = false;
   bool version = false;
   bool quiet = false;

@@ -174,6 +174,12 @@ def test_a_mistake_is_reported_once(launch, runs):
     assert (status, errors.count("--atol needs")) == (2, 1)
 
 
+def test_calibrate_starts_no_runs_from_ranks(launch, runs):
+    arguments = ["calibrate", "a", "--run", "touch {}/x", "-o", "p.toml"]
+    status, _, errors = outcome(launch((2, runs, arguments)))
+    assert (status, errors.count("cannot start runs")) == (2, 1)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

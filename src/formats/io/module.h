@@ -2,11 +2,15 @@
 // function.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #define REPDIFF_MODULE_ENTRY(function) extern "C" const auto repdiff_module_entry = &function
 
 namespace repdiff {
+
+// Where the module should be.
+std::string module_path(std::string_view name);
 
 // The address of the module's repdiff_module_entry. It stays loaded. Throws Error.
 const void* load_module(std::string_view name);
