@@ -23,7 +23,10 @@ def test_the_output_in_the_docs_is_real(repdiff, tmp_path, page):
         if words[0].startswith("examples/"):
             folder = tmp_path / Path(words[0]).parent
             folder.mkdir(parents=True)
-            subprocess.run([ROOT / words[0], *words[1:]], cwd=folder, check=True)
+            script = [ROOT / words[0], *words[1:]]
+            environment = os.environ | {"REPDIFF": repdiff.path}
+            printed = subprocess.check_output(script, cwd=folder, env=environment, text=True)
+            assert printed == output or not output, command
         else:
             assert words[0] == "repdiff"
             result = repdiff(*words[1:], cwd=folder, env=os.environ | {"COLUMNS": "100"})
