@@ -31,10 +31,14 @@ void record_reference(std::span<Bounds> bounds, std::span<const Step> steps) {
 }
 
 void record_sharpest(std::span<Bounds> bounds, std::span<const Resolution> resolutions) {
+  // The initial state is sharper than any step, but no test of the model.
+  const bool is_moved = std::ranges::any_of(bounds, &Bounds::tests_growth);
   Bounds* sharpest = nullptr;
   double least = HUGE_VAL;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
-    if (!bounds[i].tests_growth() || resolutions[i].magnitude == 0) continue;
+    if (!(is_moved ? bounds[i].tests_growth() : bounds[i].tested && !bounds[i].is_residual) ||
+        resolutions[i].magnitude == 0)
+      continue;
     const double change = least_change_caught(bounds[i], resolutions[i]);
     if (change >= least) continue;
     least = change;
@@ -48,6 +52,15 @@ bool needs_draft(const VariableResult& variable, bool is_auto) {
   const Judgement& judgement = variable.judgement;
   return judgement.statistics.differing > 0 &&
          (!judgement.passed() || !is_auto || !variable.policy_rule.empty());
+}
+
+// Such a type hides most noise, so a run that leaves a field as it is shows that it keeps to its
+// last bits.
+bool has_few_bits(const Step& step) {
+  const Extent& extent = step.extent;
+  const auto is_half = [](DType type) { return type == DType::f16 || type == DType::bf16; };
+  return (is_half(extent.dtype) || is_half(extent.arithmetic)) && step.is_field() &&
+         !is_fill_value(extent.values.least) && !is_fill_value(extent.values.greatest);
 }
 
 class Calibrator {
@@ -98,7 +111,9 @@ class Calibrator {
   void add(const FileSeries& series) {
     if (!wants_rule(series)) return result_.unmoved.push_back(series_text(files_, series));
     MovedVariable variable{series_text(files_, series), steps_of(series, members_), {}};
-    if (std::ranges::none_of(variable.steps, &Step::is_moved)) return unmoved_.push_back(series);
+    if (std::ranges::none_of(variable.steps, &Step::is_moved) &&
+        !std::ranges::all_of(variable.steps, has_few_bits))
+      return unmoved_.push_back(series);
     for (const SeriesEntry& entry : series) check_names(entry);
     variable.resolutions = resolutions_of(variable.steps);
     (is_residual(variable.steps, variable.resolutions) && source_ != Runs::drafted ? residuals_
@@ -187,7 +202,8 @@ class Calibrator {
     }
     Bounds bounds = bounds_of(step, moved.resolutions[i], limits[i]);
     if (source_ != Runs::drafted) mark_if_saturated(bounds, step, moved.resolutions[i]);
-    if (bounds.tested) bounds.levels = level_limits(step, moved.resolutions[i], bounds.atol);
+    if (bounds.tested)
+      bounds.levels = level_limits(step, moved.resolutions[i], limits[i], bounds.atol);
     return bounds;
   }
 
@@ -209,9 +225,8 @@ class Calibrator {
     result_.variables.push_back(std::move(learnt));
   }
 
-  static bool is_narrow(const Extent& extent) {
-    return is_float(extent.dtype) && !is_8_bit_float(extent.dtype) && extent.step == 0 &&
-           mantissa_bits(extent.dtype) <= 23;
+  static bool is_single(const Extent& extent) {
+    return extent.dtype == DType::f32 && extent.step == 0;
   }
 
   // A program that computes in f64 and stores f32 moves no stored value by more than its last bits.
@@ -219,7 +234,7 @@ class Calibrator {
     return std::ranges::all_of(moved_, [](const MovedVariable& variable) {
       for (std::size_t i = 0; i < variable.steps.size(); ++i) {
         const Step& step = variable.steps[i];
-        if (is_narrow(step.extent) && step.greatest() > variable.resolutions[i].greatest / 4)
+        if (is_single(step.extent) && step.greatest() > variable.resolutions[i].greatest / 4)
           return false;
       }
       return true;
@@ -230,7 +245,7 @@ class Calibrator {
   // array.
   bool tighten(const FileSeries& series) {
     const VariableResult& first = variable_at(series.front());
-    if (!is_narrow(first.extent) || (first.slices && !first.slices->labels.empty()) ||
+    if (!is_single(first.extent) || (first.slices && !first.slices->labels.empty()) ||
         first.judgement.statistics.compared < kFewValues)
       return false;
     for (const SeriesEntry& entry : series) {
@@ -282,25 +297,26 @@ class Calibrator {
 
   void check_worth() {
     constexpr double kBlunt = 1e-3;
-    bool has_untested = false;
+    std::vector<std::string> untested;
     bool has_tested = false;
     bool has_tested_later = false;
     std::vector<std::pair<double, std::string>> blunt;
     for (const CalibratedVariable& learnt : result_.variables) {
       const std::span<const Bounds> steps = learnt.steps;
-      has_untested |= !std::ranges::all_of(steps, &Bounds::tested);
+      if (!std::ranges::all_of(steps, &Bounds::tested)) untested.push_back(learnt.name);
       has_tested |= std::ranges::any_of(steps, &Bounds::tests_growth);
       has_tested_later |=
           std::ranges::any_of(steps.subspan(steps.size() > 1 ? 1 : 0), &Bounds::tests_growth);
       if (const double change = sharpest_of(steps).value_or(0); change > kBlunt)
         blunt.emplace_back(change, learnt.name);
     }
-    if (has_untested && !has_tested) {
-      result_.errors.emplace_back(
-          "nothing is still tested: wherever the trusted runs differ, their spread has grown to "
-          "the "
-          "size of the field; write earlier steps, and give --by to test each on its own");
-    } else if (has_untested && !has_tested_later) {
+    if (!untested.empty() && !has_tested) {
+      result_.errors.push_back(fmt::format(
+          "nothing is still tested: the trusted runs differ in {} as much as unrelated ones would; "
+          "write earlier steps and give --by to test each on its own, or --exclude what is no "
+          "result",
+          list_text(untested, 5)));
+    } else if (!untested.empty() && !has_tested_later) {
       result_.warnings.emplace_back(
           "only the first step is still tested; if that is the initial state, the gate does not "
           "test the model, so write earlier steps");

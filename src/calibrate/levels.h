@@ -4,11 +4,12 @@
 
 #include <vector>
 
-#include "calibrate/resolution.h"
+#include "calibrate/limits.h"
 
 namespace repdiff {
 
-// `atol` is the limit on the whole step.
-std::vector<LevelLimit> level_limits(const Step& step, const Resolution& resolution, double atol);
+// `raw` and `atol` are the limits on the whole step, without and with its floor.
+std::vector<LevelLimit> level_limits(const Step& step, const Resolution& resolution,
+                                     const RawLimits& raw, double atol);
 
 }  // namespace repdiff

@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "formats/io/vocabulary.h"
 #include "formats/text/tokens.h"
@@ -110,10 +111,13 @@ bool is_of_calendar(std::string_view word) {
 // It matches the lines that start with these words, with any numbers, dates and spacing.
 std::string expression_for(std::span<const std::string_view> words) {
   std::string expression = "^";
+  bool follows_field = false;
   for (const std::string_view word : words) {
-    expression += R"(\s*)";
-    if (word == text::kFieldMark) {
-      expression += R"([-+.\d][-+.:\w]*+)";
+    const bool is_field = word == text::kFieldMark;
+    // Otherwise a row of numbers could be split in countless ways.
+    expression += std::exchange(follows_field, is_field) && is_field ? R"(\s+)" : R"(\s*)";
+    if (is_field) {
+      expression += R"([-+.\d][-+.:\w]*)";
     } else if (is_of_calendar(word)) {
       expression += "[A-Za-z]+";
     } else {

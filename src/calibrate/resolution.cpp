@@ -133,7 +133,7 @@ void set_floors(Resolution& resolution, const Step& step, const Samples& samples
   // Values that were computed in a wider type were rounded to this one only once.
   const bool is_storage = mantissa_bits(type) < std::max(mantissa_bits(extent.arithmetic), 23) &&
                           mantissa_bits(type) <= 23;
-  const double relative = std::ldexp(is_storage ? 2 : kUlps, -mantissa_bits(type));
+  const double relative = std::ldexp(is_storage ? kUlps / 2 : kUlps, -mantissa_bits(type));
   // Compilers differ on flushing to zero.
   const double flushed = std::ldexp(1.0, least_normal_exponent(type));
   resolution.relative = std::max(resolution.relative, relative);
@@ -176,6 +176,9 @@ std::vector<Resolution> resolutions_of(std::span<const Step> steps) {
     // A conserved quantity varies only by rounding, but must still count as tested.
     resolution.size = std::max(resolution.size, resolution.magnitude * (is_field ? 1e-6 : 1e-3));
     set_floors(resolution, steps[i], samples, i >= std::min(onset, onset / 2 + 1));
+    // So must one that varies only in its last printed digit.
+    if (!is_integer(steps[i].extent.dtype))
+      resolution.size = std::max(resolution.size, 32 * resolution.greatest);
   }
   return resolutions;
 }

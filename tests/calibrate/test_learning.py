@@ -167,12 +167,13 @@ def test_the_unit_does_not_matter(ensemble, unit):
     assert runs.check(runs.changed("x", (1, 3), max(unit * 1e-9, 1e-305))).returncode == 1
 
 
-def test_too_few_members_are_refused_with_the_number_needed(ensemble):
+def test_a_rate_of_false_alarms_is_claimed_from_ten_members_on(ensemble):
     runs = ensemble()
     done = runs.try_to_calibrate(members=runs.members[:9])
-    assert done.returncode == 2 and "at least 10" in done.stderr
+    assert done.returncode == 0 and "8 times the noise seen in 9" in done.stdout
+    runs.policy.unlink()
     done = runs.try_to_calibrate(members=runs.members[:10])
-    assert done.returncode == 0 and "1 in 11" in done.stdout
+    assert done.returncode == 0 and "1 in 11" in " ".join(done.stdout.split())
 
 
 def test_a_dimension_of_time_needs_no_by(ensemble):
@@ -200,7 +201,6 @@ def test_unfit_members_are_named_and_nothing_is_written(ensemble):
         cut: "cannot be compared",
         lacking: "differs beyond any limit",
         runs.changed("q", (5, 5), np.nan): "differs beyond any limit: q: NaN",
-        runs.save("equal", plain(0)): "is equal to the reference",
     }
     done = runs.try_to_calibrate("--by", "time", members=[*runs.members, *unfit])
     assert done.returncode == 2 and not runs.policy.exists()
@@ -212,8 +212,9 @@ def test_unfit_members_are_named_and_nothing_is_written(ensemble):
 def test_a_copy_of_a_member_is_named_and_not_counted(ensemble):
     runs = ensemble()
     twin = runs.save("twin", plain(3))
-    done = runs.try_to_calibrate(members=[*runs.members[:9], twin])
-    assert done.returncode == 2 and "too few members: 9" in done.stderr
+    done = runs.try_to_calibrate(members=[*runs.members[:9], twin, runs.save("equal", plain(0))])
+    assert "seen in 9 distinct runs" in done.stdout and "is equal to the reference" in done.stderr
+    runs.policy.unlink()
     done = runs.try_to_calibrate(members=[twin, *runs.members])
     assert "20 members" in done.stdout and f"is the same run as {twin}" in done.stderr
 

@@ -152,7 +152,7 @@ def test_a_draft_keeps_what_the_command_line_and_a_policy_say_together(repdiff, 
     options = "--only data --exclude y --dtype f32be --allow-extra --policy p.toml"
     done = repdiff("a", "a", *options.split(), "--write-policy", "draft.toml", cwd=tmp_path)
     assert done.returncode == 0
-    assert (tmp_path / "draft.toml").read_text().splitlines()[2:] == [
+    assert (tmp_path / "draft.toml").read_text().splitlines()[1:] == [
         "version = 1",
         "fail-on-nan = true",
         "allow-extra = true",
