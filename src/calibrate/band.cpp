@@ -16,7 +16,7 @@ constexpr double kLeastSpread = kOctave / 4;
 constexpr double kLeastThreshold = 3;
 // For other builds, which round differently at every step and in their constants, as no member
 // does.
-constexpr double kHeadroom = 2 * kOctave;
+constexpr double kHeadroom = std::numbers::ln10;
 // A gap this wide between members means that a switch has flipped in some of them.
 constexpr double kJump = 7 * kOctave;
 // How far an outlier is beyond the limits that the other members give.
@@ -123,8 +123,7 @@ double threshold_for(std::span<const Track> tracks, const std::vector<bool>& cho
         const double x = track[step][member];
         worst[member] = std::max(worst[member], (x - distribution.centre) / distribution.spread);
         if (x - kHeadroom > distribution.top)
-          threshold =
-              std::max(threshold, (x - kHeadroom - distribution.centre) / distribution.spread);
+          threshold = std::max(threshold, (x - distribution.centre) / distribution.spread);
       }
     }
   }
@@ -183,9 +182,8 @@ Band fit_band(std::span<const Track> tracks, const std::vector<bool>& chosen) {
   for (const Track& track : tracks) {
     std::vector<double>& limits = band.limits.emplace_back();
     for (const Distribution& distribution : distributions_of(sorted_track(track, chosen)))
-      limits.push_back(
-          std::max(distribution.centre + band.threshold * distribution.spread, distribution.top) +
-          kHeadroom);
+      limits.push_back(std::max(distribution.centre + band.threshold * distribution.spread,
+                                distribution.top + kHeadroom));
   }
   return band;
 }

@@ -30,13 +30,13 @@ void record_reference(std::span<Bounds> bounds, std::span<const Step> steps) {
   bounds[chosen].reference = steps[chosen].extent.values;
 }
 
-void record_sharpest(std::span<Bounds> bounds, std::span<const Resolution> resolutions) {
-  // The initial state is sharper than any step, but no test of the model.
-  const bool is_moved = std::ranges::any_of(bounds, &Bounds::tests_growth);
+void record_sharpest(std::span<Bounds> bounds, std::span<const Resolution> resolutions,
+                     bool has_initial_state) {
   Bounds* sharpest = nullptr;
   double least = HUGE_VAL;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
-    if (!(is_moved ? bounds[i].tests_growth() : bounds[i].tested && !bounds[i].is_residual) ||
+    // The initial state is sharper than any step, but no test of the model.
+    if ((i == 0 && has_initial_state) || !bounds[i].tested || bounds[i].is_residual ||
         resolutions[i].magnitude == 0)
       continue;
     const double change = least_change_caught(bounds[i], resolutions[i]);
@@ -216,7 +216,8 @@ class Calibrator {
           LearntRule{files_[entry.file].name, variable_at(entry).name});
       for (; to < steps.size() && steps[to].entry.file == entry.file; ++to)
         rule.envelope.push_back(bounds_at(moved, limits, to));
-      record_sharpest(rule.envelope, std::span(moved.resolutions).subspan(from));
+      record_sharpest(rule.envelope, std::span(moved.resolutions).subspan(from),
+                      from == 0 && steps.size() > 1 && !steps[0].is_moved());
       // A draft is a start for other references too.
       if (source_ != Runs::drafted) record_reference(rule.envelope, steps.subspan(from));
       learnt.steps.insert(learnt.steps.end(), rule.envelope.begin(), rule.envelope.end());

@@ -24,7 +24,7 @@ double rel_diff_floor(const Step& step, const Resolution& resolution) {
 
 // Distances well below the floor all count alike, so that a limit fitted to them is near it.
 double log_distance(double distance, double floor) {
-  return log_of(std::max({distance, floor / 8, kLeast}));
+  return log_of(std::max({distance, floor / 4, kLeast}));
 }
 
 double limit_of(double raw, double floor) {
@@ -135,6 +135,8 @@ Bounds residual_bounds(const Step& step, std::span<const Step> steps) {
 }
 
 double least_change_caught(const Bounds& bounds, const Resolution& resolution) {
+  // Counts that must be equal.
+  if (bounds.atol == 0) return rounded_up(1 / resolution.magnitude);
   // Scaling all values by 1 + x makes a rel-diff of about x / 2.
   return rounded_up(
       std::min({bounds.atol / resolution.magnitude, 2 * bounds.norm_tol.value_or(HUGE_VAL), 10.0}));
