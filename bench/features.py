@@ -154,7 +154,7 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
     "npy f32, 64 × 1024 × 1024": (large, [
         *((f"`{flag}`", f"{PAIR} {flag}", PAIR) for flag in (
             "--exact", "--fail-on-nan", "--by 0", "--by 1", "--by 2",
-            "--format html", "--truth truth.npy")),
+            "--format html", "--truth truth.npy", "--noise c.npy")),
         ("limits for each slice", f"{PAIR} --policy slices.toml", PAIR),
         ("a third run", f"{PAIR} c.npy", PAIR),
         ("a third run, equal to the second", f"{PAIR} twin.npy", PAIR),
@@ -166,6 +166,7 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
     "NetCDF-4 deflated, 12 M values": (compressed, [
         ("a third run", "repdiff a.nc b.nc c.nc", "repdiff a.nc b.nc"),
         ("`--truth`", "repdiff a.nc b.nc --truth truth.nc", "repdiff a.nc b.nc"),
+        ("`--noise`", "repdiff a.nc b.nc --noise c.nc", "repdiff a.nc b.nc"),
         ("`--by lon`", "repdiff a.nc b.nc --by lon", "repdiff a.nc b.nc"),
     ]),
     "NetCDF f32 in gzip, 32 × 1000 × 1000": (gzipped, [
@@ -191,6 +192,7 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
         ("all close", "repdiff a b", "diff -rq a b"),
         ("a third run", "repdiff a b c", "repdiff a b"),
         ("`--truth`", "repdiff a b --truth truth", "repdiff a b"),
+        ("`--noise`", "repdiff a b --noise c", "repdiff a b"),
         ("2,000 of them, 400 levels deep", "repdiff deep_a deep_b", "diff -rq deep_a deep_b"),
     ]),
     "50,000 variables of 64 values": (many, [
@@ -201,6 +203,7 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
         ("5,000 rules by name", "repdiff a b --policy names.toml", "repdiff a b"),
         ("5,000 rules that start with `*`", "repdiff a b --policy globs.toml", "repdiff a b"),
         ("`only`, 1,000 globs", "repdiff a b --policy only.toml", "repdiff a b"),
+        ("`--noise`", "repdiff a b --noise b", "repdiff a b"),
         ("`--write-policy`", "repdiff a bug --write-policy out.toml", "repdiff a bug"),
         ("`stats`", "repdiff stats a", "repdiff a b"),
     ]),

@@ -12,7 +12,7 @@ _repdiff() {
   local options="--help --version --only --exclude --dtype --shape --offset --layout --verbose
     --threads --simd --device --memory --profile --ignore-lines --only-lines --only-files
     --exclude-files"
-  local runs="--rename --slice --transpose --sort-by --where --by --quiet"
+  local runs="--precision --rename --slice --transpose --sort-by --where --by --quiet"
   if [[ ${COMP_WORDS[1]} == stats ]]; then
     options+=" --format"
   elif [[ ${COMP_WORDS[1]} == calibrate ]]; then
@@ -21,13 +21,14 @@ _repdiff() {
     formats+=" rows csv markdown junit html"
     options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
       --policy --write-policy $runs --format --report --diff --histogram
-      --outliers --broadcast --truth --truth-dtype"
+      --outliers --noise --broadcast --truth --truth-dtype"
   fi
 
   COMPREPLY=()
   case $option in
   --format) choices=$formats ;;
   --device) choices="cpu cuda" ;;
+  --precision) choices="f16 bf16 f32 f64 f128" ;;
   --dtype | --truth-dtype) choices=$(echo {f16,bf16,f32,f64,f128,{i,u}{16,32,64}}{,be} f80 i8 u8 f8e{4m3,5m2}{,fnuz} f8e8m0) ;;
   --simd) choices="list $("$1" --simd list 2>/dev/null)" ;;
   --atol | --rtol | --ulps | --norm-tol | --only | --exclude | --only-files | --exclude-files | \

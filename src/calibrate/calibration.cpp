@@ -30,8 +30,8 @@ void record_reference(std::span<Bounds> bounds, std::span<const Step> steps) {
   bounds[chosen].reference = steps[chosen].extent.values;
 }
 
-void record_sharpest(std::span<Bounds> bounds, std::span<const Resolution> resolutions,
-                     bool has_initial_state) {
+void record_sharpest(std::span<Bounds> bounds, std::span<const Step> steps,
+                     std::span<const Resolution> resolutions, bool has_initial_state) {
   Bounds* sharpest = nullptr;
   double least = HUGE_VAL;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
@@ -39,7 +39,7 @@ void record_sharpest(std::span<Bounds> bounds, std::span<const Resolution> resol
     if ((i == 0 && has_initial_state) || !bounds[i].tested || bounds[i].is_residual ||
         resolutions[i].magnitude == 0)
       continue;
-    const double change = least_change_caught(bounds[i], resolutions[i]);
+    const double change = least_change_caught(bounds[i], steps[i], resolutions[i]);
     if (change >= least) continue;
     least = change;
     sharpest = &bounds[i];
@@ -216,7 +216,8 @@ class Calibrator {
           LearntRule{files_[entry.file].name, variable_at(entry).name});
       for (; to < steps.size() && steps[to].entry.file == entry.file; ++to)
         rule.envelope.push_back(bounds_at(moved, limits, to));
-      record_sharpest(rule.envelope, std::span(moved.resolutions).subspan(from),
+      record_sharpest(rule.envelope, steps.subspan(from),
+                      std::span(moved.resolutions).subspan(from),
                       from == 0 && steps.size() > 1 && !steps[0].is_moved());
       // A draft is a start for other references too.
       if (source_ != Runs::drafted) record_reference(rule.envelope, steps.subspan(from));
@@ -255,7 +256,7 @@ class Calibrator {
       const Step whole{entry, "", variable.extent, numbers.compared, rms_sum_of(numbers), {{}}};
       const Resolution resolution = resolutions_of({&whole, 1}).front();
       Bounds bounds = bounds_of(whole, resolution, {});
-      if (resolution.magnitude > 0) bounds.catches = least_change_caught(bounds, resolution);
+      if (resolution.magnitude > 0) bounds.catches = least_change_caught(bounds, whole, resolution);
       result_.learnt.rules.push_back({files_[entry.file].name, variable.name, {bounds}, true});
     }
     result_.variables.push_back(
@@ -290,8 +291,8 @@ class Calibrator {
     if (result_.members > 0) return;
     doubts.emplace_back(
         is_generated
-            ? "no run differs from the reference, so they show no noise; the program may store "
-              "fewer digits than it computes, and then the default rule or --precision serves"
+            ? "no run differs from the reference, so they show no noise; the program that computes "
+              "may be static, or store fewer digits than it computes, and then --precision serves"
             : "no trusted run differs from the reference, so they show no noise; trust a build "
               "that rounds in another way, or let `repdiff calibrate --run` make such runs");
   }
@@ -344,15 +345,6 @@ class Calibrator {
   bool has_warned_of_steps_ = false;
 };
 
-// Under --run, the first member is the program as it is, and the others round in other ways.
-void explain_generated(std::span<const Defect> defects, std::vector<std::string>& errors) {
-  errors.emplace_back(
-      defects.front().member == 0
-          ? "the plain run does not match the reference; make the reference with this very command"
-          : "under other rounding the program took other steps, or wrote at other times or "
-            "places, so such runs show no noise; give runs of other builds instead");
-}
-
 }  // namespace
 
 Settings measuring(Settings settings) {
@@ -371,9 +363,17 @@ Calibration calibrate(RunResult run, Runs source) {
     for (const Defect& defect : defects) result.unexcused.push_back(defect.reason);
   } else if (!defects.empty()) {
     result.errors = defect_texts(defects, members);
-    if (source == Runs::generated) explain_generated(defects, result.errors);
+    if (source == Runs::plain) {
+      result.errors.emplace_back(
+          "the plain run does not match the reference; make the reference with this very command");
+    } else if (source == Runs::generated) {
+      result.errors.emplace_back(
+          "a run that takes other steps, or writes at other times or places, shows no noise; if "
+          "other rounding does that to this program, trust other builds of it instead");
+    }
     return result;
   }
+  if (source == Runs::plain) return result;
   // In an ensemble, a copy is a perturbation that failed. Among a few builds it is no news.
   const bool is_ensemble = members.size() >= kFewestMembers && source == Runs::given;
   // If the plain run differs too, copies of it are the clearest sign of another reference.

@@ -14,7 +14,8 @@ namespace repdiff {
 // Where the runs come from, which decides what is held against them.
 enum class Runs : std::uint8_t {
   given,      // to `repdiff calibrate`
-  generated,  // by --run; the first is the plain one
+  plain,      // the first of --run, which is only checked
+  generated,  // all of --run, from the plain one on, and then any that were given
   noise,      // to --noise, beside a policy whose own rules stand
   drafted,    // compared under --write-policy, and not known to be good
 };

@@ -36,6 +36,17 @@ Interval rel_diffs_of(const Step& step) {
   return {lowest.rel_diff, highest.rel_diff};
 }
 
+// To two digits, as a policy has them.
+Interval rounded_rel_diffs(const Step& step) {
+  const auto rounded = [](double rel_diff) {
+    const std::string text = number_text(std::min(rel_diff, kGreatest), 2);
+    std::from_chars(text.data(), text.data() + text.size(), rel_diff);
+    return rel_diff;
+  };
+  const Interval seen = rel_diffs_of(step);
+  return {rounded(seen.least), rounded(seen.greatest)};
+}
+
 // Of the reference and the members.
 double size_of_residual(const Step& step) {
   return std::max({-step.extent.values.least, step.extent.values.greatest, step.greatest()});
@@ -105,7 +116,7 @@ bool is_residual(std::span<const Step> steps, std::span<const Resolution> resolu
 Bounds bounds_of(const Step& step, const Resolution& resolution, const RawLimits& limits) {
   Bounds bounds{step.at, limit_of(limits.greatest, resolution.greatest)};
   if (step.is_moved()) bounds.atol = std::max(bounds.atol, limit_of(limits.greatest, kLeast));
-  bounds.members = rel_diffs_of(step);
+  bounds.members = rounded_rel_diffs(step);
   const double norm_tol = limit_of(limits.rel_diff, rel_diff_floor(step, resolution));
   if (norm_tol < kUselessRelDiff && (norm_tol > 0 || !step.is_moved())) bounds.norm_tol = norm_tol;
   return bounds;
@@ -130,16 +141,17 @@ Bounds residual_bounds(const Step& step, std::span<const Step> steps) {
   for (const Step& other : steps) size = std::max(size, size_of_residual(other));
   return {.at = step.at,
           .atol = limit_of(kRoom * size, kLeast),
-          .members = rel_diffs_of(step),
+          .members = rounded_rel_diffs(step),
           .is_residual = true};
 }
 
-double least_change_caught(const Bounds& bounds, const Resolution& resolution) {
+double least_change_caught(const Bounds& bounds, const Step& step, const Resolution& resolution) {
   // Counts that must be equal.
   if (bounds.atol == 0) return rounded_up(1 / resolution.magnitude);
-  // Scaling all values by 1 + x makes a rel-diff of about x / 2.
-  return rounded_up(
-      std::min({bounds.atol / resolution.magnitude, 2 * bounds.norm_tol.value_or(HUGE_VAL), 10.0}));
+  // Scaling all values by 1 + x makes a rel-diff of about x / 2, unless fill values swamp it.
+  const double swamping = std::max(1.0, step.rms_sum / 2 / resolution.magnitude);
+  return rounded_up(std::min({bounds.atol / resolution.magnitude,
+                              2 * swamping * bounds.norm_tol.value_or(HUGE_VAL), 10.0}));
 }
 
 double rounded_up(double limit) {

@@ -41,7 +41,7 @@ void mark_if_saturated(Bounds& bounds, const Step& step, const Resolution& resol
 Bounds residual_bounds(const Step& step, std::span<const Step> steps);
 
 // As Bounds::catches.
-double least_change_caught(const Bounds& bounds, const Resolution& resolution);
+double least_change_caught(const Bounds& bounds, const Step& step, const Resolution& resolution);
 
 // To two digits, as a policy has it.
 double rounded_up(double limit);

@@ -84,14 +84,18 @@ std::string summary_of(const Calibration& calibration, const std::string& path,
   return page.take();
 }
 
+void refuse_on_errors(const Calibration& calibration, const std::string& path) {
+  for (const std::string& error : calibration.errors) write_diagnostic(error);
+  if (!calibration.errors.empty()) throw Error(path + " was not written");
+}
+
 }  // namespace
 
 void write_calibration(const Arguments& arguments, RunResult run, Runs source, const Style& style) {
   const std::vector<std::string> on_reading = run.warnings;
   const Calibration calibration = calibrate(std::move(run), source);
   const std::string& path = arguments.policy_to_write;
-  for (const std::string& error : calibration.errors) write_diagnostic(error);
-  if (!calibration.errors.empty()) throw Error(path + " was not written");
+  refuse_on_errors(calibration, path);
   const std::string preface =
       preface_of("Written by `repdiff calibrate`. " + method_text(calibration));
   write_atomically(path, learnt_policy(preface, calibration, arguments.settings, kLearnt));
@@ -99,6 +103,10 @@ void write_calibration(const Arguments& arguments, RunResult run, Runs source, c
     for (const std::string& warning : warnings) write_diagnostic("warning: " + warning);
   }
   if (!arguments.quiet) write_output(summary_of(calibration, path, style));
+}
+
+void check_plain_run(const Arguments& arguments, RunResult run) {
+  refuse_on_errors(calibrate(std::move(run), Runs::plain), arguments.policy_to_write);
 }
 
 void write_draft(const Arguments& arguments, const RunResult& run) {

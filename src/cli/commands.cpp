@@ -9,7 +9,7 @@
 #include <chrono>
 #include <ctime>
 #include <filesystem>
-#include <optional>
+#include <set>
 #include <thread>
 
 #include "calibrate/calibration.h"
@@ -30,6 +30,7 @@
 #include "formats/io/serial_section.h"
 #include "kernel/kernel.h"
 #include "kernel/simd/simd.h"
+#include "model/text.h"
 #include "policy/policy_file.h"
 #include "report/phrases.h"
 
@@ -160,21 +161,48 @@ RunOptions run_options(const Arguments& arguments) {
   return options;
 }
 
+// Messages call them by their numbers, since their folders are gone by then.
+void name_generated(RunResult& run, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i)
+    run.runs[i].path = i == 0 ? "the plain run" : fmt::format("run {}", i + 1);
+}
+
+void calibrate_by_running(Arguments arguments, const Style& style) {
+  TrustedRuns trusted(run_options(arguments));
+  // Before the others, which may take hours.
+  Arguments plain = arguments;
+  plain.files = {arguments.files.front(), trusted.run_plain()};
+  RunResult run = compare_arguments(plain, nullptr);
+  name_generated(run, 1);
+  check_plain_run(arguments, std::move(run));
+
+  std::vector<std::string> generated = trusted.run_perturbed();
+  generated.insert(generated.begin(), plain.files.back());
+  arguments.files.insert(arguments.files.begin() + 1, generated.begin(), generated.end());
+  run = compare_arguments(arguments, nullptr);
+  check_outputs(arguments, run.files);
+  name_generated(run, generated.size());
+  const std::set<std::string>& programs = trusted.perturbed_programs();
+  if (!arguments.quiet || run.verdict == Verdict::identical)
+    write_diagnostic("rounding was perturbed in " +
+                     list_text({programs.begin(), programs.end()}, 5));
+  write_calibration(arguments, std::move(run), Runs::generated, style);
+}
+
 ExitStatus calibrate(Arguments arguments, Communicator* communicator) {
   arguments.settings = measuring(arguments.settings);
   if (is_root(communicator)) check_outputs(arguments, {});
-  std::optional<TrustedRuns> trusted;
+  const Style style = style_of(arguments, communicator);
   if (!arguments.run_command.empty()) {
     if (communicator != nullptr)
       throw Error("repdiff-mpi cannot start runs; use `repdiff calibrate --run 'mpiexec ...'`");
-    trusted.emplace(run_options(arguments));
-    arguments.files.push_back(trusted->run_plain());
-    std::ranges::move(trusted->run_perturbed(), std::back_inserter(arguments.files));
+    calibrate_by_running(arguments, style);
+    return kWithinTolerance;
   }
   RunResult run = compare_arguments(arguments, communicator);
   if (!is_root(communicator)) return kWithinTolerance;
   check_outputs(arguments, run.files);
-  write_calibration(arguments, std::move(run), Runs::given, style_of(arguments, communicator));
+  write_calibration(arguments, std::move(run), Runs::given, style);
   return kWithinTolerance;
 }
 

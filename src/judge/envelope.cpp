@@ -29,6 +29,13 @@ std::string excess_text(std::string_view measure, double seen, double limit) {
                      number_text(seen, digits), exact_text(limit));
 }
 
+// "time 3", or for an axis that has only a number "index 3 of axis 0".
+std::string place_text(const std::string& dimension, const std::string& indices) {
+  return dimension.find_first_not_of("0123456789") != std::string::npos
+             ? fmt::format("{} {}", dimension, indices)
+             : fmt::format("index {} of axis {}", indices, dimension);
+}
+
 // The bin that comes closest to the limit of its level.
 struct TightestLevel {
   double margin = HUGE_VAL;
@@ -77,8 +84,8 @@ std::pair<std::string, std::optional<Place>> excess_of(const Bounds& bounds,
   const std::string indices = limit.first == limit.last
                                   ? std::to_string(limit.first)
                                   : fmt::format("{} to {}", limit.first, limit.last);
-  const std::string place = is_named ? fmt::format("{} {}", dimensions[limit.axis], indices)
-                                     : fmt::format("index {} of axis {}", indices, limit.axis);
+  const std::string place =
+      place_text(is_named ? dimensions[limit.axis] : std::to_string(limit.axis), indices);
   return {excess_text(fmt::format("at {}, the greatest difference", place), level.diff, limit.atol),
           std::nullopt};
 }
@@ -128,7 +135,10 @@ void check_slices(std::span<const Bounds> envelope, VariableResult& variable, Sl
       excess_of(first->bounds, slice, slice.extent, variable.dimensions);
   fail_unless_worse(
       variable.judgement,
-      fmt::format("at {} {}, {}", slices.dimension, slices.start + first->slice, reason), evidence);
+      fmt::format("at {}, {}",
+                  place_text(slices.dimension, std::to_string(slices.start + first->slice)),
+                  reason),
+      evidence);
 }
 
 }  // namespace

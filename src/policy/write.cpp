@@ -114,9 +114,8 @@ std::vector<std::string> keys_of(const Bounds& bounds) {
   if (bounds.is_residual) keys.emplace_back("residual = true");
   if (!bounds.tested) keys.emplace_back("tested = false");
   if (const std::optional<Interval>& seen = bounds.members) {
-    const auto rounded = [](double rel_diff) { return number_text(std::min(rel_diff, 1e308), 2); };
-    keys.push_back(
-        fmt::format("members = [{}, {}]", rounded(seen->least), rounded(seen->greatest)));
+    keys.push_back(fmt::format("members = [{}, {}]", number_text(seen->least, 2),
+                               number_text(seen->greatest, 2)));
   }
   if (const std::optional<Interval>& values = bounds.reference) {
     keys.push_back(fmt::format("reference = [{}, {}]", float_text(values->least),

@@ -29,7 +29,7 @@ def fitted_limits(logs):
     threshold = top[0] + (top - top[0]).sum() * ((11 / 21 / 0.01) ** (1 / 10) - 1)
     assert threshold > 3
     centre, spread = crowd(logs)
-    return 2 ** (np.maximum(centre + threshold * spread, logs.max(axis=0)) + 2)
+    return np.maximum(2 ** (centre + threshold * spread), 10 * 2 ** logs.max(axis=0))
 
 
 def test_the_limits_are_those_of_the_documented_method(ensemble):

@@ -54,7 +54,7 @@ def test_bash_is_in_step_with_the_help(repdiff, bash, tmp_path, command):
     listed = options(repdiff, command)
     assert bash(*command, "--") == set(listed)
     (tmp_path / "file").touch()
-    paths = ("", "FILE", "FILE.nc")
+    paths = ("", "FILE", "FILE.nc", "RUN")
     for option, placeholder in listed.items():
         assert ("file" in bash(*command, option, "")) == (placeholder in paths), option
 
