@@ -10,12 +10,13 @@ import csv
 import hashlib
 import io
 import itertools
+import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import probtest_rule
@@ -53,13 +54,26 @@ class Repdiff:
             failed |= {row["b"] for row in rows if row["verdict"] == "different"}
         return [str(run) not in failed for run in runs]
 
-    def passes(self, reference: Path, members: list[Path], runs: list[Path]) -> list[bool]:
+    def passes(
+        self, reference: Path, trusted: Sequence[str | Path], runs: list[Path]
+    ) -> list[bool]:
         by = "step" if reference.suffix == ".grib" else "time"
         with tempfile.TemporaryDirectory() as folder:
             policy = Path(folder, "policy.toml")
             command = [self.program, "calibrate", "-q", "--by", by, "-o", str(policy)]
-            subprocess.run([*command, reference, *members], check=True)
+            done = subprocess.run([*command, reference, *trusted], capture_output=True, text=True)
+            if done.returncode != 0:
+                sys.exit(done.stderr)
             return self.verdicts(reference, runs, "--policy", policy)
+
+    def running(self, model: Path) -> Gate:
+        """Makes its own runs in place of the members."""
+
+        def gate(reference: Path, _: list[Path], runs: list[Path]) -> list[bool]:
+            command = f"{shlex.quote(str(model))} {{}}/out{reference.suffix}"
+            return self.passes(reference, ["--run", command], runs)
+
+        return gate
 
 
 @dataclass
@@ -108,12 +122,14 @@ def measure(gate: Gate, runs: Runs) -> tuple[dict[str, str], bool]:
         dict(zip(candidates, gate(runs.reference, members, candidates), strict=True))
         for members in runs.ensembles
     ]
-    alarms = [sum(not passed[run] for run in runs.further) / len(runs.further) for passed in trials]
+    alarms = [
+        statistics.mean(not passed[run] for run in runs.further) for passed in trials if runs.further
+    ]
     good = [all(passed[run] for passed in trials) for run in runs.builds]
     caught = {name: not any(passed[run] for passed in trials) for name, run in runs.bugs.items()}
     column = {
-        "false alarms, mean": f"{statistics.mean(alarms):.1%}",
-        "false alarms, worst ensemble": f"{max(alarms):.1%}",
+        "false alarms, mean": f"{statistics.mean(alarms):.1%}" if alarms else "",
+        "false alarms, worst ensemble": f"{max(alarms):.1%}" if alarms else "",
         "builds that always pass": share(good),
         "bugs always caught": share(list(caught.values())),
     }
@@ -124,7 +140,7 @@ def measure(gate: Gate, runs: Runs) -> tuple[dict[str, str], bool]:
             smallest.append(min(failing, default=float("inf")))
         column[f"least change of {name} caught"] = f"{statistics.median(smallest):.0e}"
     column["missed"] = "; ".join(name for name in caught if not caught[name])
-    return column, max(alarms) <= 0.01 and all(good) and sum(caught.values()) >= 10
+    return column, max(alarms, default=0) <= 0.01 and all(good) and sum(caught.values()) >= 10
 
 
 def describe_builds(repdiff: Repdiff, runs: Runs) -> dict[str, str]:
@@ -162,7 +178,10 @@ def main() -> int:
         columns = {}
         for suffix, kind in [(".nc", "NetCDF"), (".grib", "GRIB")]:
             runs = runs_of(flow, suffix, options)
-            columns[f"{kind}, repdiff"], met = measure(repdiff.passes, runs)
+            columns[f"{kind}, members"], met = measure(repdiff.passes, runs)
+            own = repdiff.running(flow.program(flow.reference))
+            # A perturbed input is no good run of the same input.
+            columns[f"{kind}, `--run`"], _ = measure(own, replace(runs, further=[]))
             columns[f"{kind}, probtest"], _ = measure(probtest_rule.passes, runs)
             builds[f"{precision}, {kind}"] = describe_builds(repdiff, runs)
             sound &= met

@@ -14,8 +14,7 @@ compile -o old -O2 -ffp-contract=off "$source/dynamics.cpp" main.o
 compile -o new -O3 -ffast-math -march=native "$source/dynamics.cpp" main.o
 
 ./old ref.nc
-for seed in {1..20}; do ./old "member$seed.nc" seed="$seed"; done
-"$repdiff" calibrate ref.nc member*.nc -o flow.toml
+"$repdiff" calibrate ref.nc --run './old {}/ref.nc' -o flow.toml
 
 ./new new.nc
 "$repdiff" --policy flow.toml ref.nc new.nc

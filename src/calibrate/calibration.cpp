@@ -146,7 +146,8 @@ class Calibrator {
     std::vector<std::vector<RawLimits>> limits;
     limits.reserve(moved_.size());
     for (const MovedVariable& variable : moved_)
-      limits.push_back(multiples_of_noise(variable.steps, variable.resolutions));
+      limits.push_back(
+          multiples_of_noise(source_ == Runs::generated, variable.steps, variable.resolutions));
     return limits;
   }
 
@@ -355,7 +356,7 @@ Settings measuring(Settings settings) {
 
 Calibration calibrate(RunResult run, Runs source) {
   if (!run.error.empty()) throw Error(run.error);
-  Calibration result;
+  Calibration result{.factor = source == Runs::generated ? kGeneratedNoiseFactor : kNoiseFactor};
   std::vector<Member> members = members_of(std::move(run.files), run.runs);
   result.learnt.exclusions = take_out_timings(members);
   const std::vector<Defect> defects = take_out_defects(members);
@@ -391,10 +392,11 @@ std::string method_text(const Calibration& calibration) {
   const std::size_t members = calibration.members;
   if (calibration.threshold == 0) {
     return fmt::format(
-        "Each limit is {} times the noise seen in {}, and no less than the last bits of the "
+        "Each limit is {}{} times the noise seen in {}, and no less than the last bits of the "
         "values. "
         "A rate of false alarms can be given for {} runs or more.",
-        kNoiseFactor, count_text(members, "distinct run"), kFewestMembers);
+        calibration.factor == kNoiseFactor ? "" : "up to ", calibration.factor,
+        count_text(members, "distinct run"), kFewestMembers);
   }
   const double by_count = 1 / static_cast<double>(members + 1);
   std::string counted = fmt::format(

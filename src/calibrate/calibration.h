@@ -35,6 +35,8 @@ struct Calibration {
   std::size_t members = 0;
   // Of the band; 0 if there are too few members for one.
   double threshold = 0;
+  // Without one, how many times the noise each limit is.
+  double factor = 0;
   Learnt learnt{};
   std::vector<CalibratedVariable> variables{};
   // The variables that get no rule.

@@ -52,21 +52,33 @@ double size_of_residual(const Step& step) {
   return std::max({-step.extent.values.least, step.extent.values.greatest, step.greatest()});
 }
 
+double generated_factor(std::size_t step, std::size_t steps) {
+  constexpr std::size_t kRising = 10;
+  const auto capped = [&](std::size_t n) {
+    return static_cast<double>(std::clamp<std::size_t>(n, 1, kRising));
+  };
+  return kGeneratedNoiseFactor * std::sqrt(capped(step) / capped(steps - 1));
+}
+
 // One number's noise may be near zero by chance: once in twelve, the next run's is 8 times as
 // large. So a few numbers borrow from the steps beside them, and get more room.
-double limit_on_few(std::span<const Step> steps, std::size_t at, const Resolution& resolution) {
+double limit_on_few(double factor, std::span<const Step> steps, std::size_t at,
+                    const Resolution& resolution) {
   const std::size_t first = at > 0 && steps[at].is_moved() ? at - 1 : at;
-  const std::size_t end = std::min(at + (steps[at].is_moved() || at > 0 ? 2 : 1), steps.size());
+  // The initial state borrows from nothing. A count may flip some steps sooner than in any run.
+  const bool counts = is_integer(steps[at].extent.dtype);
+  const std::size_t ahead = at == 0 && !steps[at].is_moved() ? 0 : counts ? 3 : 1;
+  const std::size_t end = std::min(at + 1 + ahead, steps.size());
   double noise = 0;
   std::uint64_t samples = 0;
   for (const Step& step : steps.subspan(first, end - first)) {
     noise = std::max(noise, step.greatest());
     samples += step.compared * step.members.size();
   }
-  if (samples > 2 || is_integer(steps[at].extent.dtype)) return kNoiseFactor * noise;
+  if (samples > 2 || counts) return factor * noise;
   const double wide = (samples == 2 ? 16 : 256) * noise;
   // A difference that shows in the first digits is no lucky draw.
-  return std::max(kNoiseFactor * noise, std::min(wide, resolution.magnitude / 128));
+  return std::max(factor * noise, std::min(wide, resolution.magnitude / 128));
 }
 
 }  // namespace
@@ -84,14 +96,15 @@ std::array<Track, kMeasures> tracks_of(std::span<const Step> steps,
   return tracks;
 }
 
-std::vector<RawLimits> multiples_of_noise(std::span<const Step> steps,
+std::vector<RawLimits> multiples_of_noise(bool is_generated, std::span<const Step> steps,
                                           std::span<const Resolution> resolutions) {
   std::vector<RawLimits> limits;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const Step& step = steps[i];
-    limits.push_back(step.is_field() ? RawLimits{kNoiseFactor * step.greatest(),
-                                                 kNoiseFactor * rel_diffs_of(step).greatest}
-                                     : RawLimits{limit_on_few(steps, i, resolutions[i]), 1});
+    const double factor = is_generated ? generated_factor(i, steps.size()) : kNoiseFactor;
+    limits.push_back(step.is_field()
+                         ? RawLimits{factor * step.greatest(), factor * rel_diffs_of(step).greatest}
+                         : RawLimits{limit_on_few(factor, steps, i, resolutions[i]), 1});
   }
   return limits;
 }

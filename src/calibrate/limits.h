@@ -14,6 +14,10 @@ constexpr std::size_t kMeasures = 2;
 
 // With too few members for a band, a limit is this many times the furthest.
 constexpr double kNoiseFactor = 8;
+// For the runs of --run. Another build rounds its constants in one way at every step, and that adds
+// up faster than short stretches of another rounding mode do: by the root of the time. So the
+// factor rises to this over the first steps.
+constexpr double kGeneratedNoiseFactor = 40;
 
 // Before the floors are applied.
 struct RawLimits {
@@ -26,7 +30,7 @@ std::array<Track, kMeasures> tracks_of(std::span<const Step> steps,
                                        std::span<const Resolution> resolutions);
 
 // For each step, without a band.
-std::vector<RawLimits> multiples_of_noise(std::span<const Step> steps,
+std::vector<RawLimits> multiples_of_noise(bool is_generated, std::span<const Step> steps,
                                           std::span<const Resolution> resolutions);
 
 // Whether the variable is nothing but rounding, as the drift of a conserved mass is.
