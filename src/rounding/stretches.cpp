@@ -19,11 +19,10 @@
 namespace repdiff::rounding {
 namespace {
 
-// Mean lengths in nanoseconds.
+// Mean lengths in nanoseconds. They move examples/flow about twice as far as FMA does. Shorter ones
+// cost more signals, and longer ones leave a small model's first step untouched.
 constexpr long kStretch = 120'000;
 constexpr long kGap = 600'000;
-// A timer that fires any sooner finds the thread still in the call that set it.
-constexpr long kShortest = 20'000;
 // The gap doubles this often while a thread is found waiting, so that idle threads cost little.
 constexpr int kMostDoublings = 3;
 
@@ -161,7 +160,8 @@ TimerPause::~TimerPause() {
   if (!was_running_) return;
   const int error = errno;
   this_thread.is_running = true;
-  left_.it_value.tv_nsec = std::max(left_.it_value.tv_nsec, kShortest);
+  // With 0, a timer that ran out as it was stopped would stay off.
+  left_.it_value.tv_nsec = std::max(left_.it_value.tv_nsec, 1L);
   ::timer_settime(this_thread.timer, 0, &left_, nullptr);
   errno = error;
 }
