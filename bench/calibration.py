@@ -123,7 +123,9 @@ def measure(gate: Gate, runs: Runs) -> tuple[dict[str, str], bool]:
         for members in runs.ensembles
     ]
     alarms = [
-        statistics.mean(not passed[run] for run in runs.further) for passed in trials if runs.further
+        statistics.mean(not passed[run] for run in runs.further)
+        for passed in trials
+        if runs.further
     ]
     good = [all(passed[run] for passed in trials) for run in runs.builds]
     caught = {name: not any(passed[run] for passed in trials) for name, run in runs.bugs.items()}

@@ -346,6 +346,26 @@ class Calibrator {
   bool has_warned_of_steps_ = false;
 };
 
+// A step that hangs on the last bit falls the other way in some runs of --run. If two are left
+// besides the plain one, the others are dropped, with their defects.
+void drop_strays(std::vector<Member>& members, std::vector<Defect>& defects,
+                 std::vector<std::string>& warnings) {
+  std::set<std::size_t> strays;
+  for (const Defect& defect : defects) {
+    if (defect.verdict == Verdict::error) return;
+    strays.insert(defect.member);
+  }
+  if (strays.empty() || members.size() < strays.size() + 3) return;
+  warnings.push_back(fmt::format(
+      "{} took other steps or wrote other things, and {} not counted; a good build may do so too, "
+      "and will then fail. In {}: {}",
+      count_text(strays.size(), "run"), strays.size() == 1 ? "is" : "are",
+      members[defects.front().member].path, defects.front().reason));
+  for (auto stray = strays.rbegin(); stray != strays.rend(); ++stray)
+    members.erase(members.begin() + static_cast<std::ptrdiff_t>(*stray));
+  defects.clear();
+}
+
 }  // namespace
 
 Settings measuring(Settings settings) {
@@ -359,7 +379,8 @@ Calibration calibrate(RunResult run, Runs source) {
   Calibration result{.factor = source == Runs::generated ? kGeneratedNoiseFactor : kNoiseFactor};
   std::vector<Member> members = members_of(std::move(run.files), run.runs);
   result.learnt.exclusions = take_out_timings(members);
-  const std::vector<Defect> defects = take_out_defects(members);
+  std::vector<Defect> defects = defects_of(members);
+  if (source == Runs::generated) drop_strays(members, defects, result.warnings);
   if (source == Runs::drafted) {
     for (const Defect& defect : defects) result.unexcused.push_back(defect.reason);
   } else if (!defects.empty()) {
@@ -375,6 +396,7 @@ Calibration calibrate(RunResult run, Runs source) {
     return result;
   }
   if (source == Runs::plain) return result;
+  keep_common(members);
   // In an ensemble, a copy is a perturbation that failed. Among a few builds it is no news.
   const bool is_ensemble = members.size() >= kFewestMembers && source == Runs::given;
   // If the plain run differs too, copies of it are the clearest sign of another reference.

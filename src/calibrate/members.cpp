@@ -55,32 +55,6 @@ void find_defects(const FileResult& file, std::size_t member, std::vector<Defect
   }
 }
 
-// Keeps the variables that all members have measured, with as many slices.
-void keep_common(std::vector<Member>& members) {
-  const auto key_of = [](const FileResult& file, const VariableResult& variable) {
-    return fmt::format("{}{}{}{}{}", file.name, '\0', variable.name, '\0',
-                       variable.slices ? variable.slices->all.size() : 0);
-  };
-  const auto is_unfit = [](const FileResult& /*file*/, const VariableResult& variable) {
-    return !variable.measured || is_beyond_limits(variable);
-  };
-  erase_variables(members, is_unfit);
-  if (members.size() > 1) {
-    std::map<std::string, std::set<const Member*>> holders;
-    for (const Member& member : members) {
-      for (const FileResult& file : member.files) {
-        for (const VariableResult& variable : file.variables)
-          holders[key_of(file, variable)].insert(&member);
-      }
-    }
-    erase_variables(members, [&](const FileResult& file, const VariableResult& variable) {
-      return holders[key_of(file, variable)].size() < members.size();
-    });
-  }
-  for (Member& member : members)
-    std::erase_if(member.files, [](const FileResult& file) { return file.variables.empty(); });
-}
-
 bool has_same_numbers(const Member& x, const Member& y) {
   const auto numbers = [](const VariableResult& variable) {
     const Statistics& own = variable.judgement.statistics;
@@ -130,13 +104,37 @@ std::vector<LearntExclusions> take_out_timings(std::vector<Member>& members) {
   return all;
 }
 
-std::vector<Defect> take_out_defects(std::vector<Member>& members) {
+std::vector<Defect> defects_of(std::span<const Member> members) {
   std::vector<Defect> defects;
   for (std::size_t i = 0; i < members.size(); ++i) {
     for (const FileResult& file : members[i].files) find_defects(file, i, defects);
   }
-  keep_common(members);
   return defects;
+}
+
+void keep_common(std::vector<Member>& members) {
+  const auto key_of = [](const FileResult& file, const VariableResult& variable) {
+    return fmt::format("{}{}{}{}{}", file.name, '\0', variable.name, '\0',
+                       variable.slices ? variable.slices->all.size() : 0);
+  };
+  const auto is_unfit = [](const FileResult& /*file*/, const VariableResult& variable) {
+    return !variable.measured || is_beyond_limits(variable);
+  };
+  erase_variables(members, is_unfit);
+  if (members.size() > 1) {
+    std::map<std::string, std::set<const Member*>> holders;
+    for (const Member& member : members) {
+      for (const FileResult& file : member.files) {
+        for (const VariableResult& variable : file.variables)
+          holders[key_of(file, variable)].insert(&member);
+      }
+    }
+    erase_variables(members, [&](const FileResult& file, const VariableResult& variable) {
+      return holders[key_of(file, variable)].size() < members.size();
+    });
+  }
+  for (Member& member : members)
+    std::erase_if(member.files, [](const FileResult& file) { return file.variables.empty(); });
 }
 
 std::vector<std::string> defect_texts(std::span<const Defect> defects,

@@ -23,8 +23,10 @@ struct Defect {
   std::string remedy;
 };
 
+std::vector<Defect> defects_of(std::span<const Member> members);
+
 // Removes such variables and files from all members, with all else that they do not have in common.
-std::vector<Defect> take_out_defects(std::vector<Member>& members);
+void keep_common(std::vector<Member>& members);
 
 // A sentence for each member's first defect, and what may help.
 std::vector<std::string> defect_texts(std::span<const Defect> defects,

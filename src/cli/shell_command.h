@@ -36,7 +36,4 @@ void wait_for_any_command();
 // Safe in a signal handler.
 void stop_all_commands();
 
-// As one word of a command. A plain path stays as it is, and so may also stand between quotes.
-std::string shell_quoted(const std::string& word);
-
 }  // namespace repdiff

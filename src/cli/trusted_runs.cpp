@@ -36,7 +36,7 @@ RunOptions checked(RunOptions options) {
 }
 
 std::string with_folder(std::string command, const std::string& folder) {
-  const std::string word = shell_quoted(folder);
+  const std::string word = shell_word(folder);
   for (std::size_t at = 0; (at = command.find(kFolderMark, at)) != std::string::npos;
        at += word.size())
     command.replace(at, kFolderMark.size(), word);

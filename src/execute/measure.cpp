@@ -73,10 +73,8 @@ class KernelSink {
         slices_(probes.size()),
         profiles_(probes.size()) {
     for (std::size_t p = 0; p < probes.size(); ++p) {
-      if (probes[p].wants_profiles) {
-        profiles_[p] = std::make_unique<ProfileCollector>(
-            shape_, is_for_whole(probes[p].envelope) ? std::nullopt : axis);
-      }
+      if (probes[p].wants_profiles)
+        profiles_[p] = std::make_unique<ProfileCollector>(shape_, axis, probes[p].envelope);
       if (axis && probes[p].finish_slice)
         slices_[p] = std::make_unique<SliceCollector>(shape_, *axis, probes[p].finish_slice);
     }

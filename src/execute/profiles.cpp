@@ -15,25 +15,47 @@ void raise_to(Maxima& all, const Maxima& more) {
 
 // The shortest run of values that is worth a call of its own.
 constexpr std::uint64_t kShortestRun = 32;
+constexpr std::uint64_t kLongRun = 1024;
+
+// Following the rows and columns of a large grid would double the work, and levels lie along other
+// axes. But a last axis that is shorter than the one before is no grid's.
+void drop_horizontal(Profiles& profiles, const Shape& shape) {
+  constexpr std::uint64_t kLarge = 1 << 16;
+  const std::size_t rank = shape.size();
+  if (element_count(shape) < kLarge || rank < 3 || profiles.size() < 3 ||
+      shape[rank - 1] < shape[rank - 2])
+    return;
+  // Planes that are long and thin hold the levels of an unstructured grid.
+  const std::size_t first = shape[rank - 1] > 16 * shape[rank - 2] ? rank - 1 : rank - 2;
+  std::erase_if(profiles, [&](const Profile& profile) { return profile.axis >= first; });
+}
+
+bool has_limits_along(std::span<const Bounds> envelope, std::uint64_t axis) {
+  return std::ranges::any_of(envelope, [&](const Bounds& bounds) {
+    return std::ranges::count(bounds.levels, axis, &LevelLimit::axis) > 0;
+  });
+}
 
 }  // namespace
 
-ProfileCollector::ProfileCollector(const Shape& shape, std::optional<std::size_t> axis)
-    : axis_(axis) {
+ProfileCollector::ProfileCollector(const Shape& shape, std::optional<std::size_t> axis,
+                                   std::span<const Bounds> envelope)
+    : axis_(is_for_whole(envelope) ? std::nullopt : axis) {
   // No model has more levels than this. A longer axis is seen in a few bins.
   constexpr std::uint64_t kMostLevels = 256;
   constexpr std::uint64_t kBinsOfLongAxis = 64;
   // Over all slices, for one axis.
   constexpr std::uint64_t kMostBins = 8192;
-  const std::uint64_t slices = axis ? shape[*axis] : 1;
+  const std::uint64_t slices = axis_ ? shape[*axis_] : 1;
   Profiles profiles;
   for (std::size_t k = 0; k < shape.size() && element_count(shape) > 0; ++k) {
     const std::uint64_t bins =
         std::min(shape[k] <= kMostLevels ? shape[k] : kBinsOfLongAxis, kMostBins / slices);
-    if (k == axis || bins < 2) continue;
+    if (k == axis_ || bins < 2 || (!envelope.empty() && !has_limits_along(envelope, k))) continue;
     const std::uint64_t width = (shape[k] - 1) / bins + 1;
     profiles.push_back({k, 0, shape[k], width, std::vector<Maxima>((shape[k] - 1) / width + 1)});
   }
+  if (envelope.empty()) drop_horizontal(profiles, shape);
   if (!profiles.empty()) slices_.assign(slices, profiles);
 }
 
@@ -66,7 +88,7 @@ ProfileCollector::Part::Part(ProfileCollector& collector, const Pairing& pairing
   slow_axes_ = std::ranges::find_if_not(axes_, is_slow) - axes_.begin();
   if (slow_axes_ == axes_.size()) return;
   const std::uint64_t pattern = axes_[slow_axes_].stride * axes_[slow_axes_].count;
-  period_ = pattern * ((4 * kShortestRun - 1) / pattern + 1);
+  period_ = pattern * (std::min(kLongRun, element_count(box.count) / kShortestRun) / pattern + 1);
   magnitudes_.resize(period_ + scalar::kMaximaSlack);
   diffs_.resize(period_ + scalar::kMaximaSlack);
 }

@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "kernel/config.h"
@@ -14,8 +15,10 @@ namespace repdiff {
 
 class ProfileCollector {
  public:
-  // With an `axis`, each slice along it gets profiles of its own.
-  ProfileCollector(const Shape& shape, std::optional<std::size_t> axis);
+  // Each slice along `axis` gets profiles of its own, unless the envelope is for the whole. They
+  // are those that the envelope has limits for, or without one those that may be levels.
+  ProfileCollector(const Shape& shape, std::optional<std::size_t> axis,
+                   std::span<const Bounds> envelope);
 
   // Takes the pairs of one box in row-major order, on one thread. The box lies within one slice.
   class Part {

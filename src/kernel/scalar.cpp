@@ -38,8 +38,10 @@ Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::si
   Maxima all;
   for (std::size_t i = 0; i < count; ++i) {
     const double x = sample_of(pairing.a, a, i).number;
-    const Maxima own{std::fabs(x), std::fabs(x - sample_of(pairing.b, b, i).number)};
-    if (!(own.magnitude + own.diff < kLeastFillValue)) continue;
+    const double gap = std::fabs(x - sample_of(pairing.b, b, i).number);
+    if (!(gap < 2 * kLeastFillValue)) continue;
+    const Maxima own{std::fabs(x), fit_float(pairing) ? double{static_cast<float>(gap)} : gap};
+    if (!(own.magnitude < kLeastFillValue && own.diff < kLeastFillValue)) continue;
     all = {std::max(all.magnitude, own.magnitude), std::max(all.diff, own.diff)};
     if (magnitudes == nullptr) continue;
     magnitudes[i] = std::max(magnitudes[i], own.magnitude);

@@ -58,13 +58,21 @@ void add_records(Summary& summary, const KernelConfig& config, double a, double 
 void add_elements(Summary& summary, const Pairing& pairing, const void* a, const void* b,
                   std::size_t count, std::uint64_t first_position);
 
+// Whether a float holds each value of both sides exactly.
+inline bool fit_float(const Pairing& pairing) {
+  const auto fits = [](const Encoding& e) {
+    return !e.packed && (size_of(e.type) <= 2 || e.type == DType::f32);
+  };
+  return fits(pairing.a) && fits(pairing.b);
+}
+
 // Where values are this large they are taken for fill values, and count towards no maximum.
-constexpr double kLeastFillValue = 1e19;
+constexpr double kLeastFillValue = 0x1p63;
 // How far past `count` find_maxima may read and rewrite its two arrays.
 constexpr std::size_t kMaximaSlack = 64;
 
-// The maxima of these pairs. If the arrays are not null, each pair also raises its own element of
-// them.
+// The maxima of these pairs, with differences rounded to float if the values fit that. If the
+// arrays are not null, each pair also raises its own element of them.
 Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::size_t count,
                    double* magnitudes, double* diffs);
 

@@ -43,7 +43,9 @@ def test_levels_are_followed_within_each_step(repdiff, save):
     def run(seed):
         values = profile((4, 30, 50), 1, 0, "f8")
         growth = np.logspace(-14, -2, 4)[:, None, None]
-        return values * (1 + (seed > 0) * growth * np.random.default_rng(seed).normal(size=values.shape))
+        return values * (
+            1 + (seed > 0) * growth * np.random.default_rng(seed).normal(size=values.shape)
+        )
 
     a, trusted = save("a", run(0)), save("trusted", run(1))
     bug = run(2)
@@ -74,12 +76,16 @@ def test_the_margin_of_a_level_is_that_of_its_greatest_difference(repdiff, save,
     first, last = np.sort(random.integers(shape[axis], size=2))
     level = f"{{ axis = {axis}, first = {first}, last = {last}, atol = 1 }}"
     (tmp_path / "p.toml").write_text(f"[[rule]]\natol = 1e9\nlevels = [{level}]")
-    greatest = np.nanmax(np.moveaxis(abs(a.astype("f8") - b), axis, 0)[first : last + 1])
+    greatest = np.nanmax(
+        np.moveaxis(abs(a.astype("f8") - b).astype(np.promote_types(dtype, "f4")), axis, 0)[
+            first : last + 1
+        ]
+    )
     files = save("a", a), save("b", b)
     targets = repdiff("--simd", "list").stdout.split()
     for options in [f"--simd={random.choice(targets)}", "--threads=3", "--by=0"]:
         (found,) = repdiff.variables(*files, "--policy", tmp_path / "p.toml", options).values()
-        assert found["envelope"]["margin"] == 1 / greatest
+        assert found["envelope"]["margin"] == 1 / float(greatest)
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,30 @@ def test_mpi_ranks_are_perturbed(calibrate, host):
     assert all(f"{rank}.f64" in Path("p.toml").read_text() for rank in "01")
 
 
+def test_a_reference_of_another_program_is_refused(calibrate, compiled):
+    subprocess.run([compiled("model.c", "-DRATE=0.1000001"), "ref/x.f64"], check=True)
+    done = calibrate(MODEL)
+    assert done.returncode == 2 and "the plain run does not match the reference" in done.stderr
+
+
+def test_a_plain_run_with_other_files_is_refused_before_the_rest(calibrate):
+    done = calibrate(f"{MODEL}; echo 1 >{{}}/extra.txt")
+    assert done.returncode == 2 and "the plain run does not match the reference" in done.stderr
+    assert "run 2" not in done.stderr
+
+
+def test_runs_that_do_not_differ_are_refused(calibrate):
+    done = calibrate(f"{MODEL}; cp ref/x.f64 {{}}")
+    assert done.returncode == 2 and "no run differs" in done.stderr
+
+
+@pytest.mark.parametrize(("strays", "status"), [("*2", 0), ("*[2-5]", 2)])
+def test_runs_that_take_other_steps_are_not_learnt_from(calibrate, strays, status):
+    done = calibrate(f"{MODEL}; case {{}} in {strays}) truncate -s 504 {{}}/x.f64; esac")
+    assert done.returncode == status and "other steps" in done.stderr
+    assert Path("p.toml").exists() == (status == 0)
+
+
 def test_a_static_program_is_refused(calibrate, compiled):
     static = compiled("model.c", "-DRATE=0.1", "-static")
     assert_refused(calibrate(f"{static} {{}}/x.f64"), "could not perturb", "statically")

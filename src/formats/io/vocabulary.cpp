@@ -120,7 +120,10 @@ struct Pattern {
 bool has_phrase(std::string_view text, std::string_view phrases) {
   const std::string words = as_words(text);
   return std::ranges::any_of(split(phrases, ' '), [&](std::string_view phrase) {
-    return words.find(as_words(phrase)) != std::string::npos;
+    for (std::size_t at = words.find(phrase); at != words.npos; at = words.find(phrase, at + 1)) {
+      if (words[at - 1] == '_' && words[at + phrase.size()] == '_') return true;
+    }
+    return false;
   });
 }
 

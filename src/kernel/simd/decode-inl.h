@@ -256,10 +256,6 @@ bool decode_block(const Encoding& encoding, const void* elements, std::size_t pa
   }
 }
 
-inline bool fits_float(const Encoding& encoding) {
-  return !encoding.packed && (size_of(encoding.type) <= 2 || encoding.type == DType::f32);
-}
-
 // The values of up to kBlock elements, padded with zeros: the elements themselves if they will do.
 // Null if the block needs the scalar path.
 template <class T>

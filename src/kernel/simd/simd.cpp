@@ -53,7 +53,7 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
   if (pairing.a.type == DType::f128 || pairing.b.type == DType::f128 ||
       config.distance_unit.type == DType::f8e8m0) {
     scalar::add_elements(summary, pairing, a, b, count, first_position);
-  } else if (fits_float(pairing.a) && fits_float(pairing.b) &&
+  } else if (scalar::fit_float(pairing) &&
              (config.distance_unit.step == 0 ? size_of(finest) <= 4 : whole_steps)) {
     add_blocks<float>(summary, pairing, a, b, count, first_position);
   } else {
