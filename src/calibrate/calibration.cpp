@@ -203,8 +203,8 @@ class Calibrator {
     }
     Bounds bounds = bounds_of(step, moved.resolutions[i], limits[i]);
     if (source_ != Runs::drafted) mark_if_saturated(bounds, step, moved.resolutions[i]);
-    if (bounds.tested)
-      bounds.levels = level_limits(step, moved.resolutions[i], limits[i], bounds.atol);
+    bounds.max_rel = relative_limit(step, moved.resolutions[i], bounds.atol);
+    bounds.levels = level_limits(step, moved.resolutions[i], limits[i], bounds.atol);
     return bounds;
   }
 
@@ -217,6 +217,10 @@ class Calibrator {
           LearntRule{files_[entry.file].name, variable_at(entry).name});
       for (; to < steps.size() && steps[to].entry.file == entry.file; ++to)
         rule.envelope.push_back(bounds_at(moved, limits, to));
+      // A few flips do not show which of the values are real, and which a fill value's.
+      rule.keeps_default = !limits.empty() && source_ != Runs::drafted &&
+                           is_single(steps[from].extent) && !files_[entry.file].is_text &&
+                           std::ranges::all_of(steps, &Step::only_flips);
       record_sharpest(rule.envelope, steps.subspan(from),
                       std::span(moved.resolutions).subspan(from),
                       from == 0 && steps.size() > 1 && !steps[0].is_moved());
@@ -437,7 +441,8 @@ std::vector<std::string> exclusion_texts(const Learnt& learnt, std::size_t at_mo
   for (const LearntExclusions& own : learnt.exclusions) {
     std::string text = list_text(own.variables, at_most);
     if (!own.lines.empty())
-      text += (text.empty() ? "" : "; and ") + count_text(own.lines.size(), "kind") + " of line";
+      text += (text.empty() ? "lines that match " : "; and lines that match ") +
+              list_text(own.lines, 3);
     texts.push_back(own.file.empty() ? text : own.file + ": " + text);
   }
   return texts;

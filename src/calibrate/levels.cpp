@@ -26,8 +26,11 @@ std::vector<Maxima> furthest(const Step& step, std::size_t profile) {
 double limit_on_bin(const Step& step, const Resolution& resolution, double atol, double factor,
                     std::span<const Maxima> bins, std::size_t at) {
   const double magnitude = is_fill_value(bins[at].magnitude) ? 0 : bins[at].magnitude;
-  // A few values may be quiet by chance, so they borrow from the levels beside them.
-  const std::size_t reach = step.compared / bins.size() < kFewValues ? 1 : 0;
+  // A few values may be equal, or near a change of sign, by chance. Then they borrow the noise of
+  // the levels beside them.
+  const Interval& values = step.extent.values;
+  const bool may_be_chance = bins[at].diff == 0 || (values.least < 0 && values.greatest > 0);
+  const std::size_t reach = may_be_chance && step.compared / bins.size() < kFewValues ? 1 : 0;
   const std::size_t first = at - std::min(at, reach);
   const auto near = bins.subspan(first, std::min(at + reach + 1, bins.size()) - first);
   const double own = std::ranges::max(near, {}, &Maxima::diff).diff;
@@ -45,7 +48,35 @@ double limit_on_bin(const Step& step, const Resolution& resolution, double atol,
   return limit < bins[at].magnitude ? limit : HUGE_VAL;
 }
 
+// Steps without a name lie along the first axis, as in a log. So the bins before the noise has
+// grown are held to a wide multiple of what it has reached. Infinite for the rest.
+std::vector<double> limits_before_growth(std::span<const Maxima> bins, const Resolution& resolution,
+                                         double factor, double atol) {
+  constexpr double kRoom = 32;
+  constexpr double kGrowth = 1000;
+  std::vector<double> limits;
+  double reached = resolution.greatest / kNoiseFactor;
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    reached = std::max({reached, bins[i].diff, bins[std::min(i + 1, bins.size() - 1)].diff});
+    const double limit = kRoom * factor * reached;
+    limits.push_back(limit > 0 && limit * kGrowth < atol ? limit : HUGE_VAL);
+  }
+  return limits;
+}
+
 }  // namespace
+
+std::optional<double> relative_limit(const Step& step, const Resolution& resolution, double atol) {
+  const double least = std::max(step.extent.values.least, -step.extent.values.greatest);
+  if (least <= 0) return std::nullopt;
+  // The least accurate value varies widely from run to run, so it need keep only half its digits.
+  const double seen = std::ranges::max(step.members, {}, &Distance::max_rel).max_rel;
+  const double limit =
+      std::max(std::sqrt(std::max(kNoiseFactor * seen, atol / resolution.magnitude)),
+               2 * resolution.absolute / least);
+  return limit < 0.5 && kAlike * limit * least < atol ? std::optional(rounded_up(limit))
+                                                      : std::nullopt;
+}
 
 std::vector<LevelLimit> level_limits(const Step& step, const Resolution& resolution,
                                      const RawLimits& raw, double atol) {
@@ -56,10 +87,14 @@ std::vector<LevelLimit> level_limits(const Step& step, const Resolution& resolut
   for (std::size_t p = 0; p < step.extent.profiles.size(); ++p) {
     const Profile& profile = step.extent.profiles[p];
     const std::vector<Maxima> bins = furthest(step, p);
+    const std::vector<double> early = profile.axis == 0 && step.at.empty()
+                                          ? limits_before_growth(bins, resolution, factor, atol)
+                                          : std::vector(bins.size(), HUGE_VAL);
     // Of the bins that share the latest limit; 0 if the bin before has none.
     double least = 0;
     for (std::size_t i = 0; i < bins.size(); ++i) {
-      const double limit = limit_on_bin(step, resolution, atol, factor, bins, i);
+      const double limit =
+          std::min(early[i], limit_on_bin(step, resolution, atol, factor, bins, i));
       if (!(limit * kAlike < atol)) {
         least = 0;
         continue;

@@ -118,7 +118,7 @@ bool is_residual(std::span<const Step> steps, std::span<const Resolution> resolu
     if (size == 0) continue;
     if (size > kLargestResidual) return false;
     // A result that has decayed into noise starts out with digits that all runs agree on.
-    if (!is_moved && (rel_diffs_of(step).greatest < (step.is_field() ? 1.0 / 16 : 1.0 / 256) ||
+    if (!is_moved && (rel_diffs_of(step).greatest < (step.is_field() ? 1.0 / 16 : 1.0 / 64) ||
                       step.greatest() <= resolutions[i].relative * size))
       return false;
     is_moved = true;

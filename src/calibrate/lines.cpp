@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -20,21 +19,59 @@ constexpr std::string_view kCalendar =
     "wednesday thursday friday saturday sunday january february march april june july august "
     "september october november december am pm utc gmt cet cest bst est edt cst cdt pst pdt";
 
+bool is_of_calendar(std::string_view word) {
+  return std::ranges::count(split(kCalendar, ' '), lower_case(std::string(word))) > 0;
+}
+
 // The lines that have the same words.
 struct LineKind {
   std::string pattern;
-  // In each log.
+  // In each log: how many there are, and the first.
   std::array<std::uint64_t, 2> count{};
-  std::array<std::string, 2> time_of_day{};
-  // Not counting a prefix in brackets, such as "(PID.TID 0000.0001)".
+  std::array<std::string, 2> first{};
   bool has_decimals = false;
   bool varies = false;
 
-  std::vector<std::string_view> words() const { return text::words_of(pattern); }
-  bool has_other_time() const {
-    return count == std::array<std::uint64_t, 2>{1, 1} && time_of_day[0] != time_of_day[1];
-  }
+  const std::string& example() const { return first.at(count[0] > 0 ? 0 : 1); }
 };
+
+// Without a prefix in brackets, such as "(PID.TID 0000.0001)".
+text::Tokens own_tokens(std::string_view line) {
+  text::Tokens tokens;
+  tokens.split(line.starts_with('(') ? line.substr(line.find(')') + 1) : line);
+  return tokens;
+}
+
+// A line that gives a date in words or with slashes, and a time of day that differs.
+bool is_timestamp(const LineKind& kind) {
+  if (kind.count[0] != 1 || kind.count[1] != 1 || kind.first[0] == kind.first[1]) return false;
+  const text::Tokens tokens = own_tokens(kind.example());
+  const auto times = std::ranges::count_if(
+      tokens.fields, [](std::string_view field) { return field.find(':') != field.npos; });
+  const auto others = std::ssize(tokens.fields) - times;
+  const std::vector<std::string_view> words = text::words_of(tokens.pattern);
+  // The date ends the line, so that no result follows it.
+  const auto date = std::ranges::find_if(words, is_of_calendar);
+  const bool is_spelt = date != words.end() && std::all_of(date, words.end(), [](auto word) {
+                          return !text::is_word(word) || is_of_calendar(word) || word == "at";
+                        });
+  return times == 1 && !kind.has_decimals && others <= 3 &&
+         (is_spelt || (others == 3 && std::ranges::count(tokens.pattern, '/') == 2));
+}
+
+// Decimals are results, unless they are timings, or a list whose equal values are printed as one
+// and whose only words are its indices.
+bool holds_results(const LineKind& kind) {
+  if (!kind.has_decimals) return false;
+  const text::Tokens tokens = own_tokens(kind.example());
+  if (tokens.fields.size() == 1 && has_phrase(tokens.pattern, "wall cpu elapsed took"))
+    return false;
+  return !tokens.has_letters ||
+         std::ranges::any_of(text::words_of(tokens.pattern), [](std::string_view word) {
+           return text::is_word(word) &&
+                  (word.size() > 1 || lower_case(std::string(word)).find_first_of("ijk") != 0);
+         });
+}
 
 class TwoLogs {
  public:
@@ -47,7 +84,7 @@ class TwoLogs {
   bool find_varying() {
     constexpr int kMostOutOfOrder = 32;
     for (LineKind& kind : kinds_)
-      kind.varies = kind.count[0] != kind.count[1] || (kind.has_other_time() && !kind.has_decimals);
+      kind.varies = kind.count[0] != kind.count[1] || is_timestamp(kind);
     for (int round = 0; round < kMostOutOfOrder; ++round) {
       for (auto& lines : lines_)
         std::erase_if(lines, [&](std::size_t kind) { return kinds_[kind].varies; });
@@ -63,15 +100,11 @@ class TwoLogs {
   }
 
   bool would_lose_results() const {
-    std::array<std::uint64_t, 2> kept_and_lost{};
-    for (const LineKind& kind : kinds_) {
-      if (!kind.has_decimals) continue;
-      if (kind.varies && kind.count[0] > 1 && kind.count[1] > 1 &&
-          has_phrase(kind.pattern, "step timestep time t cycle epoch"))
-        return true;
-      kept_and_lost.at(kind.varies ? 1 : 0) += kind.count[0];
-    }
-    return kept_and_lost[1] > kept_and_lost[0];
+    return std::ranges::any_of(kinds_, [](const LineKind& kind) {
+      const bool counts_steps = kind.count[0] > 1 && kind.count[1] > 1 &&
+                                has_phrase(kind.pattern, "step timestep cycle epoch");
+      return kind.varies && (counts_steps || holds_results(kind));
+    });
   }
 
   const std::vector<LineKind>& kinds() const { return kinds_; }
@@ -88,14 +121,10 @@ class TwoLogs {
       lines_.at(side).push_back(number->second);
       LineKind& kind = kinds_[number->second];
       if (kind.count.at(side)++ > 0) continue;
-      for (const std::string_view field : tokens.fields) {
-        if (field.find(':') != std::string_view::npos) kind.time_of_day.at(side) += field;
-        const bool is_in_prefix =
-            line->first.starts_with('(') &&
-            static_cast<std::size_t>(field.data() - line->first.data()) < line->first.find(')');
-        kind.has_decimals |=
-            text::numeral_of(field).form == text::Numeral::decimal && !is_in_prefix;
-      }
+      kind.first.at(side) = line->first;
+      kind.has_decimals |= std::ranges::any_of(own_tokens(line->first).fields, [](auto field) {
+        return text::numeral_of(field).form == text::Numeral::decimal;
+      });
     }
   }
 
@@ -104,15 +133,11 @@ class TwoLogs {
   std::array<std::vector<std::uint32_t>, 2> lines_;
 };
 
-bool is_of_calendar(std::string_view word) {
-  return std::ranges::count(split(kCalendar, ' '), lower_case(std::string(word))) > 0;
-}
-
-// It matches the lines that start with these words, with any numbers, dates and spacing.
-std::string expression_for(std::span<const std::string_view> words) {
-  std::string expression = "^";
+// It matches the words of the pattern, with any numbers, dates and spacing.
+std::string expression_for(std::string_view pattern) {
+  std::string expression;
   bool follows_field = false;
-  for (const std::string_view word : words) {
+  for (const std::string_view word : text::words_of(pattern)) {
     const bool is_field = word == text::kFieldMark;
     // Otherwise a row of numbers could be split in countless ways.
     expression += std::exchange(follows_field, is_field) && is_field ? R"(\s+)" : R"(\s*)";
@@ -131,30 +156,41 @@ std::string expression_for(std::span<const std::string_view> words) {
   return expression;
 }
 
-// How many words two kinds start with alike.
-std::size_t shared_words(const LineKind& x, const LineKind& y) {
-  const auto end = std::ranges::mismatch(x.pattern, y.pattern).in1;
-  return std::count(x.pattern.begin(), end, ' ');
+// The pattern of each stretch between blanks.
+std::vector<std::string> patterns_of_parts(std::string line) {
+  std::ranges::replace(line, '\t', ' ');
+  std::vector<std::string> patterns;
+  text::Tokens tokens;
+  for (const std::string_view part : split(line, ' ')) {
+    tokens.split(part);
+    if (!tokens.pattern.empty()) patterns.push_back(tokens.pattern);
+  }
+  return patterns;
 }
 
-// A line that only one log has is taken for the other's like line with another host or path in it.
-// The next run will have yet another, so only the words that they start with are kept.
+// A line that only one log has is taken for the other's most like line with another host or path in
+// it. The next run will have yet another, so anything may stand where the two differ.
 std::string expression_for(const LineKind& kind, const std::vector<LineKind>& kinds) {
-  const std::vector<std::string_view> words = kind.words();
-  std::size_t with_other = 0;
-  std::size_t with_kept = 0;
+  const std::vector<std::string> own = patterns_of_parts(kind.example());
+  std::string best = expression_for(kind.pattern);
+  std::size_t most_alike = 0;
   for (const LineKind& other : kinds) {
-    const bool is_counterpart =
-        (kind.count[0] == 0 && other.count[1] == 0) || (kind.count[1] == 0 && other.count[0] == 0);
-    if (is_counterpart) with_other = std::max(with_other, shared_words(kind, other));
-    if (!other.varies) with_kept = std::max(with_kept, shared_words(kind, other));
+    if ((kind.count[0] > 0 || other.count[1] > 0) && (kind.count[1] > 0 || other.count[0] > 0))
+      continue;
+    const std::vector<std::string> theirs = patterns_of_parts(other.example());
+    std::string expression;
+    std::size_t alike = 0;
+    for (std::size_t i = 0; i < own.size() && own.size() == theirs.size(); ++i) {
+      alike += own[i] == theirs[i] ? 1 : 0;
+      expression += own[i] == theirs[i] ? expression_for(own[i])
+                    : i == 0            ? R"(\s*\S+)"
+                                        : R"(\s+\S+)";
+    }
+    if (alike <= most_alike || 2 * alike < own.size()) continue;
+    most_alike = alike;
+    best = expression;
   }
-  if (with_other <= with_kept) return expression_for(words) + R"(\s*$)";
-  // Up to the first word that tells it from the lines that are kept, since a path has many.
-  std::size_t length = with_kept + 1;
-  while (length < with_other && (text::is_word(words[length]) || words[length] == ":")) ++length;
-  return expression_for(std::span(words).first(length)) +
-         (text::is_word(words[length - 1]) ? R"(\b)" : "");
+  return "^" + best + R"(\s*$)";
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace repdiff {
 
 // Regular expressions for --ignore-lines, with which the words of the two logs agree. None if that
-// would lose the steps of the run, or most of its results.
+// would lose results.
 std::vector<std::string> varying_lines(const Dataset& a, const Dataset& b);
 
 }  // namespace repdiff

@@ -16,6 +16,8 @@ namespace {
 
 // What a few operations in another order, or another library's sine, can change.
 constexpr double kUlps = 8;
+// Reading a decimal rounds it, which must not tip a difference of whole digits over a limit.
+constexpr double kParsed = 1.04;
 
 double magnitude_of(const Interval& values) { return std::max(-values.least, values.greatest); }
 
@@ -54,8 +56,11 @@ class Samples {
         if (member.worst == nullptr) continue;
         add(member.worst->a.number);
         add(member.worst->b.number);
-        include(moved_, {member.worst->a.number, member.worst->a.number});
+        const double a = member.worst->a.number;
+        const double b = member.worst->b.number;
+        include(moved_, {std::min(a, b), std::max(a, b)});
       }
+      only_flips_ &= step.only_flips();
       if (!moved_) continue;
       for (const double extreme : {step.extent.values.least, step.extent.values.greatest}) {
         if (!is_fill_value(extreme)) add(extreme);
@@ -63,11 +68,17 @@ class Samples {
     }
   }
 
-  // Fill values never differ, so the range of the values that do differ stands in for the field's.
+  // Fill values never differ. So where the noise reaches most values, a whole number far beyond all
+  // that were seen to differ is taken for one, and their range stands in for the field's.
   Interval without_fill(const Interval& values) const {
+    constexpr double kFar = 64;
     const Interval moved = moved_.value_or(values);
-    return {is_fill_value(values.least) ? moved.least : values.least,
-            is_fill_value(values.greatest) ? moved.greatest : values.greatest};
+    const double reach = only_flips_ ? HUGE_VAL : kFar * magnitude_of(moved);
+    const auto own = [&](double extreme, double otherwise) {
+      if (is_fill_value(extreme)) return otherwise;
+      return extreme == std::rint(extreme) ? std::clamp(extreme, -reach, reach) : extreme;
+    };
+    return {own(values.least, moved.least), own(values.greatest, moved.greatest)};
   }
 
   bool are_whole() const { return last_place_ >= 0; }
@@ -98,6 +109,7 @@ class Samples {
   int digits_ = 0;
   int last_place_ = INT_MAX;
   bool are_single_ = true;
+  bool only_flips_ = true;
   std::optional<Interval> moved_;
 };
 
@@ -117,7 +129,7 @@ void set_floors(Resolution& resolution, const Step& step, const Samples& samples
   }
 
   const bool counts = is_integer(extent.dtype);
-  const double place = counts ? 1 : samples.last_place(resolution.magnitude);
+  const double place = counts ? 1 : kParsed * samples.last_place(resolution.magnitude);
   // A few round numbers, such as 0.5, do not show that the others are as coarse.
   const bool is_credible = place <= std::max(1e-3 * resolution.magnitude, step.greatest());
   if (!counts && place < 1e-4 * resolution.magnitude && !samples.are_whole()) {
@@ -125,7 +137,8 @@ void set_floors(Resolution& resolution, const Step& step, const Samples& samples
   } else if (may_flip && (counts || samples.are_whole() || is_credible)) {
     allow(2 * place, 2 * one_in_all);
   }
-  resolution.absolute = std::min(resolution.greatest, counts ? 2 : 2 * samples.last_place(0));
+  resolution.absolute =
+      std::min(resolution.greatest, counts ? 2 : 2 * kParsed * samples.last_place(0));
   if (resolution.magnitude > 0) resolution.relative = resolution.greatest / resolution.magnitude;
   if (counts) return;
 

@@ -12,7 +12,8 @@ void add_member(Step& step, const Statistics& numbers, const Extent& extent) {
   const bool differs = numbers.differing > 0 && numbers.worst;
   step.members.push_back({std::min(std::max({0.0, -numbers.min_diff, numbers.max_diff}), kLargest),
                           std::min(numbers.rel_diff, kLargest), differs ? &*numbers.worst : nullptr,
-                          &extent.profiles});
+                          &extent.profiles, numbers.max_rel,
+                          16 * numbers.differing <= numbers.compared && numbers.max_ulp <= 64});
   step.compared = numbers.compared;
   step.rms_sum = std::max(step.rms_sum, rms_sum_of(numbers));
 }
@@ -22,6 +23,8 @@ void add_member(Step& step, const Statistics& numbers, const Extent& extent) {
 bool Step::is_moved() const {
   return std::ranges::any_of(members, [](const Distance& member) { return member.worst; });
 }
+
+bool Step::only_flips() const { return std::ranges::all_of(members, &Distance::only_flips); }
 
 double Step::greatest() const {
   return std::ranges::max(members, {}, &Distance::greatest).greatest;

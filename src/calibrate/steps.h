@@ -22,6 +22,9 @@ struct Distance {
   // Where the greatest is; null if nothing differs.
   const Place* worst = nullptr;
   const Profiles* profiles = nullptr;
+  double max_rel = 0;
+  // Whether few values differ, and only in their last bits.
+  bool only_flips = true;
 };
 
 constexpr std::uint64_t kFewValues = 16;
@@ -38,6 +41,7 @@ struct Step {
   std::vector<Distance> members;
 
   bool is_moved() const;
+  bool only_flips() const;
   // Of the member that is furthest.
   double greatest() const;
   // Fewer values than this do not show a variable's range, nor the size of its noise.

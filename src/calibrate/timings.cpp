@@ -15,18 +15,20 @@
 namespace repdiff {
 namespace {
 
-// These name a timing, even one that happens to be the same in two runs.
+// In a log these name a timing, even one that happens to be the same in two runs.
 constexpr std::string_view kCertain =
-    "wall_time wall_clock walltime wallclock cpu_time cputime cpu_seconds user_time system_time "
-    "sys_time";
-// These do if it differs by more than rounding.
-constexpr std::string_view kLikely = "elapsed runtime run_time real_time took timer timing";
+    "wall_time wall_clock walltime wallclock cpu_time cputime cpu_seconds clock_time";
+// These do in any file, if it differs by more than rounding.
+constexpr std::string_view kLikely =
+    "elapsed runtime run_time real_time user_time system_time sys_time took timer timing";
 // In a log, so do these.
 constexpr std::string_view kLikelyInLogs =
-    "time duration cpu clock sec secs seconds msec ms usec overhead throughput performance grind "
-    "fom flops mflops gflops tflops mop mops per_second sypd ns_day bandwidth memory rss mb gb";
+    "time duration cpu clock sec secs seconds msec usec overhead throughput performance grind fom "
+    "flops mflops "
+    "gflops tflops mop mops per_second sypd ns_day bandwidth memory rss";
+// As they are spelt, since mb are millibars.
 constexpr std::string_view kUnits =
-    "s sec secs second seconds ms msec us usec ns min kb mb gb kib mib gib mflops gflops it";
+    "s sec secs second seconds ms msec us usec minutes elapsed it kB KB MB GB KiB MiB GiB";
 // Counts that describe how the run was started.
 constexpr std::string_view kOfProcess =
     "pid process processes processors procs nproc nprocs threads ranks tasks cores nodes job";
@@ -36,7 +38,7 @@ constexpr std::string_view kOfResults =
 bool differs_grossly(const VariableResult& variable) {
   const Statistics& numbers = variable.judgement.statistics;
   // A model's own time may flip in its last digit here and there, but a clock never agrees.
-  return numbers.max_rel > (numbers.compared > 2 ? 1e-2 : 1e-4) &&
+  return numbers.max_rel > (numbers.compared > 2 ? 1e-2 : 1e-3) &&
          4 * numbers.differing >= numbers.compared;
 }
 
@@ -57,41 +59,80 @@ bool could_repeat(const Printed& number) {
   return precision && precision->digits <= 4;
 }
 
-bool has_unit(std::string_view line, const std::string& cell) {
+// Where the cell stands in its line; npos if it is no field of that.
+std::size_t column_of(std::string_view line, const std::string& cell) {
   text::Tokens tokens;
   tokens.split(line);
   const auto own = std::ranges::find(tokens.fields, cell);
-  if (own == tokens.fields.end()) return false;
-  const std::string_view rest = line.substr(own->data() + own->size() - line.data());
+  return own == tokens.fields.end() ? line.npos : own->data() - line.data();
+}
+
+bool has_unit(std::string_view line, const std::string& cell) {
+  const std::size_t column = column_of(line, cell);
+  if (column == line.npos) return false;
+  const std::string_view rest = line.substr(column + cell.size());
   const std::string_view unit = rest.substr(std::min(rest.find_first_not_of(" (["), rest.size()));
   const std::string_view word = unit.substr(0, unit.find_first_of(" ,;)]/"));
-  return std::ranges::count(split(kUnits, ' '), lower_case(std::string(word))) > 0;
+  return std::ranges::count(split(kUnits, ' '), word) > 0;
 }
 
 bool heads_timings(std::string_view line) {
-  return has_phrase(line, "profile profiler profiling timer timers timing timings performance") ||
+  return has_phrase(line, "profiler profiling timer timers timing timings") ||
          has_phrase(line, kCertain) ||
          (has_phrase(line, "time cpu wall elapsed") &&
           (has_phrase(line, "percent percentage calls count s sec seconds ms msec") ||
            line.find('%') != std::string_view::npos));
 }
 
-void mark_line(std::span<const Printed> numbers, std::string_view line, bool is_under_heading) {
+bool is_in_brackets(std::string_view line, const std::string& cell) {
+  const std::size_t column = column_of(line, cell);
+  const std::string_view before = line.substr(0, column == line.npos ? 0 : column);
+  return before.substr(0, before.find_last_not_of(' ') + 1).ends_with('(');
+}
+
+bool looks_like_timing(const Printed& number, std::string_view line, bool follows_timing) {
+  const VariableResult& variable = *number.result;
+  if (has_unit(line, number.cell) && has_phrase(line, "wall cpu")) return true;
+  if (!differs_grossly(variable) || has_phrase(variable.name, kOfResults)) return false;
+  return has_phrase(variable.name, kLikelyInLogs) || has_unit(line, number.cell) ||
+         (follows_timing && is_in_brackets(line, number.cell)) ||
+         (is_integer(variable.dtype.value_or(DType::f64)) && has_phrase(line, kOfProcess));
+}
+
+void mark_line(std::span<const Printed> numbers, std::string_view line) {
+  const bool has_varying_label = std::ranges::any_of(numbers, [](const Printed& number) {
+    return is_label(number) && number.result->judgement.statistics.differing > 0;
+  });
+  bool follows_timing = false;
   for (const Printed& number : numbers) {
     VariableResult& variable = *number.result;
     if (is_label(number)) {
       // The date beside a time of day will differ tomorrow.
-      variable.is_timing = std::ranges::any_of(numbers, [](const Printed& other) {
-        return is_label(other) && other.result->judgement.statistics.differing > 0;
-      });
-    } else if (is_under_heading && number.is_alone) {
-      variable.is_timing |= differs_grossly(variable) || could_repeat(number);
-    } else if (differs_grossly(variable) && !has_phrase(variable.name, kOfResults)) {
+      const bool is_date = std::ranges::count(number.cell, '-') == 2;
       variable.is_timing |=
-          has_phrase(variable.name, kLikelyInLogs) || has_unit(line, number.cell) ||
-          (is_integer(variable.dtype.value_or(DType::f64)) && has_phrase(line, kOfProcess));
+          variable.judgement.statistics.differing > 0 || (is_date && has_varying_label);
+    } else {
+      variable.is_timing |= looks_like_timing(number, line, follows_timing);
+      follows_timing = variable.is_timing;
     }
   }
+}
+
+// The rows below a heading that speaks of timings. A short number that did not move is taken for
+// one only from the first row that has a timing to the last.
+void mark_table(std::vector<std::vector<Printed>>& rows) {
+  const auto moves = [](const std::vector<Printed>& row) {
+    return std::ranges::any_of(row,
+                               [](const Printed& own) { return differs_grossly(*own.result); });
+  };
+  while (!rows.empty() && !moves(rows.back())) rows.pop_back();
+  for (auto row = std::ranges::find_if(rows, moves); row != rows.end(); ++row) {
+    for (const Printed& number : *row) {
+      number.result->is_timing |= number.is_alone && !has_phrase(number.result->name, kOfResults) &&
+                                  (differs_grossly(*number.result) || could_repeat(number));
+    }
+  }
+  rows.clear();
 }
 
 std::uint64_t first_line_of(const Variable& variable) {
@@ -117,14 +158,20 @@ void mark_log(const Pair& pair, FileResult& result) {
   // A heading holds from a line without numbers to the next such line, or a blank one below some.
   bool is_under_heading = false;
   bool has_rows = false;
+  std::vector<std::vector<Printed>> table;
   for (auto line = next(); line && !by_line.empty(); line = next()) {
     tokens.split(line->first);
-    if (tokens.fields.empty() && (tokens.has_letters || (has_rows && tokens.pattern.empty())))
+    if (tokens.fields.empty() && (tokens.has_letters || (has_rows && tokens.pattern.empty()))) {
+      mark_table(table);
       is_under_heading = heads_timings(line->first) || (is_under_heading && !has_rows);
+    }
     has_rows = !tokens.fields.empty() || (has_rows && !tokens.has_letters);
-    if (const auto own = by_line.extract(line->second))
-      mark_line(own.mapped(), line->first, is_under_heading);
+    const auto own = by_line.extract(line->second);
+    if (!own) continue;
+    mark_line(own.mapped(), line->first);
+    if (is_under_heading) table.push_back(own.mapped());
   }
+  mark_table(table);
 }
 
 }  // namespace
@@ -134,8 +181,10 @@ void mark_timings(const Pair& pair, FileResult& result) {
   for (VariableResult& variable : result.variables) {
     const Statistics& numbers = variable.judgement.statistics;
     if (!variable.measured || (numbers.differing == 0 && !result.is_text)) continue;
-    variable.is_timing = has_phrase(variable.name, kCertain) ||
-                         (differs_grossly(variable) && has_phrase(variable.name, kLikely));
+    variable.is_timing =
+        differs_grossly(variable)
+            ? has_phrase(variable.name, kCertain) || has_phrase(variable.name, kLikely)
+            : result.is_text && has_phrase(variable.name, kCertain);
     is_in_doubt |=
         variable.dtype == DType::text ? numbers.differing > 0 : differs_grossly(variable);
   }

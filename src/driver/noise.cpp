@@ -71,7 +71,7 @@ Learnt learn(RunResult measured, std::vector<std::string>& warnings, Communicato
       value_from_root(communicator, fmt::format("{}", fmt::join(calibration.errors, "; ")));
   if (!refusal.empty()) throw Error("--noise: " + refusal);
   for (const std::string& text : exclusion_texts(calibration.learnt, 5))
-    warnings.push_back("left out as no result, since it varies in the trusted runs: " + text);
+    warnings.push_back("left out as no result: " + text);
   std::ranges::move(calibration.warnings, std::back_inserter(warnings));
   return value_from_root(communicator, std::move(calibration.learnt));
 }

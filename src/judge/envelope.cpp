@@ -76,9 +76,12 @@ std::pair<std::string, std::optional<Place>> excess_of(const Bounds& bounds,
     return {excess_text("the greatest difference", greatest_of(numbers), bounds.atol),
             numbers.worst};
   }
+  if (bounds.norm_tol && numbers.rel_diff > *bounds.norm_tol)
+    return {excess_text("rel-diff", numbers.rel_diff, *bounds.norm_tol), numbers.worst};
   const TightestLevel level = tightest_level(bounds, extent);
-  if (level.margin >= 1 || numbers.rel_diff > bounds.norm_tol.value_or(HUGE_VAL))
-    return {excess_text("rel-diff", numbers.rel_diff, bounds.norm_tol.value_or(0)), numbers.worst};
+  if (level.margin >= 1)
+    return {excess_text("a relative difference of", numbers.max_rel, bounds.max_rel.value_or(0)),
+            std::nullopt};
   const LevelLimit& limit = level.limit;
   const bool is_named = limit.axis < dimensions.size() && !dimensions[limit.axis].empty();
   const std::string indices = limit.first == limit.last
@@ -96,6 +99,8 @@ BoundCheck bound_check_of(const Bounds& bounds, const Statistics& numbers, const
                             tightest_level(bounds, extent).margin)};
   if (bounds.norm_tol)
     check.margin = std::min(check.margin, margin_of(*bounds.norm_tol, numbers.rel_diff));
+  if (bounds.max_rel)
+    check.margin = std::min(check.margin, margin_of(*bounds.max_rel, numbers.max_rel));
   if (numbers.mismatched > 0) {
     check.margin = 0;
   } else if (bounds.reference && *bounds.reference != extent.values) {

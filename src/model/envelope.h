@@ -76,6 +76,8 @@ struct Bounds {
   bool is_residual = false;
   // The least relative change of all values that fails. Given for a variable's sharpest step.
   std::optional<double> catches{};
+  // A limit on each value's relative difference.
+  std::optional<double> max_rel{};
 
   // A step that no member moves, such as the first, is no more a test of a chaotic model than a
   // constant is.

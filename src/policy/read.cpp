@@ -215,8 +215,10 @@ std::optional<Bounds> read_bounds(Section& section, const toml::node& node, cons
                 section.interval("reference"),
                 read_levels(section, path),
                 section.boolean("residual").value_or(false),
-                section.limit("catches")};
-  if (bounds.at.empty() && !tested && !bounds.members && !bounds.reference && bounds.levels.empty())
+                section.limit("catches"),
+                section.limit("max-rel")};
+  if (bounds.at.empty() && !tested && !bounds.members && !bounds.reference &&
+      bounds.levels.empty() && !bounds.max_rel)
     return std::nullopt;
   if (!tolerance.atol || tolerance.rtol || tolerance.ulps)
     section.refuse(node, "an envelope", "needs atol, and takes no other limit but norm-tol");

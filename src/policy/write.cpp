@@ -85,18 +85,19 @@ constexpr std::string_view kLegend =
 # Each rule is for one variable, and gives its name as it is, not as a pattern. Variables without
 # a rule keep the default, which accepts only rounding noise.
 #   atol, norm-tol   limits on the greatest difference and on rel-diff
+#   max-rel          a limit on each value's relative difference
 #   levels           tighter limits on the greatest difference, from `first` to `last` of an axis
 #   catches          the least relative change of all values that fails
 #   members          the least and greatest rel-diff in the runs
 #   reference        the least and greatest value there, by which another reference is noticed
 #   residual = true  the values are all rounding, so only their size is bounded
 #   tested = false   the spread has grown to the size of the field, so only a blow-up fails
-#   keep-default     no run moved it, so the default rule holds as well
+#   keep-default     no run moved more than last bits, so the default rule holds as well
 )";
 
 constexpr std::string_view kOnExclusions = R"(#
 # To review: each [[file]] with `exclude` or `ignore-lines` leaves out what seems to be no result,
-# such as timings and dates, since it varied in the runs.
+# such as timings and dates.
 )";
 
 // TOML's integers end at 2^63.
@@ -110,6 +111,7 @@ std::vector<std::string> keys_of(const Bounds& bounds) {
   if (!bounds.at.empty()) keys.push_back("at = " + name_text(bounds.at));
   keys.push_back("atol = " + limit_text(bounds.atol));
   if (bounds.norm_tol) keys.push_back("norm-tol = " + limit_text(*bounds.norm_tol));
+  if (bounds.max_rel) keys.push_back("max-rel = " + limit_text(*bounds.max_rel));
   if (bounds.catches) keys.push_back("catches = " + limit_text(*bounds.catches));
   if (bounds.is_residual) keys.emplace_back("residual = true");
   if (!bounds.tested) keys.emplace_back("tested = false");

@@ -39,6 +39,18 @@ def test_a_small_level_cannot_be_zeroed(repdiff, save, tmp_path, shape, axis, dr
     assert done.returncode == 1 and f"of axis {axis}, the greatest difference" in done.stderr
 
 
+@pytest.mark.parametrize("where", [np.s_[:, 5], np.s_[::7, ::5], np.s_[301]])
+def test_small_values_between_large_ones_cannot_be_lost(repdiff, save, where):
+    def run(seed, factor=1):
+        values = 1 + np.random.default_rng(0).random((600, 12))
+        values[where] *= 1e-9 * factor
+        noise = np.random.default_rng(seed).normal(size=values.shape)
+        return save(str(seed), values * (1 + (seed > 0) * 1e-7 * noise))
+
+    assert repdiff("--noise", run(1), run(0), run(2)).returncode == 0
+    assert repdiff("--noise", run(1), run(0), run(2, 1.1)).returncode == 1
+
+
 def test_levels_are_followed_within_each_step(repdiff, save):
     def run(seed):
         values = profile((4, 30, 50), 1, 0, "f8")

@@ -145,3 +145,46 @@ def test_a_column_of_timings_is_left_out(repdiff, saved):
         "step": "identical",
         "wall_shear": "different",
     }
+
+
+@pytest.mark.parametrize(
+    ("line", "right", "wrong"),
+    [
+        ("Temperature profile\nT_mid {x}\nT_top {noisy}", "0.993", "8.940"),
+        ("Timers\nsetup {clock}\nsolve {clock}\nFinal energy {x}", "-123.4", "1.0e10"),
+        ("{stamp} Test set: correct {x}/10000", "9912", "1135"),
+        ("Mon Mar 4 {stamp} 2024 particles lost: {x}", "0", "5000"),
+        ("{stamp} checksum {x}", "0x1f", "0x2e"),
+        ("WARNING: /tmp/{host}/x{x}", "", "\nWARNING: the solver did not converge"),
+        ("system time {x}", "86400.0", "3600.0"),
+        ("min pressure = {x}{seed} mb", "950.2", "300.0"),
+        ("T max {x}{seed} min 250.1", "310.1", "999.5"),
+        ("cross section 3.1{seed}e-{x}", "28", "27"),
+    ],
+)
+def test_a_result_is_not_taken_for_what_varies_beside_it(repdiff, saved, line, right, wrong):
+    def text(seed, x):
+        own = {"stamp": f"10:00:0{seed}", "clock": 1.5 + seed, "noisy": 1 + seed / 100}
+        lines = line.format(x=x, seed=seed, host="abc"[seed], **own)
+        return f"Run of the model\nenergy {1 + seed * 1e-12:.15f}\n{lines}\n"
+
+    for x, status in [(right, 0), (wrong, 1)]:
+        a, trusted, b = saved(text(0, right), text(1, right), text(2, x))
+        assert repdiff("--noise", trusted, a, b).returncode == status
+
+
+@pytest.mark.parametrize("other", ["energy = -15.9 Ry\n" * 3, "Result on beta: e = -15.8\n"])
+def test_lines_with_results_are_never_left_out(repdiff, saved, other):
+    a, trusted = saved(other.replace("beta", "alpha").replace("Ry\nenergy = -15.9 ", "", 1), other)
+    done = repdiff("--noise", trusted, a, a)
+    assert done.returncode == 2 and "--ignore-lines" in done.stderr
+
+
+def test_late_noise_excuses_no_early_bug(repdiff, saved):
+    def text(seed, error=0.0):
+        noise = seed * np.logspace(-15, -2, 40) * np.random.default_rng(seed).normal(size=40)
+        return "".join(f"energy {x:.16e}\n" for x in np.linspace(1, 2, 40) + noise + error)
+
+    for error, status in [(0, 0), (1e-7, 1)]:
+        a, trusted, b = saved(text(0), text(1), text(2, error))
+        assert repdiff("--noise", trusted, a, b).returncode == status

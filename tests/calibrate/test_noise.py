@@ -93,7 +93,7 @@ def test_each_step_has_its_own_limit(gate, save):
     assert (gate(a, [trusted], good), gate(a, [trusted], save("bug", x=bug))) == (0, 1)
 
 
-@pytest.mark.parametrize("fill", [1e20, -9999.0, -999.9])
+@pytest.mark.parametrize("fill", [1e20, -9999.0, -999.9, -8888.0, -9.99e8])
 def test_an_undeclared_fill_value_loosens_nothing(gate, save, fill):
     def run(name, seed, factor=1):
         x = jittered(1e-6 * FIELD * factor, seed, 1e-13)
