@@ -13,9 +13,9 @@ import pytest
 
 @pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="it needs AVX2")
 def test_the_gradients_drift_apart_towards_the_first_layer(repdiff, root, tmp_path):
-    page = (root / "docs/examples.md").read_text()
+    section = (root / "docs/examples.md").read_text().split("\n## ")[1]
     script, command = map(
-        shlex.split, re.findall(r"^    ((?:examples|repdiff).*)", page, re.MULTILINE)
+        shlex.split, re.findall(r"^    ((?:examples|repdiff).*)", section, re.MULTILINE)
     )
     environment = os.environ | {"PYTHON": sys.executable}
     subprocess.run(root / script[0], cwd=tmp_path, env=environment, check=True)
