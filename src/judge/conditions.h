@@ -20,6 +20,9 @@ struct Finding {
   std::uint64_t excused = 0;
 };
 
+// "3 values differ" and `how`; nothing if there are none.
+Finding too_far(std::uint64_t count, ArgmaxKind worst, const std::string& how);
+
 // The limits that the user gave.
 Finding check_limits(const Rule& rule, const Summary& summary, const Statistics& statistics);
 
