@@ -7,6 +7,7 @@
 #include "judge/envelope.h"
 #include "judge/evidence.h"
 #include "judge/outliers.h"
+#include "judge/packing.h"
 #include "judge/slices.h"
 #include "judge/spacing.h"
 #include "judge/statistics.h"
@@ -27,6 +28,10 @@ VariableResult described(const Check& check) {
   if (!variable.error.empty()) return result;
   result.dtype = variable.dtype;
   result.step = variable.step;
+  if (match.is_paired() && match.b->error.empty()) {
+    result.dtype_b = match.b->dtype;
+    result.step_b = match.b->step;
+  }
   result.shape = variable.shape;
   result.start = match.start;
   result.dimensions = (match.is_broadcast ? match.b : match.named)->dimensions;
@@ -51,6 +56,7 @@ void judge_values(VariableResult& result, const Check& check, Measured& measured
   judgement = a.variable.dtype == DType::text ? judge_texts(a, b, measured.summary)
                                               : judge(check.rule, measured.summary);
   allow_outliers(judgement, check, measured.summary, remeasure);
+  check_packing(judgement, check, measured.summary, remeasure);
   check_assumed_type(judgement, a, b, measured.summary);
   if (check.axis) {
     find_firsts(result.slices.emplace(Slices{settings.by, std::move(measured.slices), {}, {}, {}}));

@@ -72,6 +72,9 @@ struct VariableResult {
   // As in A, unless only B has the variable. Nothing if it cannot be read.
   std::optional<DType> dtype;
   double step = 0;
+  // B's, if both sides have the variable.
+  std::optional<DType> dtype_b;
+  double step_b = 0;
   Shape shape;
   // Where in A's file the compared values start along each axis; empty if it is at 0.
   Shape start;

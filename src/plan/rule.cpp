@@ -1,6 +1,8 @@
 #include "plan/rule.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 
 #include "kernel/element.h"
 
@@ -59,6 +61,23 @@ Limits limits_of(const Rule& rule) {
   return limits;
 }
 
+void configure_packed(KernelConfig& config, double step_a, double step_b) {
+  // Noise changes a value by this much of itself only near zero, and so in a smaller share than
+  // this.
+  constexpr double kNearZero = 1.0 / 128;
+  // 32 epsilons of f32, as a power of two: the tail of the noise that the RMS may show.
+  constexpr int kNoiseLog2 = -18;
+  // A range that crosses a power of two doubles the step, but a coarser one is B's own doing.
+  const double steps = step_a + (step_b > 2 * step_a ? 0 : step_b / 2);
+  // Unpacking rounds, and must not tip a difference of exactly this over the limit.
+  const double limit = std::min(steps * (1 + 0x1p-20), DBL_MAX);
+  config.limits = {true, limit, kNearZero, 0};
+  // With a unit that is this limit but for a power of two, one count serves steps and noise.
+  config.threshold = {true, power_of_two(kNoiseLog2),
+                      std::ldexp(limit, kNoiseLog2 - exponent_of(limit)), 0};
+  config.tracks_range = true;
+}
+
 }  // namespace
 
 Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& b,
@@ -88,10 +107,7 @@ Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& 
       }
       break;
     case AutoRule::packed:
-      config.threshold = noise_threshold(DType::f32);
-      // Unpacking rounds, and must not tip a difference of exactly this over the limit.
-      config.limits = {true, (a.step + b.step / 2) * (1 + 0x1p-20), 0, 0};
-      config.tracks_range = true;
+      configure_packed(config, a.step, b.step);
       break;
     case AutoRule::coordinate:
       config.threshold = {true, 0, 1, 0};

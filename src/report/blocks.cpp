@@ -70,7 +70,7 @@ std::vector<Cell> cells_of(const Entry& entry, bool with_file) {
   const VariableResult& variable = *entry.variable;
   const Statistics& numbers = variable.judgement.statistics;
   if (!variable.dtype) return cells;
-  cells.push_back({type_text(*variable.dtype, variable.step), TextStyle::faint});
+  cells.push_back({types_text(variable), TextStyle::faint});
   cells.push_back({shape_text(variable.shape), TextStyle::faint});
   if (!has_counts(variable)) return cells;
   cells.push_back({differ_text(numbers.differing + numbers.mismatched, numbers.count)});

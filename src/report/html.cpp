@@ -139,7 +139,7 @@ void add_variable(JsonWriter& json, const VariableResult& variable, std::size_t 
   json.field("name", printable(variable.name));
   if (!variable.policy_rule.empty()) json.field("rule", printable(variable.policy_rule));
   if (!variable.dtype) return;
-  json.field("type", type_text(*variable.dtype, variable.step));
+  json.field("type", types_text(variable));
   json.field("shape", shape_text(variable.shape));
   if (!variable.bound_checks.empty()) {
     const std::optional<double> margin = margin_of(variable.bound_checks).factor;

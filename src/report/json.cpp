@@ -150,10 +150,13 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
   if (!variable.location.empty()) json.field("location", variable.location);
   add_presence(json, variable.presence);
   if (variable.dtype) add_description(json, *variable.dtype, variable.shape);
+  if (variable.dtype_b && variable.dtype_b != variable.dtype)
+    json.field("dtype_b", name_of(*variable.dtype_b));
   if (!variable.start.empty()) json.field("start", variable.start);
   if (!variable.policy_rule.empty()) json.field("rule", variable.policy_rule);
   if (has_counts(variable)) {
     if (variable.step > 0) json.field("step", variable.step);
+    if (variable.step_b != variable.step) json.field("step_b", variable.step_b);
     add_numbers(json, judgement.statistics, variable);
     add_digits(json, judgement.statistics);
   }

@@ -101,6 +101,12 @@ std::string type_text(DType dtype, double step) {
   return step > 0 ? "packed" : std::string(name_of(dtype));
 }
 
+std::string types_text(const VariableResult& variable) {
+  const std::string of_a = type_text(*variable.dtype, variable.step);
+  const std::string of_b = variable.dtype_b ? type_text(*variable.dtype_b, variable.step_b) : of_a;
+  return of_a == of_b ? of_a : of_a + "/" + of_b;
+}
+
 std::string scientific(double number) { return number == 0 ? "0" : fmt::format("{:.2e}", number); }
 
 std::string ulp_text(std::uint64_t distance) {

@@ -10,6 +10,8 @@ namespace repdiff {
 
 // "f32", or "packed".
 std::string type_text(DType dtype, double step);
+// "f32", or "f64/f32" if B's is another. The variable must have a type.
+std::string types_text(const VariableResult& variable);
 
 // "1.25e-07", or "0".
 std::string scientific(double number);

@@ -130,7 +130,8 @@ def test_the_last_printed_digit_may_differ(repdiff, saved):
     values = np.linspace(1, 2, 24).reshape(2, 3, 4)
     a = printed(values, "{:.5e}")
     assert failing(repdiff, *saved(a, encoded(values))) == set()
-    assert failing(repdiff, *saved(a, printed(values + 4e-6, "{:.5e}"))) == set()
+    noise = 4e-6 * (-1) ** np.arange(24).reshape(values.shape)
+    assert failing(repdiff, *saved(a, printed(values + noise, "{:.5e}"))) == set()
     assert failing(repdiff, *saved(a, printed(values + 3e-5, "{:.5e}"))) == {"t"}
 
 

@@ -105,7 +105,9 @@ TEST_CASE("packed data passes where rounding to steps explains the difference") 
   CHECK(reason(packed(truth, 0.5), 0.5).empty());
   CHECK(reason(truth, 0).empty());
   CHECK_THAT(reason(packed(truth, 0.25, 0.05), 0.25), mentions("a bias"));
-  CHECK_THAT(reason(packed(truth, 0.25, 0.2), 0.25), mentions("RMS"));
+  auto jittered = a;
+  for (std::size_t i = 0; i < a.size(); ++i) jittered[i] += i % 2 == 0 ? 0.25 : -0.25;
+  CHECK_THAT(reason(jittered, 0.25), mentions("RMS"));
   CHECK_THAT(reason(packed(truth, 1), 1), mentions("4 times as coarse"));
   auto wrong = a;
   wrong[9] += 0.5;

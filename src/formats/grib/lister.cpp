@@ -134,7 +134,7 @@ class Lister {
       throw Error(fmt::format("{} bytes declare {} points so far, which is past the limit",
                               file_->size(), points_));
     }
-    variable.dtype = storage.step > 0 ? DType::f64 : DType::f32;
+    variable.dtype = storage.step > 0 || storage.bits == 64 ? DType::f64 : DType::f32;
     variable.step = storage.step;
     if (storage.holds_integers) variable.role = Role::category;
     variable.encoding = storage.encoding;

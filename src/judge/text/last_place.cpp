@@ -2,41 +2,24 @@
 
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "dataset/cells.h"
 #include "judge/evidence.h"
+#include "judge/grid.h"
 #include "judge/slices.h"
+#include "judge/statistics.h"
+#include "judge/text/printed_steps.h"
 #include "judge/values.h"
 #include "judge/verdict.h"
 #include "kernel/wide.h"
 #include "model/numeral.h"
+#include "model/text.h"
 
 namespace repdiff {
 namespace {
 
 using text::Numeral;
-using text::Precision;
-
-// Python, spreadsheets and %g leave out zeros at the end, so that their 1234.5 may be exact to many
-// more places. For a variable that starts like that: how far its longest cells go.
-Precision trimmed_format(const Operand& printed) {
-  constexpr std::uint64_t kSample = 4096;
-  constexpr std::size_t kFewest = 5;
-  Precision format;
-  std::size_t decimals = 0;
-  bool keeps_zeros = false;
-  find_cell({printed.label, as_text(printed.variable)}, [&](std::string_view cell,
-                                                            std::uint64_t position) {
-    const Numeral numeral = text::numeral_of(cell);
-    if (const std::optional<Precision> own = text::precision_of(numeral)) {
-      format = {std::max(format.digits, own->digits), std::max(format.decimals, own->decimals)};
-      ++decimals;
-      keeps_zeros = numeral.fraction.size() > 1 && numeral.fraction.ends_with('0');
-    }
-    return keeps_zeros || position == kSample;
-  });
-  return keeps_zeros || decimals < kFewest ? Precision{} : format;
-}
 
 bool is_within(double unit, double a, double b, DType type = DType::f64) {
   // Reading a decimal rounds it, which must not tip a difference of exactly one unit over.
@@ -44,15 +27,22 @@ bool is_within(double unit, double a, double b, DType type = DType::f64) {
                                                     (type == DType::f32 ? 0x1p-23 : 0x1p-51);
 }
 
-// B as f64, with A's value wherever it is within one unit of A's last place.
-class ExcusingCursor final : public Cursor {
+enum class Shown : std::uint8_t {
+  // B as f64, with A's value wherever it is within one step of A.
+  excused_b,
+  // For those cells, A - B in steps; NaN for the others.
+  steps_apart
+};
+
+class LastPlaceCursor final : public Cursor {
  public:
-  ExcusingCursor(const Variable& a, const Variable& b, const Precision& format)
+  LastPlaceCursor(const Variable& a, const Variable& b, const PrintedSteps& steps, Shown shown)
       : printed_(a.open_text()),
         b_(b.open()),
         encoding_(b.encoding),
-        format_(format),
-        type_(a.dtype) {}
+        steps_(steps),
+        type_(a.dtype),
+        shown_(shown) {}
 
   void load(const Box& tile) override {
     printed_->load(tile);
@@ -67,7 +57,14 @@ class ExcusingCursor final : public Cursor {
       const Numeral printed = text::numeral_of(cells[i]);
       const double a = text::to_f64(printed).value_or(NAN);
       const double b = sample_of(encoding_, elements, i).number;
-      block_[i] = a != b && is_within(text::last_place(printed, format_), a, b, type_) ? a : b;
+      if (shown_ == Shown::excused_b) {
+        block_[i] = a != b && is_within(steps_.of(printed), a, b, type_) ? a : b;
+      } else if (a == b) {
+        block_[i] = 0;
+      } else {
+        const double step = steps_.of(printed);
+        block_[i] = is_within(step, a, b, type_) ? (a - b) / step : NAN;
+      }
     }
     return block_.data();
   }
@@ -76,16 +73,68 @@ class ExcusingCursor final : public Cursor {
   std::unique_ptr<Cursor> printed_;
   std::unique_ptr<Cursor> b_;
   Encoding encoding_;
-  Precision format_;
+  PrintedSteps steps_;
   DType type_;
+  Shown shown_;
   std::vector<double> block_;
 };
 
-Variable excused(const Variable& a, const Variable& b, const Precision& format) {
+class ZeroCursor final : public Cursor {
+ public:
+  void load(const Box& /*tile*/) override {}
+  const void* next(std::size_t count) override {
+    block_.resize(count);
+    return block_.data();
+  }
+
+ private:
+  std::vector<double> block_;
+};
+
+Variable last_place_view(const Variable& a, const Variable& b, const PrintedSteps& steps,
+                         Shown shown = Shown::excused_b) {
   Variable view = b;
   view.encoding = {.type = DType::f64};
-  view.open = [&] { return std::make_unique<ExcusingCursor>(a, b, format); };
+  view.open = [&a, &b, &steps, shown] {
+    return std::make_unique<LastPlaceCursor>(a, b, steps, shown);
+  };
   return view;
+}
+
+// Whether many cells in a row have moved by a step the same way, which the mean of all may hide.
+bool has_moved_run(const Operand& steps_apart) {
+  const std::uint64_t count = element_count(steps_apart.variable.shape);
+  Reader reader(steps_apart);
+  reader.load(Box::whole(steps_apart.variable.shape));
+  double run = 0;
+  for (std::uint64_t first = 0; first < count; first += kCellsAtOnce) {
+    const std::size_t taken = std::min(kCellsAtOnce, count - first);
+    for (const double apart : std::span(static_cast<const double*>(reader.next(taken)), taken)) {
+      // Against a B with more digits, a tie is half a step off.
+      const double moved = std::fabs(apart) > 0.75 ? std::copysign(1.0, apart) : 0;
+      run = run * moved > 0 ? run + moved : moved;
+      if (std::fabs(run) == kFewestSteps) return true;
+    }
+  }
+  return false;
+}
+
+std::string last_place_bias(const Operand& a, const Operand& b, const PrintedSteps& steps,
+                            const Remeasure& remeasure) {
+  const Variable apart = last_place_view(a.variable, b.variable, steps, Shown::steps_apart);
+  Variable zero = apart;
+  zero.open = [] { return std::make_unique<ZeroCursor>(); };
+  const Rule numbers = choose_rule({.exact = true}, {DType::f64}, {DType::f64});
+  const Measured measured = remeasure({a.label, apart}, {b.label, zero}, numbers, std::nullopt);
+  const Statistics differences = statistics_of(measured.summary);
+  std::string reason = bias_reason(differences, 1, "of the last printed digit");
+  if (reason.empty() && static_cast<double>(differences.differing) >= kFewestSteps &&
+      has_moved_run({a.label, apart})) {
+    reason = number_text(kFewestSteps) +
+             " values in a row have moved the same way in the last printed digit, a bias and not "
+             "rounding";
+  }
+  return reason;
 }
 
 void excuse_slices(Slices& slices, std::span<const Slice> excused) {
@@ -122,16 +171,22 @@ void excuse_last_places(VariableResult& result, const Check& check, const Remeas
   const Quantity of_a{a.variable.dtype == DType::f32 ? DType::f32 : DType::f64, 0,
                       is_coordinate ? Role::coordinate : Role::data};
   const Rule rule = choose_rule(check.rule.tolerance, of_a, {DType::f64});
-  const Precision format = trimmed_format(a);
+  const PrintedSteps steps(a);
   const Variable narrow_a =
-      a.variable.dtype == DType::f64 ? a.variable : excused(a.variable, a.variable, format);
-  const Variable excused_b = excused(a.variable, b.variable, format);
+      a.variable.dtype == DType::f64 ? a.variable : last_place_view(a.variable, a.variable, steps);
+  const Variable excused_b = last_place_view(a.variable, b.variable, steps);
   const Measured measured = remeasure({a.label, narrow_a}, {b.label, excused_b}, rule, check.axis);
   const Judgement again = judge(rule, measured.summary);
-  if (result.slices) excuse_slices(*result.slices, measured.slices);
-
   Judgement& judgement = result.judgement;
   Statistics& numbers = judgement.statistics;
+  if (again.passed() && numbers.mismatched == 0) {
+    if (std::string bias = last_place_bias(a, b, steps, remeasure); !bias.empty()) {
+      judgement.reason = std::move(bias);
+      return;
+    }
+  }
+
+  if (result.slices) excuse_slices(*result.slices, measured.slices);
   numbers.failing = again.statistics.failing - again.statistics.mismatched + numbers.mismatched;
   numbers.excused = again.statistics.excused;
   if (numbers.mismatched > 0) return;

@@ -5,8 +5,8 @@
 
 namespace repdiff {
 
-// Judges again without the differences that A's last printed place excuses. The numbers stay the
-// real ones.
+// Judges again without the differences that A's last printed place excuses, unless they are
+// biased. The numbers stay the real ones.
 void excuse_last_places(VariableResult& result, const Check& check, const Remeasure& remeasure);
 
 // Passes decimals that are exactly --atol apart, although reading them has rounded them further.

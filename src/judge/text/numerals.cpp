@@ -1,10 +1,13 @@
 #include "judge/text/numerals.h"
 
 #include <array>
+#include <cmath>
+#include <optional>
 
 #include "dataset/cells.h"
 #include "judge/evidence.h"
 #include "judge/text/last_place.h"
+#include "judge/text/printed_steps.h"
 #include "judge/text/words.h"
 #include "judge/values.h"
 #include "judge/verdict.h"
@@ -40,7 +43,8 @@ class CellDifferences {
   std::uint64_t unseen = 0;
 
   CellDifferences(const Operand& a, const Operand& b, const Judgement& judgement)
-      : identical_(judgement.verdict == Verdict::identical),
+      : a_(a),
+        identical_(judgement.verdict == Verdict::identical),
         // Among integers, a signed zero is the whole part of a negative angle or time.
         heeds_sign_(is_integer(a.variable.dtype) && judgement.statistics.norm_sum > 0) {
     const bool looks_at_all =
@@ -71,7 +75,7 @@ class CellDifferences {
       if (text::to_f128(a) == text::to_f128(b)) {
         if (a.whole != b.whole) zeros.add(position);
       } else if (a.whole != b.whole || text::magnitude_of(a) != 0U) {
-        integers.add(position);
+        if (!is_rounded(a, b)) integers.add(position);
       } else if (heeds_sign_ || a.whole.size() > 1) {
         zeros.add(position);
       }
@@ -80,6 +84,15 @@ class CellDifferences {
     }
   }
 
+  // Whether two integers are decimals that %g has printed without a point, a step apart.
+  bool is_rounded(const Numeral& a, const Numeral& b) {
+    if (!steps_) steps_.emplace(a_);
+    const double apart = std::fabs(text::to_f64(a).value_or(NAN) - text::to_f64(b).value_or(NAN));
+    return apart == 1 && steps_->of(a) == 1;
+  }
+
+  Operand a_;
+  std::optional<PrintedSteps> steps_;
   bool identical_;
   bool heeds_sign_;
 };
