@@ -1,7 +1,11 @@
 #include "calibrate/lines.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -18,6 +22,8 @@ constexpr std::string_view kCalendar =
     "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec monday tuesday "
     "wednesday thursday friday saturday sunday january february march april june july august "
     "september october november december am pm utc gmt cet cest bst est edt cst cdt pst pdt";
+
+constexpr std::string_view kAnyField = R"([-+.\d][-+.:\w]*)";
 
 bool is_of_calendar(std::string_view word) {
   return std::ranges::count(split(kCalendar, ' '), lower_case(std::string(word))) > 0;
@@ -75,9 +81,10 @@ bool holds_results(const LineKind& kind) {
 
 class TwoLogs {
  public:
-  TwoLogs(const Dataset& a, const Dataset& b) {
-    read(a, 0);
-    read(b, 1);
+  TwoLogs(const Dataset& a, const Dataset& b, std::uint64_t most_lines = ~std::uint64_t{0}) {
+    if (read(a, 0, most_lines) && read(b, 1, most_lines)) return;
+    kinds_.clear();
+    lines_ = {};
   }
 
   // False if too many kinds of line are out of order.
@@ -110,10 +117,12 @@ class TwoLogs {
   const std::vector<LineKind>& kinds() const { return kinds_; }
 
  private:
-  void read(const Dataset& log, std::size_t side) {
+  // False if it has more lines.
+  bool read(const Dataset& log, std::size_t side, std::uint64_t most_lines) {
     const NextLine next = log.open_lines();
     text::Tokens tokens;
     while (const auto line = next()) {
+      if (line->second > most_lines) return false;
       tokens.split(line->first);
       if (tokens.pattern.empty()) continue;
       const auto [number, is_new] = numbers_.try_emplace(tokens.pattern, kinds_.size());
@@ -126,6 +135,7 @@ class TwoLogs {
         return text::numeral_of(field).form == text::Numeral::decimal;
       });
     }
+    return true;
   }
 
   std::unordered_map<std::string, std::uint32_t> numbers_;
@@ -142,7 +152,7 @@ std::string expression_for(std::string_view pattern) {
     // Otherwise a row of numbers could be split in countless ways.
     expression += std::exchange(follows_field, is_field) && is_field ? R"(\s+)" : R"(\s*)";
     if (is_field) {
-      expression += R"([-+.\d][-+.:\w]*)";
+      expression += kAnyField;
     } else if (is_of_calendar(word)) {
       expression += "[A-Za-z]+";
     } else {
@@ -207,6 +217,52 @@ std::vector<std::string> varying_lines(const Dataset& a, const Dataset& b) {
     if (kind.varies) expressions.insert(expression_for(kind, logs.kinds()));
   }
   return {expressions.begin(), expressions.end()};
+}
+
+std::vector<std::string> date_lines(const Dataset& a, const Dataset& b) {
+  // Long logs are not worth reading again for advice.
+  constexpr std::uint64_t kMostLines = 100'000;
+  const TwoLogs logs(a, b, kMostLines);
+  // How many more lines each matches in A than in B.
+  std::map<std::string, std::int64_t> excess;
+  for (const LineKind& kind : logs.kinds()) {
+    if (kind.count[0] == kind.count[1]) continue;
+    const std::vector<std::string_view> words = text::words_of(kind.pattern);
+    if (kind.has_decimals || std::ranges::none_of(words, is_of_calendar) ||
+        std::ranges::count(words, text::kFieldMark) == 0 || kind.count[0] + kind.count[1] > 2)
+      return {};
+    excess[expression_like(kind.example())] +=
+        static_cast<std::int64_t>(kind.count[0]) - static_cast<std::int64_t>(kind.count[1]);
+  }
+  std::vector<std::string> expressions;
+  for (const auto& [expression, more] : excess) {
+    if (more != 0) return {};
+    expressions.push_back(expression);
+  }
+  return expressions;
+}
+
+void join_expressions(std::span<std::string> expressions) {
+  constexpr std::string_view kStart = R"(^\s*)";
+  std::map<std::string, std::set<std::string>> heads_by_tail;
+  for (const std::string& expression : expressions) {
+    if (const std::size_t field = expression.find(kAnyField); field != std::string::npos)
+      heads_by_tail[expression.substr(field)].insert(
+          expression.substr(kStart.size(), field - kStart.size()));
+  }
+  for (std::string& expression : expressions) {
+    const std::size_t field = expression.find(kAnyField);
+    if (field == std::string::npos) continue;
+    const std::string tail = expression.substr(field);
+    if (const std::set<std::string>& heads = heads_by_tail[tail]; heads.size() > 1)
+      expression = fmt::format("{}({}){}", kStart, fmt::join(heads, "|"), tail);
+  }
+}
+
+std::string expression_like(std::string_view line) {
+  text::Tokens tokens;
+  tokens.split(line);
+  return tokens.has_letters ? "^" + expression_for(tokens.pattern) + R"(\s*$)" : "";
 }
 
 }  // namespace repdiff

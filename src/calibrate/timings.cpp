@@ -6,8 +6,10 @@
 #include <map>
 #include <span>
 
+#include "calibrate/lines.h"
 #include "dataset/cells.h"
 #include "formats/io/vocabulary.h"
+#include "formats/text/line_filter.h"
 #include "formats/text/tokens.h"
 #include "model/numeral.h"
 #include "model/text.h"
@@ -174,7 +176,53 @@ void mark_log(const Pair& pair, FileResult& result) {
   mark_table(table);
 }
 
+bool lies_on_lines(const Variable* variable) {
+  return variable != nullptr && variable->locate && !is_words(*variable) &&
+         element_count(variable->shape) > 0;
+}
+
+// The first line of each series of a log; empty for one that lies on none.
+std::vector<std::string> first_lines(const Pair& pair, const Dataset& log,
+                                     const Variable* Match::*side) {
+  std::multimap<std::uint64_t, std::size_t> wanted;
+  for (std::size_t i = 0; i < pair.series.size(); ++i) {
+    const Variable* variable = pair.series[i].matches.front()->*side;
+    if (lies_on_lines(variable)) wanted.emplace(first_line_of(*variable), i);
+  }
+  std::vector<std::string> lines(pair.series.size());
+  const NextLine next = log.open_lines();
+  for (auto line = next(); line && !wanted.empty(); line = next()) {
+    while (const auto own = wanted.extract(line->second)) lines[own.mapped()] = line->first;
+  }
+  return lines;
+}
+
 }  // namespace
+
+std::vector<std::string> timing_lines(const Pair& pair, const FileResult& result,
+                                      std::span<const std::size_t> timings) {
+  // More than a person would review.
+  constexpr std::size_t kMostTimings = 200;
+  std::vector<std::string> expressions(timings.size());
+  if (timings.empty() || timings.size() > kMostTimings || !pair.a->open_lines ||
+      !pair.b->open_lines)
+    return expressions;
+  // The lines of a series all have the words of its first.
+  const std::vector<std::string> of_a = first_lines(pair, *pair.a, &Match::a);
+  const std::vector<std::string> of_b = first_lines(pair, *pair.b, &Match::b);
+  for (std::size_t n = 0; n < timings.size(); ++n) {
+    ReadOptions options;
+    options.ignore_lines = {expression_like(of_a[timings[n]])};
+    if (options.ignore_lines.front().empty()) continue;
+    const text::LineFilter filter(options);
+    bool is_safe = filter.drops(of_a[timings[n]]) && filter.drops(of_b[timings[n]]);
+    for (std::size_t i = 0; i < pair.series.size() && is_safe; ++i)
+      is_safe = result.variables[i].is_timing || !(filter.drops(of_a[i]) || filter.drops(of_b[i]));
+    if (is_safe) expressions[n] = options.ignore_lines.front();
+  }
+  join_expressions(expressions);
+  return expressions;
+}
 
 void mark_timings(const Pair& pair, FileResult& result) {
   bool is_in_doubt = false;

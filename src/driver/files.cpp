@@ -7,6 +7,7 @@
 
 #include "calibrate/lines.h"
 #include "calibrate/timings.h"
+#include "driver/advice.h"
 #include "engine/compare.h"
 #include "engine/hints.h"
 #include "engine/map.h"
@@ -110,6 +111,7 @@ void compare_readable(const OpenFiles& files, std::vector<FileResult>& results, 
     FileResult& result = results[runs[i]] = std::move(compared.results[i]);
     result.same_as = same_as[i] == 0 ? 0 : runs[same_as[i] - 1] + 1;
     if (scope.settings.wants_extents) find_non_results(compared.pairs[i], result, scope.settings);
+    add_diagnoses(compared.pairs[i], result, scope);
     if (std::string hint = alignment_hint(compared.pairs[i], result, scope); !hint.empty())
       result.notes.insert(result.notes.begin(), std::move(hint));
     own.push_back(&result);

@@ -13,6 +13,8 @@
 
 namespace repdiff {
 
+struct Diagnosis;
+
 enum class Presence : std::uint8_t { both, only_in_a, only_in_b };
 
 // The numbers of one index along a dimension, as if it were a variable of its own. It has a worst
@@ -91,8 +93,11 @@ struct VariableResult {
   std::optional<Slices> slices;
   // Its values are known only under an envelope, or if the settings want them.
   Extent extent;
-  // Whether it looks like a time of day or a timing. Known only where limits are learnt.
+  // Whether it looks like a time of day or a timing. Known only where limits are learnt, or in a
+  // file that fails.
   bool is_timing = false;
+  // Null unless its values fail.
+  std::shared_ptr<const Diagnosis> diagnosis;
   // For each slice that a policy's envelope has bounds for, or one for the whole.
   std::vector<BoundCheck> bound_checks;
   // Whether A stood for each slice of B, whose shape this then has, and where they first differ.

@@ -1,8 +1,10 @@
 #include "report/blocks.h"
 
 #include <algorithm>
+#include <map>
 
 #include "model/text.h"
+#include "report/advice.h"
 #include "report/growth.h"
 #include "report/histogram.h"
 #include "report/phrases.h"
@@ -53,6 +55,21 @@ void write_bins(Page& page, const std::string& name, const VariableResult& varia
               {.title = "max-ulp", .right_aligned = true, .drop_order = 2},
               {""}},
              std::move(rows));
+}
+
+void write_suggestion(Page& page, const Suggestion& suggestion) {
+  if (!suggestion.sentence.empty())
+    page.paragraph({std::string(kIndent, ' ')}, {suggestion.sentence});
+  for (const std::string& line : suggestion.to_paste) page.verbatim(kIndent + 2, line);
+}
+
+// Equal for failures that are alike.
+std::string likeness_of(const Diagnosis& diagnosis) {
+  const Symptom symptom = diagnosis.symptom;
+  // These texts differ only in detail.
+  if (symptom == Symptom::growth) return "growth";
+  return symptom == Symptom::bits ? diagnosis.text.substr(0, diagnosis.text.find('['))
+                                  : diagnosis.text;
 }
 
 }  // namespace
@@ -159,10 +176,37 @@ void write_heading(Page& page, Verdict verdict, const Cell& text) {
   page.paragraph(status, text);
 }
 
-void write_explanation(Page& page, const Entry& entry, bool with_files) {
+void write_explanation(Page& page, std::span<const Entry> entries, bool with_files,
+                       const std::string& others) {
+  const Entry& entry = entries.front();
+  const std::string indent(kIndent, ' ');
   write_heading(page, entry.verdict(), {name_of(entry, with_files), TextStyle::bold});
-  for (const std::string& line : failure_lines(entry, page.style().verbose))
-    page.paragraph({std::string(kIndent, ' ')}, {line});
+  for (const std::string& line : cause_lines(entry, page.style().verbose))
+    page.paragraph({indent}, {line});
+  if (is_in_doubt(entry) && page.is_new("doubt"))
+    write_suggestion(page, settlement_for(*entry.file));
+  write_suggestion(page, advice_for(entries));
+  std::vector<std::string> names;
+  for (const Entry& other : entries.subspan(1)) names.push_back(name_of(other, false));
+  write_names(page, {indent + others}, names, 2);
+}
+
+std::vector<std::vector<Entry>> like_failures(std::span<const Entry> failed) {
+  // Without a symptom, the first few may be unlike.
+  constexpr std::size_t kMostWithout = 3;
+  std::vector<std::vector<Entry>> groups;
+  std::map<std::string, std::size_t> group_of;
+  std::size_t without = 0;
+  for (const Entry& entry : failed) {
+    std::size_t group = groups.size();
+    if (const Diagnosis* diagnosis = diagnosis_of(entry)) {
+      if (diagnosis->symptom != Symptom::none || ++without >= kMostWithout)
+        group = group_of.try_emplace(likeness_of(*diagnosis), group).first->second;
+    }
+    if (group == groups.size()) groups.emplace_back();
+    groups[group].push_back(entry);
+  }
+  return groups;
 }
 
 void write_names(Page& page, const Cell& lead, const std::vector<std::string>& names,

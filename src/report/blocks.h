@@ -22,7 +22,13 @@ void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, b
 
 // "FAIL  text", after a gap.
 void write_heading(Page& page, Verdict verdict, const Cell& text);
-void write_explanation(Page& page, const Entry& entry, bool with_files);
+// Explains the first of some like failures, and names the rest after `others`. Only the first doubt
+// on a page says how to settle it.
+void write_explanation(Page& page, std::span<const Entry> entries, bool with_files,
+                       const std::string& others);
+
+// Failures of one file that need only one explanation, in the order of their first.
+std::vector<std::vector<Entry>> like_failures(std::span<const Entry> failed);
 
 // As many names as `lines` hold, or all if the style is verbose.
 void write_names(Page& page, const Cell& lead, const std::vector<std::string>& names,

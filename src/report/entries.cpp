@@ -4,10 +4,14 @@
 #include <array>
 #include <cmath>
 
+#include "report/advice.h"
+
 namespace repdiff {
 namespace {
 
 double severity(const Entry& entry) {
+  // A timing must not stand for a result that fails beside it.
+  if (is_no_result(entry)) return 0;
   if (!entry.variable || !has_numbers(*entry.variable)) return entry.passed() ? 0 : HUGE_VAL;
   const Statistics& numbers = entry.variable->judgement.statistics;
   return numbers.mismatched > 0 || std::isnan(numbers.rel_diff) ? HUGE_VAL : numbers.rel_diff;

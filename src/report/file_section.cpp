@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/text.h"
+#include "report/advice.h"
 #include "report/blocks.h"
 #include "report/histogram.h"
 #include "report/phrases.h"
@@ -75,9 +76,19 @@ void write_failures(Page& page, const FileResult& file) {
   std::vector<Entry> failed =
       paired(file, [](const Judgement& judgement) { return !judgement.passed(); });
   std::ranges::stable_sort(failed, {}, &Entry::status);
-  const std::size_t explained =
-      page.style().verbose ? failed.size() : std::min(failed.size(), kMostExplained);
-  for (std::size_t i = 0; i < explained; ++i) write_explanation(page, failed[i], false);
+  if (page.style().verbose) {
+    for (const Entry& entry : failed) write_explanation(page, {&entry, 1}, false, {});
+    return;
+  }
+  std::vector<std::vector<Entry>> groups = like_failures(failed);
+  groups.resize(std::min(groups.size(), kMostExplained));
+  std::size_t explained = 0;
+  for (const std::vector<Entry>& group : groups) {
+    const Diagnosis* diagnosis = diagnosis_of(group.front());
+    const bool is_alike = diagnosis != nullptr && diagnosis->symptom != Symptom::none;
+    write_explanation(page, group, false, is_alike ? "likewise: " : "also failing (-v explains): ");
+    explained += group.size();
+  }
   if (explained == failed.size()) return;
   page.gap();
   page.paragraph({}, {fmt::format("-v also explains {}.",

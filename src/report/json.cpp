@@ -2,6 +2,7 @@
 // docs/report.schema.json describes it.
 #include "model/dtype.h"
 #include "model/text.h"
+#include "report/advice.h"
 #include "report/entries.h"
 #include "report/json_writer.h"
 #include "report/margins.h"
@@ -142,6 +143,18 @@ void add_slices(JsonWriter& json, const Slices& slices, const VariableResult& va
   });
 }
 
+void add_diagnosis(JsonWriter& json, const Diagnosis& diagnosis) {
+  if (diagnosis.symptom != Symptom::none) {
+    json.field("kind", name_of(diagnosis.symptom));
+    json.field("text", diagnosis.text);
+  }
+  json.key("in_doubt").literal(diagnosis.is_in_doubt ? "true" : "false");
+  const Advice& advice = diagnosis.advice;
+  if (!advice.limit.is_auto()) json.key("limit").object([&] { add_limits(json, advice.limit); });
+  if (!advice.ignore_lines.empty()) json.field("ignore_lines", advice.ignore_lines);
+  if (advice.excludes) json.field("exclude", advice.variable);
+}
+
 void add_variable(JsonWriter& json, const VariableResult& variable) {
   const Judgement& judgement = variable.judgement;
   json.field("name", variable.name);
@@ -164,6 +177,8 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
   if (variable.truth) json.key("truth").object([&] { add_truth(json, *variable.truth); });
   if (!judgement.would_pass.is_auto())
     json.key("would_pass").object([&] { add_limits(json, judgement.would_pass); });
+  if (variable.diagnosis)
+    json.key("diagnosis").object([&] { add_diagnosis(json, *variable.diagnosis); });
   if (!variable.bound_checks.empty())
     json.key("envelope").object([&] { add_envelope(json, variable); });
   if (variable.slices) add_slices(json, *variable.slices, variable);

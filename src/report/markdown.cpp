@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/text.h"
+#include "report/advice.h"
 #include "report/blocks.h"
 #include "report/escape.h"
 #include "report/growth.h"
@@ -60,10 +61,12 @@ std::string bullet_list(std::string_view title, const std::vector<std::string>& 
 std::string failures(std::vector<Entry> entries, bool with_files) {
   std::erase_if(entries, [](const Entry& entry) { return entry.passed(); });
   if (entries.empty()) return {};
+  const auto first_doubt = std::ranges::find_if(entries, is_in_doubt);
+  const Entry* settled = first_doubt == entries.end() ? nullptr : &*first_doubt;
   return "\n**Failures**\n\n" + fitted(entries, kFailures, "failure", [&](const Entry& entry) {
            std::string text = fmt::format("- **{}** {}\n", status_text(entry.verdict()),
                                           code(name_of(entry, with_files)));
-           for (const std::string& line : failure_lines(entry, false))
+           for (const std::string& line : failure_lines(entry, false, &entry == settled))
              text += "  - " + code(line) + "\n";
            return text;
          });

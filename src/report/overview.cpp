@@ -6,6 +6,7 @@
 #include <map>
 
 #include "model/text.h"
+#include "report/advice.h"
 #include "report/blocks.h"
 #include "report/phrases.h"
 #include "report/sections.h"
@@ -33,18 +34,27 @@ std::vector<Entry> worst_entries(std::span<const FileResult> files, Status statu
   return worst;
 }
 
+// The file's worst entry, and its timings and dates, which one piece of advice covers.
+void write_failed_file(Page& page, const Entry& worst) {
+  std::vector<Entry> timings;
+  std::vector<Entry> results;
+  if (!is_no_result(worst)) results.push_back(worst);
+  for (const VariableResult& variable : worst.file->variables) {
+    const Entry entry{worst.file, &variable};
+    if (worst.variable == nullptr || entry.passed()) continue;
+    if (is_no_result(entry)) {
+      timings.push_back(entry);
+    } else if (&variable != worst.variable) {
+      results.push_back(entry);
+    }
+  }
+  if (!results.empty()) write_explanation(page, results, true, "also failing in this file: ");
+  if (!timings.empty()) write_explanation(page, timings, true, "likewise: ");
+}
+
 void write_failed_files(Page& page, std::span<const Entry> failed, std::string_view predicate) {
   const std::size_t explained = std::min(failed.size(), kMostExplained);
-  for (const Entry& entry : failed.first(explained)) {
-    write_explanation(page, entry, true);
-    if (!entry.variable) continue;
-    std::vector<std::string> others;
-    for (const VariableResult& variable : entry.file->variables) {
-      if (!variable.judgement.passed() && &variable != entry.variable)
-        others.push_back(variable.name);
-    }
-    write_names(page, {"      also failing in this file: "}, others);
-  }
+  for (const Entry& entry : failed.first(explained)) write_failed_file(page, entry);
   const std::span<const Entry> rest = failed.subspan(explained);
   if (rest.empty()) return;
   write_heading(page, rest.front().verdict(),

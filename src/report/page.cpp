@@ -79,6 +79,12 @@ void Page::paragraph(const Cell& lead, const Cell& text) {
   end_line();
 }
 
+void Page::verbatim(std::size_t indent, const std::string& text) {
+  text_.append(indent, ' ');
+  text_ += printable(text);
+  end_line();
+}
+
 void Page::row(const std::vector<Column>& columns, const std::vector<std::size_t>& widths,
                const std::vector<Cell>& cells) {
   std::size_t used = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,7 +36,12 @@ class Page {
   void paragraph(const Cell& lead, const Cell& text);
   void table(const std::vector<Column>& columns, std::vector<std::vector<Cell>> rows);
   // One empty line, unless the page is empty or ends with one.
+  // Whether this is the first time that it is asked for this topic.
+  bool is_new(const std::string& topic) { return topics_.insert(topic).second; }
+
   void gap();
+  // Never wrapped, since it is there to be pasted.
+  void verbatim(std::size_t indent, const std::string& text);
 
   const Style& style() const { return style_; }
   bool is_empty() const { return text_.empty(); }
@@ -49,6 +55,7 @@ class Page {
 
   Style style_;
   std::string text_;
+  std::set<std::string> topics_;
 };
 
 }  // namespace repdiff

@@ -9,6 +9,7 @@
 
 #include "model/dtype.h"
 #include "model/text.h"
+#include "report/advice.h"
 #include "report/histogram.h"
 #include "report/truth.h"
 
@@ -167,7 +168,7 @@ std::string spread_text(const Statistics& numbers) {
                      scientific(numbers.max_rel));
 }
 
-std::vector<std::string> failure_lines(const Entry& entry, bool verbose) {
+std::vector<std::string> cause_lines(const Entry& entry, bool verbose) {
   std::vector<std::string> lines = {entry.reason()};
   if (!entry.variable) return lines;
   const VariableResult& variable = *entry.variable;
@@ -178,9 +179,20 @@ std::vector<std::string> failure_lines(const Entry& entry, bool verbose) {
     lines.push_back("at " + variable.location);
   }
   if (std::string onset = onset_text(variable); !onset.empty()) lines.push_back(std::move(onset));
+  if (variable.diagnosis && !variable.diagnosis->text.empty())
+    lines.push_back(variable.diagnosis->text);
   if (!variable.policy_rule.empty()) lines.push_back("judged by " + variable.policy_rule);
-  if (!judgement.would_pass.is_auto())
-    lines.push_back("would pass with " + options_text(judgement.would_pass, limit_text));
+  return lines;
+}
+
+std::vector<std::string> failure_lines(const Entry& entry, bool verbose, bool settles_doubt) {
+  std::vector<std::string> lines = cause_lines(entry, verbose);
+  const auto add = [&](const Suggestion& suggestion) {
+    if (!suggestion.sentence.empty()) lines.push_back(suggestion.sentence);
+    lines.insert(lines.end(), suggestion.to_paste.begin(), suggestion.to_paste.end());
+  };
+  if (settles_doubt && is_in_doubt(entry)) add(settlement_for(*entry.file));
+  add(advice_for({&entry, 1}));
   return lines;
 }
 

@@ -43,8 +43,10 @@ std::string place_text(const VariableResult& variable, const Place& place, bool 
 // "12 of 96 values differ; mean-diff 1.00e-07, rms-diff 2.00e-07, max-rel 3.00e-07"
 std::string spread_text(const Statistics& numbers);
 
-// For a failure: why, where, by which rule, and what would pass.
-std::vector<std::string> failure_lines(const Entry& entry, bool verbose);
+// For a failure: why, where, by which rule, and what it looks like.
+std::vector<std::string> cause_lines(const Entry& entry, bool verbose);
+// Those, and what to do about it.
+std::vector<std::string> failure_lines(const Entry& entry, bool verbose, bool settles_doubt = true);
 
 // "slice 16 is the first to differ, at [16]: 0.3 (0x1.3p-2) vs ..."; empty unless A stood for each
 // slice, and one differs.

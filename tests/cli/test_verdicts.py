@@ -2,7 +2,6 @@
 
 import csv
 import hashlib
-import re
 
 import eccodes
 import netCDF4
@@ -64,7 +63,8 @@ def test_the_planted_bug_fails_only_moisture(repdiff, root, suffix):
 
 def test_each_limit_that_a_failure_suggests_passes(repdiff, write):
     files = [write("a.nc", t=T), write("b.nc", t=T * np.float32(1.013))]
-    suggested = re.findall(r"(--\w+) (\S+)", repdiff(*files).stdout.split("would pass with")[1])
+    limits = repdiff.variables(*files)["t"]["would_pass"]
+    suggested = [(f"--{key}", limit) for key, limit in limits.items()]
     assert [option for option, _ in suggested] == ["--atol", "--rtol", "--ulps"]
     for option, limit in suggested:
         assert repdiff(*files, option, limit).returncode == 0

@@ -1,0 +1,22 @@
+// Says what the failures of a pair of files look like.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "adapt/pair.h"
+#include "model/diagnosis.h"
+#include "model/result.h"
+#include "options/scope.h"
+
+namespace repdiff {
+
+// One for each of the pair's series whose numbers fail, without advice. It reads a small part of
+// the worst few again.
+std::vector<std::optional<Diagnosis>> diagnose(const Pair& pair, const FileResult& result,
+                                               const Scope& scope);
+
+// The root mean square of the values on both sides.
+double typical_size(const Statistics& numbers);
+
+}  // namespace repdiff
