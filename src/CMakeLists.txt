@@ -5,7 +5,7 @@ add_library(
   api/comparison.cpp api/on_device.cpp api/reductions.cpp
   kernel/accumulator.cpp kernel/exact_sum.cpp kernel/grid.cpp kernel/kernel.cpp kernel/scalar.cpp
   kernel/summary.cpp kernel/wide.cpp kernel/cuda/totals.cpp
-  judge/conditions.cpp judge/grid.cpp judge/values.cpp plan/rule.cpp judge/statistics.cpp)
+  judge/conditions.cpp judge/floats.cpp judge/grid.cpp judge/values.cpp plan/rule.cpp judge/statistics.cpp)
 add_library(repdiff::core ALIAS repdiff_core)
 set_target_properties(repdiff_core PROPERTIES EXPORT_NAME core POSITION_INDEPENDENT_CODE ON)
 target_compile_features(repdiff_core INTERFACE cxx_std_20)

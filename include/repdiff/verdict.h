@@ -57,8 +57,10 @@ struct Statistics {
   std::uint64_t mismatched = 0;
   // Those, and the positions beyond the limit on single values.
   std::uint64_t failing = 0;
-  // Values that `auto` accepts only because they are small beside the typical value.
+  // Values that `auto` accepts only because they are small, and have the error of the large ones.
   std::uint64_t excused = 0;
+  // Whether an extreme of `a` looks like a fill value, such as -9999, which swamps the norms.
+  bool has_fill_value = false;
 
   double min_diff = 0;
   double max_diff = 0;

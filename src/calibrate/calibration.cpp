@@ -354,7 +354,7 @@ class Calibrator {
 // besides the plain one, the others are dropped, with their defects.
 void drop_strays(std::vector<Member>& members, std::vector<Defect>& defects,
                  std::vector<std::string>& warnings) {
-  std::set<std::size_t> strays;
+  std::set<std::size_t, std::greater<>> strays;
   for (const Defect& defect : defects) {
     if (defect.verdict == Verdict::error) return;
     strays.insert(defect.member);
@@ -365,8 +365,8 @@ void drop_strays(std::vector<Member>& members, std::vector<Defect>& defects,
       "and will then fail. In {}: {}",
       count_text(strays.size(), "run"), strays.size() == 1 ? "is" : "are",
       members[defects.front().member].path, defects.front().reason));
-  for (auto stray = strays.rbegin(); stray != strays.rend(); ++stray)
-    members.erase(members.begin() + static_cast<std::ptrdiff_t>(*stray));
+  for (const std::size_t stray : strays)
+    members.erase(members.begin() + static_cast<std::ptrdiff_t>(stray));
   defects.clear();
 }
 

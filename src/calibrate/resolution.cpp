@@ -8,7 +8,6 @@
 #include <limits>
 
 #include "calibrate/powers.h"
-#include "kernel/scalar.h"
 #include "model/dtype.h"
 
 namespace repdiff {
@@ -71,9 +70,8 @@ class Samples {
   // Fill values never differ. So where the noise reaches most values, a whole number far beyond all
   // that were seen to differ is taken for one, and their range stands in for the field's.
   Interval without_fill(const Interval& values) const {
-    constexpr double kFar = 64;
     const Interval moved = moved_.value_or(values);
-    const double reach = only_flips_ ? HUGE_VAL : kFar * magnitude_of(moved);
+    const double reach = only_flips_ ? HUGE_VAL : kFillValueContrast * magnitude_of(moved);
     const auto own = [&](double extreme, double otherwise) {
       if (is_fill_value(extreme)) return otherwise;
       return extreme == std::rint(extreme) ? std::clamp(extreme, -reach, reach) : extreme;
@@ -158,15 +156,6 @@ void set_floors(Resolution& resolution, const Step& step, const Samples& samples
 }
 
 }  // namespace
-
-bool is_fill_value(double value) {
-  const double size = std::fabs(value);
-  constexpr std::array kUsual = {999.0,   999.9,   999.99,   999.999, 9999.0,  9999.9,
-                                 9999.99, 99999.0, 999999.0, 32767.0, 32768.0, 1e10};
-  return size >= scalar::kLeastFillValue || std::ranges::any_of(kUsual, [&](double usual) {
-           return static_cast<float>(size) == static_cast<float>(usual);
-         });
-}
 
 std::vector<Resolution> resolutions_of(std::span<const Step> steps) {
   const Samples samples(steps);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "calibrate/steps.h"
+#include "model/fill_value.h"
 
 namespace repdiff {
 
@@ -21,9 +22,6 @@ struct Resolution {
   double size = 0;
   double magnitude = 0;
 };
-
-// Whether an extreme is more likely a fill value that the file does not declare, such as -9999.
-bool is_fill_value(double value);
 
 // For each step of a variable.
 std::vector<Resolution> resolutions_of(std::span<const Step> steps);

@@ -5,6 +5,7 @@
 
 #include "execute/execute.h"
 #include "execute/measure.h"
+#include "execute/profiles.h"
 #include "judge/file.h"
 #include "judge/slices.h"
 #include "judge/variable.h"
@@ -52,11 +53,14 @@ Compared compare(const Inputs& inputs, const Scope& scope, Communicator* communi
   if (settings.resources.progress != nullptr)
     announce(compared.pairs, *settings.resources.progress);
 
-  const Remeasure remeasure = [&](const Operand& a, const Operand& b, const Rule& rule,
-                                  std::optional<std::size_t> axis) {
+  const auto summary_of = [&](const Operand& a, const Operand& b, const Rule& rule,
+                              std::optional<std::size_t> axis) {
     const Probe probe{0, 1, rule.config, std::bind_front(judge_slice, rule)};
     return std::move(measure(std::array{a, b}, {&probe, 1}, settings.resources, axis).front());
   };
+  const Remeasure remeasure{summary_of, [&](const Operand& a, const Operand& b) {
+                              return measure_profiles(a, b, settings.resources);
+                            }};
   const Judges judges{[&](const Check& check, const Measurement& measurement) {
                         return judge_variable(check, measurement, settings, remeasure);
                       },

@@ -66,6 +66,22 @@ Diagnosis plain_from_numbers(const VariableResult& variable) {
   return {};
 }
 
+// The 16-bit type in which a side that is stored as f32 seems to have been computed, or null.
+const char* narrower_arithmetic(const Statistics& numbers) {
+  const Place& worst = *numbers.worst;
+  const auto has_only = [&](int bits) {
+    return std::ranges::any_of(std::array{worst.a, worst.b}, [&](const Value& value) {
+      int exponent = 0;
+      const double digits = std::ldexp(std::frexp(value.number, &exponent), bits);
+      return value.number != std::rint(value.number) && digits == std::rint(digits);
+    });
+  };
+  if (worst.a.dtype != DType::f32 || numbers.compared < 8 || numbers.rel_diff < 1e-5)
+    return nullptr;
+  if (has_only(8)) return numbers.rel_diff < 0.02 ? "bf16" : nullptr;
+  return has_only(11) && numbers.rel_diff < 0.003 ? "f16" : nullptr;
+}
+
 // For a difference without a pattern.
 Diagnosis from_size(const VariableResult& variable, bool is_printed) {
   const Statistics& numbers = variable.judgement.statistics;
@@ -89,6 +105,12 @@ Diagnosis from_size(const VariableResult& variable, bool is_printed) {
             place.b.dtype == DType::f32
                 ? "B is f32, and differs by about its rounding; --precision f32 judges it so"
                 : "the difference is the size of single-precision rounding"};
+  }
+  if (const char* narrow = narrower_arithmetic(numbers)) {
+    return {Symptom::half_precision,
+            fmt::format("one side has only the digits of {0}, and differs by about its rounding; "
+                        "--precision {0} judges it so",
+                        narrow)};
   }
   // Half the digits of the typical value agree, or all but the last bits of a short float.
   const bool is_slight = of_typical < std::min(std::sqrt(epsilon), 1e6 * epsilon);
@@ -179,11 +201,6 @@ class Diagnostician {
 };
 
 }  // namespace
-
-double typical_size(const Statistics& numbers) {
-  return std::hypot(numbers.norm_sum, numbers.norm_diff) / 2 /
-         std::sqrt(static_cast<double>(numbers.compared));
-}
 
 std::vector<std::optional<Diagnosis>> diagnose(const Pair& pair, const FileResult& result,
                                                const Scope& scope) {

@@ -16,7 +16,4 @@ namespace repdiff {
 std::vector<std::optional<Diagnosis>> diagnose(const Pair& pair, const FileResult& result,
                                                const Scope& scope);
 
-// The root mean square of the values on both sides.
-double typical_size(const Statistics& numbers);
-
 }  // namespace repdiff

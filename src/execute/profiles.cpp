@@ -1,6 +1,7 @@
 #include "execute/profiles.h"
 
 #include <algorithm>
+#include <array>
 
 #include "kernel/kernel.h"
 #include "kernel/scalar.h"
@@ -133,6 +134,23 @@ void ProfileCollector::Part::finish() {
     for (std::size_t i = 0; i < axis.bins.size(); ++i)
       raise_to(bins[axis.start / axis.width + i], axis.bins[i]);
   }
+}
+
+Profiles measure_profiles(const Operand& a, const Operand& b, Resources resources) {
+  ProfileCollector collector(a.variable.shape, std::nullopt, {});
+  const Pairing pairing{a.variable.encoding, b.variable.encoding, {}};
+  const auto add_tile = [&](TileReader& reader, const Box& tile) {
+    ProfileCollector::Part part(collector, pairing, tile);
+    reader.read(tile, [&](Blocks blocks, std::size_t count) {
+      part.add(blocks[0], blocks[1], count);
+      return true;
+    });
+    part.finish();
+  };
+  resources.progress = nullptr;
+  for_each_tile(std::array{a, b}, add_tile, resources);
+  std::vector<Profiles> all = collector.take();
+  return all.empty() ? Profiles() : std::move(all.front());
 }
 
 }  // namespace repdiff

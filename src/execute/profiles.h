@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "execute/tiles.h"
 #include "kernel/config.h"
 #include "model/box.h"
 #include "model/envelope.h"
@@ -65,5 +66,8 @@ class ProfileCollector {
   std::mutex mutex_;
   std::vector<Profiles> slices_;
 };
+
+// Reads two arrays of numbers for nothing but the profiles of the whole.
+Profiles measure_profiles(const Operand& a, const Operand& b, Resources resources);
 
 }  // namespace repdiff

@@ -4,73 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "judge/floats.h"
 #include "judge/grid.h"
 #include "kernel/element.h"
 #include "model/text.h"
 
 namespace repdiff {
 namespace {
-
-// "3 values differ", "1 value differs"
-std::string values_differ(std::uint64_t count) {
-  return count_text(count, "value") + (count == 1 ? " differs" : " differ");
-}
-
-std::string rel_diff_reason(double rel_diff, double limit) {
-  if (rel_diff <= limit) return {};
-  int digits = 3;
-  while (number_text(rel_diff, digits) == number_text(limit, digits)) ++digits;
-  return "rel-diff " + number_text(rel_diff, digits) + " is above " + number_text(limit, digits);
-}
-
-// Each |d| is within r of the larger value or of the typical one, and rel-diff is within r / 10.
-Finding check_noise(const Threshold& threshold, const Summary& summary,
-                    const Statistics& statistics) {
-  if (summary.significant == 0) return {};
-  Finding finding = too_far(summary.over_limit.above(typical_exponent(summary)), kGreatestOverLimit,
-                            " by more than " + number_text(threshold.rtol) + " relative");
-  finding.excused = summary.over_limit.total() - finding.failing;
-  if (finding.failing == 0)
-    finding.reason = rel_diff_reason(statistics.rel_diff, threshold.rtol / 10);
-  return finding;
-}
-
-// Sums that cancel leave large ULP distances, but no more often than chance allows.
-std::string heavy_tail_reason(const KernelConfig& config, const Summary& summary) {
-  const int p = mantissa_bits(config.tail_type);
-  const std::uint64_t n = summary.significant;
-  const auto by_luck = static_cast<double>(std::min<std::uint64_t>(3, n / 16));
-  std::uint64_t far = 0;
-  for (int k = std::max(p, kWidths - 2); k >= 0; --k) {
-    // Distances saturate, so the last bucket counts as wide as it may be.
-    if (k + 1 < kWidths - 1) far += summary.tail[k + 1];
-    const std::uint64_t at_least = far + summary.tail[kWidths - 1];
-    if (k > p || at_least == 0) continue;
-    const double by_chance =
-        static_cast<double>(n) * (config.threshold.rtol / 4) * power_of_two(p - k);
-    if (static_cast<double>(at_least) > by_luck + by_chance) {
-      return values_differ(at_least) + " by 2^" + std::to_string(k) +
-             " ULPs or more, too many for rounding noise";
-    }
-  }
-  return {};
-}
-
-std::string whole_numbers_reason(const Summary& summary) {
-  return values_differ(summary.differing) + ", and whole numbers have no rounding noise";
-}
-
-Finding check_floats(const Rule& rule, const Summary& summary, const Statistics& statistics) {
-  Finding finding = check_noise(rule.config.threshold, summary, statistics);
-  if (summary.significant == 0 || !finding.reason.empty()) return finding;
-  if (!is_computed_wider(rule)) finding.reason = heavy_tail_reason(rule.config, summary);
-  if (!finding.reason.empty()) {
-    finding.evidence = kGreatestRelative;
-  } else if (summary.whole) {
-    finding.reason = whole_numbers_reason(summary);
-  }
-  return finding;
-}
 
 Finding check_coordinate(const Rule& rule, const Summary& summary) {
   if (summary.differing == 0) return {};
@@ -108,6 +48,21 @@ std::string why_equal(const Rule& rule) {
 
 }  // namespace
 
+std::string values_differ(std::uint64_t count) {
+  return count_text(count, "value") + (count == 1 ? " differs" : " differ");
+}
+
+std::string rel_diff_reason(double rel_diff, double limit) {
+  if (rel_diff <= limit) return {};
+  int digits = 3;
+  while (number_text(rel_diff, digits) == number_text(limit, digits)) ++digits;
+  return "rel-diff " + number_text(rel_diff, digits) + " is above " + number_text(limit, digits);
+}
+
+std::string whole_numbers_reason(const Summary& summary) {
+  return values_differ(summary.differing) + ", and whole numbers have no rounding noise";
+}
+
 Finding too_far(std::uint64_t count, ArgmaxKind worst, const std::string& how) {
   if (count == 0) return {};
   return {values_differ(count) + how, worst, count, worst};
@@ -133,10 +88,11 @@ Finding check_limits(const Rule& rule, const Summary& summary, const Statistics&
   return finding;
 }
 
-Finding check_auto(const Rule& rule, const Summary& summary, const Statistics& statistics) {
+Finding check_auto(const Rule& rule, const Summary& summary, const Statistics& statistics,
+                   const Profiles* profiles) {
   switch (rule.automatic) {
     case AutoRule::floats:
-      return check_floats(rule, summary, statistics);
+      return check_floats(rule, summary, statistics, profiles);
     case AutoRule::packed:
       return check_packed(rule, summary, statistics);
     case AutoRule::coordinate:

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kernel/summary.h"
+#include "model/envelope.h"
 #include "plan/rule.h"
 
 namespace repdiff {
@@ -20,6 +21,12 @@ struct Finding {
   std::uint64_t excused = 0;
 };
 
+// "3 values differ", "1 value differs"
+std::string values_differ(std::uint64_t count);
+// Empty if it is within the limit.
+std::string rel_diff_reason(double rel_diff, double limit);
+std::string whole_numbers_reason(const Summary& summary);
+
 // "3 values differ" and `how`; nothing if there are none.
 Finding too_far(std::uint64_t count, ArgmaxKind worst, const std::string& how);
 
@@ -30,6 +37,7 @@ Finding check_limits(const Rule& rule, const Summary& summary, const Statistics&
 int typical_exponent(const Summary& summary);
 
 // Rule::automatic.
-Finding check_auto(const Rule& rule, const Summary& summary, const Statistics& statistics);
+Finding check_auto(const Rule& rule, const Summary& summary, const Statistics& statistics,
+                   const Profiles* profiles);
 
 }  // namespace repdiff

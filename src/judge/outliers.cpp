@@ -7,6 +7,7 @@
 
 #include "array/decode_block.h"
 #include "judge/conditions.h"
+#include "judge/floats.h"
 #include "judge/values.h"
 #include "judge/verdict.h"
 
@@ -77,11 +78,15 @@ Summary summary_of_rest(const Check& check, Summary rest, const Remeasure& remea
   // The default rule also limits the norm, which outliers would swamp. And a large one raises the
   // typical size, so that smaller ones show only once it is gone.
   constexpr int kMostPasses = 8;
+  const auto exponent_of_rest = [&] {
+    return rule.automatic == AutoRule::floats ? excused_exponent(rule, rest)
+                                              : typical_exponent(rest);
+  };
   int typical = std::numeric_limits<int>::max();
-  for (int pass = 0; pass < kMostPasses && rest.significant > 0 &&
-                     typical_exponent(rest) < typical && judge(rule, rest).statistics.failing > 0;
+  for (int pass = 0; pass < kMostPasses && rest.significant > 0 && exponent_of_rest() < typical &&
+                     judge(rule, rest).statistics.failing > 0;
        ++pass) {
-    typical = typical_exponent(rest);
+    typical = exponent_of_rest();
     rest = without_outliers(check, typical, remeasure);
   }
   return rest;

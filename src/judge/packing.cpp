@@ -7,6 +7,7 @@
 #include "judge/evidence.h"
 #include "judge/grid.h"
 #include "judge/outliers.h"
+#include "judge/second_look.h"
 #include "judge/values.h"
 #include "judge/verdict.h"
 
@@ -35,7 +36,7 @@ void check_without_offset(Judgement& judgement, const Check& check, const Remeas
   Check lowered = check;
   lowered.match = &match;
   const Summary summary = remeasure(lowered.a(), lowered.b(), check.rule, std::nullopt).summary;
-  Judgement again = judge(check.rule, summary);
+  Judgement again = judge_arrays(check.rule, lowered.a(), lowered.b(), summary, remeasure);
   allow_outliers(again, lowered, summary, remeasure);
   if (again.passed()) return;
   Statistics& numbers = judgement.statistics;

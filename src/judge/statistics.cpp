@@ -6,6 +6,8 @@
 #include "kernel/decode.h"
 #include "kernel/wide.h"
 
+#include "model/fill_value.h"
+
 namespace repdiff {
 
 Statistics statistics_of(const Summary& summary) {
@@ -30,6 +32,11 @@ Statistics statistics_of(const Summary& summary) {
         std::ldexp(norm_diff.value / norm_sum.value, norm_diff.exponent - norm_sum.exponent);
   }
   out.max_rel = summary.argmaxes[kGreatestRelative].magnitude();
+  const Argmax& worst = summary.argmaxes[kGreatestDiff];
+  const double moved = std::max(std::fabs(worst.a.number), std::fabs(worst.b.number));
+  out.has_fill_value =
+      summary.least_a <= summary.greatest_a &&
+      (is_fill_beside(moved, summary.least_a) || is_fill_beside(moved, summary.greatest_a));
   out.max_ulp = summary.max_distance;
   const auto last = std::find_if(summary.histogram.rbegin(), summary.histogram.rend(),
                                  [](std::uint64_t count) { return count > 0; });

@@ -39,12 +39,12 @@ Tolerance smallest_passing(const Tolerance& given, const Statistics& statistics)
   return passing;
 }
 
-Judgement judge(const Rule& rule, const Summary& summary) {
+Judgement judge(const Rule& rule, const Summary& summary, const Profiles* profiles) {
   const PreciseArithmetic precise;
   Judgement judgement{.statistics = statistics_of(summary)};
   Statistics& statistics = judgement.statistics;
 
-  const Finding automatic = check_auto(rule, summary, statistics);
+  const Finding automatic = check_auto(rule, summary, statistics, profiles);
   const Finding limited = check_limits(rule, summary, statistics);
   const bool by_auto =
       limited.reason.empty() || (!automatic.reason.empty() && automatic.failing >= limited.failing);

@@ -8,6 +8,7 @@
 #include "judge/evidence.h"
 #include "judge/outliers.h"
 #include "judge/packing.h"
+#include "judge/second_look.h"
 #include "judge/slices.h"
 #include "judge/spacing.h"
 #include "judge/statistics.h"
@@ -53,8 +54,14 @@ void judge_values(VariableResult& result, const Check& check, Measured& measured
   const Operand a = check.a();
   const Operand b = check.b();
   Judgement& judgement = result.judgement;
-  judgement = a.variable.dtype == DType::text ? judge_texts(a, b, measured.summary)
-                                              : judge(check.rule, measured.summary);
+  if (a.variable.dtype == DType::text) {
+    judgement = judge_texts(a, b, measured.summary);
+  } else if (!check.resolved.label.empty() && check.rule.tolerance.limits_values()) {
+    // Such a rule may have been learnt, with any fill value in its norm.
+    judgement = judge(check.rule, measured.summary);
+  } else {
+    judgement = judge_arrays(check.rule, a, b, measured.summary, remeasure);
+  }
   allow_outliers(judgement, check, measured.summary, remeasure);
   check_packing(judgement, check, measured.summary, remeasure);
   check_assumed_type(judgement, a, b, measured.summary);

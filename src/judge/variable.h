@@ -9,9 +9,19 @@
 
 namespace repdiff {
 
-// Measures two arrays under a rule, with slices along the axis if there is one.
-using Remeasure = std::function<Measured(const Operand& a, const Operand& b, const Rule&,
-                                         std::optional<std::size_t> axis)>;
+// Reads two arrays again.
+struct Remeasure {
+  // Under a rule, with slices along the axis if there is one.
+  std::function<Measured(const Operand& a, const Operand& b, const Rule&,
+                         std::optional<std::size_t> axis)>
+      summary;
+  std::function<Profiles(const Operand& a, const Operand& b)> profiles;
+
+  Measured operator()(const Operand& a, const Operand& b, const Rule& rule,
+                      std::optional<std::size_t> axis) const {
+    return summary(a, b, rule, axis);
+  }
+};
 
 // Takes the measurement's slices. What cannot be read gets the verdict `error`.
 VariableResult judge_variable(const Check& check, const Measurement& measurement,

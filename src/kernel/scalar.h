@@ -8,6 +8,7 @@
 
 #include "kernel/tally.h"
 #include "model/envelope.h"
+#include "model/fill_value.h"
 
 namespace repdiff::scalar {
 
@@ -66,13 +67,11 @@ inline bool fit_float(const Pairing& pairing) {
   return fits(pairing.a) && fits(pairing.b);
 }
 
-// Where values are this large they are taken for fill values, and count towards no maximum.
-constexpr double kLeastFillValue = 0x1p63;
 // How far past `count` find_maxima may read and rewrite its two arrays.
 constexpr std::size_t kMaximaSlack = 64;
 
-// The maxima of these pairs, with differences rounded to float if the values fit that. If the
-// arrays are not null, each pair also raises its own element of them.
+// The maxima of these pairs apart from fill values, with differences rounded to float if the values
+// fit that. If the arrays are not null, each pair also raises its own element of them.
 Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::size_t count,
                    double* magnitudes, double* diffs);
 

@@ -25,6 +25,7 @@ enum class Symptom : std::uint8_t {
   growth,
   jump,
   single_precision,
+  half_precision,
   small_values,
   residual
 };

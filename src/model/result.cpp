@@ -28,13 +28,19 @@ std::string runs_text(const RunResult& result) {
   return list_text(paths, 3);
 }
 
+double typical_size(const Statistics& numbers) {
+  if (numbers.has_fill_value && numbers.worst)
+    return std::max(std::fabs(numbers.worst->a.number), std::fabs(numbers.worst->b.number));
+  return std::hypot(numbers.norm_sum, numbers.norm_diff) / 2 /
+         std::sqrt(static_cast<double>(numbers.compared));
+}
+
 std::optional<unsigned> digits_of_agreement(const Statistics& numbers) {
   if (numbers.mismatched > 0) return 0;
   if (numbers.max_rel == 0) return std::nullopt;
   // A value that cancels to nearly zero has lost its own digits, so the typical size counts
   // instead.
-  const double rms = numbers.norm_sum / 2 / std::sqrt(static_cast<double>(numbers.compared));
-  const double of_typical = std::max(-numbers.min_diff, numbers.max_diff) / rms;
+  const double of_typical = std::max(-numbers.min_diff, numbers.max_diff) / typical_size(numbers);
   const double error = of_typical > 0 ? std::min(numbers.max_rel, of_typical) : numbers.max_rel;
   // Without a logarithm, whose last bit may differ from one library to the next.
   unsigned digits = 0;

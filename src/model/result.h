@@ -179,6 +179,9 @@ struct RunResult {
 // "new.nc", or "run1.nc and 7 more".
 std::string runs_text(const RunResult& result);
 
+// The root mean square of both sides; or the size of the worst value, if a fill value swamps that.
+double typical_size(const Statistics& numbers);
+
 // The decimal digits to which all values agree, each in its own size or else all in their root mean
 // square; nothing if none differs.
 std::optional<unsigned> digits_of_agreement(const Statistics& numbers);

@@ -45,9 +45,9 @@ REPDIFF_SEND(Summary, count, compared, differing, mismatched, non_finite, same_b
 REPDIFF_SEND(Tolerance, atol, rtol, ulps, norm_tol, exact, fail_on_nan)
 REPDIFF_SEND(Value, dtype, masked, number, exact)
 REPDIFF_SEND(Place, position, a, b)
-REPDIFF_SEND(Statistics, count, compared, differing, mismatched, failing, excused, min_diff,
-             max_diff, mean_diff, rms_diff, norm_diff, norm_sum, rel_diff, max_rel, max_ulp,
-             ulp_histogram, worst)
+REPDIFF_SEND(Statistics, count, compared, differing, mismatched, failing, excused, has_fill_value,
+             min_diff, max_diff, mean_diff, rms_diff, norm_diff, norm_sum, rel_diff, max_rel,
+             max_ulp, ulp_histogram, worst)
 REPDIFF_SEND(Judgement, verdict, statistics, reason, evidence, would_pass)
 
 REPDIFF_SEND(Interval, least, greatest)

@@ -89,6 +89,8 @@ Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& 
   KernelConfig& config = rule.config;
   config.distance_unit = distance_unit_for(a, b);
   config.limits = limits_of(rule);
+  // The range shows the size of a pattern, and a fill value that would swamp the norms.
+  config.tracks_range = is_float(a.dtype) || tolerance.norm_tol;
   // A run in single precision, which the user's limits allow for, has its grid in that too.
   const bool b_is_single = !tolerance.is_auto() && config.distance_unit.type == DType::f32;
   const DType type = b_is_single ? DType::f32 : a.dtype;
@@ -113,7 +115,6 @@ Rule choose_rule(const Tolerance& tolerance, const Quantity& a, const Quantity& 
       config.threshold = {true, 0, 1, 0};
       config.tracks_tail = true;
       config.tail_type = type;
-      config.tracks_range = true;
       break;
     case AutoRule::none:
     case AutoRule::equal:

@@ -110,11 +110,11 @@ Suggestion settlement_for(const FileResult& file) {
 }
 
 std::string_view name_of(Symptom symptom) {
-  constexpr std::array<std::string_view, 17> kSymptoms = {
-      "none",         "timing",     "date",   "bits",   "last_bits",
-      "negated",      "zeroed",     "scaled", "biased", "shifted",
-      "region",       "few_values", "growth", "jump",   "single_precision",
-      "small_values", "residual"};
+  constexpr std::array kSymptoms = {
+      "none",           "timing",       "date",    "bits",   "last_bits",
+      "negated",        "zeroed",       "scaled",  "biased", "shifted",
+      "region",         "few_values",   "growth",  "jump",   "single_precision",
+      "half_precision", "small_values", "residual"};
   return kSymptoms.at(static_cast<std::size_t>(symptom));
 }
 

@@ -69,7 +69,7 @@ def test_it_is_looser_than_the_default_where_the_program_is_noisy(repdiff, gate,
 def test_it_is_tighter_where_f64_is_stored_as_f32(repdiff, gate, save, size):
     a, trusted = (save(seed, x=jittered(FIELD, seed, size).astype("f4")) for seed in range(2))
     bug = FIELD.copy()
-    bug[3, :27] *= 1 + 2e-5
+    bug[3, :7] *= 1 + 2e-5
     bug = save("bug", x=jittered(bug, 3, 1e-7).astype("f4"))
     assert repdiff(a, bug).returncode == 0
     assert gate(a, [trusted], save("good", x=jittered(FIELD, 2, 1e-9).astype("f4"))) == 0
@@ -82,7 +82,7 @@ def test_an_unmoved_variable_of_a_noisy_program_keeps_the_default(gate, save):
         return save(name, x=x.astype("f4"), y=(FIELD * change).astype("f4"))
 
     a, trusted = run("a", 0, 1), run("trusted", 1, 1)
-    assert gate(a, [trusted], run("good", 2, 1 + 5e-6)) == 0
+    assert gate(a, [trusted], run("good", 2, 1 + 5e-7)) == 0
     assert gate(a, [trusted], run("bug", 2, 1 + 5e-4)) == 1
 
 

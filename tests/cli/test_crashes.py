@@ -128,7 +128,8 @@ def busy(repdiff, runs, archive, tmp_path):
     shutil.copy(archive, runs[0] / "0.npz")
     np.lib.format.open_memmap(runs[1] / "0.npz", "w+", "u1", SHAPE)
     with started(repdiff, *runs, "--report", tmp_path / "r.json", TMPDIR=str(spool)) as process:
-        wait_until(lambda: list(spool.iterdir()))
+        # No process can tidy up after a kill in the instant in which it creates the file.
+        wait_until(lambda: any(path.stat().st_size for path in spool.iterdir()))
         worker = worker_of(process)
         assert worker != process.pid
         yield process, worker

@@ -242,3 +242,9 @@ def test_an_exclusion_in_directories_is_for_its_file_alone(repdiff, tmp_path):
 def test_other_words_are_not_taken_for_dates(repdiff, saved, old, new):
     run = repdiff(*saved(log(old), log(new), suffix="log"))
     assert (run.returncode, "--ignore-lines" in run.stdout) == (1, False)
+
+
+def test_activations_of_a_16_bit_type_are_told_of_precision(repdiff, tmp_path):
+    a, b = FIELD.astype("f4"), FIELD.astype("f2").astype("f4")
+    assert "--precision f16" in diagnosis(repdiff, tmp_path, a, b)["text"]
+    assert diagnosis(repdiff, tmp_path, a, b, "--precision", "f16") == {}

@@ -139,7 +139,7 @@ struct Pair {
   std::uint64_t distance;
 };
 
-// The pairs beyond the limit on single values.
+// The pairs beyond the limit on single values, before the default rule excuses any.
 std::vector<Pair> failing_pairs(const Case& input, std::vector<Pair> pairs) {
   const Tolerance& limits = input.rule.tolerance;
   std::erase_if(pairs, [](const Pair& pair) { return pair.abs_diff == 0; });
@@ -161,13 +161,8 @@ std::vector<Pair> failing_pairs(const Case& input, std::vector<Pair> pairs) {
     const Format& format = kFormats.at(input.a.quantity.dtype);
     const double flushed =
         format.fraction_bits > 10 ? std::ldexp(1, static_cast<int>(format.least_exponent())) : 0;
-    std::erase_if(pairs, [&](const Pair& pair) { return pair.size < flushed; });
-    double exponents = 0;
-    for (const Pair& pair : pairs) exponents += std::ilogb(pair.size) + 1;
-    const double mean = pairs.empty() ? 0 : exponents / static_cast<double>(pairs.size());
-    const double typical = std::ldexp(format.rtol, static_cast<int>(std::floor(mean)));
     std::erase_if(pairs, [&](const Pair& pair) {
-      return pair.relative <= format.rtol || pair.abs_diff <= typical;
+      return pair.size < flushed || pair.relative <= format.rtol;
     });
   }
   return pairs;

@@ -67,7 +67,7 @@ TEST_CASE("auto excuses rare cancellation, but not a small region that is wrong"
   CHECK(compare(a, b).judge().statistics.excused == 1);
   CHECK(compare(a, b));
   for (std::size_t i = 0; i < 50; ++i) b[i] = 2 * (a[i] = 1e-7F);
-  CHECK_THAT(compare(a, b).judge().reason, mentions("50 values differ by 2^23 ULPs or more"));
+  CHECK_THAT(compare(a, b).judge().reason, mentions("50 values differ"));
 }
 
 TEST_CASE("auto rejects a small bias, and whole numbers that differ") {

@@ -7,6 +7,7 @@
 #include "dataset/cells.h"
 #include "judge/evidence.h"
 #include "judge/grid.h"
+#include "judge/second_look.h"
 #include "judge/slices.h"
 #include "judge/statistics.h"
 #include "judge/text/printed_steps.h"
@@ -176,7 +177,8 @@ void excuse_last_places(VariableResult& result, const Check& check, const Remeas
       a.variable.dtype == DType::f64 ? a.variable : last_place_view(a.variable, a.variable, steps);
   const Variable excused_b = last_place_view(a.variable, b.variable, steps);
   const Measured measured = remeasure({a.label, narrow_a}, {b.label, excused_b}, rule, check.axis);
-  const Judgement again = judge(rule, measured.summary);
+  const Judgement again =
+      judge_arrays(rule, {a.label, narrow_a}, {b.label, excused_b}, measured.summary, remeasure);
   Judgement& judgement = result.judgement;
   Statistics& numbers = judgement.statistics;
   if (again.passed() && numbers.mismatched == 0) {

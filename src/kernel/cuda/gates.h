@@ -17,21 +17,23 @@ REPDIFF_SHARED T lesser(T a, T b) {
 // A pair inside all of these cannot matter to tally_records.
 template <class Source>
 struct Gates {
+  using Float = typename Source::Float;
+
   double least_diff = HUGE_VAL;
   double greatest_diff = -HUGE_VAL;
-  double least_a = -HUGE_VAL;
-  double greatest_a = HUGE_VAL;
-  typename Source::Float relative_factor = 0;
+  Float least_a = -HUGE_VALF;
+  Float greatest_a = HUGE_VALF;
+  Float relative_factor = 0;
   typename Source::Distance distance = 0;
 
-  using Float = typename Source::Float;
   REPDIFF_SHARED bool stop(Float a, Float b, typename Source::Distance apart) const {
     const double d = double{a} - double{b};
     bool outside = d < least_diff;
     outside |= d > greatest_diff;
     outside |= apart > distance;
     outside |= std::fabs(a - b) * relative_factor > larger_magnitude(a, b);
-    if constexpr (!Source::kPlain) outside |= a < least_a || a > greatest_a;
+    outside |= a < least_a;
+    outside |= a > greatest_a;
     return outside;
   }
 
@@ -49,7 +51,7 @@ struct Gates {
     }
     least_diff = -ordered_value(low);
     greatest_diff = ordered_value(high);
-    relative_factor = gate_factor<typename Source::Float>(
+    relative_factor = gate_factor<Float>(
         relative_threshold(config, bits_as<double>(latest(memory.extremes[kMaxRelative]))));
     std::uint64_t farthest = latest(memory.extremes[kMaxDistance]);
 
@@ -62,9 +64,9 @@ struct Gates {
       greatest_diff = lesser(greatest_diff, limits.atol);
     }
     distance = static_cast<typename Source::Distance>(farthest);
-    if (!Source::kPlain && config.tracks_range) {
-      least_a = -ordered_value(latest(memory.extremes[kLeastA]));
-      greatest_a = ordered_value(latest(memory.extremes[kGreatestA]));
+    if (config.tracks_range) {
+      least_a = static_cast<Float>(-ordered_value(latest(memory.extremes[kLeastA])));
+      greatest_a = static_cast<Float>(ordered_value(latest(memory.extremes[kGreatestA])));
     }
   }
 };

@@ -143,7 +143,7 @@ void with_source(const Pairing& pairing, Use use) {
   };
   const KernelConfig& config = pairing.config;
   if (!plain(pairing.a) || !plain(pairing.b) || config.distance_unit != DistanceUnit{type, 0} ||
-      config.tracks_range || config.tracks_tail != tail_is_histogram(config)) {
+      config.tracks_tail != tail_is_histogram(config)) {
     return use(EncodedSource());
   }
   switch (type) {

@@ -12,7 +12,7 @@ struct LaneMaxima {
 
   // Returns the pairs' own.
   HWY_INLINE LaneMaxima add(Vec<T> x, Vec<T> y) {
-    const auto limit = splat(static_cast<T>(scalar::kLeastFillValue));
+    const auto limit = splat(static_cast<T>(kLeastFillValue));
     const auto size = hn::Abs(x);
     const auto gap = hn::Abs(hn::Sub(x, y));
     const auto counts = hn::And(hn::Lt(size, limit), hn::Lt(gap, limit));

@@ -1,0 +1,81 @@
+#include "judge/second_look.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "judge/floats.h"
+#include "judge/statistics.h"
+#include "judge/values.h"
+#include "model/fill_value.h"
+#include "model/text.h"
+
+namespace repdiff {
+namespace {
+
+Judgement judge_where_they_lie(const Rule& rule, const Operand& a, const Operand& b,
+                               const Summary& summary, const Remeasure& remeasure) {
+  if (summary.over_limit.total() == 0 || !is_in_doubt(rule, summary, statistics_of(summary)))
+    return judge(rule, summary);
+  const Profiles profiles = remeasure.profiles(a, b);
+  return judge(rule, summary, &profiles);
+}
+
+// False if the array's type cannot hold the value as it is stored.
+bool mask(Variable& variable, double value) {
+  Encoding& encoding = variable.encoding;
+  if (encoding.packed || encoding.missing_count == Encoding::kMaxMissing) return false;
+  if (encoding.type == DType::f64) encoding.mask(std::bit_cast<std::uint64_t>(value));
+  if (encoding.type == DType::f32 && std::fabs(value) <= 0x1p127)
+    encoding.mask(std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+  return encoding.type == DType::f32 || encoding.type == DType::f64;
+}
+
+// A fill value that the file does not declare swamps the norm and the range. The reported numbers
+// keep it, but the verdict is that of the other values. False if there is none.
+bool judge_without_fill(Judgement& judgement, const Rule& rule, const Operand& a, const Operand& b,
+                        const Summary& summary, const Remeasure& remeasure) {
+  const Argmax& worst = summary.argmaxes[kGreatestDiff];
+  const double moved = std::max(std::fabs(worst.a.number), std::fabs(worst.b.number));
+  Variable x = a.variable;
+  Variable y = b.variable;
+  std::optional<double> fill;
+  for (const double extreme : {summary.least_a, summary.greatest_a}) {
+    // Also a plateau, such as 1 where a fraction is saturated.
+    const bool is_plateau =
+        extreme == std::rint(extreme) && std::fabs(extreme) > kFillValueContrast * moved;
+    if ((is_fill_value(extreme) || is_plateau) && mask(x, extreme) && mask(y, extreme))
+      fill = extreme;
+  }
+  if (!fill) return false;
+  const Summary rest = remeasure({a.label, x}, {b.label, y}, rule, std::nullopt).summary;
+  // Then it was a value like any other.
+  if (rest.mismatched > 0) return false;
+  Statistics numbers = std::move(judgement.statistics);
+  judgement = judge_where_they_lie(rule, {a.label, x}, {b.label, y}, rest, remeasure);
+  numbers.failing = judgement.statistics.failing;
+  numbers.excused = judgement.statistics.excused;
+  numbers.worst = judgement.statistics.worst;
+  judgement.statistics = std::move(numbers);
+  if (!judgement.passed())
+    judgement.reason = "apart from the fill value " + number_text(*fill) + ", " + judgement.reason;
+  return true;
+}
+
+}  // namespace
+
+Judgement judge_arrays(const Rule& rule, const Operand& a, const Operand& b, const Summary& summary,
+                       const Remeasure& remeasure) {
+  Judgement judgement = judge(rule, summary);
+  const Statistics& numbers = judgement.statistics;
+  const bool is_doubtful = is_in_doubt(rule, summary, numbers);
+  const bool rests_on_norm = rule.automatic == AutoRule::floats
+                                 ? judgement.passed() || is_doubtful
+                                 : rule.tolerance.norm_tol && numbers.failing == 0;
+  if (rests_on_norm && summary.differing > 0 &&
+      judge_without_fill(judgement, rule, a, b, summary, remeasure))
+    return judgement;
+  return is_doubtful ? judge_where_they_lie(rule, a, b, summary, remeasure) : judgement;
+}
+
+}  // namespace repdiff
