@@ -37,7 +37,7 @@ function(repdiff_program target)
   # All of these, not only what the program itself calls.
   add_executable(${target} ${ARGN} $<TARGET_OBJECTS:repdiff_core> $<TARGET_OBJECTS:repdiff_array>
                  $<TARGET_OBJECTS:repdiff_dataset> $<TARGET_OBJECTS:repdiff_io>)
-  target_link_libraries(${target} PRIVATE repdiff_io)
+  target_link_libraries(${target} PRIVATE repdiff_io Threads::Threads)
   target_link_options(${target} PRIVATE LINKER:--as-needed,--export-dynamic)
   set_target_properties(${target} PROPERTIES ${repdiff_search_path})
   add_dependencies(${target} repdiff_modules)

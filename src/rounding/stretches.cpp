@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -138,7 +139,8 @@ void perturb_this_thread() {
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = kSignal;
   event.sigev_value.sival_ptr = &thread;
-  event._sigev_un._tid = ::gettid();
+  // glibc has gettid() only since 2.30.
+  event._sigev_un._tid = static_cast<pid_t>(::syscall(SYS_gettid));
   if (::timer_create(CLOCK_MONOTONIC, &event, &thread.timer) != 0) return;
   ::pthread_setspecific(thread_end, &thread);
   thread.random = __builtin_ia32_rdtsc();

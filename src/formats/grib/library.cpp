@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -17,6 +18,7 @@
 
 #include "dataset/fault.h"
 #include "formats/grib/octets.h"
+#include "formats/io/module.h"
 #include "model/error.h"
 
 namespace repdiff::grib {
@@ -36,11 +38,24 @@ void die_of_assertion(const char* message) {
   die_reading(fmt::format("damaged, or beyond this ecCodes: {}", message).c_str());
 }
 
+// The wheel has ecCodes' data beside the modules, not where the library was built to look for it.
+void use_bundled_data(codes_context* standard) {
+  const auto data = std::filesystem::path(module_path("grib")).replace_filename("eccodes");
+  if (!std::filesystem::is_directory(data)) return;
+  // The built-in folder comes last, after any that the user's environment names.
+  std::string folders = codes_definition_path(standard);
+  folders.erase(folders.rfind(':') + 1);
+  folders += data / "definitions";
+  codes_context_set_definitions_path(standard, folders.c_str());
+  codes_context_set_samples_path(standard, (data / "samples").c_str());
+}
+
 codes_context* context() {
   static codes_context* const prepared = [] {
     codes_set_codes_assertion_failed_proc(die_of_assertion);
     codes_context* const standard = codes_context_get_default();
     codes_context_set_logging_proc(standard, record_error);
+    use_bundled_data(standard);
     return standard;
   }();
   return prepared;
