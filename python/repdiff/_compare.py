@@ -19,11 +19,13 @@ def compare(a: object, b: object, /, **options: object) -> Report:
     """
     words = _program.spell(options)
     as_folder = _inputs.holds_paths(a) or _inputs.holds_paths(b)
-    # Each side is written and removed on a thread of its own, since that takes most of the time.
+    # The order of keys is taken for that of the computation only if both sides have the same.
+    with_order = [name for name, _ in _inputs.leaves(a)] == [name for name, _ in _inputs.leaves(b)]
+    # Each side is written on a thread of its own, since that takes most of the time.
     with tempfile.TemporaryDirectory(prefix="repdiff-") as name, ThreadPoolExecutor(1) as pool:
         scratch = Path(name).absolute()
-        saving_b = pool.submit(_inputs.path_for, b, scratch / "b", as_folder)
-        path_a = _inputs.path_for(a, scratch / "a", as_folder)
+        saving_b = pool.submit(_inputs.path_for, b, scratch / "b", as_folder, with_order)
+        path_a = _inputs.path_for(a, scratch / "a", as_folder, with_order)
         return _program.run(words, path_a, saving_b.result(), scratch)
 
 

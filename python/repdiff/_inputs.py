@@ -41,7 +41,7 @@ def file_name(text: str) -> str:
     return "%2E" + name[1:] if name.startswith(".") else name or "%"
 
 
-def path_for(value: object, stem: Path, as_folder: bool = False) -> Path:
+def path_for(value: object, stem: Path, as_folder: bool, with_order: bool = False) -> Path:
     """A path stands for itself. Anything else is written to `stem`, with its format's suffix."""
     if isinstance(value, (str, os.PathLike)):
         return Path(value)
@@ -53,7 +53,8 @@ def path_for(value: object, stem: Path, as_folder: bool = False) -> Path:
             raise ValueError(f"two values are both named {name!r}")
         named[name] = leaf
     if not as_folder:
-        return _writers.save({name: array_of(leaf, name) for name, leaf in named.items()}, stem)
+        arrays = {name: array_of(leaf, name) for name, leaf in named.items()}
+        return _writers.save(arrays, stem, with_order)
     stem.mkdir()
     for name, leaf in named.items():
         entry = stem / file_name(name)

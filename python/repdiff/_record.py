@@ -66,7 +66,7 @@ def _safetensors_stream(path: Path) -> Iterator[Write]:
         yield write
         data.seek(0)
         with path.open("xb") as file:
-            file.write(header.encode())
+            file.write(header.encode(with_order=True))
             shutil.copyfileobj(data, file, 1 << 20)
 
 

@@ -1,4 +1,4 @@
-"""Writes arrays as safetensors, npy and npz, each of which the program reads in order."""
+"""Writes arrays as safetensors, npy and npz."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from repdiff._arrays import Array
 _ALIGNMENT = 64
 
 
-def save(arrays: Mapping[str, Array], stem: Path) -> Path:
+def save(arrays: Mapping[str, Array], stem: Path, with_order: bool) -> Path:
     """Prefers safetensors, which has no checksums to compute, but lacks some of NumPy's types."""
     if all(array.safetensors_type for array in arrays.values()):
-        return _save_safetensors(arrays, stem)
+        return _save_safetensors(arrays, stem, with_order)
     path = stem.with_name(stem.name + ".npz")
     with zipfile.ZipFile(path, "x") as archive:
         for name, array in arrays.items():
@@ -28,20 +28,20 @@ def save(arrays: Mapping[str, Array], stem: Path) -> Path:
 def save_lone(array: Array, stem: Path) -> Path:
     """Prefers npy, which pairs with another file's only variable, whatever its name."""
     if array.npy_type is None:
-        return _save_safetensors({"data": array}, stem)
+        return _save_safetensors({"data": array}, stem, with_order=False)
     path = stem.with_name(stem.name + ".npy")
     with path.open("xb") as file:
         _write_npy(file, array)
     return path
 
 
-def _save_safetensors(arrays: Mapping[str, Array], stem: Path) -> Path:
+def _save_safetensors(arrays: Mapping[str, Array], stem: Path, with_order: bool) -> Path:
     header = SafetensorsHeader()
     for name, array in arrays.items():
         header.add(name, array)
     path = stem.with_name(stem.name + ".safetensors")
     with path.open("xb") as file:
-        file.write(header.encode())
+        file.write(header.encode(with_order))
         for array in arrays.values():
             file.write(array.read())
     return path
@@ -64,8 +64,8 @@ class SafetensorsHeader:
             "data_offsets": (start, self._end),
         }
 
-    def encode(self) -> bytes:
-        metadata = {"order": json.dumps(list(self._entries))}
+    def encode(self, with_order: bool) -> bytes:
+        metadata = {"order": json.dumps(list(self._entries))} if with_order else {}
         text = json.dumps({"__metadata__": metadata, **self._entries}).encode()
         text += b" " * (-(8 + len(text)) % _ALIGNMENT)
         return len(text).to_bytes(8, "little") + text

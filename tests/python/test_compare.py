@@ -135,6 +135,15 @@ def test_the_order_of_keys_is_no_difference():
     assert not compare({"x": X}, {"x": X, "y": -X})
 
 
+def test_an_order_that_both_sides_share_reaches_the_program(repdiff, tmp_path, monkeypatch):
+    spy = tmp_path / "spy"
+    spy.write_text(f'#!/bin/sh\ncp "$3" "{tmp_path}/a"\nexec "{repdiff.path}" "$@"\n')
+    spy.chmod(0o755)
+    monkeypatch.setenv("REPDIFF", str(spy))
+    assert compare({"y": X, "x": X}, {"y": X, "x": X})
+    assert rb'"order": "[\"y\", \"x\"]"' in (tmp_path / "a").read_bytes()
+
+
 def test_containers_are_named_by_their_keys_and_indices():
     tree = {"loss": 0.5, "steps": [1, 2], "mixed": (1, 2.5), "h": [{"w": X}, (X, 3)], "none": {}}
     found = {name: (v["dtype"], v["shape"]) for name, v in variables(compare(tree, tree)).items()}

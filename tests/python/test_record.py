@@ -29,6 +29,12 @@ def order_in(path):
     return json.loads(header["__metadata__"]["order"])
 
 
+def values_in(path, expected):
+    """The verdict on each variable."""
+    variables = compare(path, expected, exact=True)["files"][0]["variables"]
+    return {v["name"]: v["verdict"] for v in variables if v["name"] != "@order"}
+
+
 @dataclasses.dataclass
 class Pair:
     low: object
@@ -66,7 +72,7 @@ def test_outputs_are_saved_in_order_before_anything_overwrites_them(path, dtype)
         "(output)": (hidden - 1).relu(),
     }
     assert order_in(path) == list(expected)
-    assert compare(path, expected, exact=True)
+    assert values_in(path, expected) == dict.fromkeys(expected, "identical")
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -86,7 +92,7 @@ def test_a_backward_pass_adds_gradients(path):
         "fc.weight.grad": model.fc.weight.grad,
     }
     assert order_in(path) == list(expected)
-    assert compare(path, expected, exact=True)
+    assert values_in(path, expected) == dict.fromkeys(expected, "identical")
 
 
 def test_outputs_go_to_disk_as_they_come(path):
