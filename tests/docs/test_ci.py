@@ -86,6 +86,34 @@ def test_github_actions(block, project, sample, status, verdict):
     assert "<html" in project.read(steps[-1]["with"]["path"])
 
 
+def run_action(root, project, inputs):
+    """The action's last step, with the program under test where the wheel's would be."""
+    step = yaml.safe_load((root / "action.yml").read_text())["runs"]["steps"][-1]
+    project.write("../repdiff/bin/repdiff", '#!/bin/sh\nexec repdiff "$@"\n')
+    project.environment["RUNNER_TEMP"] = str(project.folder.parent)
+    for name, expression in step["env"].items():
+        project.environment[name] = inputs.get(re.search(r"inputs\.(\w+)", expression)[1], "")
+    return project.run(step["run"]).returncode
+
+
+@pytest.mark.parametrize(("sample", "status", "verdict"), OUTCOMES)
+def test_the_action(root, block, project, sample, status, verdict):
+    project.model_writes(sample)
+    project.check("./run-model out")
+    [step] = yaml.safe_load(block("The action"))
+    assert run_action(root, project, step["with"]) == status
+    assert verdict in project.read("job-summary").lower()
+    assert "<html" in project.read("report.html")
+
+
+def test_the_actions_inputs_stay_text(root, project):
+    inputs = {"a": "reference", "b": "-$(touch x) *"}
+    shutil.copytree(project.folder / "reference", project.folder / inputs["b"])
+    assert run_action(root, project, inputs) == 0
+    assert run_action(root, project, inputs | {"options": "--help"}) == 2
+    assert not (project.folder / "x").exists()
+
+
 @pytest.mark.parametrize(("sample", "status", "verdict"), OUTCOMES)
 def test_gitlab_ci(block, project, sample, status, verdict):
     project.model_writes(sample)
