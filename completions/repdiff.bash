@@ -21,7 +21,7 @@ _repdiff() {
     formats+=" rows csv markdown junit html"
     options+=" --atol --rtol --ulps --norm-tol --exact --fail-on-nan --allow-missing --allow-extra
       --policy --write-policy $runs --format --report --diff --histogram
-      --outliers --noise --broadcast --truth --truth-dtype"
+      --outliers --noise --broadcast --truth --truth-dtype --order"
   fi
 
   COMPREPLY=()

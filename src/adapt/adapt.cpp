@@ -39,7 +39,7 @@ class Renamer {
   std::map<DatasetPtr, DatasetPtr> done_;
 };
 
-void adapt_pair(Pair& pair, const Scope& scope, Renamer& renamer) {
+void adapt_pair(Pair& pair, const Scope& scope, Renamer& renamer, bool is_only_run) {
   const Settings& settings = scope.settings;
   split_into_fields(pair, settings);
   split_into_columns(pair, settings.selection);
@@ -59,6 +59,7 @@ void adapt_pair(Pair& pair, const Scope& scope, Renamer& renamer) {
     broadcast(pair, settings);
     apply_mask(pair, scope);
     check_truth(pair, settings);
+    put_in_order(pair, settings, is_only_run);
   }
   group_into_series(pair, scope);
 }
@@ -90,7 +91,7 @@ std::vector<Pair> adapt(const Inputs& inputs, const Scope& scope) {
   std::vector<Pair> pairs;
   for (const DatasetPtr& run : inputs.runs) {
     Pair& pair = pairs.emplace_back(Pair{inputs.a, run, inputs.truth});
-    attempt(pair, [&] { adapt_pair(pair, scope, renamer); });
+    attempt(pair, [&] { adapt_pair(pair, scope, renamer, inputs.runs.size() == 1); });
   }
   for (Pair& pair : pairs) attempt(pair, [&] { check_options_applied(pair, scope); });
   return pairs;

@@ -80,6 +80,10 @@ inline std::string_view offset_hint(const Settings& settings) {
 // Replaces true values that do not fit A's by a variable whose error says why.
 void check_truth(Pair& pair, const Settings& settings);
 
+// Puts the matches in the order of computation: that of --order, else A's, else B's if B is the
+// only run.
+void put_in_order(Pair& pair, const Settings& settings, bool is_only_run);
+
 // Fills in the series.
 void group_into_series(Pair& pair, const Scope& scope);
 

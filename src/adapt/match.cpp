@@ -120,6 +120,9 @@ std::vector<const Variable*> candidates_for_unnamed(const Dataset& dataset,
   Variables chosen = pointers_to(dataset.variables);
   std::erase_if(chosen,
                 [&](const Variable* v) { return v->is_attribute || !selection.includes(*v); });
+  // A layer that is named in full is meant without its children.
+  const auto is_child = [&](const Variable* v) { return !any_matches(selection.only, *v); };
+  if (!std::ranges::all_of(chosen, is_child)) std::erase_if(chosen, is_child);
   return chosen;
 }
 

@@ -28,6 +28,8 @@ struct Match {
   std::optional<Shape> mask_start{};
   // Whether A's is repeated along the first axis of B's.
   bool is_broadcast = false;
+  // Whether its place among the matches is that of its computation.
+  bool is_ordered = false;
   // If set, the two must not be compared, and this says why.
   std::string error{};
   // What to add to the reason if their shapes do not agree.

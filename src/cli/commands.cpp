@@ -21,6 +21,7 @@
 #include "cli/process.h"
 #include "cli/terminal.h"
 #include "cli/trusted_runs.h"
+#include "dataset/reader.h"
 #include "driver/archives.h"
 #include "driver/paths.h"
 #include "driver/stats.h"
@@ -72,7 +73,8 @@ Style style_of(const Arguments& arguments, const Communicator* communicator) {
 // Called before the run, so that a mistake costs no time, and again when all its inputs are known.
 void check_outputs(const Arguments& arguments, const std::vector<FileResult>& files) {
   std::vector<std::string> inputs = arguments.files;
-  inputs.insert(inputs.end(), {arguments.settings.policy_path, arguments.settings.truth});
+  inputs.insert(inputs.end(), {arguments.settings.policy_path, arguments.settings.truth,
+                               arguments.settings.order_path});
   std::ranges::copy(arguments.settings.noise, std::back_inserter(inputs));
   for (const FileResult& file : files) inputs.insert(inputs.end(), {file.a, file.b});
   for (const std::string& path : arguments.reports) check_output_path(path, inputs);
@@ -105,6 +107,29 @@ void apply_policy(Arguments& arguments, const Communicator* communicator) {
   arguments.settings.policy_checksum = std::hash<std::string>()(file.read_some(0, file.size()));
 }
 
+void read_order(Settings& settings, const Communicator* communicator) {
+  const std::string& path = settings.order_path;
+  if (communicator != nullptr && is_stream(path))
+    throw Error(path + " is a pipe, but each rank must read the order; give it as a file");
+  naming_file(path, [&] {
+    const InputFile file(path);
+    const std::string text = file.read_some(0, file.size());
+    if (text.find('\0') != text.npos)
+      throw Error("--order needs UTF-8 text, with a name to a line");
+    settings.order = ComputationOrder(listed_names(text));
+    settings.policy_checksum ^= std::hash<std::string>()(text);
+  });
+  if (settings.order.empty())
+    throw Error(path + ": --order needs a name to a line, and it has none");
+}
+
+bool has_order(const RunResult& run) {
+  return std::ranges::any_of(run.files, [](const FileResult& file) {
+    return file.variables.empty() ||
+           std::ranges::any_of(file.variables, &VariableResult::is_ordered);
+  });
+}
+
 RunResult compare_arguments(Arguments& arguments, Communicator* communicator) {
   const std::vector<std::string>& files = arguments.files;
   if (communicator == nullptr && arguments.run_command.empty() && are_directories(files))
@@ -127,6 +152,7 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
   settings.wants_extents = !arguments.policy_to_write.empty();
   DifferenceFile difference(arguments, is_root(communicator));
   if (!settings.policy_path.empty()) apply_policy(arguments, communicator);
+  if (!settings.order_path.empty()) read_order(settings, communicator);
   if (is_root(communicator)) check_outputs(arguments, {});
   difference.open();
 
@@ -135,6 +161,9 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
   if (std::string hint = pairing_hint(arguments.files, run.verdict <= Verdict::close);
       !hint.empty())
     run.warnings.push_back(std::move(hint));
+  if (!settings.order_path.empty() && run.verdict != Verdict::error && !has_order(run))
+    run.warnings.push_back(settings.order_path +
+                           " names none of the variables, so --order does nothing");
   const bool shows_table = format.name == "table" && !arguments.quiet;
   if (!arguments.quiet) format.write(run, style_of(arguments, communicator), write_output);
   // Open MPI 5 moves a part of a line to standard error if that is written while it forwards

@@ -22,7 +22,8 @@ DifferenceFile::~DifferenceFile() {
 
 std::vector<std::string> DifferenceFile::inputs() const {
   std::vector<std::string> all = arguments_.files;
-  all.insert(all.end(), {arguments_.settings.policy_path, arguments_.settings.truth});
+  all.insert(all.end(), {arguments_.settings.policy_path, arguments_.settings.truth,
+                         arguments_.settings.order_path});
   return all;
 }
 

@@ -133,6 +133,8 @@ struct Dataset {
   std::set<std::string> dimensions;
   // Whether reports keep this order, or sort by name.
   bool keep_order = false;
+  // How many variables, from the first, are known to be in the order of their computation.
+  std::size_t ordered = 0;
   // An unnamed array has no metadata of its own, and pairs with the other side's only variable.
   bool is_unnamed = false;
   // Whether nothing but the user's options says where its values lie.

@@ -187,6 +187,9 @@ class DirectoryRun {
       }
     }
     std::ranges::stable_sort(items_, natural_less, &Item::name);
+    if (!settings_.order.empty())
+      sort_by_place(items_,
+                    [&](const Item& item) { return settings_.order.place_of_file(item.name); });
     if (!settings_.truth.empty()) find_truths(a);
   }
 
@@ -268,6 +271,8 @@ class DirectoryRun {
     for (std::size_t i = 0; i < pending.size(); ++i) {
       FileResult& file = compared[i];
       file.name = item.name;
+      if (file.is_unnamed && file.variables.size() == 1)
+        file.variables.front().is_ordered = settings_.order.place_of_file(item.name).has_value();
       file.run = pending[i]->run;
       if (file.same_as > 0) file.same_as = pending[file.same_as - 1]->run + 1;
       *pending[i] = std::move(file);

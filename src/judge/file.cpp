@@ -45,7 +45,9 @@ void judge_variables(FileResult& result, const Pair& pair, const Scope& scope) {
   result.reason = worst.name + (worst.location.empty() ? "" : ", " + worst.location) + ": " +
                   worst.judgement.reason;
   const auto alike = std::ranges::count(variables, result.verdict, verdict_of);
-  if (alike > 1) result.reason += fmt::format(" (the first of {})", count_text(alike, "variable"));
+  if (alike > 1)
+    result.reason += fmt::format(" ({} of {})", worst.is_ordered ? "the first" : "one",
+                                 count_text(alike, "variable"));
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ VariableResult described(const Check& check) {
   VariableResult result;
   result.name = match.named->name;
   result.policy_rule = check.resolved.label;
+  result.is_ordered = match.is_ordered;
   result.broadcast = match.is_broadcast;
   const Variable& variable = match.a != nullptr ? *match.a : *match.b;
   if (!variable.error.empty()) return result;

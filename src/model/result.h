@@ -71,6 +71,8 @@ struct Truth {
 struct VariableResult {
   std::string name;
   Presence presence = Presence::both;
+  // Whether its place among the file's variables is that of its computation.
+  bool is_ordered = false;
   // As in A, unless only B has the variable. Nothing if it cannot be read.
   std::optional<DType> dtype;
   double step = 0;

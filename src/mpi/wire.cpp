@@ -72,9 +72,9 @@ REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)
 REPDIFF_SEND(Advice, file, variable, as_options, limit, ignore_lines, excludes)
 REPDIFF_SEND(Diagnosis, symptom, text, is_gross, is_in_doubt, advice)
-REPDIFF_SEND(VariableResult, name, presence, dtype, step, dtype_b, step_b, shape, start, dimensions,
-             measured, judgement, policy_rule, location, exclusion, slices, extent, is_timing,
-             diagnosis, bound_checks, broadcast, first_difference, truth, map)
+REPDIFF_SEND(VariableResult, name, presence, is_ordered, dtype, step, dtype_b, step_b, shape, start,
+             dimensions, measured, judgement, policy_rule, location, exclusion, slices, extent,
+             is_timing, diagnosis, bound_checks, broadcast, first_difference, truth, map)
 REPDIFF_SEND(LeftOut, variables, lines, bytes, values)
 REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, is_unnamed, is_text,
              verdict, reason, explains_unmatched, notes, left_out, varying_lines, variables)

@@ -72,7 +72,10 @@ std::string exclusion_hint(const std::vector<std::string>& names) {
 }
 
 bool only_matches(const std::string& pattern, const Variable& variable) {
-  return glob_matches(pattern, variable) ||
+  const std::string& name = variable.name;
+  const bool is_child =
+      name.size() > pattern.size() && name[pattern.size()] == '.' && name.starts_with(pattern);
+  return is_child || glob_matches(pattern, variable) ||
          std::ranges::any_of(variable.aliases, [&](const std::string& alias) {
            return glob_matches(pattern, alias);
          });

@@ -34,7 +34,8 @@ std::string exclusion_options(const std::vector<std::string>& names);
 // "; if that is harmless, add --exclude 't@units'"
 std::string exclusion_hint(const std::vector<std::string>& names);
 
-// Like glob_matches, but tries the aliases too. It is not for --exclude, where too much is unsafe.
+// Like glob_matches, but takes aliases and dotted children too. It is not for --exclude, where too
+// much is unsafe.
 bool only_matches(const std::string& pattern, const Variable& variable);
 
 struct Selection {

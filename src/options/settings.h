@@ -13,6 +13,7 @@
 #include "formats/read_options.h"
 #include "kernel/accumulator.h"
 #include "model/envelope.h"
+#include "model/order.h"
 #include "options/rename.h"
 #include "options/selection.h"
 #include "options/slice.h"
@@ -102,7 +103,7 @@ struct Settings {
   Criteria criteria;
   std::vector<PolicyRule> rules;
   std::string policy_path;
-  // Of its text, which each MPI rank reads for itself.
+  // Of its text and that of --order, which each MPI rank reads for itself.
   std::uint64_t policy_checksum = 0;
   // Runs that are trusted to be good, from which limits are learnt.
   std::vector<std::string> noise;
@@ -121,6 +122,9 @@ struct Settings {
   std::string where;
   // For the names on all sides, before they are matched or selected.
   std::vector<Renaming> renamings;
+  // The file of --order, and what it says.
+  std::string order_path;
+  ComputationOrder order;
   // A result of higher precision, and its type if it is raw; empty for none.
   std::string truth;
   std::optional<Element> truth_type;

@@ -289,6 +289,8 @@ std::vector<Option> option_table(Arguments& arguments) {
        kCompare | kTopKey | kDrafted, field(settings.by, kName)},
       {kOutput, "by", "DIM", "Learn limits for each step along it; default: time",
        kCalibrate | kLearnt, field(settings.by, kName)},
+      {kOutput, "order", "FILE", "The variables as they were computed, a name to a line",
+       kCompare | kTopKey, field(settings.order_path, kName)},
       {kOutput, "histogram", "", "Print each differing variable's ULP histogram in full",
        kCompare, field(arguments.histogram, kSwitch)},
       {kOutput, "verbose", "", "List every variable, and values in full",

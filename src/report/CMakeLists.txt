@@ -10,9 +10,9 @@ configure_file(html/html_page.h.in include/report/html_page.h @ONLY)
 
 add_library(
   repdiff_report STATIC
-  advice.cpp blocks.cpp csv.cpp entries.cpp escape.cpp file_section.cpp growth.cpp histogram.cpp
-  html.cpp json.cpp json_writer.cpp junit.cpp layers.cpp margins.cpp markdown.cpp overview.cpp
-  page.cpp phrases.cpp printable.cpp report.cpp rows.cpp stats_table.cpp runs.cpp table.cpp
+  advice.cpp blocks.cpp csv.cpp entries.cpp error_entry.cpp escape.cpp file_section.cpp growth.cpp histogram.cpp
+  html.cpp json.cpp json_writer.cpp junit.cpp layer_section.cpp layers.cpp margins.cpp markdown.cpp
+  overview.cpp page.cpp phrases.cpp printable.cpp report.cpp rows.cpp stats_table.cpp runs.cpp table.cpp
   truth.cpp)
 target_include_directories(repdiff_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(repdiff_report PUBLIC repdiff_internals fmt::fmt

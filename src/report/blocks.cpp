@@ -1,5 +1,7 @@
 #include "report/blocks.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -7,6 +9,7 @@
 #include "report/advice.h"
 #include "report/growth.h"
 #include "report/histogram.h"
+#include "report/layer_section.h"
 #include "report/phrases.h"
 #include "report/printable.h"
 
@@ -109,23 +112,35 @@ void write_rows(Page& page, const std::vector<Entry>& entries, bool with_files) 
   if (entries.empty()) return;
   const bool has_rules = std::ranges::any_of(
       entries, [](const Entry& entry) { return !entry.variable->policy_rule.empty(); });
-  const std::vector<Column> columns = {
-      {""},
-      {.title = "variable", .may_overflow = true},
-      {.title = "type", .drop_order = 3},
-      {.title = "shape", .drop_order = 5},
-      {.title = "differ", .right_aligned = true, .drop_order = 2},
-      {"min-diff", true},
-      {"max-diff", true},
-      {"rel-diff", true},
-      {.title = "digits", .right_aligned = true, .drop_order = 4},
-      {.title = "max-ulp", .right_aligned = true, .drop_order = has_rules ? 1 : 0},
-      {"histogram"},
-      {has_rules ? "judged by" : ""}};
+  // Most layers have values near zero, whose ULPs say nothing, and their scales vary widely.
+  const bool are_layers = !with_files && has_many_layers(*entries.front().file);
+  constexpr std::size_t kScaleColumn = 4;
+  const std::vector<Column> columns = {{""},
+                                       {.title = "variable", .may_overflow = true},
+                                       {.title = "type", .drop_order = 3},
+                                       {.title = "shape", .drop_order = 5},
+                                       {are_layers ? "scale" : "", true},
+                                       {.title = "differ", .right_aligned = true, .drop_order = 2},
+                                       {"min-diff", true},
+                                       {"max-diff", true},
+                                       {"rel-diff", true},
+                                       {.title = "digits", .right_aligned = true, .drop_order = 4},
+                                       {.title = "max-ulp",
+                                        .right_aligned = true,
+                                        .drop_order = are_layers  ? 6
+                                                      : has_rules ? 1
+                                                                  : 0},
+                                       {"histogram"},
+                                       {has_rules ? "judged by" : ""}};
   std::vector<std::vector<Cell>> rows;
   for (const Entry& entry : entries) {
     std::vector<Cell>& cells = rows.emplace_back(cells_of(entry, with_files));
-    cells.resize(columns.size());
+    cells.resize(columns.size() - 1);
+    const bool has_scale = are_layers && has_numbers(*entry.variable);
+    cells.insert(
+        cells.begin() + kScaleColumn,
+        {has_scale ? fmt::format("{:.1e}", typical_size(entry.variable->judgement.statistics))
+                   : ""});
     cells.back() = {entry.variable->policy_rule, TextStyle::faint};
   }
   page.gap();

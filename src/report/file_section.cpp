@@ -5,7 +5,9 @@
 #include "model/text.h"
 #include "report/advice.h"
 #include "report/blocks.h"
+#include "report/error_entry.h"
 #include "report/histogram.h"
+#include "report/layer_section.h"
 #include "report/phrases.h"
 #include "report/sections.h"
 #include "report/truth.h"
@@ -13,20 +15,22 @@
 namespace repdiff {
 namespace {
 
-std::vector<Entry> paired(const FileResult& file, auto is_wanted) {
+std::vector<Entry> paired(const FileResult& file, const FoldedLayers& folded, auto is_wanted) {
   std::vector<Entry> chosen;
   for (const VariableResult& variable : file.variables) {
-    if (variable.presence == Presence::both && is_wanted(variable.judgement))
+    if (variable.presence == Presence::both && is_wanted(variable.judgement) &&
+        !folded.hides(variable))
       chosen.push_back({&file, &variable});
   }
   return chosen;
 }
 
-void write_identical_and_excused(Page& page, const FileResult& file) {
+void write_identical_and_excused(Page& page, const FileResult& file, const FoldedLayers& folded) {
   std::vector<std::string> identical;
   std::vector<std::string> excused;
   for (const VariableResult& variable : file.variables) {
     const Judgement& judgement = variable.judgement;
+    if (folded.hides(variable)) continue;
     if (judgement.verdict == Verdict::identical && !page.style().verbose)
       identical.push_back(variable.name);
     if (judgement.passed() && judgement.statistics.excused > 0) {
@@ -49,10 +53,8 @@ void write_first_differences(Page& page, const FileResult& file) {
     if (!variable.judgement.passed()) ++failed;
   }
   const VariableResult* first = first_beyond_tolerance(file);
-  if (first != nullptr && file.variables.size() > 1 &&
-      (failed > 1 || first->name.find_first_of("0123456789") != std::string::npos)) {
+  if (first != nullptr && first->is_ordered && failed > 1 && !error_entry(file))
     page.paragraph({"first beyond tolerance: ", TextStyle::faint}, {first->name, TextStyle::bold});
-  }
   if (failed == 0 && fewest > 1U)
     page.paragraph(
         {}, {fmt::format("A and B agree to {} digits", fewest.value_or(0)), TextStyle::faint});
@@ -71,10 +73,10 @@ void write_details(Page& page, const FileResult& file) {
   }
 }
 
-void write_failures(Page& page, const FileResult& file) {
+void write_failures(Page& page, const FileResult& file, const FoldedLayers& folded) {
   constexpr std::size_t kMostExplained = 20;
   std::vector<Entry> failed =
-      paired(file, [](const Judgement& judgement) { return !judgement.passed(); });
+      paired(file, folded, [](const Judgement& judgement) { return !judgement.passed(); });
   std::ranges::stable_sort(failed, {}, &Entry::status);
   if (page.style().verbose) {
     for (const Entry& entry : failed) write_explanation(page, {&entry, 1}, false, {});
@@ -99,20 +101,24 @@ void write_failures(Page& page, const FileResult& file) {
 
 void write_file_section(Page& page, const FileResult& file) {
   constexpr std::size_t kMostCurves = 2;
-  const std::vector<Entry> shown = paired(file, [&](const Judgement& judgement) {
+  const FoldedLayers folded(file, page.style());
+  const std::vector<Entry> shown = paired(file, folded, [&](const Judgement& judgement) {
     return page.style().verbose || judgement.verdict != Verdict::identical;
   });
   write_paths(page, file.a, file.b);
+  write_layer_headline(page, file);
   write_rows(page, shown, false);
   page.gap();
-  write_identical_and_excused(page, file);
+  folded.write_earlier(page);
+  folded.write_later(page);
+  write_identical_and_excused(page, file, folded);
   write_first_differences(page, file);
   for (const std::string& note : file.notes) page.paragraph({"note: ", TextStyle::faint}, {note});
   // Two sides may be identical, and both far from the truth.
-  write_truths(page, paired(file, [](const Judgement&) { return true; }), false);
+  write_truths(page, paired(file, folded, [](const Judgement&) { return true; }), false);
   if (page.style().full_histograms || page.style().verbose) write_details(page, file);
   write_growth(page, shown, page.style().verbose ? shown.size() : kMostCurves, false);
-  write_failures(page, file);
+  write_failures(page, file, folded);
   std::vector<Entry> entries = entries_of(file);
   if (!entries.front().variable) {
     write_heading(page, file.verdict, {file.reason});

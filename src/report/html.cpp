@@ -6,10 +6,12 @@
 #include <map>
 
 #include "model/text.h"
+#include "report/error_entry.h"
 #include "report/escape.h"
 #include "report/growth.h"
 #include "report/html_page.h"
 #include "report/json_writer.h"
+#include "report/layers.h"
 #include "report/margins.h"
 #include "report/phrases.h"
 #include "report/printable.h"
@@ -176,6 +178,9 @@ void add_rows(JsonWriter& json, const std::vector<Entry>& entries,
       json.field("status", name_of(entry.status()));
       if (with_files || !entry.variable) json.field("file", printable(name_of(*entry.file)));
       add_texts(json, "lines", lines_of(entry));
+      if (entry.variable && entry.variable->is_ordered && !with_files)
+        json.field("order",
+                   static_cast<std::uint64_t>(entry.variable - entry.file->variables.data()) + 1);
       if (entry.variable) add_variable(json, *entry.variable, most_bins);
       if (const auto curve = curve_of.find(entry.variable); curve != curve_of.end())
         json.field("curve", curve->second);
@@ -187,6 +192,12 @@ std::string data_of(const RunResult& run, const std::vector<Entry>& entries) {
   JsonWriter json;
   json.object([&] {
     add_texts(json, "notes", notes_of(run));
+    const std::optional<FileResult> layers = ordered_layers_of(run);
+    if (layers && layers->verdict != Verdict::identical) {
+      json.key("layers").object([&] { add_growth(json, slices_of_layers(*layers), kMostBins); });
+      if (const std::optional<Jump> entry = error_entry(*layers))
+        json.field("enters", printable(entry->layer->name));
+    }
     const std::vector<EnvelopeCurve> curves = envelope_curves(run);
     json.key("curves").list([&] {
       for (const EnvelopeCurve& curve : curves)

@@ -4,7 +4,9 @@
 #include "model/text.h"
 #include "report/advice.h"
 #include "report/entries.h"
+#include "report/error_entry.h"
 #include "report/json_writer.h"
+#include "report/layers.h"
 #include "report/margins.h"
 #include "report/numbers.h"
 #include "report/report.h"
@@ -193,6 +195,7 @@ void add_file(JsonWriter& json, const FileResult& file) {
   add_presence(json, file.presence);
   if (const VariableResult* first = first_beyond_tolerance(file))
     json.field("first_failing", first->name);
+  if (const std::optional<Jump> entry = error_entry(file)) json.field("enters", entry->layer->name);
   json.field("notes", file.notes);
   for (const auto& [key, count] : {std::pair("variables_left_out", file.left_out.variables),
                                    {"lines_left_out", file.left_out.lines},
@@ -271,6 +274,11 @@ void json_report(const RunResult& run, const Style& /*style*/, const TextSink& o
     if (!run.warnings.empty()) json.field("warnings", run.warnings);
     if (run.files_left_out > 0) json.field("files_left_out", run.files_left_out);
     if (!run.truth.empty()) json.field("truth", run.truth);
+    if (const std::optional<FileResult> layers =
+            run.directories ? ordered_layers_of(run) : std::nullopt) {
+      if (const std::optional<Jump> entry = error_entry(*layers); entry && layers->name.empty())
+        json.field("enters", entry->layer->name);
+    }
     if (run.runs.size() > 1) add_runs(json, run);
     if (!run.series.empty()) json.key("series").list([&] { add_all_series(json, run); });
     json.key("files").list([&] {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "report/entries.h"
+#include "report/error_entry.h"
+
 namespace repdiff {
 namespace {
 
@@ -35,6 +38,29 @@ std::optional<FileResult> layers_as_file(const RunResult& run, std::span<const F
       layer.name.resize(layer.name.size() - extensions.begin()->size());
   }
   return joined;
+}
+
+std::optional<FileResult> ordered_layers_of(const RunResult& run) {
+  const FileResult* worst = nullptr;
+  for (const FileResult& file : run.files) {
+    if ((worst == nullptr || file.verdict > worst->verdict) && !ordered_layers(file).empty())
+      worst = &file;
+  }
+  if (worst != nullptr) return *worst;
+  const auto is_ordered = [](const FileResult& file) {
+    return is_layer(file) && file.variables.front().is_ordered;
+  };
+  if (run.runs.size() > 1 || std::ranges::none_of(run.files, is_ordered)) return std::nullopt;
+  return layers_as_file(run, run.files);
+}
+
+std::string entry_text(const RunResult& run) {
+  if (run.verdict != Verdict::different) return {};
+  const std::optional<FileResult> layers = ordered_layers_of(run);
+  const std::optional<Jump> entry = layers ? error_entry(*layers) : std::nullopt;
+  if (!entry) return {};
+  const bool needs_file = has_many_files(run) && (layers->among_runs || !layers->name.empty());
+  return (needs_file ? name_of(*layers) + ": " : "") + entry_text(*entry);
 }
 
 }  // namespace repdiff

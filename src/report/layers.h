@@ -15,4 +15,10 @@ bool is_layer(const FileResult& file);
 // there are several.
 std::optional<FileResult> layers_as_file(const RunResult& run, std::span<const FileResult> files);
 
+// The worst file that has layers in a known order, or a directory of them as one file.
+std::optional<FileResult> ordered_layers_of(const RunResult& run);
+
+// As entry_text(); empty if error enters nowhere that is known.
+std::string entry_text(const RunResult& run);
+
 }  // namespace repdiff

@@ -10,6 +10,7 @@
 #include "report/escape.h"
 #include "report/growth.h"
 #include "report/histogram.h"
+#include "report/layers.h"
 #include "report/margins.h"
 #include "report/phrases.h"
 #include "report/printable.h"
@@ -111,11 +112,13 @@ std::string table(std::vector<Entry> entries, const RunResult& run) {
 
 std::string markdown_report(const RunResult& run, const Style& /*style*/) {
   const std::vector<Entry> entries = ranked_entries(run.files);
+  const std::string entry = entry_text(run);
   // Underlined, since "##" starts commands in CI logs.
   return fmt::format("{} repdiff: {}\n---\n\n{} against the reference {}\n\n{}\n",
                      run.verdict <= Verdict::close ? "✅" : "❌", name_of(run.verdict),
                      code(runs_text(run)), code(run.a),
                      code(run.error.empty() ? tally_text(run) : run.error)) +
+         (entry.empty() ? "" : "\n" + code(entry) + "\n") +
          bullet_list("Warnings", run.warnings, kWarnings, "warning") +
          failures(entries, has_many_files(run)) + margins(run) + table(entries, run) +
          bullet_list("Findings", findings_of(run), kFindings, "finding") +

@@ -35,10 +35,10 @@ class Page {
   // `text` is wrapped, and indented to follow `lead`.
   void paragraph(const Cell& lead, const Cell& text);
   void table(const std::vector<Column>& columns, std::vector<std::vector<Cell>> rows);
-  // One empty line, unless the page is empty or ends with one.
   // Whether this is the first time that it is asked for this topic.
   bool is_new(const std::string& topic) { return topics_.insert(topic).second; }
 
+  // One empty line, unless the page is empty or ends with one.
   void gap();
   // Never wrapped, since it is there to be pasted.
   void verbatim(std::size_t indent, const std::string& text);

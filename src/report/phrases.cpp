@@ -11,6 +11,7 @@
 #include "model/text.h"
 #include "report/advice.h"
 #include "report/histogram.h"
+#include "report/layers.h"
 #include "report/truth.h"
 
 namespace repdiff {
@@ -284,7 +285,8 @@ std::string reason_text(const RunResult& run) {
     return !Entry{&file}.passed() && &file != &worst && !is_same_error;
   });
   if (more > 0) text += fmt::format("; {} did not pass", count_text(more, "more file"));
-  return text;
+  const std::string entry = entry_text(run);
+  return entry.empty() ? text : entry + "; " + text;
 }
 
 }  // namespace repdiff

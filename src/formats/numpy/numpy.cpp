@@ -109,6 +109,8 @@ Dataset read_npz(const std::shared_ptr<const InputFile>& file,
     }
   }
   require_unique_names(dataset.variables);
+  dataset.keep_order = true;
+  dataset.ordered = dataset.variables.size();
   return dataset;
 }
 

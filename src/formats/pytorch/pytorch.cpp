@@ -198,6 +198,7 @@ Dataset read_pytorch(const std::shared_ptr<const InputFile>& file) {
   }
   dataset.format = "PyTorch";
   dataset.keep_order = true;
+  dataset.ordered = dataset.variables.size();
   return dataset;
 }
 

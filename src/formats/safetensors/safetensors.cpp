@@ -9,6 +9,7 @@
 #include "formats/io/vocabulary.h"
 #include "formats/safetensors/json.h"
 #include "model/numeral.h"
+#include "model/order.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -140,6 +141,33 @@ void add_variables(const std::shared_ptr<const InputFile>& file, std::uint64_t d
   }
 }
 
+// A JSON list of names, or names between commas or on lines.
+std::vector<std::string> names_in(std::string text) {
+  std::vector<std::string> names;
+  if (text.starts_with('[')) {
+    try {
+      const Literal list = safetensors::parse_json(text);
+      for (const Literal& item : list.items) names.push_back(item.as(Kind::string).text);
+      return names;
+    } catch (const Error&) {
+      return {};
+    }
+  }
+  std::ranges::replace(text, ',', '\n');
+  return listed_names(text);
+}
+
+// An `order` that names no tensor means something else, and is compared like other metadata.
+void follow_order(Dataset& dataset) {
+  const auto stated = std::ranges::find(dataset.attributes, "@order", &TextAttribute::name);
+  if (stated == dataset.attributes.end()) return;
+  const ComputationOrder order(names_in(stated->text));
+  dataset.ordered = sort_by_place(dataset.variables, [&](const Variable& variable) {
+    return order.place_of(variable.owner.empty() ? variable.name : variable.owner);
+  });
+  if (dataset.ordered > 0) dataset.attributes.erase(stated);
+}
+
 }  // namespace
 
 bool is_safetensors(const InputFile& file) {
@@ -162,6 +190,7 @@ Dataset read_safetensors(const std::shared_ptr<const InputFile>& file) {
   require_no_gaps(tensors, file->size() - data_start);
   for (const Tensor& tensor : tensors) add_variables(file, data_start, tensor, dataset.variables);
   require_unique_names(dataset.variables);
+  follow_order(dataset);
   return dataset;
 }
 

@@ -97,7 +97,7 @@ function onsetMark(x, text) {
   ];
 }
 
-function growthChart({ dimension, count, firstFailing, bins }) {
+function growthChart({ dimension, count, firstFailing, bins }, onset = "first fails") {
   const points = bins.map(([first, range, text, mismatched]) => (
     { first, range, text, mismatched, value: numberOf(text) }));
   const sizes = points.map((point) => point.value).filter((x) => x > 0 && x < Infinity);
@@ -124,7 +124,7 @@ function growthChart({ dimension, count, firstFailing, bins }) {
     svg("path", { class: "curve", d: path }),
     ...dots,
   ];
-  if (firstFailing !== null) parts.push(...onsetMark(xOf(firstFailing), "first fails"));
+  if (firstFailing !== null) parts.push(...onsetMark(xOf(firstFailing), onset));
   const binned = points.length < count ? ", the worst of each bin" : "";
   return chart("Growth", `rel-diff by ${dimension}${binned}`, parts);
 }

@@ -1,7 +1,7 @@
 // The table. Rows arrive worst first, and only a page of them is in the document at a time.
 
 const PAGE = 100;
-const { rows, curves, notes = [] } = JSON.parse(byId("data").textContent);
+const { rows, curves, layers, enters, notes = [] } = JSON.parse(byId("data").textContent);
 rows.forEach((row, rank) => {
   row.rank = rank;
   row.title = [row.file, row.name].filter(Boolean).join(": ");
@@ -17,6 +17,7 @@ const marginOf = (text) => (text === "untested" ? Infinity : numberOf(text.repla
 
 const columns = [
   { title: "verdict", field: "status", kind: "status", key: (row) => row.rank },
+  { ...numberColumn("order", "order"), greatestFirst: false },
   textColumn("file", "file", "name"),
   textColumn("variable", "name", "name"),
   textColumn("type", "type", "faint"),
@@ -37,7 +38,8 @@ const view = {
   ordered: rows,
   statuses: new Set(),
   limit: PAGE,
-  open: new Set(rows.slice(0, 1).filter((row) => row.lines)),
+  open: new Set([rows.find((row) => enters && row.name === enters) ?? rows[0]]
+    .filter((row) => row?.lines)),
 };
 
 function sortBy(column) {
@@ -165,8 +167,12 @@ function start() {
   byId("notes").hidden = !notes.length;
   byId("notes").querySelector("summary").textContent = `Notes (${countText(notes.length)})`;
   byId("notes").querySelector("pre").textContent = notes.join("\n");
+  byId("layers").hidden = !layers;
+  if (layers) byId("layers").append(growthChart(layers, "error enters"));
   showGallery();
-  showRows();
+  const byOrder = columns.find((column) => column.field === "order");
+  if (byOrder) sortBy(byOrder);
+  else showRows();
   document.querySelector("main").hidden = !rows.length;
 }
 
