@@ -32,7 +32,7 @@ Tolerance fitting_limit(const VariableResult& variable, const Tolerance& given) 
     limit.ulps = passing.ulps;
   } else if (passing.rtol && *passing.rtol <= std::min(kLoosest, 4 * of_typical)) {
     limit.rtol = passing.rtol;
-  } else if (of_typical <= kLoosest) {
+  } else if (of_typical <= kLoosest && !fails_for_small_values(variable)) {
     limit.atol = passing.atol;
   }
   return limit.limits_values() ? limit : Tolerance();

@@ -140,7 +140,8 @@ class Diagnostician {
                            variable.bound_checks.empty()))
       return std::nullopt;
     Diagnosis found = plain_from_numbers(variable);
-    if (found.symptom == Symptom::none) found = from_values(series, variable);
+    if (found.symptom == Symptom::none && !fails_for_small_values(variable))
+      found = from_values(series, variable);
     if (found.symptom != Symptom::none) return found;
     Diagnosis by_size = from_size(variable, series.matches.front()->a->open_text != nullptr);
     by_size.is_gross |= found.is_gross;
@@ -201,6 +202,14 @@ class Diagnostician {
 };
 
 }  // namespace
+
+bool fails_for_small_values(const VariableResult& variable) {
+  const Statistics& numbers = variable.judgement.statistics;
+  const std::optional<Place>& place = variable.judgement.evidence;
+  return place && numbers.failing == 0 && numbers.excused > 0 &&
+         std::max(std::abs(place->a.number), std::abs(place->b.number)) <
+             10 * std::max(-numbers.min_diff, numbers.max_diff);
+}
 
 std::vector<std::optional<Diagnosis>> diagnose(const Pair& pair, const FileResult& result,
                                                const Scope& scope) {

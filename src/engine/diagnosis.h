@@ -16,4 +16,8 @@ namespace repdiff {
 std::vector<std::optional<Diagnosis>> diagnose(const Pair& pair, const FileResult& result,
                                                const Scope& scope);
 
+// Whether it fails for values that are smaller than the noise of the rest. Its greatest
+// differences then say nothing of the cause, and a limit on them would check those values no more.
+bool fails_for_small_values(const VariableResult& variable);
+
 }  // namespace repdiff

@@ -45,14 +45,32 @@ class Octaves {
 
 // Up to here a whole field may be off in one direction, as when its normaliser is rounded anew.
 // f64 has the room for a long calculation to do so many times over.
-int first_suspect_octave(DType type) { return mantissa_bits(type) > 23 ? 20 : 4; }
+int first_suspect_octave(DType type) {
+  if (mantissa_bits(type) < 23) return 2;
+  return type == DType::f32 ? 4 : 20;
+}
+
+// What is left when a background is subtracted has that one's last bit, and so no smaller
+// differences. Whole numbers may be IDs.
+bool has_coarser_last_bit(const Summary& summary, DType type) {
+  const auto is_so = [&](const Argmax& pair) {
+    const double apart = std::fabs(pair.a.number - pair.b.number);
+    const double size = std::max(std::fabs(pair.a.number), std::fabs(pair.b.number));
+    const double bit = std::ldexp(
+        1.0, std::max(exponent_of(apart) - 5, exponent_of(size) - mantissa_bits(type) + 2));
+    const auto is_multiple = [](double x, double unit) { return std::fmod(x, unit) == 0; };
+    return is_multiple(pair.a.number, bit) && is_multiple(pair.b.number, bit) &&
+           !is_multiple(apart, 1);
+  };
+  return mantissa_bits(type) >= 23 && is_so(summary.argmaxes[kGreatestDiff]) &&
+         is_so(summary.argmaxes[kGreatestRelative]);
+}
 
 double greatest_diff(const Statistics& numbers) {
   return std::max(-numbers.min_diff, numbers.max_diff);
 }
 
 std::string pattern_reason(const Summary& summary, const Statistics& numbers, double epsilon) {
-  constexpr double kLeastContrast = 256;
   const double range = summary.greatest_a - summary.least_a;
   if (numbers.compared < kEnoughValues || range == 0 ||
       range >= kLeastContrast * numbers.rms_diff || numbers.rel_diff <= 4 * epsilon)
@@ -88,40 +106,60 @@ std::string median_reason(const Octaves& octaves, const Summary& summary,
   return "most of the values that differ do so by 128 ULPs or more, too much for rounding";
 }
 
-// The conditions that the whole variable must meet, wherever its differences lie.
-std::string field_reason(const Rule& rule, const Summary& summary, const Statistics& numbers) {
+std::string histogram_reason(const Rule& rule, const Summary& summary, const Statistics& numbers) {
   const DType type = rule.config.tail_type;
-  const double epsilon = power_of_two(-mantissa_bits(type));
-  // Two runs in a 16-bit type differ by a few ULPs in most values.
-  const double norm_limit = std::max(rule.config.threshold.rtol / 10, 3 * epsilon);
-  std::string reason = rel_diff_reason(numbers.rel_diff, norm_limit);
-  if (reason.empty()) reason = pattern_reason(summary, numbers, std::max(epsilon, 0x1p-52));
+  if (type == DType::f128 || has_coarser_last_bit(summary, type)) return {};
   const Octaves octaves(rule.config, summary);
-  const bool has_histogram = type == DType::f32 || type == DType::f64;
-  if (reason.empty() && has_histogram) reason = cluster_reason(octaves, type);
-  if (reason.empty() && type == DType::f32) reason = median_reason(octaves, summary, numbers);
-  if (reason.empty() && summary.whole) reason = whole_numbers_reason(summary);
-  return reason;
+  std::string reason = cluster_reason(octaves, type);
+  if (!reason.empty() || type == DType::f64) return reason;
+  if (type == DType::f32) return median_reason(octaves, summary, numbers);
+  // A 16-bit type has no room for a gap in its histogram.
+  const std::uint64_t lost = octaves.between(octaves.size() - 1, octaves.size());
+  if (lost <= std::max(numbers.compared / 4, kEnoughValues)) return {};
+  return values_differ(lost) + " in their first digit, too many for cancellation";
 }
 
-// The greatest error that the large values show, and their size.
+// The conditions that the whole variable must meet, wherever its differences lie.
+Finding check_whole(const Rule& rule, const Summary& summary, const Statistics& numbers) {
+  const double epsilon = power_of_two(-mantissa_bits(rule.config.tail_type));
+  // Two runs in a 16-bit type differ by a few ULPs in most values.
+  const double norm_limit = std::max(rule.config.threshold.rtol / 10, 2 * epsilon);
+  std::string reason = rel_diff_reason(numbers.rel_diff, norm_limit);
+  if (reason.empty()) reason = pattern_reason(summary, numbers, std::max(epsilon, 0x1p-52));
+  if (!reason.empty()) return {reason};
+  reason = histogram_reason(rule, summary, numbers);
+  if (!reason.empty()) return {reason, kGreatestRelative};
+  return {summary.whole ? whole_numbers_reason(summary) : ""};
+}
+
+// The greatest error that the large levels show, and their size.
+Maxima noise_in(const Profile& profile) {
+  std::vector<Maxima> bins;
+  std::ranges::copy_if(profile.bins, std::back_inserter(bins),
+                       [](const Maxima& bin) { return bin.diff > 0; });
+  if (bins.empty()) return {};
+  // The median over the larger half, which a few wrong levels do not move.
+  std::ranges::stable_sort(bins, {}, &Maxima::magnitude);
+  const std::span<Maxima> larger = std::span(bins).subspan(bins.size() / 2);
+  const std::size_t middle = (larger.size() - 1) / 2;
+  const double magnitude = larger[middle].magnitude;
+  std::ranges::sort(larger, {}, &Maxima::diff);
+  return {magnitude, larger[middle].diff};
+}
+
 Maxima noise_in(const Profiles& profiles) {
   Maxima noise;
-  std::vector<Maxima> bins;
   for (const Profile& profile : profiles) {
-    bins.clear();
-    std::ranges::copy_if(profile.bins, std::back_inserter(bins),
-                         [](const Maxima& bin) { return bin.diff > 0; });
-    if (bins.empty()) continue;
-    // The median over the larger half, which a few wrong levels do not move.
-    std::ranges::stable_sort(bins, {}, &Maxima::magnitude);
-    const std::span<Maxima> larger = std::span(bins).subspan(bins.size() / 2);
-    const std::size_t middle = (larger.size() - 1) / 2;
-    noise.magnitude = std::max(noise.magnitude, larger[middle].magnitude);
-    std::ranges::sort(larger, {}, &Maxima::diff);
-    noise.diff = std::max(noise.diff, larger[middle].diff);
+    const Maxima own = noise_in(profile);
+    noise = {std::max(noise.magnitude, own.magnitude), std::max(noise.diff, own.diff)};
   }
   return noise;
+}
+
+// A level may be this far off for its size, whatever the others show. In f32 the relative limit is
+// wide enough to hide a pattern.
+double level_limit(const Rule& rule) {
+  return rule.config.threshold.rtol / (rule.config.tail_type == DType::f32 ? 10 : 1);
 }
 
 // From the median distance, at the typical size.
@@ -136,18 +174,27 @@ int exponent_for(const Threshold& threshold, double diff) {
                   : kLeastExcuse - 1;
 }
 
-// A level whose errors are large for its own size, and not those of the large values either.
-std::string level_reason(const Profiles& profiles, const Threshold& threshold, double noise) {
-  const double rtol = threshold.rtol;
+// A level whose errors are large for its own size, and not those of the large values either. A
+// wrong level crosses all those of the other axes, so only its own axis shows how large they are.
+std::string level_reason(const Profiles& profiles, const Rule& rule, std::uint64_t count,
+                         double noise) {
+  const Threshold& threshold = rule.config.threshold;
   for (const Profile& profile : profiles) {
-    for (std::size_t i = 0; i < profile.bins.size(); ++i) {
-      const auto [magnitude, diff] = profile.bins[i];
-      if (diff <= rtol * magnitude || std::max(magnitude, diff) < threshold.flush_below ||
-          (diff >= noise / (kScatter * kScatter) && diff <= kScatter * noise))
-        continue;
-      return "small values differ by more than " + number_text(rtol) +
-             " relative, and not by the " + number_text(noise, 2) +
-             " that rounding gives the large ones";
+    const double along = noise_in(profile).diff;
+    // In a 16-bit type, a channel that is nearly always zero may well lose its only values.
+    const bool needs_digit =
+        mantissa_bits(rule.config.tail_type) >= 23 && count / profile.bins.size() >= kEnoughValues;
+    for (const auto [magnitude, diff] : profile.bins) {
+      if (diff == 0 || std::max(magnitude, diff) < threshold.flush_below) continue;
+      const bool is_above = diff > level_limit(rule) * magnitude && diff > kScatter * along;
+      const bool is_below =
+          diff > threshold.rtol * magnitude && diff < noise / (kScatter * kScatter);
+      if (!is_above && !is_below && !(needs_digit && diff >= magnitude / 2)) continue;
+      return "a level along axis " + std::to_string(profile.axis) + " with values up to " +
+             number_text(magnitude, 2) + " differs by " + number_text(diff, 2) +
+             (is_above || is_below
+                  ? ", and the large ones by " + number_text(is_above ? along : noise, 2)
+                  : ", and so has no digit left");
     }
   }
   return {};
@@ -177,8 +224,9 @@ int excused_exponent(const Rule& rule, const Summary& summary) {
 
 bool is_in_doubt(const Rule& rule, const Summary& summary, const Statistics& statistics) {
   return rule.automatic == AutoRule::floats && !is_computed_wider(rule) && summary.count > 1 &&
-         summary.mismatched == 0 && summary.over_limit.total() > 0 &&
-         field_reason(rule, summary, statistics).empty();
+         summary.mismatched == 0 && summary.significant > 0 &&
+         statistics.max_rel > level_limit(rule) &&
+         check_whole(rule, summary, statistics).reason.empty();
 }
 
 Finding check_floats(const Rule& rule, const Summary& summary, const Statistics& statistics,
@@ -202,10 +250,12 @@ Finding check_floats(const Rule& rule, const Summary& summary, const Statistics&
     if (finding.reason.empty() && summary.whole) finding.reason = whole_numbers_reason(summary);
     return finding;
   }
-  finding.reason = field_reason(rule, summary, statistics);
-  if (!finding.reason.empty() || far == 0) return finding;
+  finding = check_whole(rule, summary, statistics);
+  finding.excused = far;
+  if (!finding.reason.empty()) return finding;
 
-  if (is_known) finding.reason = level_reason(*profiles, threshold, noise);
+  if (is_known) finding.reason = level_reason(*profiles, rule, summary.count, noise);
+  if (far == 0) return finding;
   // Then only the few that chance brings near zero are excused, and only with the others' error.
   if (finding.reason.empty() && has_gap(Octaves(rule.config, summary), rule.config.tail_type) &&
       (far > std::min<std::uint64_t>(3, summary.significant / kEnoughValues) ||

@@ -6,6 +6,9 @@
 
 namespace repdiff {
 
+// The range of the values is at least this many times their noise.
+constexpr double kLeastContrast = 256;
+
 // Without `profiles`, the noise is taken to be the same all over the array.
 Finding check_floats(const Rule& rule, const Summary& summary, const Statistics& statistics,
                      const Profiles* profiles);

@@ -8,6 +8,7 @@
 #include "array/decode_block.h"
 #include "judge/conditions.h"
 #include "judge/floats.h"
+#include "judge/second_look.h"
 #include "judge/values.h"
 #include "judge/verdict.h"
 
@@ -53,28 +54,32 @@ class WithoutOutliers final : public Cursor {
   std::vector<double> y_;
 };
 
-Summary without_outliers(const Check& check, int typical_exponent, const Remeasure& remeasure) {
+Variable without_outliers(const Check& check, int typical_exponent) {
   const KernelConfig& config = check.rule.config;
   const OutlierLimits limits{
       std::max(std::ldexp(config.threshold.unit, typical_exponent), config.limits.atol),
       config.threshold.rtol};
   Variable b = *check.match->b;
   b.encoding = {.nan_is_missing = true};
-  b.open = [&] {
+  b.open = [&check, limits] {
     return std::make_unique<WithoutOutliers>(*check.match->a, *check.match->b, limits);
   };
-  return remeasure(check.a(), {check.pair->b->label, b}, check.rule, std::nullopt).summary;
+  return b;
 }
 
-// The summary of the values that are no outliers.
-Summary summary_of_rest(const Check& check, Summary rest, const Remeasure& remeasure) {
+// Judges the values that are no outliers, and leaves their summary in `rest`.
+Judgement judge_rest(const Check& check, Summary& rest, const Remeasure& remeasure) {
   const Rule& rule = check.rule;
+  if (rule.automatic == AutoRule::none && rule.tolerance.norm_tol) {
+    const Rule on_norm = choose_rule({.norm_tol = rule.tolerance.norm_tol}, rule.a, rule.b);
+    return judge_arrays(on_norm, check.a(), check.b(), rest, remeasure);
+  }
   if (rule.automatic == AutoRule::none) rest.beyond = 0;
   if (rule.automatic == AutoRule::equal) rest.differing = 0;
   // A second pass has only the digits of f64.
   if ((rule.automatic != AutoRule::floats && rule.automatic != AutoRule::packed) ||
       rule.a.dtype == DType::f128 || rule.b.dtype == DType::f128)
-    return rest;
+    return judge(rule, rest);
   // The default rule also limits the norm, which outliers would swamp. And a large one raises the
   // typical size, so that smaller ones show only once it is gone.
   constexpr int kMostPasses = 8;
@@ -82,14 +87,16 @@ Summary summary_of_rest(const Check& check, Summary rest, const Remeasure& remea
     return rule.automatic == AutoRule::floats ? excused_exponent(rule, rest)
                                               : typical_exponent(rest);
   };
+  Variable b = *check.match->b;
   int typical = std::numeric_limits<int>::max();
   for (int pass = 0; pass < kMostPasses && rest.significant > 0 && exponent_of_rest() < typical &&
                      judge(rule, rest).statistics.failing > 0;
        ++pass) {
     typical = exponent_of_rest();
-    rest = without_outliers(check, typical, remeasure);
+    b = without_outliers(check, typical);
+    rest = remeasure(check.a(), {check.pair->b->label, b}, rule, std::nullopt).summary;
   }
-  return rest;
+  return judge_arrays(rule, check.a(), {check.pair->b->label, b}, rest, remeasure);
 }
 
 }  // namespace
@@ -107,9 +114,9 @@ void allow_outliers(Judgement& judgement, const Check& check, const Summary& sum
   std::uint64_t count = judgement.statistics.failing;
   Judgement rest;
   if (count <= allowed) {
-    const Summary others = summary_of_rest(check, summary, remeasure);
+    Summary others = summary;
+    rest = judge_rest(check, others, remeasure);
     count = std::max(count, summary.differing - others.differing);
-    rest = judge(rule, others);
   }
   if (count > allowed) {
     judgement.reason += "; --outliers allows " + count_text(allowed) +

@@ -5,21 +5,12 @@
 #include <cmath>
 
 #include "judge/floats.h"
-#include "judge/statistics.h"
 #include "judge/values.h"
 #include "model/fill_value.h"
 #include "model/text.h"
 
 namespace repdiff {
 namespace {
-
-Judgement judge_where_they_lie(const Rule& rule, const Operand& a, const Operand& b,
-                               const Summary& summary, const Remeasure& remeasure) {
-  if (summary.over_limit.total() == 0 || !is_in_doubt(rule, summary, statistics_of(summary)))
-    return judge(rule, summary);
-  const Profiles profiles = remeasure.profiles(a, b);
-  return judge(rule, summary, &profiles);
-}
 
 // False if the array's type cannot hold the value as it is stored.
 bool mask(Variable& variable, double value) {
@@ -41,24 +32,28 @@ bool judge_without_fill(Judgement& judgement, const Rule& rule, const Operand& a
   Variable y = b.variable;
   std::optional<double> fill;
   for (const double extreme : {summary.least_a, summary.greatest_a}) {
-    // Also a plateau, such as 1 where a fraction is saturated.
-    const bool is_plateau =
-        extreme == std::rint(extreme) && std::fabs(extreme) > kFillValueContrast * moved;
-    if ((is_fill_value(extreme) || is_plateau) && mask(x, extreme) && mask(y, extreme))
+    // As for land that is stored as 0, where the other values hardly vary.
+    const double opposite = extreme == summary.least_a ? summary.greatest_a : summary.least_a;
+    const bool hides_pattern =
+        rule.automatic == AutoRule::floats && extreme == std::rint(extreme) &&
+        std::fabs(opposite - worst.a.number) < kLeastContrast * judgement.statistics.rms_diff;
+    if ((is_fill_value(extreme) || is_fill_beside(moved, extreme) || hides_pattern) &&
+        mask(x, extreme) && mask(y, extreme))
       fill = extreme;
   }
   if (!fill) return false;
   const Summary rest = remeasure({a.label, x}, {b.label, y}, rule, std::nullopt).summary;
   // Then it was a value like any other.
-  if (rest.mismatched > 0) return false;
+  if (rest.mismatched > 0 || rest.compared == summary.compared) return false;
   Statistics numbers = std::move(judgement.statistics);
-  judgement = judge_where_they_lie(rule, {a.label, x}, {b.label, y}, rest, remeasure);
+  judgement = judge_arrays(rule, {a.label, x}, {b.label, y}, rest, remeasure);
   numbers.failing = judgement.statistics.failing;
   numbers.excused = judgement.statistics.excused;
   numbers.worst = judgement.statistics.worst;
   judgement.statistics = std::move(numbers);
   if (!judgement.passed())
-    judgement.reason = "apart from the fill value " + number_text(*fill) + ", " + judgement.reason;
+    judgement.reason =
+        "apart from the fill value " + number_text(*fill, 6) + ", " + judgement.reason;
   return true;
 }
 
@@ -75,7 +70,9 @@ Judgement judge_arrays(const Rule& rule, const Operand& a, const Operand& b, con
   if (rests_on_norm && summary.differing > 0 &&
       judge_without_fill(judgement, rule, a, b, summary, remeasure))
     return judgement;
-  return is_doubtful ? judge_where_they_lie(rule, a, b, summary, remeasure) : judgement;
+  if (!is_doubtful) return judgement;
+  const Profiles profiles = remeasure.profiles(a, b);
+  return judge(rule, summary, &profiles);
 }
 
 }  // namespace repdiff

@@ -9,7 +9,7 @@ namespace repdiff {
 
 // Nothing real is this large.
 constexpr double kLeastFillValue = 0x1p63;
-// A whole number that is this many times the values that differ is probably none of their kind.
+// An extreme that is this many times the values that differ is probably none of their kind.
 constexpr double kFillValueContrast = 64;
 
 // One that is large enough, or as usual as -9999.
@@ -26,7 +26,7 @@ inline bool is_fill_value(double value) {
 inline bool is_fill_beside(double differing, double extreme) {
   const double size = std::fabs(extreme);
   return (is_fill_value(extreme) && size > differing) ||
-         (size == std::rint(size) && size > std::max(999.0, kFillValueContrast * differing));
+         size > std::max(999.0, kFillValueContrast * differing);
 }
 
 }  // namespace repdiff

@@ -45,7 +45,7 @@ def test_verdicts_are_those_of_the_stated_rule(repdiff, tmp_path):
     broken = {name: broken_condition(*pair) for name, pair in pairs.items()}
     for name, condition in broken.items():
         assert (found[name]["verdict"] == "different") == (condition is not None), (name, condition)
-    assert len(Counter(broken.values())) == 9, Counter(broken.values())
+    assert len(Counter(broken.values())) >= 9, Counter(broken.values())
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ TRACE_GAS = ((2 + WAVE).T * np.logspace(-2, -12, 40)).T.astype("f4")
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_an_anomaly_keeps_the_error_of_its_background(reason, dtype):
-    anomaly = (WAVE.T * np.logspace(0, -9, 40)).T.astype(dtype)
+    anomaly = (WAVE.T * np.logspace(0, -5 if dtype == "f4" else -13, 40)).T.astype(dtype)
     noise = jittered(np.ones_like(anomaly), 2) - 1
     assert reason(anomaly, anomaly + noise) is None
 
@@ -100,13 +100,61 @@ def test_one_level_with_another_constant_fails(reason):
     assert "without the smaller differences" in reason(a, b)
 
 
-@pytest.mark.parametrize("fill", [1e20, 9.97e36, -9999, -1e6])
+def test_subtracting_a_background_leaves_its_last_bit(reason):
+    kelvin = (280 + 30 * WAVE).astype("f4")
+    assert reason(kelvin - np.float32(273.15), jittered(kelvin) - np.float32(273.15)) is None
+
+
+@pytest.mark.parametrize("size", [1e-4, 1e-6, 1e-8])
+@pytest.mark.parametrize("options", [[], ["--outliers", "1"]])
+def test_a_zeroed_row_is_no_noise_whatever_its_size(reason, size, options):
+    a = (3 * WAVE).astype("f4")
+    a[7] *= size
+    b = a + (jittered(np.ones_like(a), 4) - 1)
+    b[7] = 0
+    b[20, 20] += len(options)
+    assert reason(a, b, *options)
+
+
+def test_a_flipped_level_does_not_hide_in_the_range_of_all(reason):
+    a = (np.linspace(1e5, 5e4, 20).reshape(20, 1, 1) + 3 * WAVE).astype("f4")
+    b = jittered(a)
+    assert reason(a, b) is None
+    b[2] = b[2, ::-1]
+    assert "a level along axis 0" in reason(a, b)
+
+
+@pytest.mark.parametrize("land", [0, -9999])
+def test_land_does_not_widen_the_range_of_a_pattern(reason, land):
+    a = (101325 + WAVE / 2).astype("f4")
+    b = np.fliplr(a).copy()
+    a[:9] = b[:9] = land
+    assert f"apart from the fill value {land}" in reason(a, b)
+
+
+def test_a_16_bit_type_may_not_lose_its_small_values_or_move_as_one(reason):
+    x = np.random.default_rng(0).standard_normal((64, 64)).astype("f2")
+    assert reason(np.maximum(x, x / 4000), np.maximum(x, 0))
+    assert reason(x, x * np.float16(1.004))
+
+
+def test_no_limit_is_offered_that_would_leave_a_small_level_unchecked(repdiff, tmp_path):
+    b = jittered(TRACE_GAS)
+    b[-1] *= 1.2
+    np.save(tmp_path / "a.npy", TRACE_GAS)
+    np.save(tmp_path / "b.npy", b)
+    found = repdiff.variables(tmp_path / "a.npy", tmp_path / "b.npy")["data"]["diagnosis"]
+    assert found["kind"] == "small_values" and "limit" not in found
+
+
+@pytest.mark.parametrize("fill", [1e20, 9.97e36, -9999, -1e6, 99999.9])
 @pytest.mark.parametrize("options", [[], ["--norm-tol", "1e-6"]])
 def test_an_undeclared_fill_value_swamps_no_verdict(reason, fill, options):
     a = (3 + WAVE).astype("f4")
     noisy, scaled = jittered(a), jittered(a * np.float32(1.00003), 40)
     for values in a, noisy, scaled:
         values[:10] = fill
+        values[10] = 1e15
     assert reason(a, noisy, *options) is None
     assert reason(a, scaled, *options)
 

@@ -186,3 +186,8 @@ def test_both_types_are_shown_where_they_differ(repdiff, tmp_path):
     found = repdiff.variables(a, b)
     assert (found["mixed"]["dtype"], found["mixed"]["dtype_b"]) == ("f32", "f64")
     assert "dtype_b" not in found["same"]
+
+
+def test_a_constant_that_b_prints_in_full_has_no_bias(repdiff, saved):
+    texts = ("g\n" + f"{9.80665123:{spec}}\n" * 200 for spec in (".6e", ".12e"))
+    assert outcome(repdiff, *saved(*texts)) is None

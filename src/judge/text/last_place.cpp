@@ -64,7 +64,9 @@ class LastPlaceCursor final : public Cursor {
         block_[i] = 0;
       } else {
         const double step = steps_.of(printed);
-        block_[i] = is_within(step, a, b, type_) ? (a - b) / step : NAN;
+        // Within half a step, A is B as it should be rounded.
+        const double apart = is_within(step / 2, a, b, type_) ? 0 : (a - b) / step;
+        block_[i] = is_within(step, a, b, type_) ? apart : NAN;
       }
     }
     return block_.data();
