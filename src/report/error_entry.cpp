@@ -80,12 +80,17 @@ std::vector<Jump> jumps_in(const FileResult& file) {
 
 std::optional<Jump> error_entry(const FileResult& file) {
   const auto fails = [](const VariableResult* layer) { return !layer->judgement.passed(); };
-  if (std::ranges::none_of(ordered_layers(file), fails)) return std::nullopt;
+  const std::vector<const VariableResult*> layers = ordered_layers(file);
+  if (std::ranges::none_of(layers, fails)) return std::nullopt;
   std::optional<Jump> entry;
   for (const Jump& jump : jumps_in(file)) {
+    // Nothing shows how much noise the first layer was given.
+    if (jump.layer == layers.front() && !fails(jump.layer)) continue;
     if (!entry || jump.factor > entry->factor) entry = jump;
     if (fails(jump.layer)) break;
   }
+  // It may have come from a layer that was left out.
+  if (entry && entry->layer == layers.front() && file.left_out.variables > 0) return std::nullopt;
   return entry;
 }
 

@@ -228,7 +228,11 @@ std::string html_report(const RunResult& run, const Style& /*style*/) {
   const auto alert = [&](std::string_view kind, const std::string& text) {
     alerts += fmt::format("<p class=\"{}\">{}</p>", kind, xml_text(text));
   };
-  if (run.verdict > Verdict::close) alert("reason", reason_text(run));
+  if (const std::string entry = entry_text(run); !entry.empty()) {
+    alert("entry", entry);
+  } else if (run.verdict > Verdict::close) {
+    alert("reason", reason_text(run));
+  }
   for (const std::string& group : group_texts(run)) alert("warning", group);
   for (const std::string& warning : run.warnings) alert("warning", "Warning: " + warning);
   if (entries.size() > kMostRows) {

@@ -34,11 +34,13 @@ FoldedLayers::FoldedLayers(const FileResult& file, const Style& style) {
   if (!entry || style.verbose || !has_many_layers(file)) return;
   const Layers layers = ordered_layers(file);
   const std::vector<Jump> jumps = jumps_in(file);
+  const VariableResult* first_failing = first_beyond_tolerance(file);
   const auto culprit = std::ranges::find(layers, entry->layer);
   for (auto layer = layers.begin(); layer != layers.end(); ++layer) {
-    if (std::ranges::count(jumps, *layer, &Jump::layer) > 0) continue;
+    if (std::ranges::count(jumps, *layer, &Jump::layer) > 0 || *layer == first_failing) continue;
     if (layer > culprit) later_.push_back(*layer);
-    if (culprit - layer > kShownBefore && (*layer)->judgement.passed()) earlier_.push_back(*layer);
+    if (culprit - layer > kShownBefore && (*layer)->judgement.verdict == Verdict::close)
+      earlier_.push_back(*layer);
   }
   hidden_.insert(earlier_.begin(), earlier_.end());
   hidden_.insert(later_.begin(), later_.end());

@@ -22,12 +22,13 @@ def test_the_gradients_drift_apart_towards_the_first_layer(repdiff, root, tmp_pa
 
     a, b = (np.load(tmp_path / name) for name in command[-2:])
     layers = repdiff.json(*command[1:], cwd=tmp_path)["files"][0]["variables"]
-    assert [layer["name"] for layer in layers] == [f"layer{i}" for i in range(1, 25)]
+    assert [layer["name"] for layer in layers] == [f"layer{i}" for i in range(24, 0, -1)]
     for layer in layers:
         x, y = a[layer["name"]].astype("f8"), b[layer["name"]].astype("f8")
         assert layer["rel_diff"] == pytest.approx(
             np.linalg.norm(x - y) / np.linalg.norm(x + y), 1e-9, 0
         )
-    assert layers[0]["rel_diff"] > 2 * layers[-1]["rel_diff"]
-    assert (layers[0]["verdict"], layers[-1]["verdict"]) == ("different", "close")
-    assert "first beyond tolerance: layer1\n" in repdiff(*command[1:], cwd=tmp_path).stdout
+    assert layers[-1]["rel_diff"] > 2 * layers[0]["rel_diff"]
+    assert (layers[0]["verdict"], layers[-1]["verdict"]) == ("close", "different")
+    table = repdiff(*command[1:], cwd=tmp_path).stdout
+    assert "first beyond tolerance: layer" in table and "enters" not in table

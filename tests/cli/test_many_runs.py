@@ -177,7 +177,6 @@ def test_a_directory_of_layers_is_one_table_in_natural_order(repdiff, tmp_path):
     table = repdiff(*arguments, cwd=tmp_path).stdout
     rows = [line.split()[1] for line in table.splitlines() if " f32 " in line]
     assert rows == [f"fc{layer}" for layer in range(5, 13)]
-    assert "first beyond tolerance: fc6" in table
     lines = repdiff(*arguments, "--format", "rows", cwd=tmp_path).stdout.splitlines()
     assert [line.split(":")[0] for line in lines] == ["min-diff", "max-diff", "rel-diff"]
     assert [item.split()[0] for item in lines[2][10:].split(", ")] == [

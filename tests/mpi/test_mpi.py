@@ -72,6 +72,8 @@ def runs(root, tmp_path_factory):
             values[layer, :20].tofile(folder / name / f"layer{layer}.f32")
         with h5py.File(folder / name / "large.h5", "w") as file:
             file.create_dataset("t", data=values, chunks=(5, 100, 500) if name == "b" else None)
+            # Its values near zero need a second look.
+            file["anomaly"] = np.where(values < 9, values, truth.astype("f4")) - np.float32(1.5)
             steady = np.broadcast_to(np.float32(0.5), truth.shape)
             file.create_dataset("same", data=steady, chunks=(1, 300, 500), compression=1)
             file.update({f"small{i}": values[i, 0] for i in range(20)})
@@ -91,6 +93,7 @@ def runs(root, tmp_path_factory):
         file["t"] = truth[0].astype("f4")
     with tarfile.open(folder / "b.tgz", "w:gz", compresslevel=0) as archive:
         archive.add(folder / "b", "b")
+    (folder / "order.txt").write_text("layer9\nlayer2\nsmall7\nt\nanomaly\n")
     (folder / "policy.toml").write_text(
         '[[rule]]\nvariables = "q"\natol = 1\n[[rule]]\nvariables = "none"\natol = 1\n'
     )
@@ -108,6 +111,8 @@ def runs(root, tmp_path_factory):
         (3, "a/x.grib a/x.nc b/x.nc --by level", 1),
         (3, "a.csv b.csv b.csv", 1),
         (2, "a b.tgz", 1),
+        (3, "a/large.h5 b/large.h5 --noise c/large.h5", 0),
+        (3, "a b --order order.txt", 1),
     ],
 )
 def test_the_reports_are_those_of_one_process(repdiff, launch, runs, ranks, command, status):

@@ -21,7 +21,7 @@ def distances(a, b):
 
 
 def levels(size, d):
-    """For each axis: the greatest size and difference at each index, or in 64 bins of a long one."""
+    """For each axis: the greatest size and difference at each index, or in 64 bins."""
     for axis, length in enumerate(size.shape):
         if length > 1:
             starts = np.arange(0, length, 1 if length <= 256 else -(-length // 64))

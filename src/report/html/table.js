@@ -171,6 +171,7 @@ function start() {
   if (layers) byId("layers").append(growthChart(layers, "error enters"));
   showGallery();
   const byOrder = columns.find((column) => column.field === "order");
+  if (enters) for (const status of counts.keys()) if (status !== "identical") view.statuses.add(status);
   if (byOrder) sortBy(byOrder);
   else showRows();
   document.querySelector("main").hidden = !rows.length;
