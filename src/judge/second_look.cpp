@@ -22,10 +22,13 @@ bool mask(Variable& variable, double value) {
   return encoding.type == DType::f32 || encoding.type == DType::f64;
 }
 
+Judgement judge_in_rounds(const Rule& rule, const Operand& a, const Operand& b,
+                          const Summary& summary, const Remeasure& remeasure, int rounds_left);
+
 // A fill value that the file does not declare swamps the norm and the range. The reported numbers
 // keep it, but the verdict is that of the other values. False if there is none.
 bool judge_without_fill(Judgement& judgement, const Rule& rule, const Operand& a, const Operand& b,
-                        const Summary& summary, const Remeasure& remeasure) {
+                        const Summary& summary, const Remeasure& remeasure, int rounds_left) {
   const Argmax& worst = summary.argmaxes[kGreatestDiff];
   const double moved = std::max(std::fabs(worst.a.number), std::fabs(worst.b.number));
   Variable x = a.variable;
@@ -46,7 +49,7 @@ bool judge_without_fill(Judgement& judgement, const Rule& rule, const Operand& a
   // Then it was a value like any other.
   if (rest.mismatched > 0 || rest.compared == summary.compared) return false;
   Statistics numbers = std::move(judgement.statistics);
-  judgement = judge_arrays(rule, {a.label, x}, {b.label, y}, rest, remeasure);
+  judgement = judge_in_rounds(rule, {a.label, x}, {b.label, y}, rest, remeasure, rounds_left - 1);
   numbers.failing = judgement.statistics.failing;
   numbers.excused = judgement.statistics.excused;
   numbers.worst = judgement.statistics.worst;
@@ -57,22 +60,29 @@ bool judge_without_fill(Judgement& judgement, const Rule& rule, const Operand& a
   return true;
 }
 
-}  // namespace
-
-Judgement judge_arrays(const Rule& rule, const Operand& a, const Operand& b, const Summary& summary,
-                       const Remeasure& remeasure) {
+Judgement judge_in_rounds(const Rule& rule, const Operand& a, const Operand& b,
+                          const Summary& summary, const Remeasure& remeasure, int rounds_left) {
   Judgement judgement = judge(rule, summary);
   const Statistics& numbers = judgement.statistics;
   const bool is_doubtful = is_in_doubt(rule, summary, numbers);
   const bool rests_on_norm = rule.automatic == AutoRule::floats
                                  ? judgement.passed() || is_doubtful
                                  : rule.tolerance.norm_tol && numbers.failing == 0;
-  if (rests_on_norm && summary.differing > 0 &&
-      judge_without_fill(judgement, rule, a, b, summary, remeasure))
+  if (rests_on_norm && summary.differing > 0 && rounds_left > 0 &&
+      judge_without_fill(judgement, rule, a, b, summary, remeasure, rounds_left))
     return judgement;
   if (!is_doubtful) return judgement;
   const Profiles profiles = remeasure.profiles(a, b);
   return judge(rule, summary, &profiles);
+}
+
+}  // namespace
+
+Judgement judge_arrays(const Rule& rule, const Operand& a, const Operand& b, const Summary& summary,
+                       const Remeasure& remeasure) {
+  // One fill value may hide another, as 1e20 does -9999.
+  constexpr int kRounds = 2;
+  return judge_in_rounds(rule, a, b, summary, remeasure, kRounds);
 }
 
 }  // namespace repdiff

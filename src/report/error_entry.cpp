@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernel/element.h"
+#include "model/dtype.h"
 #include "model/text.h"
 #include "report/entries.h"
 #include "report/phrases.h"
@@ -23,7 +23,7 @@ double unit_roundoff(const VariableResult& layer) {
   double roundoff = 0;
   for (const DType type : {layer.dtype.value_or(DType::f64), layer.dtype_b.value_or(DType::f64),
                            layer.extent.arithmetic}) {
-    if (is_float(type)) roundoff = std::max(roundoff, power_of_two(-1 - mantissa_bits(type)));
+    if (is_float(type)) roundoff = std::max(roundoff, std::ldexp(0.5, -mantissa_bits(type)));
   }
   return roundoff;
 }

@@ -69,7 +69,7 @@ def test_it_is_looser_than_the_default_where_the_program_is_noisy(repdiff, gate,
 def test_it_is_tighter_where_f64_is_stored_as_f32(repdiff, gate, save, size):
     a, trusted = (save(seed, x=jittered(FIELD, seed, size).astype("f4")) for seed in range(2))
     bug = FIELD.copy()
-    bug[3, :7] *= 1 + 2e-5
+    bug[3, :7] *= 1 + 8e-6
     bug = save("bug", x=jittered(bug, 3, 1e-7).astype("f4"))
     assert repdiff(a, bug).returncode == 0
     assert gate(a, [trusted], save("good", x=jittered(FIELD, 2, 1e-9).astype("f4"))) == 0

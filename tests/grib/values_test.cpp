@@ -136,8 +136,9 @@ TEST_CASE("the other packings equal ecCodes, and have a step if they are linear"
         eccodes_set(two, {"packingType=grid_ieee"}), eccodes_set(one, {"packingType=grid_ieee"})}) {
     check_against_eccodes(stepless);
     const Variable variable = read_bytes(stepless).variables.at(0);
+    // ecCodes writes 64 bits in edition 1, and 32 in edition 2.
     const bool is_double = eccodes_text(stepless, "packingType") == "grid_ieee" &&
-                           eccodes_text(stepless, "precision") == "2";
+                           eccodes_text(stepless, "edition") == "1";
     CHECK(variable.dtype == (is_double ? DType::f64 : DType::f32));
     CHECK(variable.step == 0);
   }

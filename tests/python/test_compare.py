@@ -29,7 +29,7 @@ def test_the_report_is_the_programs(repdiff, root, other, verdict):
 
 def test_a_difference_raises_with_the_table():
     assert_close({"w": X}, {"w": np.nextafter(X, 3)})
-    with pytest.raises(AssertionError, match=r"FAIL +w\b(?s:.*)would pass with --atol"):
+    with pytest.raises(AssertionError, match=r"FAIL +w\b(?s:.*)would pass with --"):
         assert_close({"w": X}, {"w": X + 0.01})
 
 

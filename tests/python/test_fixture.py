@@ -65,7 +65,7 @@ def test_references_change_only_with_the_flag(run, tmp_path):
     }
     printed = run(value=2)
     assert " 3 failed in " in printed
-    assert "would pass with" in printed
+    assert "values differ by more than" in printed
     assert "= 3 passed in " in run(value=1.001)
     run("--repdiff-update", value=2)
     assert "TestFiles@test_both@folder/1.0.txt" not in stored()
