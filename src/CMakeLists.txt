@@ -1,10 +1,11 @@
 # The kernel, the rules and the public interface.
 add_library(
   repdiff_core STATIC
-  model/box.cpp model/dtype.cpp model/file_series.cpp model/numeral.cpp model/result.cpp model/text.cpp
+  model/box.cpp model/dtype.cpp model/file_series.cpp model/numeral.cpp model/result.cpp
+  model/sketch.cpp model/text.cpp
   api/comparison.cpp api/on_device.cpp api/reductions.cpp
   kernel/accumulator.cpp kernel/exact_sum.cpp kernel/grid.cpp kernel/kernel.cpp kernel/scalar.cpp
-  kernel/summary.cpp kernel/wide.cpp kernel/cuda/totals.cpp
+  kernel/sketch.cpp kernel/summary.cpp kernel/wide.cpp kernel/cuda/totals.cpp
   judge/conditions.cpp judge/floats.cpp judge/grid.cpp judge/values.cpp plan/rule.cpp judge/statistics.cpp)
 add_library(repdiff::core ALIAS repdiff_core)
 set_target_properties(repdiff_core PROPERTIES EXPORT_NAME core POSITION_INDEPENDENT_CODE ON)

@@ -26,6 +26,10 @@ void replace(DatasetPtr& dataset, Change change) {
   dataset = std::make_shared<const Dataset>(std::move(copy));
 }
 
+// Beside a fingerprint, takes from the other side what that has not kept, and refuses the options
+// that need the values.
+void line_up_with_fingerprint(Pair& pair, const Settings& settings);
+
 // Beside a dataset of fields, splits arrays into planes.
 void split_into_fields(Pair& pair, const Settings& settings);
 

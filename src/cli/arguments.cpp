@@ -26,8 +26,8 @@ namespace {
 
 using OptionTable = std::vector<Option>;
 
-constexpr std::array<std::pair<std::string_view, Use>, 2> kSubcommands = {
-    {{"stats", kStats}, {"calibrate", kCalibrate}}};
+constexpr std::array<std::pair<std::string_view, Use>, 3> kSubcommands = {
+    {{"stats", kStats}, {"calibrate", kCalibrate}, {"fingerprint", kFingerprint}}};
 
 // As it was typed, with its dashes.
 struct GivenOption {
@@ -42,7 +42,7 @@ bool is_spelt(const Option& option, std::string_view word) {
 
 // Among the options of any of these commands; null if there is none.
 const Option* find_option(const OptionTable& table, std::string_view word,
-                          unsigned commands = kCompare | kStats | kCalibrate) {
+                          unsigned commands = kCompare | kStats | kCalibrate | kFingerprint) {
   const auto found = std::ranges::find_if(table, [&](const Option& option) {
     return (option.uses & commands) != 0 && is_spelt(option, word);
   });
@@ -234,6 +234,8 @@ Usage: repdiff [options] A B [C...]  compare files or directories with the refer
        repdiff stats [options] PATH  list the variables, with min, max and norm
        repdiff calibrate [options] REF RUN... -o POLICY.toml
                                      learn limits from runs that are trusted to be good
+       repdiff fingerprint [options] A -o FILE
+                                     write a small file that stands in for A
 )";
   std::string_view group;
   for (const Option& option : table) {
@@ -282,6 +284,9 @@ void check_files(const Arguments& arguments) {
     throw Error(pattern);
   if (arguments.command == kStats) {
     if (files.empty()) throw Error("`repdiff stats` needs a file or a directory");
+  } else if (arguments.command == kFingerprint) {
+    if (files.size() != 1 || arguments.fingerprint_to_write.empty())
+      throw Error("`repdiff fingerprint` needs one file or directory, and -o FILE");
   } else if (arguments.command == kCalibrate) {
     if (files.size() < (arguments.run_command.empty() ? 2 : 1))
       throw Error(

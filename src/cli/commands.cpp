@@ -16,6 +16,7 @@
 #include "cli/arguments.h"
 #include "cli/calibrate.h"
 #include "cli/difference_file.h"
+#include "cli/fingerprint.h"
 #include "cli/output_files.h"
 #include "cli/paths.h"
 #include "cli/process.h"
@@ -23,6 +24,7 @@
 #include "cli/trusted_runs.h"
 #include "dataset/reader.h"
 #include "driver/archives.h"
+#include "driver/fingerprint.h"
 #include "driver/paths.h"
 #include "driver/stats.h"
 #include "driver/time_dimension.h"
@@ -34,6 +36,7 @@
 #include "model/text.h"
 #include "policy/policy_file.h"
 #include "report/phrases.h"
+#include "report/printable.h"
 
 namespace repdiff {
 namespace {
@@ -149,6 +152,7 @@ ExitStatus compare(Arguments arguments, Communicator* communicator) {
   settings.wants_maps = format.wants_maps;
   for (const std::string& path : arguments.reports)
     settings.wants_maps |= format_for_file(path).wants_maps;
+  settings.wants_histograms = arguments.histogram;
   settings.wants_extents = !arguments.policy_to_write.empty();
   DifferenceFile difference(arguments, is_root(communicator));
   if (!settings.policy_path.empty()) apply_policy(arguments, communicator);
@@ -253,6 +257,20 @@ ExitStatus stats(const Arguments& arguments, Communicator* communicator) {
   return status;
 }
 
+ExitStatus write_fingerprint(const Arguments& arguments, Communicator* communicator) {
+  if (is_root(communicator)) check_fingerprint_path(arguments);
+  const std::string text = run_work(arguments, communicator, [&](const Settings& settings) {
+    return fingerprint_of(arguments.files.front(), settings, communicator);
+  });
+  if (!is_root(communicator)) return kWithinTolerance;
+  write_atomically(arguments.fingerprint_to_write, text);
+  if (!arguments.quiet)
+    write_output(printable(fmt::format("wrote {}, of {}", arguments.fingerprint_to_write,
+                                       count_text(text.size(), "byte"))) +
+                 "\n");
+  return kWithinTolerance;
+}
+
 ExitStatus run(const Arguments& arguments, Communicator* communicator) {
   if (!arguments.message.empty()) {
     if (is_root(communicator)) write_output(arguments.message);
@@ -262,7 +280,9 @@ ExitStatus run(const Arguments& arguments, Communicator* communicator) {
       is_root(communicator) && !pattern.empty())
     write_diagnostic(pattern);
   const auto start = std::chrono::steady_clock::now();
-  const ExitStatus status = arguments.command == kStats       ? stats(arguments, communicator)
+  const ExitStatus status = arguments.command == kStats ? stats(arguments, communicator)
+                            : arguments.command == kFingerprint
+                                ? write_fingerprint(arguments, communicator)
                             : arguments.command == kCalibrate ? calibrate(arguments, communicator)
                                                               : compare(arguments, communicator);
   if (arguments.profile && is_root(communicator)) {

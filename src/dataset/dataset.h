@@ -19,6 +19,7 @@ namespace repdiff {
 
 class InputFile;
 struct FieldDescription;
+struct Sketch;
 
 // A named fact about a variable or a file. Two are equal if their texts are, and their numbers lie
 // closer than the coarser resolution (or are the same).
@@ -93,6 +94,9 @@ struct Variable : LazyArray {
   // For a field, which is one plane of a quantity: which one (dataset/fields.h). Null for others.
   std::function<std::shared_ptr<const FieldDescription>()> describe_field;
 
+  // If set, it comes from a fingerprint, which has this in place of its values.
+  std::shared_ptr<const Sketch> sketch;
+
   Role role = Role::data;
   Typing typing = Typing::stated;
   // What must match besides the values, such as units or a grid. May be null.
@@ -137,6 +141,7 @@ struct Dataset {
   std::size_t ordered = 0;
   // An unnamed array has no metadata of its own, and pairs with the other side's only variable.
   bool is_unnamed = false;
+  bool is_fingerprint = false;
   // Whether nothing but the user's options says where its values lie.
   bool is_headerless = false;
   // For an array that was given no shape: its one variable in any shape of as many values.

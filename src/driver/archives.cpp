@@ -12,6 +12,7 @@
 #include "dataset/reader.h"
 #include "driver/paths.h"
 #include "formats/archive/archive.h"
+#include "formats/fingerprint/read.h"
 #include "formats/pytorch/pytorch.h"
 
 namespace repdiff {
@@ -24,6 +25,10 @@ bool is_file_that(bool (*has_property)(const InputFile&), const std::string& pat
 } catch (const std::exception&) {
   // Reading it as a file reports the cause.
   return false;
+}
+
+bool stands_for_directory(const InputFile& file) {
+  return fingerprint::kind_of(file) == fingerprint::Kind::directory;
 }
 
 // The folder's only entry if that is a folder, and else the folder itself.
@@ -47,8 +52,10 @@ std::vector<fs::path> unpack_all(const Archives& archives) {
     try {
       naming_file(file.name(), [&] {
         const fs::path& folder = archives[i].second;
+        if (stands_for_directory(file)) fingerprint::unpack(file, folder);
         // With "./" as a member, it was made from within the run's folder.
-        tops[i] = unpack_archive(file, folder) ? folder : top_folder(folder);
+        tops[i] = stands_for_directory(file) || unpack_archive(file, folder) ? folder
+                                                                             : top_folder(folder);
         file.check_unchanged();
       });
     } catch (const Error& error) {
@@ -74,7 +81,8 @@ std::string new_temporary_folder() {
 
 bool are_directories(const std::vector<std::string>& paths) {
   const auto is_tree = [](const auto& path) {
-    return is_directory(path) || is_file_that(is_archive, path);
+    return is_directory(path) || is_file_that(is_archive, path) ||
+           is_file_that(stands_for_directory, path);
   };
   const auto is_checkpoint = [](const auto& path) { return is_file_that(is_pytorch, path); };
   return std::ranges::all_of(paths, is_tree) && !std::ranges::all_of(paths, is_checkpoint);

@@ -14,8 +14,8 @@ namespace repdiff {
 // Under TMPDIR. Throws Error.
 std::string new_temporary_folder();
 
-// Whether each path is a directory or an archive. PyTorch's files are archives only
-// beside something that must be a directory.
+// Whether each path is a directory, an archive or the fingerprint of one. PyTorch's files are
+// archives only beside something that must be a directory.
 bool are_directories(const std::vector<std::string>& paths);
 
 // Unpacks the archives, if are_directories(paths). While it lives, they are directories.

@@ -27,6 +27,7 @@ class OpenFiles {
 
   // Why A cannot be compared with one of the others; empty if it can.
   std::string failure(std::size_t run) const;
+  const std::string& failure_of_a() const { return files_.front().failure; }
   // The numbers of the others that have no failure, and the datasets with those as the runs.
   std::vector<std::size_t> readable() const;
   Inputs datasets() const;

@@ -218,7 +218,7 @@ std::vector<std::optional<Diagnosis>> diagnose(const Pair& pair, const FileResul
   for (std::size_t i = 0; i < pair.series.size(); ++i) {
     const VariableResult& variable = result.variables[i];
     if (variable.judgement.verdict == Verdict::different && variable.measured &&
-        variable.dtype != DType::text && !variable.is_timing)
+        variable.dtype != DType::text && !variable.is_timing && !variable.unseen_error)
       failed.push_back(i);
   }
   const auto severity = [&](std::size_t i) {

@@ -270,7 +270,9 @@ std::string order_hint(const Pair& pair, std::vector<Failure> failures) {
 }  // namespace
 
 std::string alignment_hint(const Pair& pair, const FileResult& result, const Scope& scope) try {
-  if (result.verdict != Verdict::different || pair.untyped) return {};
+  if (result.verdict != Verdict::different || pair.untyped || pair.a->is_fingerprint ||
+      pair.b->is_fingerprint)
+    return {};
   std::vector<Failure> failures;
   for (std::size_t i = 0; i < pair.series.size(); ++i) {
     const Match& match = *pair.series[i].matches.front();

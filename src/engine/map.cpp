@@ -129,7 +129,7 @@ std::optional<std::pair<Verdict, double>> map_priority(const VariableResult& var
   const Shape& shape = variable.shape;
   const Statistics& numbers = variable.judgement.statistics;
   const std::size_t series_axes = variable.slices && !variable.slices->labels.empty() ? 1 : 0;
-  if (variable.dtype == DType::text || variable.broadcast ||
+  if (variable.dtype == DType::text || variable.broadcast || variable.unseen_error ||
       numbers.differing + numbers.mismatched == 0 || shape.size() < 2 + series_axes ||
       shape.back() < 2 || shape[shape.size() - 2] < 2) {
     return std::nullopt;

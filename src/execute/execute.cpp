@@ -7,6 +7,7 @@
 
 #include "execute/communicator.h"
 #include "execute/measure.h"
+#include "execute/sketch.h"
 
 namespace repdiff {
 namespace {
@@ -72,6 +73,8 @@ class Executor {
     for (const Check& check : job) {
       if (!check.is_measurable()) {
         deliver(check, {}, communicator);
+      } else if (check.is_sketched()) {
+        deliver(check, sketches_of(check, communicator), communicator);
       } else if (!check.needs_values && have_equal_bytes(check.a(), check.b(), communicator)) {
         if (resources_.progress != nullptr)
           resources_.progress->elements.done += element_count(check.match->a->shape);
@@ -81,6 +84,13 @@ class Executor {
       }
     }
     if (!to_read.empty()) read(to_read, communicator);
+  }
+
+  Measurement sketches_of(const Check& check, Communicator* communicator) const try {
+    return {.sketch_a = sketch_of(check.a(), resources_, communicator),
+            .sketch_b = sketch_of(check.b(), resources_, communicator)};
+  } catch (const std::exception& error) {
+    return {.error = error.what()};
   }
 
   void read(std::span<const Check* const> checks, Communicator* communicator) {

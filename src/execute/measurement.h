@@ -9,6 +9,7 @@
 
 #include "kernel/summary.h"
 #include "model/result.h"
+#include "model/sketch.h"
 
 namespace repdiff {
 
@@ -34,6 +35,9 @@ struct Measurement {
   // Null without true values.
   const Summary* a_to_truth = nullptr;
   const Summary* b_to_truth = nullptr;
+  // In place of `values`, where a side has only its sketch.
+  std::shared_ptr<const Sketch> sketch_a{};
+  std::shared_ptr<const Sketch> sketch_b{};
 };
 
 // Over the fields of a series: A against B, and each against the truth.

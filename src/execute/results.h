@@ -36,7 +36,7 @@ struct FileResults {
 };
 
 // All that ever passes between processes.
-using Payload = std::variant<std::string, std::vector<std::uint64_t>, Stop, TileResults,
-                             VariableResults, FileResults, Learnt>;
+using Payload = std::variant<std::string, std::vector<std::string>, std::vector<std::uint64_t>,
+                             Stop, TileResults, VariableResults, FileResults, Learnt>;
 
 }  // namespace repdiff

@@ -13,6 +13,7 @@ target_link_libraries(repdiff_raw PUBLIC repdiff_io)
 
 add_subdirectory(archive)
 add_subdirectory(exodus)
+add_subdirectory(fingerprint)
 add_subdirectory(fortran)
 add_subdirectory(grib)
 add_subdirectory(hdf5)
@@ -24,7 +25,7 @@ add_subdirectory(text)
 add_subdirectory(vtk)
 
 add_library(repdiff_formats STATIC input.cpp parts.cpp unsupported.cpp)
-target_link_libraries(repdiff_formats PUBLIC repdiff_archive)
+target_link_libraries(repdiff_formats PUBLIC repdiff_archive repdiff_fingerprint)
 target_link_libraries(repdiff_formats PUBLIC repdiff_io repdiff_grib repdiff_hdf5 repdiff_netcdf
                                              repdiff_fortran repdiff_numpy repdiff_safetensors
                                              repdiff_pytorch repdiff_text repdiff_vtk)

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "formats/archive/archive.h"
+#include "formats/fingerprint/read.h"
 #include "formats/fortran/fortran.h"
 #include "formats/grib/grib.h"
 #include "formats/io/mount.h"
@@ -133,6 +134,17 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
       inner_name(name) == name &&
       (type_by_name(name, {}) || options.raw.is_declared || options.raw.places_values());
   if (!is_raw && is_compressed(*stored_)) file_ = decompressed(*stored_);
+  if (fingerprint::kind_of(*file_) != fingerprint::Kind::none) {
+    fingerprint::Content content = fingerprint::read(file_->read_some(0, file_->size()));
+    if (!content.text) {
+      publish(std::move(content.dataset));
+      return;
+    }
+    std::span<const std::byte> bytes = std::as_bytes(std::span(*content.text));
+    file_ = std::make_shared<InputFile>(
+        inner_name(name).ends_with(content.extension) ? name : name + content.extension,
+        [&] { return std::exchange(bytes, {}); });
+  }
   publish(read(options, in_directory));
 }
 
@@ -249,7 +261,10 @@ void Input::read_like(const Input& reference) {
 
 bool holds_text(const std::string& path) {
   try {
-    return looks_like_text(InputFile(path), extension_of(path), {});
+    const InputFile file(path);
+    const fingerprint::Kind kind = fingerprint::kind_of(file);
+    return kind == fingerprint::Kind::none ? looks_like_text(file, extension_of(path), {})
+                                           : kind == fingerprint::Kind::text;
   } catch (const Error&) {
     return false;
   }

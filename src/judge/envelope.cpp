@@ -48,6 +48,7 @@ TightestLevel tightest_level(const Bounds& bounds, const Extent& extent) {
   TightestLevel tightest;
   for (const LevelLimit& limit : bounds.levels) {
     const auto profile = std::ranges::find(extent.profiles, limit.axis, &Profile::axis);
+    if (extent.is_estimated && profile == extent.profiles.end()) continue;
     if (profile == extent.profiles.end() || limit.first < profile->start ||
         limit.last >= profile->end) {
       throw Error(fmt::format(
@@ -146,6 +147,18 @@ void check_slices(std::span<const Bounds> envelope, VariableResult& variable, Sl
       evidence);
 }
 
+// That the limits on the norms let pass, in the slice where they are widest.
+double greatest_single_error(std::span<const Bounds> envelope, const VariableResult& variable) {
+  const bool by_slice = variable.slices && !is_for_whole(envelope);
+  double greatest = 0;
+  for (std::size_t i = 0; i < (by_slice ? envelope.size() : 1); ++i) {
+    const Statistics& numbers = by_slice ? variable.slices->all[i] : variable.judgement.statistics;
+    greatest = std::max(greatest,
+                        envelope[i].norm_tol ? *envelope[i].norm_tol * numbers.norm_sum : HUGE_VAL);
+  }
+  return greatest;
+}
+
 }  // namespace
 
 Extent extent_of(const Rule& rule, const Summary& summary) {
@@ -170,6 +183,9 @@ void attach_profiles(VariableResult& variable, std::vector<Profiles> profiles,
 
 void check_envelope(std::span<const Bounds> envelope, VariableResult& variable) {
   if (envelope.empty()) return;
+  if (variable.unseen_error)
+    variable.unseen_error =
+        std::min(*variable.unseen_error, greatest_single_error(envelope, variable));
   if (variable.slices && !is_for_whole(envelope))
     return check_slices(envelope, variable, *variable.slices);
   const Statistics& numbers = variable.judgement.statistics;

@@ -43,13 +43,6 @@ class Octaves {
   std::vector<std::uint64_t> counts_;
 };
 
-// Up to here a whole field may be off in one direction, as when its normaliser is rounded anew.
-// f64 has the room for a long calculation to do so many times over.
-int first_suspect_octave(DType type) {
-  if (mantissa_bits(type) < 23) return 2;
-  return type == DType::f32 ? 4 : 20;
-}
-
 // What is left when a background is subtracted has that one's last bit, and so no smaller
 // differences. Whole numbers may be IDs.
 bool has_coarser_last_bit(const Summary& summary, DType type) {
@@ -70,8 +63,7 @@ double greatest_diff(const Statistics& numbers) {
   return std::max(-numbers.min_diff, numbers.max_diff);
 }
 
-std::string pattern_reason(const Summary& summary, const Statistics& numbers, double epsilon) {
-  const double range = summary.greatest_a - summary.least_a;
+std::string pattern_reason(double range, const Statistics& numbers, double epsilon) {
   if (numbers.compared < kEnoughValues || range == 0 ||
       range >= kLeastContrast * numbers.rms_diff || numbers.rel_diff <= 4 * epsilon)
     return {};
@@ -121,11 +113,7 @@ std::string histogram_reason(const Rule& rule, const Summary& summary, const Sta
 
 // The conditions that the whole variable must meet, wherever its differences lie.
 Finding check_whole(const Rule& rule, const Summary& summary, const Statistics& numbers) {
-  const double epsilon = power_of_two(-mantissa_bits(rule.config.tail_type));
-  // Two runs in a 16-bit type differ by a few ULPs in most values.
-  const double norm_limit = std::max(rule.config.threshold.rtol / 10, 2 * epsilon);
-  std::string reason = rel_diff_reason(numbers.rel_diff, norm_limit);
-  if (reason.empty()) reason = pattern_reason(summary, numbers, std::max(epsilon, 0x1p-52));
+  std::string reason = norm_reason(rule, numbers, summary.greatest_a - summary.least_a);
   if (!reason.empty()) return {reason};
   reason = histogram_reason(rule, summary, numbers);
   if (!reason.empty()) return {reason, kGreatestRelative};
@@ -174,10 +162,45 @@ int exponent_for(const Threshold& threshold, double diff) {
                   : kLeastExcuse - 1;
 }
 
+// Values that cancel lose any number of digits, so the distances run on without a gap.
+bool has_gap(const Octaves& octaves, DType type) {
+  constexpr int kWidestGap = 8;
+  if (type == DType::f128) return true;
+  int last = type == DType::f64 ? first_suspect_octave(type) : 0;
+  for (int k = 0; k < octaves.size(); ++k) {
+    if (octaves.between(k, k + 1) == 0) continue;
+    if (k - last > kWidestGap) return true;
+    last = k;
+  }
+  return false;
+}
+
+}  // namespace
+
+// Up to here a whole field may be off in one direction, as when its normaliser is rounded anew.
+// f64 has the room for a long calculation to do so many times over.
+int first_suspect_octave(DType type) {
+  if (mantissa_bits(type) < 23) return 2;
+  return type == DType::f32 ? 4 : 20;
+}
+
+double norm_limit(const Rule& rule) {
+  // Two runs in a 16-bit type differ by a few ULPs in most values.
+  const double of_last_bits =
+      is_computed_wider(rule) ? 0 : power_of_two(1 - mantissa_bits(rule.config.tail_type));
+  return std::max(rule.config.threshold.rtol / 10, of_last_bits);
+}
+
+std::string norm_reason(const Rule& rule, const Statistics& numbers, double range) {
+  const std::string reason = rel_diff_reason(numbers.rel_diff, norm_limit(rule));
+  const double epsilon = power_of_two(-std::min(mantissa_bits(rule.config.tail_type), 52));
+  return reason.empty() ? pattern_reason(range, numbers, epsilon) : reason;
+}
+
 // A level whose errors are large for its own size, and not those of the large values either. A
 // wrong level crosses all those of the other axes, so only its own axis shows how large they are.
-std::string level_reason(const Profiles& profiles, const Rule& rule, std::uint64_t count,
-                         double noise) {
+std::string level_reason(const Rule& rule, const Profiles& profiles, std::uint64_t count) {
+  const double noise = noise_in(profiles).diff;
   const Threshold& threshold = rule.config.threshold;
   for (const Profile& profile : profiles) {
     const double along = noise_in(profile).diff;
@@ -199,21 +222,6 @@ std::string level_reason(const Profiles& profiles, const Rule& rule, std::uint64
   }
   return {};
 }
-
-// Values that cancel lose any number of digits, so the distances run on without a gap.
-bool has_gap(const Octaves& octaves, DType type) {
-  constexpr int kWidestGap = 8;
-  if (type == DType::f128) return true;
-  int last = type == DType::f64 ? first_suspect_octave(type) : 0;
-  for (int k = 0; k < octaves.size(); ++k) {
-    if (octaves.between(k, k + 1) == 0) continue;
-    if (k - last > kWidestGap) return true;
-    last = k;
-  }
-  return false;
-}
-
-}  // namespace
 
 int excused_exponent(const Rule& rule, const Summary& summary) {
   const int typical = typical_exponent(summary);
@@ -246,7 +254,7 @@ Finding check_floats(const Rule& rule, const Summary& summary, const Statistics&
   finding.excused = far - finding.failing;
   if (finding.failing > 0) return finding;
   if (is_computed_wider(rule)) {
-    finding.reason = rel_diff_reason(statistics.rel_diff, threshold.rtol / 10);
+    finding.reason = rel_diff_reason(statistics.rel_diff, norm_limit(rule));
     if (finding.reason.empty() && summary.whole) finding.reason = whole_numbers_reason(summary);
     return finding;
   }
@@ -254,7 +262,7 @@ Finding check_floats(const Rule& rule, const Summary& summary, const Statistics&
   finding.excused = far;
   if (!finding.reason.empty()) return finding;
 
-  if (is_known) finding.reason = level_reason(*profiles, rule, summary.count, noise);
+  if (is_known) finding.reason = level_reason(rule, *profiles, summary.count);
   if (far == 0) return finding;
   // Then only the few that chance brings near zero are excused, and only with the others' error.
   if (finding.reason.empty() && has_gap(Octaves(rule.config, summary), rule.config.tail_type) &&

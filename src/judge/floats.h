@@ -13,6 +13,16 @@ constexpr double kLeastContrast = 256;
 Finding check_floats(const Rule& rule, const Summary& summary, const Statistics& statistics,
                      const Profiles* profiles);
 
+// On rel-diff.
+double norm_limit(const Rule& rule);
+
+// The conditions that need only norms, and the levels' sizes. Each is empty if it holds.
+std::string norm_reason(const Rule& rule, const Statistics& numbers, double range);
+std::string level_reason(const Rule& rule, const Profiles& profiles, std::uint64_t count);
+
+// The least distance, as a power of two, by which a whole field may not have moved.
+int first_suspect_octave(DType type);
+
 // Whether the verdict hangs on where the differences lie, which only profiles can show.
 bool is_in_doubt(const Rule& rule, const Summary& summary, const Statistics& statistics);
 

@@ -9,6 +9,7 @@
 #include "judge/outliers.h"
 #include "judge/packing.h"
 #include "judge/second_look.h"
+#include "judge/sketches.h"
 #include "judge/slices.h"
 #include "judge/spacing.h"
 #include "judge/statistics.h"
@@ -97,6 +98,8 @@ void judge_contents(VariableResult& result, const Check& check, const Measuremen
     explain_textual_mismatch(result, check.a(), check.b());
   } else if (measurement.has_equal_bytes) {
     result.judgement = passing({}, true);
+  } else if (measurement.sketch_a) {
+    judge_sketches(result, check, *measurement.sketch_a, *measurement.sketch_b, settings.by);
   } else if (measurement.values == nullptr) {
     throw Error(measurement.error);
   } else {

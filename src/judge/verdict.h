@@ -1,6 +1,7 @@
 // The ways in which a verdict is written. A Judgement starts as `error`. values.cpp, for numbers,
-// and variable.cpp, for text and equal bytes, give it a first verdict. Only outliers.cpp and
-// text/last_place.cpp may then replace a failure; all other checks can only fail it.
+// sketches.cpp, for fingerprints, and variable.cpp, for text and equal bytes, give it a first
+// verdict. Only outliers.cpp and text/last_place.cpp may then replace a failure; all other checks
+// can only fail it.
 #pragma once
 
 #include <optional>

@@ -48,6 +48,8 @@ struct Extent {
   Role role = Role::data;
   // Only where limits are learnt, or follow levels.
   Profiles profiles{};
+  // If so it is from a sketch, which has the levels of only some axes.
+  bool is_estimated = false;
 };
 
 // A tighter limit on the indices from `first` to `last` along one axis.

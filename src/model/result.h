@@ -100,6 +100,9 @@ struct VariableResult {
   bool is_timing = false;
   // Null unless its values fail.
   std::shared_ptr<const Diagnosis> diagnosis;
+  // If its numbers are estimates from a fingerprint: the greatest error in one value that could
+  // have passed. Only `rel_diff` and `rms_diff` are then worth reporting.
+  std::optional<double> unseen_error;
   // For each slice that a policy's envelope has bounds for, or one for the whole.
   std::vector<BoundCheck> bound_checks;
   // Whether A stood for each slice of B, whose shape this then has, and where they first differ.

@@ -53,7 +53,7 @@ REPDIFF_SEND(Judgement, verdict, statistics, reason, evidence, would_pass)
 REPDIFF_SEND(Interval, least, greatest)
 REPDIFF_SEND(Maxima, magnitude, diff)
 REPDIFF_SEND(Profile, axis, start, end, width, bins)
-REPDIFF_SEND(Extent, values, step, dtype, arithmetic, role, profiles)
+REPDIFF_SEND(Extent, values, step, dtype, arithmetic, role, profiles, is_estimated)
 REPDIFF_SEND(LevelLimit, axis, first, last, atol)
 REPDIFF_SEND(Bounds, at, atol, norm_tol, tested, members, reference, levels, is_residual, catches,
              max_rel)
@@ -74,7 +74,8 @@ REPDIFF_SEND(Advice, file, variable, as_options, limit, ignore_lines, excludes)
 REPDIFF_SEND(Diagnosis, symptom, text, is_gross, is_in_doubt, advice)
 REPDIFF_SEND(VariableResult, name, presence, is_ordered, dtype, step, dtype_b, step_b, shape, start,
              dimensions, measured, judgement, policy_rule, location, exclusion, slices, extent,
-             is_timing, diagnosis, bound_checks, broadcast, first_difference, truth, map)
+             is_timing, unseen_error, diagnosis, bound_checks, broadcast, first_difference, truth,
+             map)
 REPDIFF_SEND(LeftOut, variables, lines, bytes, values)
 REPDIFF_SEND(FileResult, name, presence, a, b, run, among_runs, same_as, is_unnamed, is_text,
              verdict, reason, explains_unmatched, notes, left_out, varying_lines, variables)

@@ -129,6 +129,7 @@ struct Settings {
   std::string truth;
   std::optional<Element> truth_type;
   bool wants_maps = false;
+  bool wants_histograms = false;
   // Gets each pair that could be compared, while its files are still open. May be null.
   std::function<void(const Pair&, const FileResult&, const Resources&)> sink;
   // Whether to gather what limits are learnt from, even of what is stored alike.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <unordered_map>
 
 #include "dataset/metadata.h"
+#include "model/sketch.h"
 
 namespace repdiff {
 namespace {
@@ -66,6 +68,32 @@ Rule rule_for(const Check& check, const Settings& settings) {
   return rule;
 }
 
+bool has_sketch_by_index(const Variable& variable, std::size_t axis) {
+  return variable.dtype != DType::text &&
+         (variable.shape[axis] == 1 ||
+          std::ranges::any_of(sketch_axes(variable.shape), [&](const SketchAxis& own) {
+            return own.axis == axis && own.width == 1;
+          }));
+}
+
+// What is asked of it that a sketch cannot tell; empty if nothing is.
+std::string_view beyond_sketch(const Check& check) {
+  const Tolerance& tolerance = check.rule.tolerance;
+  const auto is_converted = [](const Variable* side) {
+    return side->sketch && side->encoding.packed;
+  };
+  if (is_converted(check.match->a) || is_converted(check.match->b)) return "converting its times";
+  if (tolerance.ulps) return "--ulps";
+  if (check.resolved.criteria.outliers) return "--outliers";
+  if (check.axis && !has_sketch_by_index(*check.match->a, *check.axis))
+    return "--by along this axis";
+  const bool has_norm = tolerance.norm_tol || !check.resolved.envelope.empty();
+  const bool is_unlimited = tolerance.atol >= std::numeric_limits<double>::max();
+  return tolerance.limits_values() && !has_norm && !is_unlimited
+             ? "--atol or --rtol without --norm-tol"
+             : "";
+}
+
 Check plan_check(const Slot& slot, const Scope& scope) {
   const Pair& pair = *slot.pair;
   const Match& match = *slot.match;
@@ -87,6 +115,9 @@ Check plan_check(const Slot& slot, const Scope& scope) {
                                  slot.axis ? match.a->shape[*slot.axis] : 0);
   if (check.error.empty()) check.error = read_error(pair.truth, match.truth);
   check.rule = rule_for(check, scope.settings);
+  if (const std::string_view need = check.is_sketched() ? beyond_sketch(check) : ""; !need.empty())
+    check.error = fmt::format("{} needs the values, which {} does not hold", need,
+                              (match.a->sketch ? pair.a : pair.b)->label);
   const bool needs_extent =
       !pair.untyped && (scope.settings.wants_extents || !check.resolved.envelope.empty());
   check.rule.config.tracks_range |= needs_extent;
@@ -114,6 +145,9 @@ Plan::Plan(std::span<const Pair> pairs, const Scope& scope) : scope_(scope) {
     }
     jobs_.push_back({slot});
   };
+  // Learnt limits are by step where they can be, and else for the whole.
+  const bool is_by_learnt = scope.settings.wants_extents ||
+                            std::ranges::any_of(scope.settings.rules, &PolicyRule::is_learnt);
   for (const Pair& pair : pairs) {
     for (const Series& series : pair.series) {
       const std::size_t first = result_count_;
@@ -124,6 +158,9 @@ Plan::Plan(std::span<const Pair> pairs, const Scope& scope) : scope_(scope) {
           slot.place = {series.name, series.labels[i]};
         } else if (!pair.untyped) {
           slot.axis = axis_for(*slot.match, scope.settings.by);
+          if (slot.axis && is_by_learnt && (slot.match->a->sketch || slot.match->b->sketch) &&
+              !has_sketch_by_index(*slot.match->a, *slot.axis))
+            slot.axis.reset();
         }
         add(slot);
       }

@@ -42,6 +42,7 @@ struct Check : Slot {
   bool needs_values = false;
   bool needs_profiles = false;
 
+  bool is_sketched() const { return match->a->sketch || match->b->sketch; }
   bool is_measurable() const { return match->is_paired() && error.empty() && mismatch.empty(); }
 };
 

@@ -189,7 +189,7 @@ std::vector<Option> option_table(Arguments& arguments) {
   constexpr std::string_view kOutput = "Output";
   constexpr std::string_view kResources = "Where it runs (never changes a result)";
 
-  constexpr unsigned kAll = kCompare | kStats | kCalibrate;
+  constexpr unsigned kAll = kCompare | kStats | kCalibrate | kFingerprint;
   constexpr unsigned kSavedKey = kTopKey | kDrafted | kLearnt;
   constexpr unsigned kLimitKey = kTopKey | kRuleKey | kIsLimit;
 
@@ -285,6 +285,10 @@ std::vector<Option> option_table(Arguments& arguments) {
        kCompare | kTopKey, field(arguments.difference, kName)},
       {kOutput, "output", "FILE", "The policy to write, which must not exist yet",
        kCalibrate, field(arguments.policy_to_write, kName), 'o'},
+      {kOutput, "output", "FILE", "The fingerprint to write",
+       kFingerprint, field(arguments.fingerprint_to_write, kName), 'o'},
+      {kOutput, "force", "", "Replace an older fingerprint",
+       kFingerprint, field(arguments.replaces, kSwitch)},
       {kOutput, "by", "DIM", "Also break the numbers down along a dimension",
        kCompare | kTopKey | kDrafted, field(settings.by, kName)},
       {kOutput, "by", "DIM", "Learn limits for each step along it; default: time",
@@ -294,16 +298,16 @@ std::vector<Option> option_table(Arguments& arguments) {
       {kOutput, "histogram", "", "Print each differing variable's ULP histogram in full",
        kCompare, field(arguments.histogram, kSwitch)},
       {kOutput, "verbose", "", "List every variable, and values in full",
-       kAll, field(arguments.verbose, kSwitch), 'v'},
+       kCompare | kStats | kCalibrate, field(arguments.verbose, kSwitch), 'v'},
       {kOutput, "quiet", "", "Print only what goes wrong",
-       kCompare | kCalibrate, field(arguments.quiet, kSwitch), 'q'},
+       kCompare | kCalibrate | kFingerprint, field(arguments.quiet, kSwitch), 'q'},
 
       {kResources, "threads", "N", "Default: every core that it may use",
        kAll, field(arguments.threads, kThreads)},
       {kResources, "simd", "TARGET", "Instruction set; `--simd list` names the usable ones",
        kAll, field(arguments.simd, kText)},
       {kResources, "device", "cpu|cuda", "Default: cpu",
-       kAll, field(settings.resources.device, kDevice)},
+       kCompare | kStats | kCalibrate, field(settings.resources.device, kDevice)},
       {kResources, "memory", "BYTES", "For decoded chunks, such as 2G; default: 48M a thread",
        kAll, field(settings.resources.memory, kByteCount)},
       {kResources, "profile", "", "Print the time spent, and the share under a lock",

@@ -17,6 +17,7 @@ enum Use : std::uint16_t {
   kCompare = 1 << 0,
   kStats = 1 << 1,
   kCalibrate = 1 << 2,
+  kFingerprint = 1 << 10,
   // A key at the top of a policy. It counts only if the command line leaves the option unset.
   kTopKey = 1 << 3,
   kRuleKey = 1 << 4,  // in a [[rule]]; its field must be part of Settings::criteria
@@ -37,6 +38,8 @@ struct Arguments {
   std::vector<std::string> reports;
   std::string difference;
   std::string policy_to_write;
+  std::string fingerprint_to_write;
+  bool replaces = false;
   // The command that makes the trusted runs, how many it makes, and how many at once. 0 is unset.
   std::string run_command;
   int runs = 0;

@@ -92,6 +92,10 @@ std::vector<Cell> cells_of(const Entry& entry, bool with_file) {
   if (!variable.dtype) return cells;
   cells.push_back({types_text(variable), TextStyle::faint});
   cells.push_back({shape_text(variable.shape), TextStyle::faint});
+  if (has_estimates(variable)) {
+    cells.resize(cells.size() + 3);
+    cells.push_back({"~" + scientific(numbers.rel_diff)});
+  }
   if (!has_counts(variable)) return cells;
   cells.push_back({differ_text(numbers.differing + numbers.mismatched, numbers.count)});
   if (!has_numbers(variable)) return cells;
@@ -115,38 +119,54 @@ void write_rows(Page& page, const std::vector<Entry>& entries, bool with_files) 
   // Most layers have values near zero, whose ULPs say nothing, and their scales vary widely.
   const bool are_layers = !with_files && has_many_layers(*entries.front().file);
   constexpr std::size_t kScaleColumn = 4;
-  const std::vector<Column> columns = {{""},
-                                       {.title = "variable", .may_overflow = true},
-                                       {.title = "type", .drop_order = 3},
-                                       {.title = "shape", .drop_order = 5},
-                                       {are_layers ? "scale" : "", true},
-                                       {.title = "differ", .right_aligned = true, .drop_order = 2},
-                                       {"min-diff", true},
-                                       {"max-diff", true},
-                                       {"rel-diff", true},
-                                       {.title = "digits", .right_aligned = true, .drop_order = 4},
-                                       {.title = "max-ulp",
-                                        .right_aligned = true,
-                                        .drop_order = are_layers  ? 6
-                                                      : has_rules ? 1
-                                                                  : 0},
-                                       {"histogram"},
-                                       {has_rules ? "judged by" : ""}};
+  const auto any = [&](auto holds) {
+    return std::ranges::any_of(entries, [&](const Entry& entry) { return holds(*entry.variable); });
+  };
+  const bool has_sketches = any(has_estimates);
+  const int ulp_drop_order = are_layers ? 6 : static_cast<int>(has_rules);
+  std::vector<Column> columns = {
+      {""},
+      {.title = "variable", .may_overflow = true},
+      {.title = "type", .drop_order = 3},
+      {.title = "shape", .drop_order = 5},
+      {are_layers ? "scale" : "", true},
+      {.title = "differ", .right_aligned = true, .drop_order = 2},
+      {"min-diff", true},
+      {"max-diff", true},
+      {"rel-diff", true},
+      {.title = "digits", .right_aligned = true, .drop_order = 4},
+      {.title = "max-ulp", .right_aligned = true, .drop_order = ulp_drop_order},
+      {"histogram"},
+      {has_sketches ? "rms-diff" : "", true},
+      {has_sketches ? "unseen" : "", true},
+      {has_rules ? "judged by" : ""}};
   std::vector<std::vector<Cell>> rows;
   for (const Entry& entry : entries) {
     std::vector<Cell>& cells = rows.emplace_back(cells_of(entry, with_files));
     cells.resize(columns.size() - 1);
-    const bool has_scale = are_layers && has_numbers(*entry.variable);
+    const bool has_scale = are_layers && has_rel_diff(*entry.variable);
     cells.insert(
         cells.begin() + kScaleColumn,
         {has_scale ? fmt::format("{:.1e}", typical_size(entry.variable->judgement.statistics))
                    : ""});
+    if (has_estimates(*entry.variable)) {
+      cells.end()[-3] = {"~" + scientific(entry.variable->judgement.statistics.rms_diff)};
+      cells.end()[-2] = {fmt::format("{:.1e}", *entry.variable->unseen_error), TextStyle::faint};
+    }
     cells.back() = {entry.variable->policy_rule, TextStyle::faint};
+  }
+  for (std::size_t i = 0; has_sketches && i < columns.size(); ++i) {
+    if (std::ranges::all_of(rows, [&](const auto& cells) { return cells[i].text.empty(); }))
+      columns[i].title.clear();
   }
   page.gap();
   page.table(columns, std::move(rows));
-  if (std::ranges::any_of(entries, [](const Entry& entry) { return has_numbers(*entry.variable); }))
-    page.paragraph({}, {std::string(kSparklineLegend), TextStyle::faint});
+  if (has_sketches)
+    page.paragraph(
+        {},
+        {"~ is estimated from a fingerprint; an error of the size `unseen` in one value could pass",
+         TextStyle::faint});
+  if (any(has_numbers)) page.paragraph({}, {std::string(kSparklineLegend), TextStyle::faint});
 }
 
 void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, bool with_files) {
@@ -179,6 +199,7 @@ void write_growth(Page& page, std::vector<Entry> entries, std::size_t in_full, b
              std::move(rows));
   page.paragraph({},
                  {"each row has its own logarithmic scale; ! marks a mismatch", TextStyle::faint});
+  std::erase_if(entries, [](const Entry& entry) { return has_estimates(*entry.variable); });
   std::ranges::stable_sort(entries, is_worse);
   entries.resize(std::min(entries.size(), in_full));
   for (const Entry& entry : entries) write_bins(page, name_of(entry, with_files), *entry.variable);

@@ -36,7 +36,11 @@ void for_each_column(const Entry& entry, auto visit) {
   visit("shape", variable.dtype ? shape_text(variable.shape) : "");
   visit_if(variable.dtype.has_value())("count", element_count(variable.shape));
   for_each_count(judgement.statistics, visit_if(has_counts(variable)));
-  for_each_measure(judgement.statistics, visit_if(has_numbers(variable)));
+  for_each_measure(judgement.statistics, [&](std::string_view title, auto number) {
+    const bool is_estimated =
+        has_estimates(variable) && (title == "rel_diff" || title == "rms_diff");
+    visit_if(has_numbers(variable) || is_estimated)(title, number);
+  });
   const std::optional<Slices>& slices = variable.slices;
   visit("first_differing_slice",
         slices ? optional_text(slices->in_file(slices->first_differing)) : "");

@@ -12,7 +12,7 @@ namespace {
 double severity(const Entry& entry) {
   // A timing must not stand for a result that fails beside it.
   if (is_no_result(entry)) return 0;
-  if (!entry.variable || !has_numbers(*entry.variable)) return entry.passed() ? 0 : HUGE_VAL;
+  if (!entry.variable || !has_rel_diff(*entry.variable)) return entry.passed() ? 0 : HUGE_VAL;
   const Statistics& numbers = entry.variable->judgement.statistics;
   return numbers.mismatched > 0 || std::isnan(numbers.rel_diff) ? HUGE_VAL : numbers.rel_diff;
 }
@@ -91,7 +91,17 @@ std::vector<Entry> ranked_entries(std::span<const FileResult> files) {
 }
 
 bool has_counts(const VariableResult& variable) {
-  return variable.measured && variable.judgement.verdict != Verdict::identical;
+  return variable.measured && variable.judgement.verdict != Verdict::identical &&
+         !variable.unseen_error;
+}
+
+bool has_estimates(const VariableResult& variable) {
+  return variable.unseen_error && variable.judgement.verdict != Verdict::identical &&
+         variable.dtype != DType::text;
+}
+
+bool has_rel_diff(const VariableResult& variable) {
+  return has_numbers(variable) || has_estimates(variable);
 }
 
 bool has_numbers(const VariableResult& variable) {

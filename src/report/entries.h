@@ -58,6 +58,10 @@ std::vector<Entry> ranked_entries(std::span<const FileResult> files);
 bool has_counts(const VariableResult& variable);
 // Whether, besides, it has differences and norms to show.
 bool has_numbers(const VariableResult& variable);
+// Whether it has, in place of those, a rel-diff and an rms-diff from a fingerprint.
+bool has_estimates(const VariableResult& variable);
+// Either of the two.
+bool has_rel_diff(const VariableResult& variable);
 
 // Whether a variable's name alone would not say which file it is in.
 bool has_many_files(const RunResult& run);

@@ -29,7 +29,7 @@ double unit_roundoff(const VariableResult& layer) {
 }
 
 double error_of(const VariableResult& layer) {
-  if (!has_numbers(layer)) return layer.judgement.passed() ? 0 : HUGE_VAL;
+  if (!has_rel_diff(layer)) return layer.judgement.passed() ? 0 : HUGE_VAL;
   const Statistics& numbers = layer.judgement.statistics;
   return numbers.mismatched > 0 || std::isnan(numbers.rel_diff) ? HUGE_VAL : numbers.rel_diff;
 }

@@ -45,17 +45,19 @@ void write_identical_and_excused(Page& page, const FileResult& file, const Folde
 void write_first_differences(Page& page, const FileResult& file) {
   std::optional<unsigned> fewest;
   std::size_t failed = 0;
+  bool is_estimated = false;
   for (const VariableResult& variable : file.variables) {
     if (variable.first_difference)
       page.paragraph({variable.name + ": ", TextStyle::bold}, {broadcast_text(variable)});
     if (const std::optional<unsigned> digits = digits_of_agreement(variable.judgement.statistics))
       fewest = std::min(*digits, fewest.value_or(*digits));
+    is_estimated |= has_estimates(variable);
     if (!variable.judgement.passed()) ++failed;
   }
   const VariableResult* first = first_beyond_tolerance(file);
   if (first != nullptr && first->is_ordered && failed > 1 && !error_entry(file))
     page.paragraph({"first beyond tolerance: ", TextStyle::faint}, {first->name, TextStyle::bold});
-  if (failed == 0 && fewest > 1U)
+  if (failed == 0 && !is_estimated && fewest > 1U)
     page.paragraph(
         {}, {fmt::format("A and B agree to {} digits", fewest.value_or(0)), TextStyle::faint});
 }

@@ -147,6 +147,7 @@ void add_variable(JsonWriter& json, const VariableResult& variable, std::size_t 
     const std::optional<double> margin = margin_of(variable.bound_checks).factor;
     json.field("margin", margin ? factor_text(*margin) : "untested");
   }
+  if (has_estimates(variable)) json.field("relDiff", "~" + scientific(numbers.rel_diff));
   if (!has_counts(variable)) return;
   json.field("count", numbers.count);
   json.field("unlike", numbers.differing + numbers.mismatched);

@@ -45,6 +45,10 @@ void add_presence(JsonWriter& json, Presence presence) {
 // `numbers` are those of the variable, or of one of its slices.
 void add_numbers(JsonWriter& json, const Statistics& numbers, const VariableResult& variable) {
   const auto add = [&](std::string_view name, auto number) { json.field(name, number); };
+  if (variable.unseen_error) {
+    add("rms_diff", numbers.rms_diff);
+    return add("rel_diff", numbers.rel_diff);
+  }
   for_each_count(numbers, add);
   if (variable.dtype != DType::text) {
     add("excused", numbers.excused);
@@ -174,6 +178,11 @@ void add_variable(JsonWriter& json, const VariableResult& variable) {
     if (variable.step_b != variable.step) json.field("step_b", variable.step_b);
     add_numbers(json, judgement.statistics, variable);
     add_digits(json, judgement.statistics);
+  }
+  if (variable.unseen_error) json.key("estimated").literal("true");
+  if (has_estimates(variable)) {
+    add_numbers(json, judgement.statistics, variable);
+    json.field("unseen_error", variable.unseen_error);
   }
   if (variable.broadcast) json.key("broadcast").object([&] { add_broadcast(json, variable); });
   if (variable.truth) json.key("truth").object([&] { add_truth(json, *variable.truth); });

@@ -38,6 +38,8 @@ std::string outcome(const Entry& entry) {
                        name_of(entry.status()), xml_text(entry.reason()),
                        xml_lines(failure_lines(entry, false)) + findings);
   }
+  if (entry.variable && has_estimates(*entry.variable))
+    return "<system-out>" + findings + "</system-out>";
   if (!entry.variable || !has_numbers(*entry.variable)) return {};
   const std::string& rule = entry.variable->policy_rule;
   return fmt::format(

@@ -83,7 +83,9 @@ std::string margins(const RunResult& run) {
 std::string table(std::vector<Entry> entries, const RunResult& run) {
   constexpr std::size_t kCells = 11;
   constexpr std::size_t kBars = 16;
-  std::erase_if(entries, [](const Entry& e) { return !e.variable || !has_counts(*e.variable); });
+  std::erase_if(entries, [](const Entry& e) {
+    return !e.variable || (!has_counts(*e.variable) && !has_estimates(*e.variable));
+  });
   if (entries.empty()) return {};
   const bool has_rules = !run.policy.empty() || !run.noise.empty();
   const bool has_growth =

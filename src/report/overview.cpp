@@ -67,7 +67,9 @@ void write_worst(Page& page, std::span<const FileResult> files) {
   std::vector<Entry> shown;
   for (const Status status : {Status::different, Status::close}) {
     std::vector<Entry> worst = worst_entries(files, status);
-    std::erase_if(worst, [](const Entry& e) { return !e.variable || !has_counts(*e.variable); });
+    std::erase_if(worst, [](const Entry& e) {
+      return !e.variable || (!has_counts(*e.variable) && !has_estimates(*e.variable));
+    });
     std::ranges::stable_sort(worst, is_worse);
     worst.resize(std::min(worst.size(), kMostWorstRows));
     shown.insert(shown.end(), worst.begin(), worst.end());

@@ -70,7 +70,9 @@ std::string omissions_text(const RunResult& run) {
            sum.bytes + file.left_out.bytes, sum.values + file.left_out.values};
     for (const VariableResult& variable : file.variables) {
       const Statistics& numbers = variable.judgement.statistics;
-      non_finite += numbers.count - std::min(numbers.count, numbers.compared + numbers.mismatched);
+      if (!variable.unseen_error)
+        non_finite +=
+            numbers.count - std::min(numbers.count, numbers.compared + numbers.mismatched);
       if (variable.judgement.passed()) outliers += numbers.failing;
       has_undecoded |= !variable.measured && variable.judgement.passed();
     }
@@ -208,6 +210,11 @@ std::string broadcast_text(const VariableResult& variable) {
 std::vector<std::string> findings_of(const VariableResult& variable) {
   std::vector<std::string> lines;
   if (variable.first_difference) lines.push_back(broadcast_text(variable));
+  if (has_estimates(variable)) {
+    lines.push_back(fmt::format(
+        "estimated from a fingerprint: rms-diff {}; an error of {:.1e} in one value could pass",
+        scientific(variable.judgement.statistics.rms_diff), variable.unseen_error.value()));
+  }
   if (const Truth* truth = variable.truth.get()) {
     lines.push_back(fmt::format("against the truth, {}: the rms-error is {} in A and {} in B",
                                 closer_text(*truth), scientific(truth->a.rms_diff),

@@ -4,6 +4,7 @@
 
 #include "report/entries.h"
 #include "report/layers.h"
+#include "report/phrases.h"
 #include "report/printable.h"
 #include "report/report.h"
 
@@ -14,6 +15,10 @@ std::string item(const VariableResult& variable, double Statistics::*statistic) 
   const Judgement& judgement = variable.judgement;
   const Statistics& numbers = judgement.statistics;
   const std::string name = printable(variable.name);
+  if (has_estimates(variable) && numbers.mismatched == 0)
+    return fmt::format(
+        "{} -> {:>12}", name,
+        statistic == &Statistics::rel_diff ? "~" + scientific(numbers.rel_diff) : "unknown");
   // Zeros would hide a failure that has no numbers.
   if (judgement.passed() ||
       (has_numbers(variable) && numbers.differing > 0 && numbers.mismatched == 0))

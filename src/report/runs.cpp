@@ -23,7 +23,7 @@ void write_runs(Page& page, const RunResult& run) {
     if (entries.empty() || (entries.size() == 1 && !run.directories && !entries[0].variable))
       continue;
     const Entry& worst = entries.front();
-    const bool measured = worst.variable != nullptr && has_numbers(*worst.variable);
+    const bool measured = worst.variable != nullptr && has_rel_diff(*worst.variable);
     const Statistics numbers = measured ? worst.variable->judgement.statistics : Statistics();
     const std::string file = run.directories ? worst.file->name : "";
     const std::string variable = worst.variable != nullptr ? worst.variable->name : "";

@@ -1,5 +1,8 @@
 #include "kernel/simd/simd.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "kernel/grid.h"
 #include "kernel/scalar.h"
 #include "kernel/simd/dispatch.h"
@@ -74,6 +77,8 @@ using scalar::find_maxima;
 
 #endif
 
+#include "kernel/simd/sketch-inl.h"
+
 }  // namespace repdiff::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -141,6 +146,16 @@ void add_elements(Summary& summary, const Pairing& pairing, const void* a, const
 
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {
   return REPDIFF_DISPATCH(add_values)(sum, type, values, count, squared);
+}
+
+BlockScan scan_block(double* values, double* huge, std::size_t count,
+                     std::uint64_t first_position) {
+  return REPDIFF_DISPATCH(scan_block)(values, huge, count, first_position);
+}
+
+void add_to_sketch(DigitSums& sums, int top, const double* values, std::size_t count,
+                   std::uint64_t first_position) {
+  REPDIFF_DISPATCH(add_to_sketch)(sums, top, values, count, first_position);
 }
 
 Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::size_t count,

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kernel/config.h"
+#include "kernel/sketch_block.h"
 #include "kernel/summary.h"
 #include "model/envelope.h"
 
@@ -25,6 +26,11 @@ Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::si
 
 // As scalar::add_values.
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared);
+
+// As sketch-inl.h defines them, for at most kSketchBlock values.
+BlockScan scan_block(double* values, double* huge, std::size_t count, std::uint64_t first_position);
+void add_to_sketch(DigitSums& sums, int top, const double* values, std::size_t count,
+                   std::uint64_t first_position);
 
 // The targets that this CPU can run, best first; "scalar" is last.
 std::vector<std::string> targets();

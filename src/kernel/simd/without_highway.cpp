@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <bit>
+
 #include "kernel/scalar.h"
 #include "kernel/simd/simd.h"
 
@@ -16,6 +19,8 @@ Maxima find_maxima(const Pairing& pairing, const void* a, const void* b, std::si
 double add_values(ExactSum& sum, DType type, const void* values, std::size_t count, bool squared) {
   return scalar::add_values(sum, type, values, count, squared);
 }
+
+#include "kernel/simd/sketch-inl.h"
 
 std::vector<std::string> targets() { return {"scalar"}; }
 

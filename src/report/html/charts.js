@@ -16,8 +16,8 @@ const svg = (tag, attributes = {}, ...children) =>
 const byId = (id) => document.getElementById(id);
 const countText = (count) => count.toLocaleString("en");
 
-// Reads "inf" as well.
-const numberOf = (text) => Number(String(text).replace("inf", "Infinity"));
+// Reads "inf" and estimates as well.
+const numberOf = (text) => Number(String(text).replace("~", "").replace("inf", "Infinity"));
 
 const PLOT = { left: 40, right: 354, top: 14, bottom: 160 };
 
