@@ -9,11 +9,14 @@ _repdiff() {
   fi
 
   local formats="table json"
-  local options="--help --version --only --exclude --dtype --shape --offset --layout --verbose
-    --threads --simd --device --memory --profile --ignore-lines --only-lines --only-files
+  local options="--help --version --only --exclude --dtype --shape --offset --layout
+    --threads --simd --memory --profile --ignore-lines --only-lines --only-files
     --exclude-files"
   local runs="--precision --rename --slice --transpose --sort-by --where --by --quiet"
-  if [[ ${COMP_WORDS[1]} == stats ]]; then
+  [[ ${COMP_WORDS[1]} == fingerprint ]] || options+=" --verbose --device"
+  if [[ ${COMP_WORDS[1]} == fingerprint ]]; then
+    options+=" --output --force --quiet"
+  elif [[ ${COMP_WORDS[1]} == stats ]]; then
     options+=" --format"
   elif [[ ${COMP_WORDS[1]} == calibrate ]]; then
     options+=" $runs --output --run --runs --jobs"
@@ -41,6 +44,7 @@ _repdiff() {
       mapfile -t COMPREPLY < <(compgen -f -- "${word//\\/}")
       [[ $COMP_CWORD == 1 && stats == "$word"* ]] && COMPREPLY+=(stats)
       [[ $COMP_CWORD == 1 && calibrate == "$word"* ]] && COMPREPLY+=(calibrate)
+      [[ $COMP_CWORD == 1 && fingerprint == "$word"* ]] && COMPREPLY+=(fingerprint)
       return 0
     fi
     choices=$options

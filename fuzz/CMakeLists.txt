@@ -25,6 +25,7 @@ endfunction()
 
 repdiff_fuzzer(archive repdiff_archive)
 repdiff_fuzzer(exodus repdiff_netcdf)
+repdiff_fuzzer(fingerprint repdiff_fingerprint)
 repdiff_fuzzer(fortran repdiff_fortran)
 repdiff_fuzzer(grib_concepts repdiff_grib_reader)
 repdiff_fuzzer(grib_decoders repdiff_grib_reader)

@@ -22,6 +22,19 @@ import numpy as np
 VALUES = np.sin(np.arange(48.0)).reshape(6, 8)
 
 
+def fingerprint() -> Iterator[bytes]:
+    dataset = (
+        "dataset\tdimension=x\tordered=1\nproperty\tname=units\ttext=K\tnumber=1.5\tof=a\n"
+        "attribute\tname=@title\ttext=a%09b\nvariable\tname=n\ttype=i64\tshape=2\tvalues=-1 _\n"
+        "implied\tname=s\ttype=text\tshape=\ttext=a\n"
+        "variable\tname=x\ttype=f32\tshape=2\tdimension=x\trole=1\tvalues=1e3 nan7ff8000000000000\n"
+    )
+    sketched = f"variable\tname=t\ttype=f64\tshape=2 40\tproperties=a\thash={'0' * 32}\tmean=1"
+    yield dataset.encode()
+    yield f"{dataset}{sketched}\tsketch={'A' * 723}\tlevels={'A' * 126} {'A' * 126}".encode()
+    yield b"directory\nfile\tpath=a/b.log\ntext\textension=.log\nline\ttext=t 1.5\nline\ttext="
+
+
 def fortran() -> Iterator[bytes]:
     for marker in "<i", ">i", "<q":
         records = [np.int32([6, 8]).tobytes(), VALUES.tobytes()]
@@ -142,7 +155,7 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {"grib_decoders": grib, "grib_
     for write in (
         archive,
         *(fortran, grib_concepts, hdf5_chunk, hdf5_header, hdf5_number, netcdf_classic_header),
-        *(exodus, npy, npz, pytorch, raw_layout, safetensors, text, vtk),
+        *(exodus, fingerprint, npy, npz, pytorch, raw_layout, safetensors, text, vtk),
     )
 }
 

@@ -38,8 +38,10 @@ def _execute(arguments: list[str]) -> subprocess.CompletedProcess[str]:
 
 
 @functools.cache
-def _option_names() -> frozenset[str]:
-    names = re.findall(r"^  (?:-\w,)?--([\w-]+)", _execute(["--help"]).stdout, re.MULTILINE)
+def _option_names(*command: str) -> frozenset[str]:
+    names = re.findall(
+        r"^  (?:-\w,)?--([\w-]+)", _execute([*command, "--help"]).stdout, re.MULTILINE
+    )
     return frozenset(name.replace("-", "_") for name in names) - _RESERVED
 
 
@@ -86,3 +88,12 @@ def run(words: list[str], a: Path, b: Path, scratch: Path) -> Report:
     if done.returncode == 2:
         raise Error(table, report)
     return report
+
+
+def fingerprint(path: Path, output: Path, options: Mapping[str, object]) -> Path:
+    """Takes those of a comparison's options that say what is read, and how."""
+    reading = {key: value for key, value in options.items() if key in _option_names("fingerprint")}
+    done = _execute(["fingerprint", *spell(reading), f"--output={output}", "--", str(path)])
+    if done.returncode != 0:
+        raise Error(done.stderr.rstrip())
+    return output

@@ -15,13 +15,23 @@ _UPDATED = "repdiff updated"
 
 
 class Reference:
-    """Call it with a result, and with options as for `assert_close`."""
+    """Call it with a result, and with options as for `assert_close`.
+
+    With `fingerprint=True`, only a fingerprint of the result is stored.
+    """
 
     def __init__(self, test: pytest.Item) -> None:
         self._test = test
         self._names: set[str | None] = set()
 
-    def __call__(self, result: object, /, name: str | None = None, **options: object) -> None:
+    def __call__(
+        self,
+        result: object,
+        /,
+        name: str | None = None,
+        fingerprint: bool = False,
+        **options: object,
+    ) -> None:
         __tracebackhide__ = True
         _program.spell(options)
         if name in self._names:
@@ -30,8 +40,11 @@ class Reference:
         with tempfile.TemporaryDirectory(prefix="repdiff-") as scratch:
             stem = Path(scratch, "result")
             actual = _inputs.path_for(result, stem, _inputs.holds_paths(result))
-            stored = self._stored_path(name, "" if actual.is_dir() else actual.suffix)
+            suffix = ".fingerprint" if fingerprint else "" if actual.is_dir() else actual.suffix
+            stored = self._stored_path(name, suffix)
             if self._test.config.getoption("repdiff_update"):
+                if fingerprint:
+                    actual = _program.fingerprint(actual, Path(scratch, "fingerprint"), options)
                 _replace(stored, actual)
                 self._test.user_properties.append((_UPDATED, str(stored)))
             elif not stored.exists():

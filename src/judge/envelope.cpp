@@ -7,6 +7,7 @@
 
 #include "judge/verdict.h"
 #include "model/error.h"
+#include "model/sketch.h"
 #include "model/text.h"
 
 namespace repdiff {
@@ -156,7 +157,7 @@ double greatest_single_error(std::span<const Bounds> envelope, const VariableRes
     greatest = std::max(greatest,
                         envelope[i].norm_tol ? *envelope[i].norm_tol * numbers.norm_sum : HUGE_VAL);
   }
-  return greatest;
+  return kMostUnderestimate * greatest;
 }
 
 }  // namespace

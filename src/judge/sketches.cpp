@@ -27,6 +27,24 @@ double limit_on_norm(const Rule& rule) {
                                             : rule.tolerance.norm_tol.value_or(HUGE_VAL);
 }
 
+// In place of the gap in a histogram: the error of the large values would reach the levels in
+// between too.
+std::string quiet_level_reason(const Rule& rule, Profiles profiles) {
+  constexpr double kScatter = 256;
+  for (Profile& profile : profiles) {
+    std::ranges::stable_sort(profile.bins, std::greater(), &Maxima::magnitude);
+    double quietest = HUGE_VAL;
+    for (const auto [size, diff] : profile.bins) {
+      if (diff == 0 || std::max(size, diff) < rule.config.threshold.flush_below) continue;
+      quietest = std::min(quietest, diff);
+      if (diff > norm_limit(rule) * size && diff > kScatter * quietest)
+        return fmt::format("a level with values near {} differs by {}, and a larger one by {}",
+                           number_text(size, 2), number_text(diff, 2), number_text(quietest, 2));
+    }
+  }
+  return {};
+}
+
 // Each method gives the reason why its conditions fail, or nothing.
 class SketchJudge {
  public:
@@ -58,7 +76,8 @@ class SketchJudge {
     if (rule_.automatic == AutoRule::equal || rule_.a.dtype == DType::text) return 0;
     const double by_outlier = std::max(outlier_.threshold, 2 * single_limit());
     const double limit = limit_on_norm(rule_);
-    return std::min(by_outlier, std::isinf(limit) ? limit : limit * numbers_.norm_sum);
+    return std::min(by_outlier,
+                    std::isinf(limit) ? limit : kMostUnderestimate * limit * numbers_.norm_sum);
   }
 
  private:
@@ -115,7 +134,9 @@ class SketchJudge {
     if (std::fabs(factor) >= std::ldexp(epsilon(), first_suspect_octave(rule_.config.tail_type)))
       return fmt::format("B is about A times (1 {} {})", factor < 0 ? '-' : '+',
                          number_text(std::fabs(factor), 2));
-    return level_reason(rule_, estimate_profiles(a_, b_, check_.match->a->shape), numbers_.count);
+    const Profiles profiles = estimate_profiles(a_, b_, check_.match->a->shape);
+    reason = level_reason(rule_, profiles, numbers_.count);
+    return reason.empty() ? quiet_level_reason(rule_, profiles) : reason;
   }
 
   std::string as_packed() const {

@@ -17,6 +17,9 @@ constexpr std::size_t kLevelSums = 8;
 // The mean square of the weights.
 constexpr double kWeightPower = 7.0 / 3;
 
+// An error in one value may be this many times its estimate, if its weight is small.
+constexpr double kMostUnderestimate = 1.6;
+
 // Of some finite values.
 struct SketchPart {
   std::uint64_t count = 0;

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 OPTION = r"--[a-z][a-z-]+"
-COMMANDS = [[], ["stats"], ["calibrate"]]
+COMMANDS = [[], ["stats"], ["calibrate"], ["fingerprint"]]
 
 
 @pytest.fixture

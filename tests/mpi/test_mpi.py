@@ -139,6 +139,19 @@ def test_the_difference_file_is_that_of_one_process(repdiff, launch, runs, tmp_p
     assert not ranks.exists()
 
 
+@pytest.mark.parametrize("name", ["", "/large.h5"])
+def test_a_fingerprint_and_its_verdict_are_those_of_one_process(
+    repdiff, launch, runs, tmp_path, name
+):
+    alone, ranks = tmp_path / "alone", tmp_path / "ranks"
+    assert repdiff("fingerprint", f"a{name}", "-o", alone, cwd=runs).returncode == 0
+    assert outcome(launch((3, runs, ["fingerprint", f"a{name}", "-o", ranks])))[0] == 0
+    assert ranks.read_bytes() == alone.read_bytes()
+    check = [alone, f"b{name}", "--format=json"]
+    assert outcome(launch((3, runs, check)))[:2] == (1, repdiff(*check, cwd=runs).stdout)
+    assert outcome(launch((2, runs, ["fingerprint", "damaged", "-o", tmp_path / "none"])))[0] == 2
+
+
 def test_one_large_variable_is_shared_out_and_only_summaries_are_sent(launch, runs):
     arguments = ["a/large.h5", "b/large.h5", "--only", "t", "--atol", "10", "--profile"]
     words = outcome(launch((2, runs, arguments)))[2].replace(",", "").split()

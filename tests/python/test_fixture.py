@@ -84,3 +84,17 @@ def test_misspelt(repdiff_reference):
     printed = run("--repdiff-update", tests=tests)
     assert "ValueError: each result in one test needs a `name`" in printed
     assert "TypeError: repdiff has no option 'atoll'" in printed
+
+
+def test_a_fingerprint_may_be_stored_in_place_of_the_result(run, tmp_path):
+    tests = """
+import os, numpy
+def test_large(repdiff_reference):
+    values = numpy.linspace(1, 2, 100_000) * float(os.environ["VALUE"])
+    repdiff_reference({"x": values}, fingerprint=True, norm_tol=1e-3)
+"""
+    run("--repdiff-update", tests=tests)
+    (stored,) = (tmp_path / "references/test_model").iterdir()
+    assert stored.name == "test_large.fingerprint" and stored.stat().st_size < 1200
+    assert "= 1 passed in " in run(value=1.001, tests=tests)
+    assert "estimated rel-diff" in run(value=1.01, tests=tests)
