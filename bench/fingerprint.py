@@ -56,7 +56,9 @@ def save(path: Path, values: w.Array, dtype: str, seed: int) -> Path:
     """With noise of two ULPs, unless the seed is 0."""
     noise = 2 * np.finfo(dtype).eps * np.random.default_rng(seed).standard_normal(SHAPE)
     with netCDF4.Dataset(path, "w") as file:
-        axes = [file.createDimension(*x) for x in zip(("time", "level", "y", "x"), SHAPE, strict=True)]
+        axes = [
+            file.createDimension(*x) for x in zip(("time", "level", "y", "x"), SHAPE, strict=True)
+        ]
         file.createVariable("v", dtype, axes)[:] = values * (1 + (seed > 0) * noise)
     return path
 

@@ -41,7 +41,7 @@ class Renamer {
 
 void adapt_pair(Pair& pair, const Scope& scope, Renamer& renamer, bool is_only_run) {
   const Settings& settings = scope.settings;
-  line_up_with_fingerprint(pair, settings);
+  line_up_with_fingerprint(pair, scope);
   split_into_fields(pair, settings);
   split_into_columns(pair, settings.selection);
   renamer.apply(pair);

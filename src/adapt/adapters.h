@@ -28,7 +28,7 @@ void replace(DatasetPtr& dataset, Change change) {
 
 // Beside a fingerprint, takes from the other side what that has not kept, and refuses the options
 // that need the values.
-void line_up_with_fingerprint(Pair& pair, const Settings& settings);
+void line_up_with_fingerprint(Pair& pair, const Scope& scope);
 
 // Beside a dataset of fields, splits arrays into planes.
 void split_into_fields(Pair& pair, const Settings& settings);

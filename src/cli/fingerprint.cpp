@@ -13,6 +13,7 @@ void check_fingerprint_path(const Arguments& arguments) {
   namespace fs = std::filesystem;
   const std::string& path = arguments.fingerprint_to_write;
   const std::string& input = arguments.files.front();
+  if (path == "-") throw Error("-o needs a file; a fingerprint is not written to standard output");
   check_output_path(path, arguments.files);
   if (fs::is_directory(input) && *fs::relative(fs::absolute(path), input).begin() != "..")
     throw Error(path + " would lie in " + input +

@@ -15,6 +15,7 @@
 #include "formats/fingerprint/record.h"
 #include "formats/fingerprint/write.h"
 #include "formats/io/mount.h"
+#include "judge/assumed_type.h"
 #include "options/scope.h"
 
 namespace repdiff {
@@ -75,13 +76,15 @@ std::string variable_lines(const Dataset& dataset, const Scope& scope, Communica
   }
   const auto line_of = [&](std::size_t i, Communicator* together) {
     const Variable& variable = *chosen[i];
+    check_assumed_type({dataset.label, variable});
     const auto sketch = fingerprint::is_kept_whole(variable)
                             ? nullptr
                             : sketch_of({dataset.label, variable}, resources, together);
     return naming_file(dataset.label,
                        [&] { return fingerprint::variable_line(variable, sketch.get()); });
   };
-  return fingerprint::dataset_lines(dataset, chosen) + gather(loads, line_of, communicator);
+  return fingerprint::dataset_lines(dataset, chosen, scope.reading()) +
+         gather(loads, line_of, communicator);
 }
 
 std::string file_lines(const std::string& path, const Scope& scope, Communicator* communicator) {

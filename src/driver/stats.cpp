@@ -11,6 +11,7 @@
 #include "driver/paths.h"
 #include "execute/measure.h"
 #include "formats/input.h"
+#include "model/sketch.h"
 #include "options/scope.h"
 #include "plan/rule.h"
 
@@ -21,6 +22,18 @@ namespace {
 VariableStats stats_of(const Operand& operand, const Resources& resources) {
   const Variable& variable = operand.variable;
   if (!variable.error.empty()) throw Error(operand.label + ": " + variable.error);
+  if (variable.sketch && variable.sketch->huge.count == 0) {
+    const SketchPart& all = variable.sketch->ordinary;
+    return {.name = variable.name,
+            .error = {},
+            .dtype = variable.dtype,
+            .step = variable.step,
+            .shape = variable.shape,
+            .valid = all.count,
+            .min = all.values.least,
+            .max = all.values.greatest,
+            .norm = all.norm};
+  }
   const Quantity quantity{variable.dtype, variable.step};
   KernelConfig config = numbers_only(quantity, quantity);
   config.tracks_range = true;

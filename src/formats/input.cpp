@@ -135,7 +135,7 @@ Input::Input(const std::string& name, const ReadOptions& options, bool in_direct
       (type_by_name(name, {}) || options.raw.is_declared || options.raw.places_values());
   if (!is_raw && is_compressed(*stored_)) file_ = decompressed(*stored_);
   if (fingerprint::kind_of(*file_) != fingerprint::Kind::none) {
-    fingerprint::Content content = fingerprint::read(file_->read_some(0, file_->size()));
+    fingerprint::Content content = fingerprint::read(file_->read_some(0, file_->size()), options);
     if (!content.text) {
       publish(std::move(content.dataset));
       return;

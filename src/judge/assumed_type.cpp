@@ -87,17 +87,32 @@ bool differs_in_no_float(DType type, std::span<const std::uint64_t> a,
   return false;
 }
 
+std::string layout_advice(const Variable& x) {
+  return fmt::format(
+      "say what it holds, as with --layout '{0}={1}{2}' if that is right, or "
+      "'{0}=i32{2}[3],{1}{2}'",
+      x.name, name_of(x.dtype), x.encoding.big_endian ? "be" : "");
+}
+
 }  // namespace
+
+void check_assumed_type(const Operand& side) {
+  const Variable& x = side.variable;
+  const std::uint64_t count = element_count(x.shape);
+  if (!are_assumed_floats(x, x) || x.shape.empty() || count == 0) return;
+  for (const std::uint64_t end : {std::uint64_t{0}, count - 1}) {
+    const std::vector<std::uint64_t> own = bits_around(side, end);
+    std::vector<std::uint64_t> changed = own;
+    for (std::uint64_t& bits : changed) bits ^= stored_value(x.dtype, bits) != 0 ? 1 : 0;
+    if (x.typing == Typing::header || differs_in_no_float(x.dtype, own, changed))
+      throw Error(fmt::format("{}: {} may hold more than {}; {}", side.label, x.name,
+                              name_of(x.dtype), layout_advice(x)));
+  }
+}
 
 void check_assumed_type(Judgement& judgement, const Operand& a, const Operand& b,
                         const Summary& summary) {
   const Variable& x = a.variable;
-  const auto advice = [&] {
-    return fmt::format(
-        "say what it holds, as with --layout '{0}={1}{2}' if that is right, or "
-        "'{0}=i32{2}[3],{1}{2}'",
-        x.name, name_of(x.dtype), x.encoding.big_endian ? "be" : "");
-  };
   const auto differs_around = [&](std::uint64_t position) {
     return differs_in_no_float(x.dtype, bits_around(a, position), bits_around(b, position));
   };
@@ -111,12 +126,13 @@ void check_assumed_type(Judgement& judgement, const Operand& a, const Operand& b
         (differs_around(count - 1) || (worst && differs_around(worst->position)))))) {
     throw Error(fmt::format(
         "{}: it differs in what does not look like {}, but like integers, text or other floats; {}",
-        a.label, name_of(x.dtype), advice()));
+        a.label, name_of(x.dtype), layout_advice(x)));
   }
   if (std::min(x.typing, b.variable.typing) != Typing::header ||
       judgement.verdict == Verdict::identical)
     return;
-  fail(judgement, "a short record beside long ones may be a header, and must be equal; " + advice(),
+  fail(judgement,
+       "a short record beside long ones may be a header, and must be equal; " + layout_advice(x),
        judgement.statistics.worst);
 }
 

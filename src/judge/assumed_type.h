@@ -13,4 +13,8 @@ namespace repdiff {
 void check_assumed_type(Judgement& judgement, const Operand& a, const Operand& b,
                         const Summary& summary);
 
+// For one side alone, of which only a fingerprint will be left to compare. Throws Error if its ends
+// do not look like the floats that it is assumed to hold.
+void check_assumed_type(const Operand& side);
+
 }  // namespace repdiff

@@ -140,6 +140,9 @@ void check_slices(std::span<const Bounds> envelope, VariableResult& variable, Sl
   slices.first_failing = std::min(first->slice, slices.first_failing.value_or(first->slice));
   const auto [reason, evidence] =
       excess_of(first->bounds, slice, slice.extent, variable.dimensions);
+  // A sketch's levels span all steps.
+  if (slice.extent.is_estimated && !evidence)
+    return fail_unless_worse(variable.judgement, reason, {});
   fail_unless_worse(
       variable.judgement,
       fmt::format("at {}, {}",

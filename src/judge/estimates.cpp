@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/fill_value.h"
+
 namespace repdiff {
 namespace {
 
@@ -30,8 +32,6 @@ double norm_of_difference(const SketchPart& a, const SketchPart& b) {
 
 Statistics estimate_from(double norm_diff, double norm_a, double norm_b, const SketchPart& a,
                          DType type) {
-  // The greatest of many errors, in root mean squares.
-  constexpr double kGreatest = 3;
   Statistics numbers;
   numbers.count = numbers.compared = a.count;
   // By the parallelogram law.
@@ -43,7 +43,7 @@ Statistics estimate_from(double norm_diff, double norm_a, double norm_b, const S
   numbers.norm_diff = norm_diff;
   numbers.rel_diff = norm_diff / numbers.norm_sum;
   numbers.rms_diff = norm_diff / std::sqrt(std::max(static_cast<double>(a.count), 1.0));
-  numbers.max_diff = kGreatest * numbers.rms_diff;
+  numbers.max_diff = kGreatestOfMany * numbers.rms_diff;
   numbers.min_diff = -numbers.max_diff;
   numbers.max_rel = std::min(2 * numbers.rel_diff, 2.0);
   const double size = typical_size(numbers);
@@ -66,8 +66,10 @@ Statistics estimate(const Sketch& a, const Sketch& b, DType type) {
   const bool has_fill = a.norm_without_fill && b.norm_without_fill;
   Statistics numbers = estimate_from(norm_diff, has_fill ? *a.norm_without_fill : x.norm,
                                      has_fill ? *b.norm_without_fill : y.norm, x, type);
-  if (a.huge.count > 0 && b.huge.count > 0)
-    numbers.rel_diff = std::max(numbers.rel_diff, estimate(a.huge, b.huge, type).rel_diff);
+  if (a.huge_hash != b.huge_hash) {
+    const Statistics huge = estimate(a.huge, b.huge, type);
+    numbers.rel_diff = std::max(numbers.rel_diff, huge.rel_diff);
+  }
   if (a.mean && b.mean) numbers.mean_diff = *a.mean - *b.mean;
   numbers.differing = a.hash == b.hash ? 0 : std::max<std::uint64_t>(x.count + a.huge.count, 1);
   return numbers;

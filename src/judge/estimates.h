@@ -6,6 +6,9 @@
 
 namespace repdiff {
 
+// The greatest of many errors, in root mean squares.
+constexpr double kGreatestOfMany = 3;
+
 // `min_diff`, `max_diff` and `worst` are those that noise of this size would have, for learnt
 // limits to go by.
 Statistics estimate(const SketchPart& a, const SketchPart& b, DType type);

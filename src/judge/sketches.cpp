@@ -66,7 +66,13 @@ class SketchJudge {
                  : "";
     if (rule_.automatic == AutoRule::equal || rule_.a.dtype == DType::text)
       return "its values must be equal, and their hash differs";
-    if (a_.huge.count != b_.huge.count) return "huge values, such as 1e20, are in other places";
+    // A limit on their norm is all that can hold them, and the greatest would swamp that.
+    const Interval& huge = a_.huge.values;
+    if (a_.huge_hash != b_.huge_hash &&
+        (a_.huge.count != b_.huge.count || huge.greatest > 1024 * huge.least ||
+         (rule_.automatic != AutoRule::floats && rule_.tolerance.limits_values()) ||
+         rule_.automatic == AutoRule::coordinate || rule_.automatic == AutoRule::packed))
+      return "values from 9e18 up differ, and a fingerprint cannot tell by how much";
     const std::string own = by_limits();
     return own.empty() ? by_default() : own;
   }
@@ -76,6 +82,8 @@ class SketchJudge {
     if (rule_.automatic == AutoRule::equal || rule_.a.dtype == DType::text) return 0;
     const double by_outlier = std::max(outlier_.threshold, 2 * single_limit());
     const double limit = limit_on_norm(rule_);
+    if (a_.huge_hash != b_.huge_hash)
+      return 2 * kMostUnderestimate * limit * a_.huge.norm * kHugeUnit;
     return std::min(by_outlier,
                     std::isinf(limit) ? limit : kMostUnderestimate * limit * numbers_.norm_sum);
   }
@@ -99,9 +107,8 @@ class SketchJudge {
       case AutoRule::coordinate:
         return (rule_.config.tail_type == DType::f64 ? 4096 : 4) * epsilon() * peak();
       default:
-        return limits.limits_values() && check_.resolved.envelope.empty()
-                   ? std::max(limits.atol.value_or(0), limits.rtol.value_or(0) * peak())
-                   : HUGE_VAL;
+        return limits.limits_values() && check_.resolved.envelope.empty() ? limits.atol.value_or(0)
+                                                                          : HUGE_VAL;
     }
   }
 
@@ -123,7 +130,7 @@ class SketchJudge {
   std::string by_default() const {
     if (rule_.automatic == AutoRule::packed) return as_packed();
     if (rule_.automatic == AutoRule::none) return {};
-    if (a_.is_whole && b_.is_whole && numbers_.rel_diff > 0x1p-54)
+    if (a_.is_whole && b_.is_whole && numbers_.norm_diff > 0x1p-54 * a_.ordinary.norm)
       return "values differ, and whole numbers have no rounding noise";
     if (rule_.automatic == AutoRule::coordinate)
       return numbers_.rms_diff > single_limit() / 4 ? "it has moved by more than rounding" : "";
@@ -188,6 +195,9 @@ Slices slices_of(const Check& check, const Sketch& a, const Sketch& b, const Var
     slices.all.push_back(
         {estimate(a.levels[k][i], b.levels[k][i], rule.a.dtype), extent_of(rule, a.levels[k][i])});
   for (Slice& slice : slices.all) slice.fails = !whole.judgement.passed() && slice.rel_diff > limit;
+  // The levels' sketches span all steps, so the last, whose limits are widest, takes them.
+  std::ranges::copy_if(whole.extent.profiles, std::back_inserter(slices.all.back().extent.profiles),
+                       [&](const Profile& own) { return own.axis != check.axis; });
   find_firsts(slices);
   return slices;
 }
@@ -228,9 +238,15 @@ void judge_sketches(VariableResult& result, const Check& check, const Sketch& a,
   result.unseen_error = judge.unseen();
   result.extent = extent_of(rule, a.ordinary);
   result.extent.profiles = estimate_profiles(a, b, result.shape);
+  for (Profile& profile : result.extent.profiles) {
+    for (Maxima& level : profile.bins) level.diff *= kGreatestOfMany;
+  }
   result.judgement = passing(numbers, a.hash == b.hash && rule.a.dtype == rule.b.dtype);
   if (!reason.empty())
     fail(result.judgement, reason + worst_level_text(result.extent.profiles, result.dimensions));
+  if (!reason.empty() && numbers.mismatched == 0 && rule.automatic != AutoRule::equal &&
+      !is_strict(rule))
+    result.judgement.would_pass.norm_tol = numbers.rel_diff;
   if (check.axis) result.slices = slices_of(check, a, b, result, by);
   check_envelope(check.resolved.envelope, result);
   // No place is known.

@@ -89,6 +89,7 @@ void Plateau::merge(const Plateau& other) {
 void SketchSums::merge(const SketchSums& other) {
   for (std::size_t i = 0; i < hash.size(); ++i) hash[i] += other.hash[i];
   mask_hash += other.mask_hash;
+  huge_hash += other.huge_hash;
   has_non_finite |= other.has_non_finite;
   has_fraction |= other.has_fraction;
   ordinary.merge(other.ordinary);
@@ -101,6 +102,7 @@ void SketchSums::merge(const SketchSums& other) {
 Sketch SketchSums::rounded(bool with_mean) const {
   Sketch sketch{hash, mask_hash, has_non_finite, !has_fraction, ordinary.rounded()};
   if (huge.count > 0) sketch.huge = huge.rounded();
+  sketch.huge_hash = huge_hash;
   if (with_mean && ordinary.count > 0) sketch.mean = total.quotient(ordinary.count) + 0.0;
   const auto [least, greatest] = sketch.ordinary.values;
   ExactSum rest = ordinary.squares;
@@ -119,6 +121,7 @@ void Sketcher::add(std::span<double> values, std::uint64_t first_position) {
       simd::scan_block(values.data(), huge_.data(), values.size(), first_position);
   for (std::size_t i = 0; i < scan.hash.size(); ++i) sums_.hash[i] += scan.hash[i];
   sums_.mask_hash += scan.mask_hash;
+  sums_.huge_hash += scan.huge_hash;
   sums_.has_non_finite |= scan.non_finite > scan.masked;
   sums_.ordinary.count += values.size() - scan.non_finite - scan.huge;
   if (scan.huge > 0) add_huge(std::span(huge_).first(values.size()), first_position, scan.huge);
@@ -158,11 +161,17 @@ void Sketcher::add_ordinary(std::span<const double> values, std::uint64_t first_
 void Sketcher::add_huge(std::span<const double> values, std::uint64_t first_position,
                         std::uint64_t count) {
   double magnitude = 0;
-  for (const double value : values) magnitude = std::max(magnitude, std::fabs(value));
+  double least = HUGE_VAL;
+  for (const double value : values) {
+    magnitude = std::max(magnitude, std::fabs(value));
+    least = std::min(least, value != 0 ? std::fabs(value) : HUGE_VAL);
+  }
   DigitSums digits{};
   simd::add_to_sketch(digits, top_place(magnitude), values.data(), values.size(), first_position);
   PartSums<kSketchSums> part = part_of(digits, top_place(magnitude));
   part.count = count;
+  part.least = std::bit_cast<std::int64_t>(least);
+  part.greatest = std::bit_cast<std::int64_t>(magnitude);
   simd::add_values(part.squares, DType::f64, values.data(), values.size(), true);
   sums_.huge.merge(part);
 }

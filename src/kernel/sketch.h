@@ -41,6 +41,7 @@ struct Plateau {
 struct SketchSums {
   std::array<std::uint64_t, 2> hash{};
   std::uint64_t mask_hash = 0;
+  std::uint64_t huge_hash = 0;
   bool has_non_finite = false;
   bool has_fraction = false;
   PartSums<kSketchSums> ordinary;

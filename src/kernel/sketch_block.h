@@ -26,7 +26,6 @@ using DigitSums = std::array<std::array<std::int64_t, kSketchRow>, kPlaces>;
 // So many rows cannot overflow those.
 constexpr std::uint64_t kMostRowsSummed = 1 << 12;
 
-constexpr double kHugeUnit = 0x1p200;
 // The NaN that stands for a mask.
 constexpr std::uint64_t kMaskBits = 0x7ff8'6d61'736b'6564;
 
@@ -53,6 +52,7 @@ struct BlockScan {
   // Of the other values, by in_value_order().
   std::int64_t least = std::numeric_limits<std::int64_t>::max();
   std::int64_t greatest = std::numeric_limits<std::int64_t>::min();
+  std::uint64_t huge_hash = 0;
 };
 
 // A row's weights are a stretch of these. With nine bits, they round no f32 value.

@@ -14,6 +14,7 @@ namespace repdiff {
 
 constexpr std::size_t kSketchSums = 64;
 constexpr std::size_t kLevelSums = 8;
+constexpr double kHugeUnit = 0x1p200;
 // The mean square of the weights.
 constexpr double kWeightPower = 7.0 / 3;
 
@@ -49,7 +50,9 @@ struct Sketch {
   bool is_whole = false;
   // Values from kLeastFillValue up would swamp the others, and so are apart, in a smaller unit.
   SketchPart ordinary{};
+  // Its `values` are the range of their magnitudes.
   SketchPart huge{};
+  std::uint64_t huge_hash = 0;
   // If an extreme looks like a fill value, the norm of the other values.
   std::optional<double> norm_without_fill{};
   // Only of packed values.

@@ -84,14 +84,13 @@ std::string_view beyond_sketch(const Check& check) {
   };
   if (is_converted(check.match->a) || is_converted(check.match->b)) return "converting its times";
   if (tolerance.ulps) return "--ulps";
+  if (tolerance.rtol) return "--rtol";
   if (check.resolved.criteria.outliers) return "--outliers";
   if (check.axis && !has_sketch_by_index(*check.match->a, *check.axis))
     return "--by along this axis";
   const bool has_norm = tolerance.norm_tol || !check.resolved.envelope.empty();
   const bool is_unlimited = tolerance.atol >= std::numeric_limits<double>::max();
-  return tolerance.limits_values() && !has_norm && !is_unlimited
-             ? "--atol or --rtol without --norm-tol"
-             : "";
+  return tolerance.limits_values() && !has_norm && !is_unlimited ? "--atol without --norm-tol" : "";
 }
 
 Check plan_check(const Slot& slot, const Scope& scope) {

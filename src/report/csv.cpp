@@ -59,6 +59,7 @@ void for_each_column(const Entry& entry, auto visit) {
   visit("worst",
         has_counts(variable) && worst ? csv_field(place_text(variable, *worst, false)) : "");
   visit("reason", csv_field(entry.reason()));
+  visit_if(has_estimates(variable))("unseen_error", variable.unseen_error.value_or(0));
 }
 
 void add_line(std::string& text, const Entry& entry, bool titles = false) {

@@ -302,3 +302,36 @@ def test_nothing_is_replaced_unasked_or_by_a_failure(repdiff, make, netcdf, tmp_
     ]:
         assert repdiff("fingerprint", *arguments).returncode == 2, arguments
     assert before == {path: path.read_bytes() for path in before}
+
+
+def test_huge_values_may_have_noise_but_hide_nothing(judged):
+    a = FIELD[0, 0] * np.float32(1e22)
+    assert judged(a, noisy(a))["verdict"] == "close"
+    assert judged(a, a * np.float32(1.001))["verdict"] == "different"
+    b = -a
+    a[0] = b[0] = 1e36
+    assert judged(a, b, "--norm-tol", "1e-3")["verdict"] == "different"
+
+
+def test_a_header_must_be_declared(repdiff, tmp_path):
+    (tmp_path / "a.bin").write_bytes(np.int32([24, 30]).tobytes() + FIELD[0, 0].tobytes())
+    (tmp_path / "b.bin").write_bytes(FIELD[0, 0].tobytes())
+    done = [repdiff("fingerprint", "--dtype=f32", f"{x}.bin", "-o", x, cwd=tmp_path) for x in "ab"]
+    assert [each.returncode for each in done] == [2, 0] and "--layout" in done[0].stderr
+
+
+def test_a_long_log_is_read_with_the_lines_that_it_was_made_with(repdiff, make, saved):
+    steps = "".join(f"step {n} energy {np.sin(n):.15f}\n" for n in range(12_000))
+    a, b = saved(f"took 1.5\n{steps}", f"took 2.5\n{steps}", suffix="log")
+    own = make(a, "--only-lines", "step")
+    assert own.stat().st_size < 5000
+    assert repdiff("--only-lines", "step", own, b).returncode == 0
+    assert "made with --only-lines" in repdiff(own, b).stderr
+
+
+def test_a_policy_is_drafted_and_stats_are_listed(repdiff, make, netcdf, tmp_path):
+    a = netcdf("a", FIELD)
+    files = make(a), netcdf("b", noisy(FIELD, ulps=1000))
+    assert repdiff(*files, "--write-policy", tmp_path / "p.toml").returncode == 1
+    assert repdiff(*files, "--policy", tmp_path / "p.toml").returncode == 0
+    assert repdiff("stats", files[0]).stdout == repdiff("stats", a).stdout

@@ -63,6 +63,7 @@ Sketch sketch_from(const Record& record, DType dtype, const Shape& shape) {
                 record.has("whole"),
                 part_from(record.text("sketch"), kSketchSums)};
   if (record.has("huge")) sketch.huge = part_from(record.text("huge"), kLevelSums);
+  sketch.huge_hash = integer_from(record.text("huge-hash", "0"), 16);
   if (record.has("norm-without-fill"))
     sketch.norm_without_fill = number_from(record.text("norm-without-fill"));
   if (record.has("mean")) sketch.mean = number_from(record.text("mean"));
@@ -164,7 +165,7 @@ Kind kind_of(const InputFile& file) {
   return start.find("\ntext\t") != start.npos ? Kind::text : Kind::dataset;
 }
 
-Content read(std::string_view text) {
+Content read(std::string_view text, const ReadOptions& options) {
   const std::vector<std::string_view> lines = unsealed(text);
   const Record head = Record::from(lines.empty() ? "" : lines.front());
   Content content;
@@ -178,6 +179,9 @@ Content read(std::string_view text) {
   if (head.kind() == "directory")
     throw Error("it is the fingerprint of a directory, and the other side is a file");
   if (head.kind() != "dataset") throw Error("the fingerprint does not say what it is of");
+  if (const std::string asked = line_options(options); head.text("lines", asked) != asked)
+    throw Error(fmt::format("the fingerprint was made with {}, and cannot be read with {}",
+                            head.text("lines"), asked));
   Dataset& dataset = content.dataset;
   dataset.format = "fingerprint";
   dataset.is_fingerprint = true;

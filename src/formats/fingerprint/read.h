@@ -8,6 +8,7 @@
 
 #include "dataset/dataset.h"
 #include "formats/io/input_file.h"
+#include "formats/read_options.h"
 
 namespace repdiff::fingerprint {
 
@@ -22,7 +23,7 @@ struct Content {
   std::string extension;
 };
 // For the fingerprint of one file.
-Content read(std::string_view text);
+Content read(std::string_view text, const ReadOptions& options = {});
 
 // For that of a directory: the path of each file, and a fingerprint of it alone.
 std::vector<std::pair<std::string, std::string>> files_in(std::string_view text);

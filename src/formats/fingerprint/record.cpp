@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
+#include <numeric>
+#include <set>
 
 #include "model/hash.h"
 #include "model/text.h"
@@ -72,6 +73,16 @@ double number_from(std::string_view text) {
   if (error != std::errc() || end != text.data() + text.size())
     throw Error("a field holds no number");
   return number;
+}
+
+std::string line_options(const ReadOptions& options) {
+  std::set<std::string> words;
+  for (const std::string& pattern : options.ignore_lines)
+    words.insert(" --ignore-lines " + shell_quoted(pattern));
+  for (const std::string& pattern : options.only_lines)
+    words.insert(" --only-lines " + shell_quoted(pattern));
+  return words.empty() ? "all lines"
+                       : std::accumulate(words.begin(), words.end(), std::string()).substr(1);
 }
 
 std::string part_text(const SketchPart& part) {

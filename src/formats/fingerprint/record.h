@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/read_options.h"
 #include "model/error.h"
 #include "model/sketch.h"
 
@@ -31,6 +32,9 @@ Integer integer_from(std::string_view text, int base = 10) {
     throw Error("a field holds no number");
   return number;
 }
+
+// The options that choose the lines of text, as they would be given.
+std::string line_options(const ReadOptions& options);
 
 // In base64.
 std::string part_text(const SketchPart& part);

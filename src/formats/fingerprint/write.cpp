@@ -75,7 +75,10 @@ void add_sketch(Record& record, const Sketch& sketch) {
     record.add("norm-without-fill", full_text(*sketch.norm_without_fill));
   if (sketch.mean) record.add("mean", full_text(*sketch.mean));
   record.add("sketch", part_text(sketch.ordinary));
-  if (sketch.huge.count > 0) record.add("huge", part_text(sketch.huge));
+  if (sketch.huge.count > 0) {
+    record.add("huge", part_text(sketch.huge));
+    record.add("huge-hash", fmt::format("{:x}", sketch.huge_hash));
+  }
   for (const std::vector<SketchPart>& levels : sketch.levels) {
     std::vector<std::string> texts(levels.size());
     std::ranges::transform(levels, texts.begin(), part_text);
@@ -114,7 +117,8 @@ std::string variable_line(const Variable& variable, const Sketch* sketch, bool i
   return record.line();
 }
 
-std::string dataset_lines(const Dataset& dataset, std::span<const Variable* const> variables) {
+std::string dataset_lines(const Dataset& dataset, std::span<const Variable* const> variables,
+                          const ReadOptions& options) {
   const auto is_ordered = [&](const Variable* own) {
     return own < dataset.variables.data() + dataset.ordered;
   };
@@ -124,6 +128,7 @@ std::string dataset_lines(const Dataset& dataset, std::span<const Variable* cons
   head.add_if("ordered", std::ranges::count_if(variables, is_ordered));
   head.add_if("unnamed", dataset.is_unnamed);
   head.add_if("untyped", dataset.why_untyped);
+  if (dataset.open_lines) head.add("lines", line_options(options));
   std::set<std::string> attributes;
   for (const TextAttribute& attribute : dataset.attributes) {
     Record record("attribute");

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "dataset/dataset.h"
+#include "formats/read_options.h"
 #include "model/sketch.h"
 
 namespace repdiff::fingerprint {
@@ -16,7 +17,8 @@ bool is_kept_whole(const Variable& variable);
 std::string variable_line(const Variable& variable, const Sketch* sketch, bool is_implied = false);
 
 // What comes before the lines of these variables.
-std::string dataset_lines(const Dataset& dataset, std::span<const Variable* const> variables);
+std::string dataset_lines(const Dataset& dataset, std::span<const Variable* const> variables,
+                          const ReadOptions& options);
 
 // Whether it is short text, which is kept in place of all the above, so that it is read as ever.
 bool is_kept_as_text(const Dataset& dataset);

@@ -22,6 +22,7 @@ BlockScan scan_block(double* __restrict values, double* __restrict huge, std::si
 
   constexpr auto kInfinity = std::bit_cast<std::int64_t>(std::numeric_limits<double>::infinity());
   std::uint64_t mask_hash = 0;
+  std::uint64_t huge_hash = 0;
   std::uint64_t masked = 0;
   std::uint64_t non_finite = 0;
   std::uint64_t taken_out = 0;
@@ -38,6 +39,7 @@ BlockScan scan_block(double* __restrict values, double* __restrict huge, std::si
     // All NaNs are alike.
     const auto kind = static_cast<std::uint64_t>(bits | where(size > kInfinity));
     mask_hash += scrambled(kind ^ key) & static_cast<std::uint64_t>(is_non_finite);
+    huge_hash += scrambled(kind ^ key) & static_cast<std::uint64_t>(is_out & ~is_non_finite);
     masked -= static_cast<std::uint64_t>(where(bits == static_cast<std::int64_t>(kMaskBits)));
     non_finite -= static_cast<std::uint64_t>(is_non_finite);
     taken_out -= static_cast<std::uint64_t>(is_out);
@@ -46,7 +48,8 @@ BlockScan scan_block(double* __restrict values, double* __restrict huge, std::si
     huge[i] = std::bit_cast<double>(bits & is_out & ~is_non_finite) * (1 / kHugeUnit);
     values[i] = std::bit_cast<double>(bits & ~is_out);
   }
-  return {{first, second}, mask_hash, masked, non_finite, taken_out - non_finite, least, greatest};
+  return {{first, second},        mask_hash, masked,   non_finite,
+          taken_out - non_finite, least,     greatest, huge_hash};
 }
 
 // The first of the sums is for digits of the unit 2^(kPlaceBits * top), which must hold the
