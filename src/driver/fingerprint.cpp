@@ -93,9 +93,9 @@ std::string file_lines(const std::string& path, const Scope& scope, Communicator
   if (!dataset) throw Error(files.failure_of_a());
   if (dataset->is_untyped() && !scope.in_directory) throw unknown_format(*dataset);
   scope.usage.note_variables(dataset->variables);
-  const std::string lines = fingerprint::is_kept_as_text(*dataset)
-                                ? fingerprint::text_lines(*dataset->file)
-                                : variable_lines(*dataset, scope, communicator);
+  std::string lines = fingerprint::is_kept_as_text(*dataset)
+                          ? fingerprint::text_lines(*dataset->file)
+                          : variable_lines(*dataset, scope, communicator);
   dataset.reset();
   files.close();
   if (!files.failure_of_a().empty()) throw Error(files.failure_of_a());

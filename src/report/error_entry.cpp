@@ -95,7 +95,7 @@ std::optional<Jump> error_entry(const FileResult& file) {
 }
 
 std::string entry_text(const Jump& jump) {
-  const std::string text = "error enters at " + jump.layer->name;
+  std::string text = "error enters at " + jump.layer->name;
   if (std::isinf(jump.factor)) return text;
   return fmt::format(
       "{}: rel-diff {}, {} times the noise before it", text, scientific(error_of(*jump.layer)),

@@ -50,8 +50,8 @@ class Record {
   }
   // Unless it is empty, zero or false.
   template <class Value>
-  void add_if(std::string key, const Value& value) {
-    if (value != Value()) add(std::move(key), fmt::to_string(value));
+  void add_if(const std::string& key, const Value& value) {
+    if (value != Value()) add(key, fmt::to_string(value));
   }
   void add_all(const std::string& key, const auto& values) {
     for (const auto& value : values) add(key, fmt::to_string(value));

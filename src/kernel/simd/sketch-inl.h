@@ -3,8 +3,8 @@
 
 // Leaves zeros in place of what is not finite or is huge, and the huge values in `huge`, which is
 // not written unless there are some of either.
-BlockScan scan_block(double* __restrict values, double* __restrict huge, std::size_t count,
-                     std::uint64_t first_position) {
+inline BlockScan scan_block(double* __restrict values, double* __restrict huge, std::size_t count,
+                            std::uint64_t first_position) {
   const BlockScan none;
   std::uint64_t first = 0;
   std::uint64_t second = 0;
@@ -54,8 +54,8 @@ BlockScan scan_block(double* __restrict values, double* __restrict huge, std::si
 
 // The first of the sums is for digits of the unit 2^(kPlaceBits * top), which must hold the
 // greatest.
-void add_to_sketch(DigitSums& sums, int top, const double* values, std::size_t count,
-                   std::uint64_t first_position) {
+inline void add_to_sketch(DigitSums& sums, int top, const double* values, std::size_t count,
+                          std::uint64_t first_position) {
   constexpr std::size_t kMostRows = kSketchBlock / kSketchRow + 1;
   // Each row is there twice, so that it can be read from any column on.
   alignas(64) std::array<std::array<double, 2 * kSketchRow>, kMostRows> products;
