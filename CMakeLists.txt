@@ -13,6 +13,12 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  # Most of the compiler's time goes into the standard headers, so each library is one file to it.
+  option(CMAKE_UNITY_BUILD "Compile each library as one file" ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/CompileOptions.cmake)
 include(cmake/Cuda.cmake)
