@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
       // Otherwise it would ask ecCodes, which ends the process on some damage.
       if (grib::concepts_are_readable()) {
         const grib::Parameter parameter(*file, field, identity);
-        parameter.is_category();
+        parameter.is_category(parameter.short_name());
         parameter.common_keys();
       }
       grib::grid_signature(headers);

@@ -8,6 +8,8 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <numeric>
+#include <utility>
 
 #include "formats/grib/codes.h"
 #include "formats/grib/unpack.h"
@@ -26,6 +28,26 @@ constexpr unsigned kSegment = 64;
 
 [[noreturn]] void throw_damaged() { throw Error("its CCSDS data is damaged"); }
 
+// What one byte adds to a run of unary codes.
+struct UnaryByte {
+  // The zeros before each of its set bits, from the top.
+  std::array<Code, 8> codes{};
+  Code count = 0;
+  Code zeros_after = 0;
+};
+
+constexpr auto kUnaryBytes = [] {
+  std::array<UnaryByte, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    UnaryByte& entry = table[byte];
+    for (unsigned bit = 128; bit > 0; bit /= 2) {
+      ++entry.zeros_after;
+      if ((byte & bit) != 0) entry.codes[entry.count++] = std::exchange(entry.zeros_after, 0) - 1;
+    }
+  }
+  return table;
+}();
+
 class RiceReader : public BitReader {
  public:
   using BitReader::BitReader;
@@ -38,37 +60,30 @@ class RiceReader : public BitReader {
     return code;
   }
 
-  // Each code is the number of zero bits before the next set bit.
-  void take_unary(std::span<Code> codes) {
-    Code* code = codes.data();
-    std::uint64_t after_last = bit_;
-    for (Code* const end = code + codes.size(); code != end; bit_ += kPeeked) {
+  // Each code is the number of zero bits before the next set bit. They are valid until the next
+  // call. A byte at a time and without branches, since the codes' lengths cannot be predicted.
+  std::span<const Code> take_unary(std::size_t count) {
+    const std::uint64_t start = bit_;
+    Code* code = unary_.data();
+    for (Code zeros = 0; code < &unary_[count]; bit_ += kPeeked) {
       if (bit_ >= 8 * window_.size()) throw_data_too_short();
-      // Clearing the lowest bit does not wait for its position, as clearing the highest would.
-      for (std::uint64_t ones = reversed(peek()) << (64 - kPeeked) >> (64 - kPeeked);
-           ones != 0 && code != end; ones &= ones - 1) {
-        const std::uint64_t one = bit_ + static_cast<unsigned>(std::countr_zero(ones));
-        *code++ = static_cast<Code>(one - after_last);
-        after_last = one + 1;
+      const std::uint64_t word = peek();
+#pragma GCC unroll 7
+      for (unsigned shift = 56; shift >= 64 - kPeeked; shift -= 8) {
+        const UnaryByte& byte = kUnaryBytes[word >> shift & 255];
+        std::memcpy(code, byte.codes.data(), sizeof byte.codes);
+        *code = byte.codes.front() + zeros;
+        code += byte.count;
+        zeros = byte.zeros_after + (zeros & -static_cast<Code>(byte.count == 0));
       }
     }
-    bit_ = after_last;
-  }
-
-  Code take_unary() {
-    Code code = 0;
-    take_unary({&code, 1});
-    return code;
+    const std::span<const Code> codes(unary_.data(), count);
+    bit_ = start + count + std::accumulate(codes.begin(), codes.end(), Code{0});
+    return codes;
   }
 
  private:
   static constexpr unsigned kPeeked = 56;
-
-  static std::uint64_t reversed(std::uint64_t x) {
-    x = (x >> 1 & 0x5555555555555555) | (x & 0x5555555555555555) << 1;
-    x = (x >> 2 & 0x3333333333333333) | (x & 0x3333333333333333) << 2;
-    return __builtin_bswap64((x >> 4 & 0x0f0f0f0f0f0f0f0f) | (x & 0x0f0f0f0f0f0f0f0f) << 4);
-  }
 
   // At least kPeeked bits, from the top; zeros past the end.
   std::uint64_t peek() {
@@ -80,6 +95,8 @@ class RiceReader : public BitReader {
     }
     return __builtin_bswap64(word) << bit_ % 8;
   }
+
+  std::array<Code, kMaxBlockSize + kPeeked + 8> unary_{};
 };
 
 class CcsdsCodes final : public CodeStream {
@@ -144,17 +161,19 @@ class CcsdsCodes final : public CodeStream {
 
   // The high parts of all samples in unary, then the low `width` bits of each.
   void read_split(unsigned width, std::span<Code> samples) {
-    in_.take_unary(samples);
-    if (width == 0) return;
+    const Code* high = in_.take_unary(samples.size()).data();
+    if (width == 0) {
+      std::copy_n(high, samples.size(), samples.begin());
+      return;
+    }
     const Code* low = low_bits_.data();
     in_.read({width}, {low_bits_.data(), samples.size()});
-    for (Code& sample : samples) sample = sample << width | *low++;
+    for (Code& sample : samples) sample = *high++ << width | *low++;
   }
 
   // A pair (x, y) is numbered (x + y)(x + y + 1) / 2 + y. A reference takes the first x's place.
   void read_pairs(std::span<Code> block, bool has_reference) {
-    const std::span<Code> numbers(low_bits_.data(), block.size() / 2);
-    in_.take_unary(numbers);
+    const std::span<const Code> numbers = in_.take_unary(block.size() / 2);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       Code sum = 0;
       Code y = numbers[i];
@@ -166,7 +185,7 @@ class CcsdsCodes final : public CodeStream {
 
   void read_zero_run() {
     constexpr Code kRestOfSegment = 4;
-    const Code code = in_.take_unary();
+    const Code code = in_.take_unary(1).front();
     const unsigned left = header_.reference_interval - blocks_in_interval_;
     zero_blocks_ = code < kRestOfSegment ? code + 1 : code;
     if (code == kRestOfSegment)
@@ -179,6 +198,16 @@ class CcsdsCodes final : public CodeStream {
   void undo_differences(std::span<Code> samples) {
     const Code greatest = greatest_;
     Code value = last_;
+    // Mostly all of a block's differences together cannot reach a bound.
+    if (greatest >> 24 == 0 &&
+        std::accumulate(samples.begin(), samples.end(), Code{0}) + samples.size() <=
+            2 * std::min(value, greatest - value)) {
+      for (Code& sample : samples) sample = (sample / 2) ^ -(sample % 2);
+#pragma GCC unroll 8
+      for (Code& sample : samples) sample = value += sample;
+      last_ = value;
+      return;
+    }
     for (Code& sample : samples) {
       const Code distance = sample / 2 + sample % 2;
       if (distance <= std::min(value, greatest - value)) [[likely]] {

@@ -24,13 +24,14 @@ std::int64_t value_of(std::string_view written) {
   return value;
 }
 
-std::uint64_t index_of(std::string_view conditions) {
-  std::uint64_t index = 0;
-  all_conditions(conditions, [&](std::string_view key, std::int64_t value) {
-    index |= index_bits(key, value);
-    return true;
-  });
-  return index;
+std::vector<Condition> conditions_in(std::string_view text) {
+  std::vector<Condition> conditions;
+  for (std::size_t end = 0; (end = text.find(';')) != kNotFound; text.remove_prefix(end + 1)) {
+    const std::size_t equals = std::min(text.find('='), end - 1);
+    conditions.push_back(
+        {trimmed(text.substr(0, equals)), value_of(text.substr(equals + 1, end - equals - 1))});
+  }
+  return conditions;
 }
 
 // The low byte of an entry's index, without reading its other conditions.
@@ -44,17 +45,6 @@ std::uint8_t group_of(std::string_view entry) {
 }
 
 }  // namespace
-
-bool all_conditions(std::string_view text,
-                    const std::function<bool(std::string_view, std::int64_t)>& visit) {
-  for (std::size_t end = 0; (end = text.find(';')) != kNotFound; text.remove_prefix(end + 1)) {
-    const std::size_t equals = std::min(text.find('='), end - 1);
-    if (!visit(trimmed(text.substr(0, equals)),
-               value_of(text.substr(equals + 1, end - equals - 1))))
-      return false;
-  }
-  return true;
-}
 
 std::uint64_t index_bits(std::string_view key, std::int64_t value) {
   const auto octet = static_cast<std::uint64_t>(value & 255);
@@ -85,8 +75,9 @@ const std::vector<ConceptTable::Entry>& ConceptTable::indexed(std::size_t group)
       const std::size_t closing_quote = text.find(text.front(), 1);
       const std::size_t brace = text.find('{', closing_quote);
       if (brace == kNotFound) continue;
-      const std::string_view conditions = text.substr(brace + 1);
-      entries.push_back({index_of(conditions), text.substr(1, closing_quote - 1), conditions});
+      Entry& entry = entries.emplace_back(
+          Entry{0, text.substr(1, closing_quote - 1), conditions_in(text.substr(brace + 1))});
+      for (const auto& [key, value] : entry.conditions) entry.index |= index_bits(key, value);
     }
     std::ranges::stable_sort(entries, {}, &Entry::index);
   });

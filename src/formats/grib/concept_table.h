@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <span>
 #include <string_view>
@@ -11,9 +10,11 @@
 
 namespace repdiff::grib {
 
-// Calls `visit` with each "key = value ;" until it returns false, and tells whether it never did.
-bool all_conditions(std::string_view text,
-                    const std::function<bool(std::string_view, std::int64_t)>& visit);
+// "key = value ;"
+struct Condition {
+  std::string_view key;
+  std::int64_t value;
+};
 
 // A condition's share of an entry's index, which is made of the numbers that every definition of a
 // parameter fixes.
@@ -25,7 +26,7 @@ class ConceptTable {
   struct Entry {
     std::uint64_t index;
     std::string_view value;
-    std::string_view conditions;
+    std::vector<Condition> conditions;
   };
 
   // The text must outlive it.

@@ -80,19 +80,17 @@ std::string_view look_up(std::string_view table, const Identity& identity) {
 
   // As in ecCodes, the entry with the most conditions wins, and of those the last.
   std::string_view best;
-  int most_conditions = 0;
+  std::size_t most_conditions = 0;
+  const auto holds = [&](const Condition& each) {
+    return identity.keys.find(each.key) == each.value;
+  };
   const auto search = [&](int centre, Variant variant) {
     for (const auto& entry : load(identity.edition, centre, table, variant).entries_at(index)) {
-      int conditions = 0;
-      const bool holds =
-          all_conditions(entry.conditions, [&](std::string_view key, std::int64_t value) {
-            ++conditions;
-            return identity.keys.find(key) == value;
-          });
-      if (holds && conditions >= most_conditions) {
-        best = entry.value;
-        most_conditions = conditions;
-      }
+      if (entry.conditions.size() < most_conditions ||
+          !std::ranges::all_of(entry.conditions, holds))
+        continue;
+      best = entry.value;
+      most_conditions = entry.conditions.size();
     }
   };
   const Variant variant = identity.keys.find("tablesVersion").value_or(255) <= 33
@@ -114,10 +112,7 @@ Edition2Parameter look_up_in_edition_2(std::string_view param_id, int centre) {
   for (const int owner : {centre, kWmo, kEcmwf}) {
     const auto* found = load(2, owner, "paramId", Variant::up_to_33).find(param_id);
     if (found == nullptr) continue;
-    all_conditions(found->conditions, [&](std::string_view key, std::int64_t value) {
-      identity.keys.set(key, value);
-      return true;
-    });
+    for (const auto& [key, value] : found->conditions) identity.keys.set(key, value);
     break;
   }
   identity.keys.set("tablesVersion", 33);

@@ -109,7 +109,7 @@ class Lister {
         number && number < 128 && identity.keys.find("table2Version") <= 3)
       variable.key.replace(0, variable.key.find(';'), fmt::format("{} {}", *number, short_name));
     variable.key_scheme = identity.edition;
-    variable.role = parameter.is_category() ? Role::category : Role::data;
+    variable.role = parameter.is_category(short_name) ? Role::category : Role::data;
     namer_.add(std::move(short_name), keys);
     for (TextKey& entry : identity.provenance)
       provenance_[entry.name].insert(std::move(entry.text));

@@ -97,14 +97,14 @@ std::string Parameter::short_name() const {
   return name;
 }
 
-bool Parameter::is_category() const {
+bool Parameter::is_category(std::string_view short_name) const {
   // The probability or the ensemble mean of a category is a quantity.
   if (identity_.has("threshold") || identity_.has("derived")) return false;
   const std::int64_t product = identity_.keys.find("productDefinitionTemplateNumber").value_or(0);
   const bool categorical_forecast = product == 51 || product == 91;
   return categorical_forecast ||
          std::ranges::find(kCategories, identity_.parameter) != kCategories.end() ||
-         std::ranges::find(kCategoryNames, short_name()) != kCategoryNames.end() ||
+         std::ranges::find(kCategoryNames, short_name) != kCategoryNames.end() ||
          units_name_a_table(find("units"));
 }
 

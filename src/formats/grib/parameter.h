@@ -20,7 +20,7 @@ class Parameter {
   // "t", or "param0.1.250" if it has none.
   std::string short_name() const;
   // Whether the values are entries of a code table, or flags.
-  bool is_category() const;
+  bool is_category(std::string_view short_name) const;
   // The identity in terms that do not depend on the edition.
   Identity common_identity() const;
   Properties common_keys() const;
