@@ -21,15 +21,14 @@ void propagate_carries(std::span<std::int64_t> limbs) {
   limbs.back() += carry;
 }
 
-// Rounds limbs / divisor to 53 bits, ties to even, keeping no bit below 2^least_exponent.
-Scaled rounded(const ExactSum::Limbs& all, std::uint64_t divisor, int least_exponent) {
-  // Few limbs are in use, and carries go no further than two above them.
-  const auto in_use = [](std::int64_t limb) { return limb != 0; };
-  const auto* first = std::ranges::find_if(all, in_use);
-  if (first == all.end()) return {0, 0};
-  const auto* last = std::find_if(all.rbegin(), all.rend(), in_use).base();
-  last += std::min<std::ptrdiff_t>(2, all.end() - last);
-  ExactSum::Limbs copy;
+}  // namespace
+
+Scaled ExactSum::rounded(std::uint64_t divisor, int least_exponent) const {
+  if (first_ >= end_) return {0, 0};
+  // Carries go no further than two limbs above those in use.
+  const auto* first = limbs_.begin() + first_;
+  const auto* last = limbs_.begin() + std::min(end_ + 2, Digits::kLimbs);
+  Limbs copy;
   const std::span<std::int64_t> limbs(copy.begin(), std::copy(first, last, copy.begin()));
   propagate_carries(limbs);
   const bool negative = limbs.back() < 0;
@@ -54,7 +53,7 @@ Scaled rounded(const ExactSum::Limbs& all, std::uint64_t divisor, int least_expo
       remainder != 0 || std::any_of(limbs.begin(), limbs.begin() + std::max(limb, 0),
                                     [](std::int64_t digit) { return digit != 0; });
 
-  const int exponent = 32 * (limb + static_cast<int>(first - all.begin())) + Digits::kLeastExponent;
+  const int exponent = 32 * (limb + first_) + Digits::kLeastExponent;
   const int width =
       64 + static_cast<int>(std::bit_width(static_cast<std::uint64_t>(quotient >> 64)));
   const int dropped = std::max(width - 53, least_exponent - exponent);
@@ -67,10 +66,10 @@ Scaled rounded(const ExactSum::Limbs& all, std::uint64_t divisor, int least_expo
   return {negative && kept != 0 ? -magnitude : magnitude, exponent + dropped};
 }
 
-}  // namespace
-
 void ExactSum::carry() {
   propagate_carries(limbs_);
+  first_ = 0;
+  end_ = Digits::kLimbs;
   uncarried_ = 0;
 }
 
@@ -80,17 +79,19 @@ void ExactSum::add(const std::int64_t* limbs) {
 }
 
 void ExactSum::merge(const ExactSum& other) {
-  for (std::size_t i = 0; i < limbs_.size(); ++i) limbs_[i] += other.limbs_[i];
+  for (int i = other.first_; i < other.end_; ++i) limbs_[i] += other.limbs_[i];
+  first_ = std::min(first_, other.first_);
+  end_ = std::max(end_, other.end_);
   uncarried_ += other.uncarried_ + 1;
   if (uncarried_ >= kCarryAfter) carry();
 }
 
 double ExactSum::quotient(std::uint64_t divisor) const {
-  return rounded(limbs_, divisor, -1074).to_double();
+  return rounded(divisor, -1074).to_double();
 }
 
 Scaled ExactSum::root() const {
-  const Scaled sum = rounded(limbs_, 1, std::numeric_limits<int>::min() / 2);
+  const Scaled sum = rounded(1, std::numeric_limits<int>::min() / 2);
   const int odd = sum.exponent & 1;
   return {std::sqrt(std::ldexp(sum.value, odd)), (sum.exponent - odd) / 2};
 }

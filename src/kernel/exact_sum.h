@@ -2,6 +2,7 @@
 // cannot change such a sum, which is why no result depends on threads, lanes or devices.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -64,6 +65,8 @@ class ExactSum {
     limbs_[digits.first_limb] += digits.low;
     limbs_[digits.first_limb + 1] += digits.middle;
     limbs_[digits.first_limb + 2] += digits.high;
+    first_ = std::min(first_, digits.first_limb);
+    end_ = std::max(end_, digits.first_limb + 3);
     if (++uncarried_ >= kCarryAfter) carry();
   }
   // From limbs that were filled elsewhere, each below 2^62 in magnitude.
@@ -86,7 +89,13 @@ class ExactSum {
 
   void carry();
 
+  // Rounds the sum over `divisor` to 53 bits, ties to even, with no bit below 2^least_exponent.
+  Scaled rounded(std::uint64_t divisor, int least_exponent) const;
+
   Limbs limbs_{};
+  // All other limbs are zero. Most sums use a few, so merging touches little memory.
+  int first_ = Digits::kLimbs;
+  int end_ = 0;
   std::uint32_t uncarried_ = 0;
 };
 

@@ -134,3 +134,24 @@ def test_stats_describe_the_valid_values(repdiff, tmp_path):
             | {"min": -4e200, "max": 3e200, "norm": pytest.approx(5e200, rel=3e-16)}
         ],
     }
+
+
+@pytest.mark.parametrize(("wide", "narrow"), [("f8", "f4"), ("f8", "f2"), ("f4", "f2")])
+@pytest.mark.parametrize("edge", ["tiny", "eps", "max"])
+def test_ulps_of_a_narrower_type_round_to_even(repdiff, tmp_path, wide, narrow, edge):
+    """Ties and their neighbours, in blocks that lie within the normal range or cross its ends."""
+    random = np.random.default_rng(0)
+    size = float(getattr(np.finfo(narrow), edge))
+    scales = np.repeat([0.1, 0.2, 0.45] if edge == "max" else [0.3, 1, 2, 4], 4096)
+    b = (size * scales * random.uniform(1, 2, scales.size)).astype(narrow)
+    b *= random.choice([-1, 1], b.size).astype(narrow)
+    a = (
+        b.astype(wide)
+        + np.spacing(b).astype(wide) * random.integers(-8, 9, b.size).astype(wide) / 4
+    )
+    np.save(tmp_path / "a", a)
+    np.save(tmp_path / "b", b)
+    codes = f"i{b.itemsize}"
+    widths = np.frexp(abs(a.astype(narrow).view(codes).astype("i8") - b.view(codes)))[1]
+    found = repdiff.variables(tmp_path / "a.npy", tmp_path / "b.npy")["data"]
+    assert found["ulp_histogram"] == np.bincount(widths).tolist()

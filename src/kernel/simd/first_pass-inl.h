@@ -270,12 +270,20 @@ HWY_NOINLINE FirstPass first_pass_with(const Measure measure, const Block<T> blo
   return first_pass;
 }
 
-// A faster first pass for the usual case, in T's own ULPs. Returns nothing if the pairs are not all
-// near.
-template <class T>
-HWY_NOINLINE std::optional<FirstPass> first_pass_near(const Block<T> block, double threshold,
-                                                      BitsOf<T>* distances) {
+// A faster first pass for the usual case, in the ULPs of T or of a narrower type. Returns nothing
+// if the pairs are not all near, or not all normal in that type.
+template <bool kIsNarrower, class T>
+HWY_NOINLINE std::optional<FirstPass> first_pass_near(const Block<T> block, DType type,
+                                                      double threshold, BitsOf<T>* distances) {
   using Signed = std::make_signed_t<BitsOf<T>>;
+  const int dropped = kMantissa<T> - mantissa_bits(type);
+  const auto shift = splat(static_cast<BitsOf<T>>(dropped));
+  const auto below_half = splat((BitsOf<T>{1} << dropped) / 2 - 1);
+  const auto rank = [&](Vec<T> value) HWY_ATTR {
+    if constexpr (!kIsNarrower) return as<Signed>(value);
+    const auto odd = hn::And(hn::Shr(bits_of(value), shift), splat(BitsOf<T>{1}));
+    return as<Signed>(hn::Shr(hn::Add(hn::Add(bits_of(value), below_half), odd), shift));
+  };
   PairCounts<T> counts(threshold, distances);
   ExponentRange<T> values;
   auto least = splat(kInfinity<T>);
@@ -295,12 +303,15 @@ HWY_NOINLINE std::optional<FirstPass> first_pass_near(const Block<T> block, doub
     least = hn::Min(least, diff);
     greatest = hn::Max(greatest, diff);
     counts.add(i, hn::RebindMask(Tag<T>(), hn::Eq(bits_of(a), bits_of(b))), large, hn::Abs(diff),
-               bits_of(hn::Abs(hn::Sub(as<Signed>(a), as<Signed>(b)))));
+               bits_of(hn::Abs(hn::Sub(rank(a), rank(b)))));
   }
 
   FirstPass first_pass = counts.finish(block.padded);
   // Opposite signs put the bit patterns far apart as well.
-  if (first_pass.max_distance >> (kMantissa<T> - 2) != 0 || values.top() > kBias<T>)
+  if (first_pass.max_distance >> (mantissa_bits(type) - 2) != 0 || values.top() > kBias<T>)
+    return std::nullopt;
+  if (kIsNarrower && (values.bottom() <= least_normal_exponent(type) ||
+                      power_of_two(values.top()) >= overflow_of(type)))
     return std::nullopt;
   first_pass.values = {values.top(), values.bottom() - 1};
   first_pass.near = {least_lane(least), greatest_lane(greatest)};

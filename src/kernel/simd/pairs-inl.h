@@ -76,8 +76,12 @@ class PairKernel {
     if (grid_)
       return first_pass_on_grid(config_.distance_unit.step, *grid_, block, threshold,
                                 distances_.data());
-    if (config_.distance_unit == DistanceUnit{kDTypeOf<T>, 0} && near_tries_.is_due()) {
-      const std::optional<FirstPass> near = first_pass_near(block, threshold, distances_.data());
+    const auto [type, step] = config_.distance_unit;
+    // In an 8-bit type, one ULP is not near.
+    if (step == 0 && size_of(type) > 1 && near_tries_.is_due()) {
+      const std::optional<FirstPass> near =
+          type == kDTypeOf<T> ? first_pass_near<false>(block, type, threshold, distances_.data())
+                              : first_pass_near<true>(block, type, threshold, distances_.data());
       near_tries_.record(near.has_value());
       if (near) return *near;
     }
