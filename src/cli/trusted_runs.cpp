@@ -14,7 +14,7 @@
 #include "cli/preload.h"
 #include "cli/process.h"
 #include "cli/shell_command.h"
-#include "driver/archives.h"
+#include "formats/io/temporary_folder.h"
 #include "model/error.h"
 #include "model/text.h"
 

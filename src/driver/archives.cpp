@@ -4,8 +4,6 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
@@ -70,15 +68,6 @@ std::vector<fs::path> unpack_all(const Archives& archives) {
 
 }  // namespace
 
-std::string new_temporary_folder() {
-  std::error_code unusable;
-  const fs::path parent = fs::canonical(fs::temp_directory_path(unusable), unusable);
-  std::string path = parent / "repdiff-XXXXXX";
-  if (!unusable && ::mkdtemp(path.data()) != nullptr) return path;
-  if (!unusable) unusable.assign(errno, std::generic_category());
-  throw Error("cannot create a temporary folder (set TMPDIR): " + unusable.message());
-}
-
 bool are_directories(const std::vector<std::string>& paths) {
   const auto is_tree = [](const auto& path) {
     return is_directory(path) || is_file_that(is_archive, path) ||
@@ -104,7 +93,7 @@ OpenArchives::OpenArchives(const std::vector<std::string>& paths, const Settings
           if (file.is_alias_of(other))
             throw Error("a link makes it the same file as " + other.name());
         }
-        archives.emplace_back(&file, folders_.emplace_back(new_temporary_folder()).path());
+        fs::create_directory(archives.emplace_back(&file, folders_.emplace_back().path()).second);
       });
     }
   }

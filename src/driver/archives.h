@@ -5,14 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "dataset/fault.h"
 #include "formats/io/mount.h"
+#include "formats/io/temporary_folder.h"
 #include "options/settings.h"
 
 namespace repdiff {
-
-// Under TMPDIR. Throws Error.
-std::string new_temporary_folder();
 
 // Whether each path is a directory, an archive or the fingerprint of one. PyTorch's files are
 // archives only beside something that must be a directory.
@@ -29,7 +26,7 @@ class OpenArchives {
 
  private:
   std::string note_;
-  std::list<TemporaryPath> folders_;
+  std::list<ScratchPath> folders_;
   std::list<Mount> mounts_;
 };
 

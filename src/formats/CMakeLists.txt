@@ -1,9 +1,12 @@
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET GLOBAL libisal)
+
 add_library(
   repdiff_io STATIC
-  io/companion.cpp io/elements.cpp io/flat_cursor.cpp io/input_file.cpp io/literal.cpp
-  io/mapping.cpp io/memory_variable.cpp io/module.cpp io/mount.cpp io/number_format.cpp
-  io/serial_section.cpp io/stored_array.cpp io/vocabulary.cpp)
-target_link_libraries(repdiff_io PUBLIC repdiff_dataset ${CMAKE_DL_LIBS})
+  io/companion.cpp io/elements.cpp io/flat_cursor.cpp io/inflater.cpp io/input_file.cpp
+  io/literal.cpp io/mapping.cpp io/memory_variable.cpp io/module.cpp io/mount.cpp
+  io/number_format.cpp io/serial_section.cpp io/stored_array.cpp io/temporary_folder.cpp
+  io/vocabulary.cpp)
+target_link_libraries(repdiff_io PUBLIC repdiff_dataset PkgConfig::isal ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH installed_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/repdiff)
 set_source_files_properties(io/module.cpp PROPERTIES COMPILE_DEFINITIONS
   "REPDIFF_VERSION=\"${PROJECT_VERSION}\";REPDIFF_INSTALLED_MODULES=\"${installed_modules}\"")

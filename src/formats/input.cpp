@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "formats/archive/archive.h"
 #include "formats/fingerprint/read.h"
@@ -82,7 +81,9 @@ std::string_view stand_in(const InputFile& file) {
 }
 
 std::string extension_of(const std::string& name) {
-  return lower_case(std::filesystem::path(name).extension()).erase(0, 1);
+  const std::string_view file = std::string_view(name).substr(name.rfind('/') + 1);
+  const std::size_t dot = file.rfind('.');
+  return dot == file.npos || dot == 0 ? "" : lower_case(std::string(file.substr(dot + 1)));
 }
 
 // As Fortran records or a raw array, if anything gives a type.

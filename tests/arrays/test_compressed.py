@@ -396,8 +396,8 @@ def test_no_room_in_tmpdir(repdiff):
 @pytest.mark.parametrize("command", [["stats", "a.tar"], ["a.tar", "b"]])
 def test_an_interrupt_leaves_nothing(repdiff, spool, command):
     save({"a.tar": tar({f"{i % 9}/{i}": b"1" for i in range(5000)}), "b/x": b"1"})
-    with subprocess.Popen([repdiff.path, *command], stdout=subprocess.PIPE) as process:
-        while process.poll() is None and not any(spool.glob("*/8")):
+    with subprocess.Popen([repdiff.path, *command], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not any(spool.glob("*/*/8")):
             time.sleep(0.001)
         process.terminate()
     assert process.returncode == -signal.SIGTERM

@@ -139,7 +139,7 @@ class Unpacker {
     if (cause == EEXIST || cause == ENOTDIR)
       throw Error(fmt::format("the name {} clashes with another member's", member_.string()));
     throw Error(fmt::format("cannot unpack {} into {} (set TMPDIR): {}", member_.string(),
-                            folder_.parent_path().string(),
+                            folder_.parent_path().parent_path().string(),
                             std::generic_category().message(cause)));
   }
 

@@ -13,9 +13,9 @@ target_link_libraries(repdiff_hdf5_objects PUBLIC rt)
 
 repdiff_module_library(
   repdiff_hdf5_reader
-  attributes.cpp chunk_cursor.cpp chunk_reader.cpp chunk_tree.cpp dataset.cpp datatype.cpp file.cpp
-  filters.cpp header_cache.cpp library.cpp object_header.cpp shuffle.cpp sources.cpp
-  storage.cpp value_text.cpp walk.cpp)
+  attributes.cpp chunk_cursor.cpp chunk_reader.cpp chunk_stream.cpp chunk_tree.cpp dataset.cpp
+  datatype.cpp file.cpp filters.cpp header_cache.cpp library.cpp object_header.cpp
+  shuffle.cpp sources.cpp storage.cpp value_text.cpp walk.cpp)
 target_include_directories(repdiff_hdf5_reader SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} ${AEC_INCLUDE_DIR})
 # The one set of signatures that every version from 1.10 to 2 offers.
 target_compile_definitions(repdiff_hdf5_reader PUBLIC H5_USE_110_API)

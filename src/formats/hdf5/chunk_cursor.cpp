@@ -16,15 +16,17 @@ namespace {
 
 void copy_run(const Chunk& chunk, RunWalker::Run run, std::uint64_t step, std::size_t size,
               std::byte* out) {
-  const std::byte* from = chunk.elements + run.offset;
-  if (chunk.plane_size != 0) {
-    const std::size_t together = step == 1 ? run.count : 1;
-    for (std::size_t i = 0; i < run.count; i += together) {
-      unshuffle(from + i * step, chunk.plane_size, size, together, out + i * size);
+  if (!chunk.stream && chunk.plane_size == 0)
+    return gather(chunk.elements + run.offset, step, size, run.count, out);
+  const std::size_t together = step == 1 ? run.count : 1;
+  for (std::size_t i = 0; i < run.count; i += together) {
+    const std::uint64_t first = run.offset + i * step;
+    if (chunk.stream) {
+      chunk.stream->read(first, together, out + i * size);
+    } else {
+      unshuffle(chunk.elements + first, chunk.plane_size, size, together, out + i * size);
     }
-    return;
   }
-  gather(from, step, size, run.count, out);
 }
 
 void copy_elements(const Chunk& chunk, RunWalker& runs, std::size_t size, std::uint64_t count,
@@ -62,17 +64,20 @@ class ChunkCursor final : public Cursor {
       if (left_in_band_ == 0) start_next_band();
       const RunWalker::Run run = runs_.next(std::min<std::uint64_t>(count - done, left_in_band_));
       left_in_band_ -= run.count;
-      if (run.count == count && runs_.step() == size_ && source_->plane_size == 0) {
+      if (run.count == count && runs_.step() == size_ && source_->plane_size == 0 &&
+          !source_->stream) {
         return source_->elements + run.offset;
       }
       copy_run(*source_, run, runs_.step(), size_, block + done * size_);
+      if (left_in_band_ == 0 && source_->stream) source_->stream->finish();
       done += run.count;
     }
     return block;
   }
 
   std::optional<std::span<const std::byte>> stored(std::uint64_t piece) override {
-    return reader_.read_stored(storage_->chunk_origin(piece));
+    const std::uint64_t each = storage_->pieces_per_chunk();
+    return reader_.read_stored(storage_->chunk_origin(piece / each), piece % each);
   }
 
  private:
@@ -146,6 +151,7 @@ class ChunkCursor final : public Cursor {
         copy_elements(*source_, runs_, size_, target.count, band + target.offset);
         left -= target.count;
       }
+      if (source_->stream) source_->stream->finish();
       if (!advance_origin()) break;
       source_ = &read_part();
     }

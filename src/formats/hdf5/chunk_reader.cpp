@@ -24,6 +24,13 @@ Bytes with_mask(std::span<std::byte> stored, FilterMask skipped) {
 
 Bytes without_mask(Bytes stored) { return stored.first(stored.size() - sizeof(FilterMask)); }
 
+// The library reads one more coordinate than the dataset has.
+std::array<hsize_t, H5S_MAX_RANK + 1> offset_of(const Shape& origin) {
+  std::array<hsize_t, H5S_MAX_RANK + 1> offset{};
+  std::ranges::copy(origin, offset.begin());
+  return offset;
+}
+
 // No call tells an absent chunk from a failure in linear time, but the error message does. If HDF5
 // changes its wording, the chunk is only read more slowly, through the library.
 bool chunk_is_absent() {
@@ -67,11 +74,15 @@ Shape ChunkReader::extent_at(const Shape& origin) const {
 }
 
 const Chunk& ChunkReader::read(const Shape& origin) {
-  if (chunk_origin_ == origin) return chunk_;
+  const bool is_repeated = chunk_origin_ == origin;
+  if (is_repeated && !chunk_.stream) return chunk_;
   chunk_origin_.reset();
   chunk_.plane_size = 0;
+  chunk_.stream.reset();
   if (storage_->route == Route::contiguous) {
     read_contiguous(origin);
+  } else if (!is_repeated && open_stream(origin)) {
+    set_strides(records_per_chunk_, 1, {});
   } else if (const auto stored =
                  storage_->route == Route::library ? std::nullopt : read_stored(origin)) {
     decode(origin, *stored);
@@ -82,18 +93,59 @@ const Chunk& ChunkReader::read(const Shape& origin) {
   return chunk_;
 }
 
-std::optional<Bytes> ChunkReader::read_stored(const Shape& origin) {
-  if (storage_->route == Route::unwritten) return kNeverWritten;
-  chunk_origin_.reset();
+bool ChunkReader::open_stream(const Shape& origin) {
+  const std::size_t size = storage_->type->size;
+  const Pipeline& filters = storage_->pipeline;
+  if (!storage_->has_large_chunks() || storage_->route != Route::raw_chunks ||
+      !reads_whole_records())
+    return false;
+  const bool is_shuffled = filters.size() == 2 && filters.front().id == Filter::kShuffle &&
+                           filters.front().parameters.front() == size;
+  if (filters.size() != (is_shuffled ? 2 : 1) || filters.back().id != Filter::kDeflate ||
+      !storage_->filters_edges)
+    return false;
+  const std::optional<ChunkTree::Location> location = locate(origin);
+  if (!location || location->skipped_filters != 0) return false;
+  chunk_.stream = std::make_unique<ChunkStream>(
+      *storage_->file->input(),
+      DeflateStream{location->address, location->size, records_per_chunk_ * size}, size,
+      is_shuffled);
+  return true;
+}
+
+// Nothing if the chunk is absent, or only the library can read it.
+std::optional<ChunkTree::Location> ChunkReader::locate(const Shape& origin) {
   if (const auto location = tree_ ? tree_->find(origin) : std::nullopt) {
     // Without filters, the library may ignore a wrong size in the index.
     if (!storage_->pipeline.empty() || location->size == records_per_chunk_ * storage_->type->size)
-      return fetch_at(*location);
+      return location;
   }
-  std::array<hsize_t, H5S_MAX_RANK + 1> offset{};
-  std::copy(origin.begin(), origin.end(), offset.begin());
-  return storage_->locates_chunks ? fetch_by_address(offset.data())
-                                  : fetch_through_library(offset.data());
+  if (!storage_->locates_chunks) return std::nullopt;
+  FilterMask skipped = 0;
+  haddr_t address = HADDR_UNDEF;
+  hsize_t size = 0;
+  const LibraryLock lock;
+  H5Dget_chunk_info_by_coord(dataset(), offset_of(origin).data(), &skipped, &address, &size);
+  if (address == HADDR_UNDEF || size == 0) return std::nullopt;
+  return ChunkTree::Location{address, size, skipped};
+}
+
+std::optional<Bytes> ChunkReader::read_stored(const Shape& origin) {
+  if (storage_->route == Route::unwritten) return kNeverWritten;
+  chunk_origin_.reset();
+  const std::optional<ChunkTree::Location> location = locate(origin);
+  return location ? fetch_at(*location) : fetch_through_library(origin);
+}
+
+std::optional<Bytes> ChunkReader::read_stored(const Shape& origin, std::uint64_t piece) {
+  const std::uint64_t pieces = storage_->pieces_per_chunk();
+  const std::optional<ChunkTree::Location> location = pieces > 1 ? locate(origin) : std::nullopt;
+  if (!location) return piece == 0 ? read_stored(origin) : kNeverWritten;
+  chunk_origin_.reset();
+  const std::uint64_t each = location->size / pieces + 1;
+  const std::uint64_t start = std::min(piece * each, location->size);
+  return fetch_at({location->address + start, std::min(each, location->size - start),
+                   location->skipped_filters});
 }
 
 Bytes ChunkReader::fetch_at(const ChunkTree::Location& location) {
@@ -114,26 +166,15 @@ Bytes ChunkReader::fetch_at(const ChunkTree::Location& location) {
   return with_mask(stored, location.skipped_filters);
 }
 
-std::optional<Bytes> ChunkReader::fetch_by_address(const hsize_t* origin) {
-  FilterMask skipped = 0;
-  haddr_t address = HADDR_UNDEF;
-  hsize_t size = 0;
-  {
-    const LibraryLock lock;
-    H5Dget_chunk_info_by_coord(dataset(), origin, &skipped, &address, &size);
-  }
-  if (address == HADDR_UNDEF || size == 0) return fetch_through_library(origin);
-  return fetch_at({address, size, skipped});
-}
-
-std::optional<Bytes> ChunkReader::fetch_through_library(const hsize_t* origin) {
+std::optional<Bytes> ChunkReader::fetch_through_library(const Shape& origin) {
+  const auto offset = offset_of(origin);
   const LibraryLock lock;
   hsize_t size = 0;
-  if (H5Dget_chunk_storage_size(dataset(), origin, &size) >= 0) {
+  if (H5Dget_chunk_storage_size(dataset(), offset.data(), &size) >= 0) {
     if (size == 0) return std::nullopt;
     const std::span<std::byte> stored = room_for_stored(size);
     FilterMask skipped = 0;
-    if (H5Dread_chunk(dataset(), H5P_DEFAULT, origin, &skipped, stored.data()) >= 0)
+    if (H5Dread_chunk(dataset(), H5P_DEFAULT, offset.data(), &skipped, stored.data()) >= 0)
       return with_mask(stored, skipped);
   }
   if (!storage_->is_complete() && chunk_is_absent()) return kNeverWritten;
@@ -161,6 +202,7 @@ FilterMask ChunkReader::skipped_filters(const Shape& origin, Bytes stored) const
 }
 
 // HDF5 1.10 accepts a chunk that decompresses to too few bytes, and reads on past their end.
+// The check does not cover plugins, two compressors or N-bit compounds.
 void ChunkReader::check_chunk(const Shape& origin) {
   const Datatype& type = *storage_->type;
   if (!storage_->is_chunked || (type.is_indirect() && storage_->file->address_size() != 8)) return;
@@ -189,10 +231,9 @@ void ChunkReader::check_source_chunks() {
 void ChunkReader::decode(const Shape& origin, Bytes stored) {
   if (stored.empty()) return present_fill();
   const std::size_t size = storage_->type->size;
-  const bool whole_records = field_.as_stored && field_.shape.empty() && element_size() == size;
   const ChunkDecoder::Decoded decoded =
       decoder_.decode(storage_->pipeline, skipped_filters(origin, stored), without_mask(stored),
-                      records_per_chunk_ * size, whole_records ? size : 0);
+                      records_per_chunk_ * size, reads_whole_records() ? size : 0);
   if (!decoded.shuffled) return present(decoded.bytes.data(), records_per_chunk_);
   chunk_.elements = decoded.bytes.data();
   chunk_.plane_size = records_per_chunk_;

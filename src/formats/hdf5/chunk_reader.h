@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "array/buffer.h"
+#include "formats/hdf5/chunk_stream.h"
 #include "formats/hdf5/chunk_tree.h"
 #include "formats/hdf5/storage.h"
 #include "formats/hdf5/value_text.h"
@@ -22,6 +23,8 @@ struct Chunk {
   // If not zero, the elements are still shuffled into planes of this size, and the strides are
   // those of one plane.
   std::size_t plane_size = 0;
+  // If set, the elements come from this instead, and the strides count elements.
+  std::unique_ptr<ChunkStream> stream;
   // The strings that text elements point into. Holding this keeps them valid past the next chunk.
   std::shared_ptr<const FieldValues> texts;
 };
@@ -33,18 +36,25 @@ class ChunkReader {
   // Of the elements in a Chunk.
   std::size_t element_size() const { return size_of(field_.type->dtype); }
 
-  // The chunk that starts at `origin`, valid until another one is asked for.
+  // The chunk that starts at `origin`, valid until the next call. A large one is a stream, unless
+  // it is asked for twice in a row.
   const Chunk& read(const Shape& origin);
 
   // The bytes that decide that chunk's values, if they can be had; none if it was never written.
   std::optional<std::span<const std::byte>> read_stored(const Shape& origin);
+  // One of the Storage's pieces_per_chunk() parts of those.
+  std::optional<std::span<const std::byte>> read_stored(const Shape& origin, std::uint64_t piece);
 
  private:
+  bool reads_whole_records() const {
+    return field_.as_stored && field_.shape.empty() && element_size() == storage_->type->size;
+  }
+  std::optional<ChunkTree::Location> locate(const Shape& origin);
+  bool open_stream(const Shape& origin);
   hid_t dataset();
   Shape extent_at(const Shape& origin) const;
   std::span<const std::byte> fetch_at(const ChunkTree::Location& location);
-  std::optional<std::span<const std::byte>> fetch_by_address(const hsize_t* origin);
-  std::optional<std::span<const std::byte>> fetch_through_library(const hsize_t* origin);
+  std::optional<std::span<const std::byte>> fetch_through_library(const Shape& origin);
   std::span<std::byte> room_for_stored(std::uint64_t size);
   void read_contiguous(const Shape& origin);
   std::uint32_t skipped_filters(const Shape& origin, std::span<const std::byte> stored) const;

@@ -72,7 +72,9 @@ void attach_chunks(const std::shared_ptr<const Storage>& storage, const Field& f
   if (has_storage_key(*storage, field)) {
     variable.storage_key = storage_key(*storage, field);
     variable.stored_pieces =
-        storage->route == Route::unwritten ? 1 : element_count(storage->chunk_grid());
+        storage->route == Route::unwritten
+            ? 1
+            : element_count(storage->chunk_grid()) * storage->pieces_per_chunk();
     if (storage->route == Route::unwritten) variable.storage_key += " never written";
   }
 }

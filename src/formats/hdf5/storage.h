@@ -14,6 +14,8 @@
 namespace repdiff::hdf5 {
 
 struct Storage {
+  static constexpr std::uint64_t kLargeChunkBytes = 32 << 20;
+
   enum class Route : std::uint8_t {
     contiguous,  // read from `offset`
     raw_chunks,  // taken from the library undecoded
@@ -51,6 +53,13 @@ struct Storage {
   std::string fill_text;
 
   bool is_complete() const { return unwritten.amount == Unwritten::Amount::none; }
+
+  // Whether they are better not held whole.
+  bool has_large_chunks() const { return element_count(chunk) * type->size > kLargeChunkBytes; }
+  // The parts in which a chunk's stored bytes are compared.
+  std::uint64_t pieces_per_chunk() const {
+    return has_large_chunks() ? element_count(chunk) * type->size >> 20 : 1;
+  }
 
   // The number of chunks along each axis.
   Shape chunk_grid() const;

@@ -44,7 +44,7 @@ std::shared_ptr<const InputFile> open_companion(const InputFile& owner, const st
 }
 
 bool holds_macos_attributes(const std::string& path) try {
-  return std::filesystem::path(path).filename().string().starts_with("._") &&
+  return std::string_view(path).substr(path.rfind('/') + 1).starts_with("._") &&
          InputFile(path).read_some(0, 4) == std::string_view("\0\5\26\7", 4);
 } catch (const Error&) {
   // Reading it as a result reports the cause.

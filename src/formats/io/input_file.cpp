@@ -48,12 +48,12 @@ InputFile::InputFile(std::string name) : InputFile() {
   if (S_ISCHR(opened_.st_mode) || S_ISBLK(opened_.st_mode)) {
     throw Error("is a terminal or a device, not a file or a pipe");
   }
-  if (!standard_input && S_ISREG(opened_.st_mode)) {
-    // A deleted file, reached through /dev/fd, has no path.
-    std::error_code no_path;
-    if (!std::filesystem::is_symlink(local, no_path) ||
-        !std::filesystem::canonical(local, no_path).empty())
-      return;
+  // A deleted file, reached through /dev/fd, has no path.
+  if (std::error_code no_path;
+      !standard_input && S_ISREG(opened_.st_mode) &&
+      (opened_.st_nlink > 0 || !std::filesystem::canonical(local, no_path).empty())) {
+    read_head();
+    return;
   }
   std::vector<std::byte> buffer(std::size_t{1} << 18);
   make_temporary_file([&] {
@@ -64,14 +64,10 @@ InputFile::InputFile(std::string name) : InputFile() {
 }
 
 void InputFile::make_temporary_file(const NextBytes& next) {
-  std::error_code unusable;
-  const std::filesystem::path folder = std::filesystem::temp_directory_path(unusable);
-  if (unusable) throw Error("cannot create a temporary file (set TMPDIR): " + unusable.message());
-  std::string path = std::filesystem::absolute(folder / "repdiff-XXXXXX");
-  const int copy = ::mkostemp(path.data(), O_CLOEXEC);
-  if (copy < 0)
-    throw_errno(fmt::format("cannot create a file in {} (set TMPDIR)", folder.string()));
-  temporary_.emplace(path);
+  const std::string& path = temporary_.emplace().path();
+  const std::string folder = std::filesystem::path(path).parent_path().parent_path();
+  const int copy = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (copy < 0) throw_errno(fmt::format("cannot create a file in {} (set TMPDIR)", folder));
   try {
     for (auto bytes = next(); !bytes.empty(); bytes = next()) write_all(bytes, copy, folder);
   } catch (...) {
@@ -80,6 +76,11 @@ void InputFile::make_temporary_file(const NextBytes& next) {
   }
   if (const int source = std::exchange(descriptor_, copy); source >= 0) ::close(source);
   if (::fstat(descriptor_, &opened_) != 0) throw_errno("cannot read");
+}
+
+void InputFile::read_head() {
+  constexpr std::size_t kHeadBytes = 1024;
+  head_ = read_some(0, kHeadBytes);
 }
 
 InputFile::~InputFile() {
@@ -95,6 +96,10 @@ void InputFile::read(std::uint64_t offset, std::span<std::byte> into) const {
   if (offset > size() || into.size() > size() - offset) {
     throw Error(fmt::format("truncated: {} bytes are expected at offset {}, but the file has {}",
                             into.size(), offset, size()));
+  }
+  if (offset + into.size() <= head_.size()) {
+    std::ranges::copy(std::as_bytes(std::span(head_)).subspan(offset, into.size()), into.begin());
+    return;
   }
   while (!into.empty()) {
     const ssize_t got = ::pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));

@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "dataset/fault.h"
+#include "formats/io/temporary_folder.h"
 
 namespace repdiff {
 
@@ -49,11 +49,14 @@ class InputFile {
  private:
   InputFile() = default;
   void make_temporary_file(const NextBytes& next);
+  void read_head();
 
   std::string name_;
-  std::optional<TemporaryPath> temporary_;
+  std::optional<ScratchPath> temporary_;
   int descriptor_ = -1;
   struct stat opened_ {};
+  // The first bytes, which every format asks for. They are all of a tiny file.
+  std::string head_;
 };
 
 // Whether the name is a hash, as in git-annex and download caches, where equal files share a

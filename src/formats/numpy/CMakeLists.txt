@@ -1,8 +1,7 @@
 find_package(ZLIB REQUIRED)
-pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 
 add_library(
   repdiff_numpy STATIC
-  array.cpp inflater.cpp long_double.cpp member_bytes.cpp numpy.cpp python_literal.cpp
-  record_type.cpp zip_directory.cpp)
-target_link_libraries(repdiff_numpy PUBLIC repdiff_io PRIVATE PkgConfig::isal ZLIB::ZLIB)
+  array.cpp long_double.cpp member_bytes.cpp numpy.cpp python_literal.cpp record_type.cpp
+  zip_directory.cpp)
+target_link_libraries(repdiff_numpy PUBLIC repdiff_io PRIVATE ZLIB::ZLIB)

@@ -8,13 +8,17 @@
 #include <shared_mutex>
 #include <utility>
 
-#include "formats/numpy/inflater.h"
+#include "formats/io/inflater.h"
 
 namespace repdiff::numpy {
 namespace {
 
 constexpr std::uint64_t kBlockBytes = std::uint64_t{1} << 17;
 constexpr std::uint64_t kMaxInMemory = std::uint64_t{16} << 20;
+
+DeflateStream stream_of(const Member& member) {
+  return {member.offset, member.stored_size, member.size, member.crc};
+}
 
 }  // namespace
 
@@ -37,7 +41,7 @@ class Archive::Stored {
       }
     }
     const std::lock_guard all_done(mutex_);
-    require_crc(member_, crc_);
+    require_crc(member_.crc, crc_);
   }
 
   void read(std::uint64_t offset, std::span<std::byte> into) const {
@@ -70,8 +74,8 @@ class Archive::Deflated {
       state.unpacked = unpacked();
     }
     if (state.unpacked) return (*state.unpacked)(offset, into);
-    if (!state.stream) state.stream.emplace(*archive_->file_, member_);
-    if (offset > position) state.stream->read(Buffer().take(offset - position));
+    if (!state.stream) state.stream.emplace(*archive_->file_, stream_of(member_));
+    state.stream->skip_to(offset);
     state.stream->read(into);
   }
 
@@ -86,7 +90,7 @@ class Archive::Deflated {
   }
 
   ReadBytes unpack() const {
-    Inflater stream(*archive_->file_, member_);
+    Inflater stream(*archive_->file_, stream_of(member_));
     const auto buffer = std::make_shared<Buffer>();
     const auto inflate = [&](std::uint64_t at_most) {
       const auto bytes = buffer->take(std::min(at_most, member_.size - stream.position()));
@@ -112,7 +116,7 @@ ReadBytes Archive::start_of(const Member& member) const {
       file_->read(member.offset + offset, into);
     };
   }
-  return [stream = std::make_shared<Inflater>(*file_, member)](
+  return [stream = std::make_shared<Inflater>(*file_, stream_of(member))](
              std::uint64_t /*offset*/, std::span<std::byte> into) { stream->read(into); };
 }
 

@@ -12,6 +12,8 @@ using Kind = Literal::Kind;
 
 class Builder final : public nlohmann::json::json_sax_t {
  public:
+  explicit Builder(const TakeEntry& take_entry) : take_entry_(take_entry) {}
+
   Literal take() { return std::move(open_.front().items.front()); }
 
   bool null() override { return add({.text = "null"}); }
@@ -42,7 +44,7 @@ class Builder final : public nlohmann::json::json_sax_t {
   bool end_array() override {
     Literal done = std::move(open_.back());
     open_.pop_back();
-    open_.back().items.push_back(std::move(done));
+    append(std::move(done));
     return true;
   }
   bool parse_error(std::size_t position, const std::string& /*token*/,
@@ -60,8 +62,15 @@ class Builder final : public nlohmann::json::json_sax_t {
     return value;
   }
   bool add(Literal value) {
-    open_.back().items.push_back(entered(std::move(value)));
+    append(entered(std::move(value)));
     return true;
+  }
+  void append(Literal value) {
+    if (take_entry_ && open_.size() == 2 && open_.back().kind == Kind::dictionary) {
+      take_entry_(value);
+      value = {.key = std::move(value.key)};
+    }
+    open_.back().items.push_back(std::move(value));
   }
   bool start(Kind kind) {
     if (open_.size() > Literal::kMaxDepth) throw Error("it is nested more than 64 deep");
@@ -69,6 +78,7 @@ class Builder final : public nlohmann::json::json_sax_t {
     return true;
   }
 
+  const TakeEntry& take_entry_;
   std::vector<Literal> open_ = std::vector<Literal>(1);
   std::string key_;
   std::size_t values_ = 0;
@@ -76,10 +86,10 @@ class Builder final : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-Literal parse_json(std::string_view text) {
+Literal parse_json(std::string_view text, const TakeEntry& take_entry) {
   // The parser would stop at a zero byte and ignore the rest.
   if (text.find('\0') != std::string_view::npos) throw Error("it holds a zero byte");
-  Builder builder;
+  Builder builder(take_entry);
   nlohmann::json::sax_parse(text, &builder);
   return builder.take();
 }

@@ -65,16 +65,16 @@ Tensor tensor_of(const Literal& entry) {
 
 std::vector<Tensor> parse_header(std::string_view text, std::vector<TextAttribute>& metadata) {
   try {
-    const Literal header = safetensors::parse_json(text);
     std::vector<Tensor> tensors;
-    for (const Literal& entry : header.as(Kind::dictionary).items) {
+    const auto take_entry = [&](const Literal& entry) {
       if (entry.key != "__metadata__") {
         tensors.push_back(tensor_of(entry));
       } else if (entry.text != "null") {
         for (const Literal& item : entry.as(Kind::dictionary).items)
           metadata.push_back({"@" + item.key, "", item.as(Kind::string).text});
       }
-    }
+    };
+    safetensors::parse_json(text, take_entry).as(Kind::dictionary);
     for (TextAttribute& item : metadata) {
       // A tensor that shares another's memory is stored as just that one's name.
       item.is_provenance =
@@ -188,6 +188,7 @@ Dataset read_safetensors(const std::shared_ptr<const InputFile>& file) {
   std::vector<Tensor> tensors =
       parse_header(file->read_some(kLengthBytes, length), dataset.attributes);
   require_no_gaps(tensors, file->size() - data_start);
+  dataset.variables.reserve(tensors.size());
   for (const Tensor& tensor : tensors) add_variables(file, data_start, tensor, dataset.variables);
   require_unique_names(dataset.variables);
   follow_order(dataset);
