@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import h5py
 import netCDF4
 import numpy as np
 import writers as w
@@ -38,6 +39,10 @@ def large(folder: Path) -> None:
     sides["one"] = sides["a"][1]
     sides["ones"] = np.broadcast_to(sides["one"], fields.shape)
     sides["near"] = F32(sides["ones"], 0)[1]
+    # Anomalies cancel to values that keep the noise of the whole field.
+    anomalies = np.random.default_rng(0).normal(0, 30, fields.shape)
+    for name, values in zip("ab", F32(280 + anomalies, 0), strict=True):
+        sides[f"zeros_{name}"] = values - np.float32(280)
     for name, values in sides.items():
         np.save(folder / name, values)
     for name in "ab":
@@ -122,6 +127,24 @@ def many(folder: Path) -> None:
     (folder / "only.toml").write_text(f"only = {patterns[::5]}")
 
 
+def chunked(folder: Path) -> None:
+    """The same 100 fields in deflated chunks of 16 MiB, and in one of 400 MiB."""
+    fields = np.stack([w.weather(step, (1024, 1024)) for step in range(100)])
+    for side, values in zip("ab", F32(fields, 0), strict=True):
+        for name, length in {"many": 4, "one": 100}.items():
+            with h5py.File(folder / f"{name}_{side}.h5", "w") as file:
+                chunks = (length, 1024, 1024)
+                file.create_dataset("t", data=values, chunks=chunks, compression=1, shuffle=True)
+
+
+def alike(folder: Path) -> None:
+    """800 runs with the same numbers, since each has another single value one ULP off."""
+    values = np.random.default_rng(0).uniform(1, 2, 4096)
+    np.save(folder / "ref", values)
+    for run in range(800):
+        np.save(folder / f"r{run:03}", values + (np.arange(values.size) == run) * 2.0**-52)
+
+
 def long(folder: Path) -> None:
     for name, values in zip("ab", F32(w.weather(1, (500_000, 16)), 0), strict=True):
         np.save(folder / name, values)
@@ -158,6 +181,8 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
         ("limits for each slice", f"{PAIR} --policy slices.toml", PAIR),
         ("a third run", f"{PAIR} c.npy", PAIR),
         ("a third run, equal to the second", f"{PAIR} twin.npy", PAIR),
+        ("a second look", "repdiff zeros_a.npy zeros_b.npy", PAIR),
+        ("`fingerprint`", "repdiff fingerprint a.npy -o out.toml", "openssl sha256 a.npy"),
         ("`--broadcast`", "repdiff --broadcast one.npy near.npy", "repdiff ones.npy near.npy"),
         ("as 8192 × 8192, with its map", "repdiff flat_a.npy flat_b.npy --format html", PAIR),
         ("four in a directory, as HTML", "repdiff a b --format html", "repdiff a b"),
@@ -206,6 +231,14 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
         ("`--noise`", "repdiff a b --noise b", "repdiff a b"),
         ("`--write-policy`", "repdiff a bug --write-policy out.toml", "repdiff a bug"),
         ("`stats`", "repdiff stats a", "repdiff a b"),
+    ]),
+    "HDF5 deflated, 400 MiB": (chunked, [
+        ("16 MiB chunks, 32 threads, `--memory 200M`",
+         "repdiff many_a.h5 many_b.h5 --threads 32 --memory 200M", "repdiff many_a.h5 many_b.h5"),
+        ("one chunk", "repdiff one_a.h5 one_b.h5", "repdiff many_a.h5 many_b.h5"),
+    ]),
+    "runs of 4,096 values, with the same numbers": (alike, [
+        ("800 runs", "repdiff ref.npy r[0-7]*", "repdiff ref.npy r[01]*"),
     ]),
     "500,000 slices of 16 values": (long, [
         ("`--by 0`", f"{PAIR} --by 0", PAIR),

@@ -133,6 +133,7 @@ std::vector<Match> match_variables(const Dataset& a, const Dataset& b, const Sel
     return std::span(own.variables).first(has_unnamed ? 0 : own.variables.size());
   };
   std::vector<Match> matches;
+  matches.reserve(a.variables.size() + attributes[0].size());
   for (const Variable* variable : pointers_to(named(a), attributes[0]))
     matches.push_back({variable, nullptr, variable});
   Variables unused = pointers_to(named(b), attributes[1]);

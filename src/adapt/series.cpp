@@ -80,6 +80,7 @@ void note_use_of_by(const Pair& pair, const Scope& scope) {
 void group_into_series(Pair& pair, const Scope& scope) {
   const std::string& by = scope.settings.by;
   std::vector<Series>& all = pair.series;
+  all.reserve(pair.matches.size());
   std::unordered_map<std::string, std::size_t> by_key;
   for (const Match& match : pair.matches) {
     const bool comparable = !by.empty() && match.is_readable() && match.a->identity_keys &&

@@ -59,6 +59,7 @@ auto run_work(const Arguments& arguments, Communicator* communicator, Work work)
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   // Each unmapping interrupts all other threads, and many are bound by memory anyway.
   if (threads <= 8) allow_mapping();
+  if (settings.resources.memory > 0) release_freed_buffers();
   ProgressBar bar(!arguments.quiet && communicator == nullptr);
   settings.resources.progress = bar.progress();
   return tbb::task_arena(threads).execute([&] { return work(settings); });

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <map>
 #include <utility>
 
 #include "driver/listing.h"
@@ -18,6 +20,27 @@
 namespace repdiff {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+// The owners and modes of the files that remove_older() took, by real path.
+std::map<std::string, struct stat> removed_files;
+
+// A file that takes another's place keeps who may read it.
+bool inherit_access(int file, const std::string& path) {
+  struct stat older {};
+  if (::stat(path.c_str(), &older) != 0) {
+    const auto removed = removed_files.find(path);
+    if (removed == removed_files.end()) return true;
+    older = removed->second;
+  }
+  // Only a member of the group may give a file to it.
+  if (::fchown(file, static_cast<uid_t>(-1), older.st_gid) != 0) older.st_mode &= ~S_IRWXG;
+  // Some file systems have no modes.
+  return ::fchmod(file, older.st_mode & ACCESSPERMS) == 0 || errno == EPERM || errno == ENOTSUP;
+}
+
+}  // namespace
 
 bool holds_report(const std::string& path) {
   constexpr std::uint64_t kEnd = 1024;
@@ -64,7 +87,9 @@ void remove_older(const std::string& path, bool (*is_own)(const std::string&),
         files.push_back(fs::path(input) / name);
     }
     check_output_path(path, files);
-    fs::remove(fs::canonical(path));
+    const std::string real = fs::canonical(path);
+    if (struct stat older{}; ::stat(real.c_str(), &older) == 0) removed_files[real] = older;
+    fs::remove(real);
   } catch (const std::exception&) {
     // A bad path is reported later, by check_output_path().
   }
@@ -72,13 +97,14 @@ void remove_older(const std::string& path, bool (*is_own)(const std::string&),
 
 DraftFile::DraftFile(std::string path) : path_(std::move(path)) {
   // A symbolic link is followed rather than replaced, even if its target does not exist yet.
-  fs::path end = fs::weakly_canonical(path_);
+  fs::path end = fs::weakly_canonical(fs::absolute(path_));
   while (fs::is_symlink(end)) end = fs::weakly_canonical(end.parent_path() / fs::read_symlink(end));
   target_ = end;
   draft_ = fmt::format("{}.{}.tmp", target_, ::getpid());
   file_.reset(std::fopen(draft_.c_str(), "wx"));
   require(file_ != nullptr);
   unless_renamed_.emplace(draft_);
+  require(inherit_access(::fileno(file_.get()), target_));
 }
 
 void DraftFile::require(bool succeeded) const {

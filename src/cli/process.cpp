@@ -123,7 +123,8 @@ void guard_process() {
   crash.sa_flags = SA_ONSTACK | SA_SIGINFO;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP})
     ::sigaction(signal, &crash, nullptr);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  // Batch systems and timers end a job with the later ones.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU}) {
     if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
@@ -139,8 +140,15 @@ void guard_process() {
   std::set_terminate(on_terminate);
   std::set_new_handler([] {
     allocation_failed = true;
-    throw std::bad_alloc();
+    throw OutOfMemory();
   });
+}
+
+void release_freed_buffers() {
+#ifdef M_MMAP_THRESHOLD
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 1 << 20);
+#endif
 }
 
 std::map<std::string, std::string> fork_worker() {

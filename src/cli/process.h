@@ -11,6 +11,9 @@ namespace repdiff {
 // a full disk becomes an error of the write.
 void guard_process();
 
+// Makes threads give large buffers back to the system, where each would keep its own for reuse.
+void release_freed_buffers();
+
 // Forks, so that a file which crashes its library costs only its own result. The parent waits, and
 // forks again after each such crash; it never returns. Each child returns the files that ended
 // earlier ones, with the causes. Must be called before any thread is started.

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
+#include <unordered_map>
 
 #include "adapt/renaming_hint.h"
 #include "driver/files.h"
@@ -158,7 +158,7 @@ class DirectoryRun {
 
   void list() {
     const Tree a = tree_of(run_.a);
-    std::map<std::string, std::size_t> by_name;
+    std::unordered_map<std::string, std::size_t> by_name;
     for (std::size_t run = 0; run < run_.runs.size(); ++run) {
       const std::string& b = run_.runs[run].path;
       const Tree tree = tree_of(b);
@@ -186,7 +186,8 @@ class DirectoryRun {
         items_[found->second].results.push_back(listed_result(file, run));
       }
     }
-    std::ranges::stable_sort(items_, natural_less, &Item::name);
+    // Each run's files come in this order.
+    if (run_.runs.size() > 1) std::ranges::stable_sort(items_, natural_less, &Item::name);
     if (!settings_.order.empty())
       sort_by_place(items_,
                     [&](const Item& item) { return settings_.order.place_of_file(item.name); });
@@ -232,8 +233,8 @@ class DirectoryRun {
     result.run = run;
     result.same_as = run + 1;
     result.presence = file.presence;
-    result.a = fs::path(run_.a) / file.name;
-    result.b = fs::path(run_.runs[run].path) / file.name_in_b;
+    result.a = path_below(run_.a, file.name);
+    result.b = path_below(run_.runs[run].path, file.name_in_b);
     if (!file.error.empty()) {
       set_error(result, file.error);
     } else if (file.presence != Presence::both) {
@@ -322,9 +323,10 @@ class DirectoryRun {
 
   void store(std::vector<std::vector<FileResult>>& results) {
     std::vector<FileResult>& files = run_.files;
+    files.reserve(results.size() * run_.runs.size());
     for (std::vector<FileResult>& of_item : results)
       std::ranges::move(of_item, std::back_inserter(files));
-    std::ranges::stable_sort(files, {}, &FileResult::run);
+    if (run_.runs.size() > 1) std::ranges::stable_sort(files, {}, &FileResult::run);
     const auto has_no_variables = [](const FileResult& file) {
       return file.verdict <= Verdict::close && file.variables.empty();
     };

@@ -1,13 +1,11 @@
 #include "driver/files.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <map>
 
 #include "calibrate/lines.h"
 #include "calibrate/timings.h"
 #include "driver/advice.h"
+#include "driver/identical.h"
 #include "engine/compare.h"
 #include "engine/hints.h"
 #include "engine/map.h"
@@ -18,7 +16,8 @@ namespace repdiff {
 namespace {
 
 // Shares `maps` out among the runs. The first get one more, if they do not come out even.
-void map_runs(std::span<const Pair> pairs, std::span<FileResult* const> results, std::size_t maps) {
+void map_runs(std::span<const Pair> pairs, std::span<FileResult* const> results, std::size_t maps,
+              const Scope& scope) {
   const auto has_variables = [](const FileResult* file) { return !file->variables.empty(); };
   std::size_t runs_left = std::ranges::count_if(results, has_variables);
   for (std::size_t i = 0; i < pairs.size() && runs_left > 0; ++i) {
@@ -27,66 +26,11 @@ void map_runs(std::span<const Pair> pairs, std::span<FileResult* const> results,
     maps -= share;
     --runs_left;
     try {
-      add_maps(pairs[i], results[i]->variables, share);
+      add_maps(pairs[i], results[i]->variables, share, scope);
     } catch (const std::exception& error) {
       set_error(*results[i], error.what());
     }
   }
-}
-
-// Equal for two files that are identical, and for few others.
-std::string signature_of(const FileResult& file) {
-  std::string text;
-  for (const VariableResult& variable : file.variables) {
-    const Statistics& numbers = variable.judgement.statistics;
-    text += fmt::format("{} {} {} {} {}\n", variable.name, numbers.differing, numbers.mismatched,
-                        numbers.norm_diff, numbers.mean_diff);
-  }
-  return text;
-}
-
-// For each run, the first that it is identical to: 0 for A, and 1 for the first run. Runs that
-// differ from A in the same way are compared with each other.
-std::vector<std::size_t> find_identical(const Compared& compared, const Scope& scope,
-                                        Communicator* communicator) {
-  constexpr std::uint64_t kSettled = ~std::uint64_t{0};
-  const std::size_t runs = compared.results.size();
-  std::vector<std::size_t> same_as(runs);
-  std::map<std::string, std::uint64_t> groups;
-  std::vector<std::uint64_t> group_of(runs, kSettled);
-  for (std::size_t i = 0; i < runs; ++i) {
-    const FileResult& result = compared.results[i];
-    same_as[i] = result.verdict == Verdict::identical ? 0 : i + 1;
-    if (runs > 1 && same_as[i] > 0 && result.verdict != Verdict::error)
-      group_of[i] = groups.emplace(signature_of(result), i).first->second;
-  }
-  // Only the root has results.
-  group_of = from_root(communicator, group_of);
-  for (std::size_t first = 0; first < runs; ++first) {
-    if (group_of[first] == kSettled) continue;
-    Inputs inputs{compared.pairs[first].b, {}};
-    std::vector<std::size_t> others;
-    for (std::size_t i = first + 1; i < runs; ++i) {
-      if (group_of[i] != group_of[first]) continue;
-      others.push_back(i);
-      inputs.runs.push_back(compared.pairs[i].b);
-    }
-    if (others.empty()) continue;
-    Settings exactly = for_identity(scope.settings);
-    // These datasets have been renamed already.
-    exactly.renamings.clear();
-    exactly.selection = selection_between(*inputs.a, *inputs.runs.front(), exactly.selection);
-    OptionUsage usage(exactly);
-    const std::vector<FileResult> results =
-        compare(inputs, {exactly, usage, scope.file, true}, communicator).results;
-    for (std::size_t n = 0; n < others.size(); ++n) {
-      if (results[n].verdict != Verdict::identical || results[n].variables.empty()) continue;
-      same_as[others[n]] = first + 1;
-      group_of[others[n]] = kSettled;
-    }
-    group_of = from_root(communicator, group_of);
-  }
-  return same_as;
 }
 
 // What only the open files can tell of their timings, dates and hosts.
@@ -119,7 +63,7 @@ void compare_readable(const OpenFiles& files, std::vector<FileResult>& results, 
       scope.settings.sink(compared.pairs[i], result, scope.settings.resources);
   }
   // In directories, only the worst files get maps, and those are known only at the end.
-  if (scope.settings.wants_maps && !scope.in_directory) map_runs(compared.pairs, own, kMaps);
+  if (scope.settings.wants_maps && !scope.in_directory) map_runs(compared.pairs, own, kMaps, scope);
 }
 
 }  // namespace
@@ -158,7 +102,7 @@ void map_files(const FileSet& names, const Scope& scope, std::span<FileResult* c
       set_error(*results[i], failure);
     }
   }
-  map_runs(adapt(files.datasets(), scope), readable, maps);
+  map_runs(adapt(files.datasets(), scope), readable, maps, scope);
   files.close();
 }
 

@@ -1,5 +1,6 @@
 #include "driver/listing.h"
 
+#include <dirent.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -8,6 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <iterator>
+#include <memory>
 #include <set>
 
 #include "formats/io/companion.h"
@@ -58,18 +60,19 @@ class Walk {
   }
 
   void visit(const std::string& name, bool is_known_as_file) {
-    if (!name.empty() && (any_matches(exclude_, name) || any_matches(exclude_, inner_name(name)) ||
-                          any_matches(exclude_, renamed(renamings_, name))))
+    if (!name.empty() && !exclude_.empty() &&
+        (any_matches(exclude_, name) || any_matches(exclude_, inner_name(name)) ||
+         any_matches(exclude_, renamed(renamings_, name))))
       return excluded_.push_back(name);
     struct stat status {};
-    if (!is_known_as_file && ::stat((local_ / name).c_str(), &status) != 0) {
+    if (!is_known_as_file && ::stat(path_below(local_, name).c_str(), &status) != 0) {
       const std::string cause = std::generic_category().message(errno);
       refuse(name,
              local_ == root_ ? "cannot follow it: " + cause
                              : "it is a link to something that is not in the archive",
              true);
     } else if (is_known_as_file || S_ISREG(status.st_mode)) {
-      if (!holds_macos_attributes(local_ / name)) nodes_[name] = {name};
+      if (!holds_macos_attributes(path_below(local_, name))) nodes_[name] = {name};
     } else if (S_ISDIR(status.st_mode)) {
       visit_directory(name, {status.st_dev, status.st_ino});
     } else {
@@ -87,18 +90,20 @@ class Walk {
                               (root_ / name).string(), kMaxVisits));
     }
     std::vector<std::pair<std::string, bool>> children;
-    try {
-      for (const fs::directory_entry& child : fs::directory_iterator(local_ / name)) {
-        // Most file systems tell this with the name, which spares a call for each file.
-        std::error_code unknown;
-        children.emplace_back(child.path().filename(), child.is_regular_file(unknown));
-      }
-    } catch (const fs::filesystem_error& error) {
-      return refuse(name, "cannot list it: " + error.code().message(), true);
+    const std::string path = path_below(local_, name);
+    std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(path.c_str()), ::closedir);
+    if (folder) errno = 0;
+    while (const dirent* child = folder ? ::readdir(folder.get()) : nullptr) {
+      // Most file systems tell the type with the name, which spares a call for each file.
+      if (const std::string_view own = child->d_name; own != "." && own != "..")
+        children.emplace_back(own, child->d_type == DT_REG);
+      errno = 0;
     }
+    if (errno != 0)
+      return refuse(name, "cannot list it: " + std::generic_category().message(errno), true);
+    folder.reset();
     ancestors_.push_back(identity);
-    for (const auto& [child, is_file] : children)
-      visit(name.empty() ? child : fmt::format("{}/{}", name, child), is_file);
+    for (const auto& [child, is_file] : children) visit(path_below(name, child), is_file);
     ancestors_.pop_back();
   }
 
@@ -164,6 +169,8 @@ Nodes with_new_names(const Nodes& nodes, const std::vector<Renaming>& renamings)
 // Gives a file without a partner the name of the only one in A that is the same but for
 // compression.
 void pair_compressed(const Nodes& in_a, Nodes& in_b) {
+  const auto name_of_node = &Nodes::value_type::first;
+  if (std::ranges::equal(in_a, in_b, {}, name_of_node, name_of_node)) return;
   std::map<std::string, std::array<std::vector<std::string>, 2>> spare;
   for (const auto& [name, node] : in_a) {
     if (!in_b.contains(name)) spare[inner_name(name)][0].push_back(name);
@@ -179,6 +186,10 @@ void pair_compressed(const Nodes& in_a, Nodes& in_b) {
 
 }  // namespace
 
+std::string path_below(const std::string& folder, const std::string& name) {
+  return folder.empty() || folder.ends_with('/') ? folder + name : folder + '/' + name;
+}
+
 Tree walk_tree(const std::string& root, const std::vector<std::string>& exclude,
                const std::vector<Renaming>& renamings) {
   return Walk(root, exclude, renamings).take();
@@ -187,20 +198,28 @@ Tree walk_tree(const std::string& root, const std::vector<std::string>& exclude,
 std::vector<ListedFile> list_files(const Tree& a, const Tree& b,
                                    const std::vector<std::string>& only,
                                    const std::vector<Renaming>& renamings) {
-  const Nodes all_in_a = selected(a.nodes, only, renamings);
-  const Nodes all_in_b = selected(b.nodes, only, renamings);
+  Nodes in_a = selected(a.nodes, only, renamings);
+  Nodes in_b = selected(b.nodes, only, renamings);
   for (const std::string& pattern : only) {
     const auto matches = [&](const auto& node) { return selects(pattern, node.first, renamings); };
-    if (std::ranges::none_of(all_in_a, matches) && std::ranges::none_of(all_in_b, matches))
+    if (std::ranges::none_of(in_a, matches) && std::ranges::none_of(in_b, matches))
       throw Error(
           fmt::format("--only-files {} matches no file in {} or {}", pattern, a.root, b.root));
   }
 
-  Nodes in_b = with_new_names(with_parts_joined(b.root, all_in_b, all_in_a, renamings), renamings);
-  const Nodes in_a =
-      with_new_names(with_parts_joined(a.root, all_in_a, all_in_b, renamings), renamings);
+  const auto is_list = [](const auto& node) { return !undivided_path(node.first).empty(); };
+  if (std::ranges::any_of(in_a, is_list) || std::ranges::any_of(in_b, is_list)) {
+    Nodes joined_in_b = with_parts_joined(b.root, in_b, in_a, renamings);
+    in_a = with_parts_joined(a.root, in_a, in_b, renamings);
+    in_b = std::move(joined_in_b);
+  }
+  if (!renamings.empty()) {
+    in_b = with_new_names(in_b, renamings);
+    in_a = with_new_names(in_a, renamings);
+  }
   pair_compressed(in_a, in_b);
   std::vector<ListedFile> files;
+  files.reserve(in_a.size());
   for (const auto& [name, node] : in_a) {
     if (const auto twin = in_b.extract(name)) {
       files.push_back({node.path, Presence::both,

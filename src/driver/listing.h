@@ -28,6 +28,9 @@ struct Tree {
   std::vector<std::string> excluded;
 };
 
+// As std::filesystem joins them, which takes ten times as long.
+std::string path_below(const std::string& folder, const std::string& name);
+
 // Links are followed, except into a directory that holds them.
 Tree walk_tree(const std::string& root, const std::vector<std::string>& exclude,
                const std::vector<Renaming>& renamings);

@@ -22,26 +22,32 @@ void announce(std::span<const Pair> pairs, Progress& progress) {
   }
 }
 
-// Takes one for each series of the pair, from number `next` on.
-std::vector<VariableResult> take_results(const Pair& pair, VariableResults& all, std::size_t& next,
+// Takes the pair's results off the end of `all`, and leaves one for each series. They are not
+// copied where they are the only ones, since a file may hold a million variables.
+std::vector<VariableResult> take_results(const Pair& pair, VariableResults& all,
                                          const std::string& by) {
+  std::size_t first = all.variables.size();
+  for (const Series& series : pair.series) first -= series.matches.size();
   std::vector<VariableResult> results;
-  results.reserve(pair.series.size());
-  std::vector<VariableResult> fields;
-  for (const Series& series : pair.series) {
-    const std::size_t first = next;
-    fields.clear();
-    while (fields.size() < series.matches.size())
-      fields.push_back(std::move(all.variables[next++].value()));
-    const auto unread = std::ranges::find(fields, false, &VariableResult::measured);
-    if (unread != fields.end()) {
-      results.push_back(std::move(*unread));
-    } else {
-      results.push_back(series.labels.empty()
-                            ? std::move(fields.front())
-                            : judge_series(series, fields, all.totals[first], by));
-    }
+  if (first == 0) {
+    results.swap(all.variables);
+  } else {
+    const std::span own = std::span(all.variables).subspan(first);
+    results.assign(std::move_iterator(own.begin()), std::move_iterator(own.end()));
+    all.variables.resize(first);
   }
+  for (std::size_t i = 0, next = 0; i < pair.series.size(); ++i) {
+    const Series& series = pair.series[i];
+    const std::span fields = std::span(results).subspan(next, series.matches.size());
+    const auto unread = std::ranges::find(fields, false, &VariableResult::measured);
+    VariableResult joined = unread != fields.end() ? std::move(*unread)
+                            : series.labels.empty()
+                                ? std::move(fields.front())
+                                : judge_series(series, fields, all.totals[first + next], by);
+    results[i] = std::move(joined);
+    next += fields.size();
+  }
+  results.resize(pair.series.size());
   return results;
 }
 
@@ -68,10 +74,9 @@ Compared compare(const Inputs& inputs, const Scope& scope, Communicator* communi
   std::optional<VariableResults> variables =
       execute(Plan(compared.pairs, scope), judges, settings.resources, communicator);
 
-  for (std::size_t i = 0, next = 0; variables && i < compared.pairs.size(); ++i) {
+  for (std::size_t i = compared.pairs.size(); variables && i-- > 0;) {
     const Pair& pair = compared.pairs[i];
-    compared.results[i] =
-        judge_file(pair, take_results(pair, *variables, next, settings.by), scope);
+    compared.results[i] = judge_file(pair, take_results(pair, *variables, settings.by), scope);
   }
   return compared;
 }

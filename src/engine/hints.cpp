@@ -203,7 +203,7 @@ std::uint64_t sum_of_hashes(const Variable& variable, const void* block, std::si
 }
 
 // A sum of hashes does not depend on the order.
-bool is_permuted(const Pair& pair, const Match& match) {
+bool is_permuted(const Pair& pair, const Match& match, const Resources& resources) {
   std::atomic<std::uint64_t> balance = 0;
   const auto add_tile = [&](TileReader& reader, const Box& tile) {
     reader.read(tile, [&](Blocks blocks, std::size_t count) {
@@ -213,7 +213,7 @@ bool is_permuted(const Pair& pair, const Match& match) {
     });
   };
   for_each_tile(std::array{Operand{pair.a->label, *match.a}, Operand{pair.b->label, *match.b}},
-                add_tile, {});
+                add_tile, {.memory = resources.memory});
   return balance == 0;
 }
 
@@ -237,7 +237,8 @@ bool can_sort_by(const Pair& pair, std::span<const Failure> keys) try {
   return false;
 }
 
-std::string order_hint(const Pair& pair, std::vector<Failure> failures) {
+std::string order_hint(const Pair& pair, std::vector<Failure> failures,
+                       const Resources& resources) {
   constexpr std::size_t kMostRead = 4;
   // Values that only change places leave a mean difference of zero, and no noise does that.
   std::erase_if(failures, [](const Failure& failure) {
@@ -251,8 +252,9 @@ std::string order_hint(const Pair& pair, std::vector<Failure> failures) {
     return std::tuple(a.shape.size(), is_float(a.dtype), a.role != Role::coordinate);
   });
   failures.resize(std::min(failures.size(), kMostRead));
-  std::erase_if(failures,
-                [&](const Failure& failure) { return !is_permuted(pair, *failure.match); });
+  std::erase_if(failures, [&](const Failure& failure) {
+    return !is_permuted(pair, *failure.match, resources);
+  });
   if (failures.empty()) return {};
   const std::string finding =
       "B holds the values of " + failures.front().result->name + " in another order; ";
@@ -284,7 +286,7 @@ std::string alignment_hint(const Pair& pair, const FileResult& result, const Sco
   const Settings& settings = scope.settings;
   std::string hint = settings.transpose ? "" : transposition_hint(pair, failures);
   if (hint.empty() && settings.ranges.empty()) hint = border_hint(pair, failures, scope);
-  if (hint.empty()) hint = order_hint(pair, std::move(failures));
+  if (hint.empty()) hint = order_hint(pair, std::move(failures), settings.resources);
   return hint;
 } catch (const std::exception&) {
   // The verdict stands without a hint.

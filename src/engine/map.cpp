@@ -9,9 +9,11 @@
 
 #include "array/decode_block.h"
 #include "array/views.h"
-#include "execute/tiles.h"
+#include "execute/measure.h"
+#include "judge/slices.h"
 #include "kernel/element.h"
 #include "kernel/kernel.h"
+#include "plan/plan.h"
 
 namespace repdiff {
 namespace {
@@ -77,9 +79,11 @@ void weigh_tile(std::span<const Operand, 2> sides, TileReader& reader, const Box
 }
 
 // The match may lack the result's leading axis.
-DifferenceMap map_differences(const Pair& pair, const Match& match, const VariableResult& result) {
+DifferenceMap map_differences(const Pair& pair, const Match& match, const VariableResult& result,
+                              std::uint64_t position, const Resources& resources) {
   DifferenceMap map;
-  map.plane = unravel(result.judgement.statistics.worst.value().position, result.shape);
+  map.position = position;
+  map.plane = unravel(position, result.shape);
   map.plane.resize(map.plane.size() - 2);
   Box plane = Box::whole(match.a->shape);
   const std::size_t leading = plane.count.size() - 2;
@@ -97,11 +101,12 @@ DifferenceMap map_differences(const Pair& pair, const Match& match, const Variab
   std::vector<double> weights(map.rows * map.columns, kNoValue);
   tbb::combinable<std::vector<double>> of_threads(
       [size = weights.size()] { return std::vector(size, kNoValue); });
-  for_each_tile(sides,
-                [&](TileReader& reader, const Box& tile) {
-                  weigh_tile(sides, reader, tile, map, of_threads.local());
-                },
-                {});
+  for_each_tile(
+      sides,
+      [&](TileReader& reader, const Box& tile) {
+        weigh_tile(sides, reader, tile, map, of_threads.local());
+      },
+      resources);
   of_threads.combine_each([&](const std::vector<double>& own) {
     std::ranges::transform(weights, own, weights.begin(), std::ranges::max);
   });
@@ -109,11 +114,10 @@ DifferenceMap map_differences(const Pair& pair, const Match& match, const Variab
   return map;
 }
 
-// The match that holds the worst value; null if the series is not what gave this result.
-const Match* worst_match(const Series& series, const VariableResult& result) {
+// The match that holds a position; null if the series is not what gave this result.
+const Match* match_at(const Series& series, const VariableResult& result, std::uint64_t position) {
   const Shape shape(result.shape.begin() + (series.labels.empty() ? 0 : 1), result.shape.end());
-  const std::uint64_t index =
-      result.judgement.statistics.worst.value().position / element_count(shape);
+  const std::uint64_t index = position / element_count(shape);
   const auto fits = [&](const Variable* side) {
     return side != nullptr && side->error.empty() && side->dtype != DType::text &&
            side->shape == shape;
@@ -121,6 +125,38 @@ const Match* worst_match(const Series& series, const VariableResult& result) {
   if (shape.size() < 2 || index >= series.matches.size()) return nullptr;
   const Match& match = *series.matches[index];
   return fits(match.a) && fits(match.b) ? &match : nullptr;
+}
+
+// Those before the one that holds `position`, along the first axis.
+std::vector<Slice> slices_before(const Check& check, std::uint64_t position,
+                                 const Resources& resources) {
+  constexpr std::uint64_t kMostSlices = 1 << 14;
+  const Match& match = *check.match;
+  Box before = Box::whole(match.a->shape);
+  before.count.front() = unravel(position, match.a->shape).front();
+  if (before.count.front() == 0 || before.count.front() > kMostSlices) return {};
+  const Variable a = match.a->with(section_of(*match.a, before, 0, before.count.size()));
+  const Variable b = match.b->with(section_of(*match.b, before, 0, before.count.size()));
+  const std::array sides = {Operand{check.pair->a->label, a}, Operand{check.pair->b->label, b}};
+  const Probe probe{0, 1, check.rule.config, std::bind_front(judge_slice, check.rule)};
+  return measure(sides, {&probe, 1}, resources, 0).front().slices;
+}
+
+// An error spreads, so the first plane that fails shows its source better than the worst one does.
+std::uint64_t position_to_map(const Pair& pair, const Match& match, const VariableResult& result,
+                              const Scope& scope, const Resources& resources) {
+  const std::uint64_t worst = result.judgement.statistics.worst.value().position;
+  if (result.judgement.passed() || result.shape.size() < 3) return worst;
+  if (const std::optional<Slices>& slices = result.slices) {
+    const auto& first =
+        slices->first_failing ? slices->all[*slices->first_failing].worst : std::nullopt;
+    return first ? first->position : worst;
+  }
+  const Check check = plan_check({&pair, &match}, scope);
+  if (!check.is_measurable()) return worst;
+  const std::vector<Slice> before = slices_before(check, worst, resources);
+  const auto first = std::ranges::find_if(before, &Slice::fails);
+  return first != before.end() && first->worst ? first->worst->position : worst;
 }
 
 }  // namespace
@@ -138,7 +174,9 @@ std::optional<std::pair<Verdict, double>> map_priority(const VariableResult& var
                    numbers.mismatched > 0 ? kMismatch : numbers.rel_diff);
 }
 
-void add_maps(const Pair& pair, std::span<VariableResult> variables, std::size_t maps) {
+void add_maps(const Pair& pair, std::span<VariableResult> variables, std::size_t maps,
+              const Scope& scope) {
+  const Resources resources{.memory = scope.settings.resources.memory};
   std::vector<std::size_t> chosen;
   for (std::size_t i = 0; i < variables.size(); ++i) {
     if (map_priority(variables[i])) chosen.push_back(i);
@@ -147,12 +185,17 @@ void add_maps(const Pair& pair, std::span<VariableResult> variables, std::size_t
                            [&](std::size_t i) { return map_priority(variables[i]); });
   tbb::parallel_for(std::size_t{0}, std::min(chosen.size(), maps), [&](std::size_t n) {
     VariableResult& variable = variables[chosen[n]];
-    const Match* match =
-        chosen[n] < pair.series.size() ? worst_match(pair.series[chosen[n]], variable) : nullptr;
-    if (match == nullptr)
+    const auto holder_of = [&](std::uint64_t position) -> const Match& {
+      const Match* match = chosen[n] < pair.series.size()
+                               ? match_at(pair.series[chosen[n]], variable, position)
+                               : nullptr;
+      if (match != nullptr) return *match;
       throw Error(
           fmt::format("{} or {} changed while it was being read", pair.a->label, pair.b->label));
-    variable.map = map_differences(pair, *match, variable);
+    };
+    const Match& worst = holder_of(variable.judgement.statistics.worst.value().position);
+    const std::uint64_t position = position_to_map(pair, worst, variable, scope, resources);
+    variable.map = map_differences(pair, holder_of(position), variable, position, resources);
   });
 }
 

@@ -45,6 +45,7 @@ class Executor {
   Executor(const Plan& plan, const Judges& judges, const Resources& resources)
       : plan_(plan), judges_(judges), resources_(resources) {
     results_.variables.resize(plan.result_count());
+    results_.is_judged.resize(plan.result_count());
   }
 
   VariableResults run(Communicator* communicator) {
@@ -59,7 +60,7 @@ class Executor {
         });
     merge_at_root(communicator, results_, [&](VariableResults& other) {
       for (std::size_t i = 0; i < results_.variables.size(); ++i) {
-        if (other.variables.at(i)) results_.variables[i] = std::move(other.variables[i]);
+        if (other.is_judged.at(i) != 0) results_.variables[i] = std::move(other.variables.at(i));
       }
       for (const auto& [series, total] : other.totals)
         add_to(results_.totals[series], total.pair, &total.a_to_truth, &total.b_to_truth);
@@ -75,7 +76,8 @@ class Executor {
         deliver(check, {}, communicator);
       } else if (check.is_sketched()) {
         deliver(check, sketches_of(check, communicator), communicator);
-      } else if (!check.needs_values && have_equal_bytes(check.a(), check.b(), communicator)) {
+      } else if (!check.needs_values &&
+                 have_equal_bytes(check.a(), check.b(), resources_, communicator)) {
         if (resources_.progress != nullptr)
           resources_.progress->elements.done += element_count(check.match->a->shape);
         deliver(check, {.has_equal_bytes = true}, communicator);
@@ -144,6 +146,7 @@ class Executor {
                const Communicator* communicator) {
     if (!is_root(communicator)) return;
     results_.variables[check.number] = judges_.variable(check, measurement);
+    results_.is_judged[check.number] = 1;
     if (!check.series || measurement.values == nullptr) return;
     const std::lock_guard lock(mutex_);
     add_to(results_.totals[*check.series], measurement.values->summary, measurement.a_to_truth,

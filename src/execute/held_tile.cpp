@@ -27,7 +27,7 @@ const void* HeldTile::slice(std::size_t axis, std::uint64_t index) {
 
 // Slices that share cache lines are taken together.
 void HeldTile::gather_group(std::size_t axis, std::uint64_t first) {
-  constexpr std::size_t kBytesOfRow = 128;
+  constexpr std::size_t kBytesOfRow = 256;
   const std::size_t run = strides_[axis];
   const std::size_t period = run * shape_[axis];
   const std::size_t rows = bytes_.size() / period;

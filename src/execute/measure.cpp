@@ -8,6 +8,7 @@
 #include "execute/communicator.h"
 #include "execute/held_tile.h"
 #include "execute/profiles.h"
+#include "plan/tiling.h"
 
 namespace repdiff {
 namespace {
@@ -81,8 +82,8 @@ class KernelSink {
   }
 
   void operator()(TileReader& reader, const Box& tile) {
-    std::vector<Measured> parts = axis_ && tile.count[*axis_] > 1
-                                      ? run_tile_by_slice(reader, tile, *axis_)
+    std::vector<Measured> parts = axis_ && are_interleaved(tile.count, *axis_)
+                                      ? run_held_tile(reader, tile, *axis_)
                                       : run_tile(reader, tile);
     for (std::size_t p = 0; p < parts.size(); ++p) {
       if (may_hold_first_difference(p, parts[p].summary, tile))
@@ -165,22 +166,37 @@ class KernelSink {
     std::optional<ProfileCollector::Part> profiles_;
   };
 
+  // Its slices, if it has several, come one after another.
   std::vector<Measured> run_tile(TileReader& reader, const Box& tile) const {
-    std::vector<std::unique_ptr<Pass>> passes(probes_.size());
-    for (std::size_t p = 0; p < probes_.size(); ++p)
-      passes[p] = std::make_unique<Pass>(*this, p, tile);
+    std::vector<Measured> parts(probes_.size());
+    std::vector<std::optional<Pass>> passes(probes_.size());
+    std::vector<const void*> elements(operands_.size());
+    Box slice = tile;
+    if (axis_) slice.count[*axis_] = 1;
+    const std::uint64_t each = element_count(slice.count);
+    std::uint64_t done = 0;
     reader.read(tile, [&](Blocks blocks, std::size_t count) {
-      for (const auto& pass : passes) pass->add(blocks, count);
+      for (std::size_t used = 0, length = 0; used < count; used += length) {
+        length = std::min<std::uint64_t>(count - used, each - done % each);
+        for (std::size_t i = 0; i < elements.size(); ++i)
+          elements[i] = static_cast<const std::byte*>(blocks[i]) +
+                        used * size_of(operands_[i].variable.encoding.type);
+        const bool is_last = (done += length) % each == 0;
+        for (std::size_t p = 0; p < passes.size(); ++p) {
+          if (!passes[p]) passes[p].emplace(*this, p, slice);
+          passes[p]->add(elements, length);
+          if (!is_last) continue;
+          parts[p].summary.merge(passes[p]->finish());
+          passes[p].reset();
+        }
+        if (is_last && axis_) ++slice.start[*axis_];
+      }
       return true;
     });
-    std::vector<Measured> parts;
-    parts.reserve(probes_.size());
-    for (const auto& pass : passes) parts.push_back({pass->finish()});
     return parts;
   }
 
-  std::vector<Measured> run_tile_by_slice(TileReader& reader, const Box& tile,
-                                          std::size_t axis) const {
+  std::vector<Measured> run_held_tile(TileReader& reader, const Box& tile, std::size_t axis) const {
     std::deque<HeldTile> held;
     for (const Operand& operand : operands_)
       held.emplace_back(tile.count, size_of(operand.variable.encoding.type));

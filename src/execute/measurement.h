@@ -48,8 +48,9 @@ struct SeriesTotal {
 };
 
 struct VariableResults {
-  // By Slot::number.
-  std::vector<std::optional<VariableResult>> variables;
+  // Both by Slot::number. Each process judges only some.
+  std::vector<VariableResult> variables;
+  std::vector<std::uint8_t> is_judged;
   // By Slot::series.
   std::map<std::size_t, SeriesTotal> totals;
 };

@@ -22,19 +22,21 @@ SliceCollector::SliceCollector(const Shape& shape, std::size_t axis, FinishSlice
 }
 
 void SliceCollector::add(std::uint64_t index, const Summary& part) {
-  decltype(unfinished_)::node_type merged;
+  decltype(Shard::unfinished)::node_type merged;
   if (part.count < elements_each_) {
-    const std::lock_guard lock(mutex_);
-    const auto [so_far, is_first] = unfinished_.try_emplace(index, part);
+    auto& [mutex, unfinished] = shards_[index % shards_.size()];
+    const std::lock_guard lock(mutex);
+    const auto [so_far, is_first] = unfinished.try_emplace(index, part);
     if (!is_first) so_far->second.merge(part);
     if (so_far->second.count < elements_each_) return;
-    merged = unfinished_.extract(so_far);
+    merged = unfinished.extract(so_far);
   }
   slices_[index] = finish_(merged ? merged.mapped() : part);
 }
 
 SliceParts SliceCollector::take_parts() {
-  SliceParts parts{{}, std::exchange(unfinished_, {})};
+  SliceParts parts;
+  for (Shard& shard : shards_) parts.unfinished.merge(shard.unfinished);
   for (std::uint64_t index = 0; index < slices_.size(); ++index) {
     if (slices_[index].count > 0)
       parts.finished.emplace_back(index, std::exchange(slices_[index], {}));

@@ -1,6 +1,7 @@
 // Breaks an array down along one axis, in the same pass that measures the whole.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -27,8 +28,12 @@ class SliceCollector {
  private:
   FinishSlice finish_;
   std::uint64_t elements_each_;
-  std::mutex mutex_;
-  std::map<std::uint64_t, Summary> unfinished_;
+  // Neighbouring slices are in different shards, so that threads seldom wait for each other.
+  struct Shard {
+    std::mutex mutex;
+    std::map<std::uint64_t, Summary> unfinished;
+  };
+  std::array<Shard, 64> shards_;
   std::vector<Slice> slices_;
 };
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <exception>
 
+#include "execute/memory.h"
 #include "execute/share_out.h"
 #include "plan/tiling.h"
 
@@ -22,8 +23,9 @@ Tiling tiling_for(std::span<const Operand> operands, const Resources& resources,
   // A GPU needs longer tiles, for its copies to overlap with reading.
   TileBudget budget{.elements = std::uint64_t{1} << (resources.device == Device::cpu ? 18 : 22),
                     .bytes = kBytesPerSide * operands.size()};
+  // The other half of a thread's share is for the chunks that it decodes.
   if (resources.memory > 0)
-    budget.bytes = from_root(communicator, {resources.memory / thread_count()}).front();
+    budget.bytes = from_root(communicator, {resources.memory / thread_count() / 2}).front();
   // Slices and chunks take memory in proportion to the tile, which for a stream is everything.
   const bool streams = !axis && std::ranges::all_of(operands, [](const Operand& operand) {
     return operand.variable.is_stream || operand.variable.chunk_shape.empty();
@@ -37,6 +39,34 @@ Tiling tiling_for(std::span<const Operand> operands, const Resources& resources,
   const Shape& shape = operands.front().variable.shape;
   return axis ? plan_tiles_by(*axis, shape, sides, budget) : plan_tiles(shape, sides, budget);
 }
+
+// A stream holds none of its chunk.
+std::uint64_t chunk_bytes(const LazyArray& array) {
+  return array.is_stream ? 0 : element_count(array.chunk_shape) * size_of(array.encoding.type);
+}
+
+// About what one thread holds while it reads such a tile.
+std::uint64_t bytes_to_read(std::span<const Operand> operands, const Shape& tile, bool is_held) {
+  constexpr std::uint64_t kBlockBytes = 1 << 18;
+  std::uint64_t bytes = 0;
+  for (const Operand& operand : operands) {
+    const LazyArray& array = operand.variable;
+    const std::uint64_t whole = element_count(tile) * size_of(array.encoding.type);
+    const bool is_assembled =
+        !array.is_stream && !array.chunk_shape.empty() && array.chunk_shape != tile;
+    // A chunk is held both as it is stored and decoded.
+    bytes += std::min(whole, kBlockBytes) + 2 * chunk_bytes(array) + (is_assembled ? whole : 0) +
+             (is_held ? whole : 0);
+  }
+  return bytes;
+}
+
+// Cursors, which are opened once there is memory for their buffers.
+template <class Cursors>
+struct Reserved {
+  std::unique_ptr<MemoryReservation> reservation;
+  Cursors cursors;
+};
 
 // With too few tiles for the threads, one large and costly tile is worth decoding on several.
 bool is_worth_a_thread_each(std::span<const Operand> operands, const Tiling& tiling) {
@@ -104,25 +134,35 @@ void for_each_tile(std::span<const Operand> operands, const TileSink& sink,
   share_out(
       communicator, tiling.count(),
       [&] {
-        return TileReader(operands, is_worth_a_thread_each(operands, tiling), resources.progress);
+        const Shape tile = tiling[0].count;
+        const std::uint64_t bytes =
+            bytes_to_read(operands, tile, axis && are_interleaved(tile, *axis));
+        return Reserved<TileReader>{
+            std::make_unique<MemoryReservation>(bytes, resources.memory),
+            {operands, is_worth_a_thread_each(operands, tiling), resources.progress}};
       },
-      [&](TileReader& reader, std::uint64_t index) {
-        sink(reader, tiling[index]);
+      [&](Reserved<TileReader>& reader, std::uint64_t index) {
+        sink(reader.cursors, tiling[index]);
         return true;
       });
 }
 
-bool have_equal_bytes(const Operand& a, const Operand& b, Communicator* communicator) {
+bool have_equal_bytes(const Operand& a, const Operand& b, const Resources& resources,
+                      Communicator* communicator) {
   const Variable& x = a.variable;
   const Variable& y = b.variable;
   if (x.storage_key.empty() || x.storage_key != y.storage_key ||
       x.stored_pieces != y.stored_pieces || x.dtype != y.dtype || x.encoding != y.encoding) {
     return false;
   }
-  const auto open = [&] { return std::array{Reader(a), Reader(b)}; };
-  const auto alike = [](std::array<Reader, 2>& readers, std::uint64_t piece) {
-    const auto p = readers[0].stored(piece);
-    const auto q = readers[1].stored(piece);
+  using Readers = Reserved<std::array<Reader, 2>>;
+  const auto open = [&] {
+    return Readers{std::make_unique<MemoryReservation>(2 * chunk_bytes(x), resources.memory),
+                   {Reader(a), Reader(b)}};
+  };
+  const auto alike = [](Readers& readers, std::uint64_t piece) {
+    const auto p = readers.cursors[0].stored(piece);
+    const auto q = readers.cursors[1].stored(piece);
     return p && q && p->size() == q->size() &&
            (p->empty() || std::memcmp(p->data(), q->data(), p->size()) == 0);
   };

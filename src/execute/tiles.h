@@ -45,6 +45,7 @@ void for_each_tile(std::span<const Operand> operands, const TileSink& sink,
                    Communicator* communicator = nullptr);
 
 // Whether equal stored bytes prove, without decoding, that the two are identical.
-bool have_equal_bytes(const Operand& a, const Operand& b, Communicator* communicator);
+bool have_equal_bytes(const Operand& a, const Operand& b, const Resources& resources,
+                      Communicator* communicator);
 
 }  // namespace repdiff

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <stdexcept>
 
 namespace repdiff {
@@ -9,6 +10,12 @@ namespace repdiff {
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// A std::bad_alloc that says so in words, wherever it is caught.
+class OutOfMemory : public std::bad_alloc {
+ public:
+  const char* what() const noexcept override { return "the machine ran out of memory"; }
 };
 
 }  // namespace repdiff

@@ -42,13 +42,15 @@ struct Slices {
   }
 };
 
-// Where a plane of a variable differs: the one along its last two axes that holds its worst value.
+// Where one plane along a variable's last two axes differs.
 struct DifferenceMap {
   static constexpr float kMasked = -1;      // no value to compare in the cell
   static constexpr float kMismatched = -2;  // NaN, infinity or a mask on one side only
 
   // The plane's index along each of the other axes.
   Shape plane;
+  // The value that it was chosen for.
+  std::uint64_t position = 0;
   // A cell covers this many points along each axis, or fewer at the far edges.
   std::uint64_t cell_size = 1;
   std::size_t rows = 0;

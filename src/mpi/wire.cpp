@@ -68,7 +68,7 @@ void serialize(Archive& archive, Slice& slice) {
   archive(static_cast<Statistics&>(slice), slice.extent, slice.fails);
 }
 REPDIFF_SEND(Slices, dimension, all, labels, first_differing, first_failing, start)
-REPDIFF_SEND(DifferenceMap, plane, cell_size, rows, columns, greatest, cells)
+REPDIFF_SEND(DifferenceMap, plane, position, cell_size, rows, columns, greatest, cells)
 REPDIFF_SEND(Truth, a, b, closer)
 REPDIFF_SEND(Advice, file, variable, as_options, limit, ignore_lines, excludes)
 REPDIFF_SEND(Diagnosis, symptom, text, is_gross, is_in_doubt, advice)
@@ -85,7 +85,7 @@ REPDIFF_SEND(SliceParts, finished, unfinished)
 REPDIFF_SEND(Measured, summary, first_difference, slices, profiles)
 REPDIFF_SEND(TileResults, measured, slices)
 REPDIFF_SEND(SeriesTotal, pair, a_to_truth, b_to_truth)
-REPDIFF_SEND(VariableResults, variables, totals)
+REPDIFF_SEND(VariableResults, variables, is_judged, totals)
 REPDIFF_SEND(FileResults, files, usage)
 
 }  // namespace repdiff

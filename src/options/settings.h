@@ -37,7 +37,7 @@ struct Progress {
 // Where the work runs. No result depends on this.
 struct Resources {
   Device device = Device::cpu;
-  // For the decoded tiles of all threads; 0 for a share per thread.
+  // The cap on the tiles and chunks that all threads hold; 0 if the user set none.
   std::uint64_t memory = 0;
   Progress* progress = nullptr;
 };

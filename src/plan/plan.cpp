@@ -93,6 +93,8 @@ std::string_view beyond_sketch(const Check& check) {
   return tolerance.limits_values() && !has_norm && !is_unlimited ? "--atol without --norm-tol" : "";
 }
 
+}  // namespace
+
 Check plan_check(const Slot& slot, const Scope& scope) {
   const Pair& pair = *slot.pair;
   const Match& match = *slot.match;
@@ -128,8 +130,6 @@ Check plan_check(const Slot& slot, const Scope& scope) {
                        slot.series || match.truth != nullptr;
   return check;
 }
-
-}  // namespace
 
 Plan::Plan(std::span<const Pair> pairs, const Scope& scope) : scope_(scope) {
   std::unordered_map<const Variable*, std::vector<std::size_t>> jobs_by_source;

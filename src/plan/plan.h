@@ -46,6 +46,8 @@ struct Check : Slot {
   bool is_measurable() const { return match->is_paired() && error.empty() && mismatch.empty(); }
 };
 
+Check plan_check(const Slot& slot, const Scope& scope);
+
 // Checks that share A's array and its truth, so that one pass serves them all.
 using Job = std::vector<Check>;
 

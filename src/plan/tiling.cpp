@@ -6,6 +6,9 @@
 namespace repdiff {
 namespace {
 
+// Elements in a row that are worth a system call.
+constexpr std::uint64_t kLongRun = 4096;
+
 std::uint64_t divide_up(std::uint64_t x, std::uint64_t y) { return (x + y - 1) / y; }
 
 class Planner {
@@ -53,7 +56,6 @@ class Planner {
 
   // Along the last axes first, so that a flat side is read in long runs.
   Shape enlarged(Shape tile) const {
-    constexpr std::uint64_t kLongRun = 4096;
     std::uint64_t run = 1;
     for (std::size_t axis = tile.size(); axis-- > 0;) {
       const std::uint64_t size = element_count(tile);
@@ -131,6 +133,11 @@ Box Tiling::operator[](std::uint64_t index) const {
   return box;
 }
 
+bool are_interleaved(const Shape& tile, std::size_t axis) {
+  return tile[axis] > 1 && std::ranges::any_of(std::span(tile).first(axis),
+                                               [](std::uint64_t length) { return length > 1; });
+}
+
 Tiling plan_tiles(const Shape& shape, std::span<const ChunkLayout> sides,
                   const TileBudget& budget) {
   if (element_count(shape) == 0) return {shape, Shape(shape.size(), 1)};
@@ -140,14 +147,23 @@ Tiling plan_tiles(const Shape& shape, std::span<const ChunkLayout> sides,
 Tiling plan_tiles_by(std::size_t axis, const Shape& shape, std::span<const ChunkLayout> sides,
                      const TileBudget& budget) {
   if (element_count(shape) == 0) return plan_tiles(shape, sides, budget);
-  constexpr std::uint64_t kSlices = 1024;
+  // Each part of a slice costs a summary, so a tile takes long parts of few slices: as many as fill
+  // it, or as it takes to read long runs.
+  constexpr std::uint64_t kMostSlices = 1024;
+  constexpr std::uint64_t kLeastPart = 2048;
+  const std::uint64_t slices =
+      std::clamp<std::uint64_t>(std::max(budget.elements / (element_count(shape) / shape[axis]),
+                                         kLongRun / dense_strides(shape)[axis]),
+                                1, kMostSlices);
   std::uint64_t length = 1;
   for (const ChunkLayout& side : sides) {
     if (!side.chunk_shape.empty()) length = std::max(length, side.chunk_shape[axis]);
   }
   Shape band = shape;
-  band[axis] = std::min(shape[axis], divide_up(kSlices, length) * length);
-  return {shape, Planner(band, sides, budget).tile(), axis};
+  band[axis] = std::min(shape[axis], divide_up(slices, length) * length);
+  const std::uint64_t elements = std::min(slices, shape[axis]) * kLeastPart;
+  return {shape, Planner(band, sides, {std::max(budget.elements, elements), budget.bytes}).tile(),
+          axis};
 }
 
 }  // namespace repdiff

@@ -40,6 +40,9 @@ class Tiling {
   std::uint64_t count_;
 };
 
+// Whether a tile's slices along `axis` alternate as it is read, so that it must be held whole.
+bool are_interleaved(const Shape& tile, std::size_t axis);
+
 // Tiles of whole chunks of all sides if the budget allows, else those that decode least twice.
 Tiling plan_tiles(const Shape& shape, std::span<const ChunkLayout> sides, const TileBudget& budget);
 

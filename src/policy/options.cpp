@@ -308,7 +308,7 @@ std::vector<Option> option_table(Arguments& arguments) {
        kAll, field(arguments.simd, kText)},
       {kResources, "device", "cpu|cuda", "Default: cpu",
        kCompare | kStats | kCalibrate, field(settings.resources.device, kDevice)},
-      {kResources, "memory", "BYTES", "For decoded chunks, such as 2G; default: 48M a thread",
+      {kResources, "memory", "BYTES", "Cap on the values that all threads hold, such as 2G",
        kAll, field(settings.resources.memory, kByteCount)},
       {kResources, "profile", "", "Print the time spent, and the share under a lock",
        kAll, field(arguments.profile, kSwitch)},

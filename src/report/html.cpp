@@ -42,13 +42,12 @@ void add_texts(JsonWriter& json, std::string_view name, std::vector<std::string>
 }
 
 // The slice that the map's plane lies in.
-std::optional<std::uint64_t> slice_of_worst(const VariableResult& variable) {
-  const std::optional<Place>& worst = variable.judgement.statistics.worst;
-  if (!variable.slices || !worst) return std::nullopt;
+std::optional<std::uint64_t> slice_of(const DifferenceMap& map, const VariableResult& variable) {
+  if (!variable.slices) return std::nullopt;
   const std::vector<Slice>& all = variable.slices->all;
   return std::ranges::find_if(all,
                               [&](const Slice& slice) {
-                                return slice.worst && slice.worst->position == worst->position;
+                                return slice.worst && slice.worst->position == map.position;
                               }) -
          all.begin();
 }
@@ -56,7 +55,7 @@ std::optional<std::uint64_t> slice_of_worst(const VariableResult& variable) {
 void add_map(JsonWriter& json, const DifferenceMap& map, const VariableResult& variable) {
   std::string cells(map.cells.size(), ' ');
   std::ranges::transform(map.cells, cells.begin(), cell_code);
-  if (is_untested(variable, slice_of_worst(variable))) {
+  if (is_untested(variable, slice_of(map, variable))) {
     json.key("untested").literal("true");
   } else if (variable.judgement.passed()) {
     json.key("passed").literal("true");

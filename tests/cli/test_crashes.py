@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gzip
 import json
 import os
 import resource
@@ -129,7 +130,7 @@ def busy(repdiff, runs, archive, tmp_path):
     np.lib.format.open_memmap(runs[1] / "0.npz", "w+", "u1", SHAPE)
     with started(repdiff, *runs, "--report", tmp_path / "r.json", TMPDIR=str(spool)) as process:
         # No process can tidy up after a kill in the instant in which it creates the file.
-        wait_until(lambda: any(path.stat().st_size for path in spool.iterdir()))
+        wait_until(lambda: any(path.stat().st_size for path in spool.glob("*/*")))
         worker = worker_of(process)
         assert worker != process.pid
         yield process, worker
@@ -138,9 +139,10 @@ def busy(repdiff, runs, archive, tmp_path):
     assert not list(tmp_path.glob("r.json*"))
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_the_worker_ends_with_its_parent(busy, ending):
+@pytest.mark.parametrize("name", ["INT", "TERM", "KILL", "HUP", "ALRM", "USR1", "USR2"])
+def test_the_worker_ends_with_its_parent(busy, name):
     process, worker = busy
+    ending = signal.Signals[f"SIG{name}"]
     if signal.getsignal(ending) == signal.SIG_IGN:
         process.terminate()
         pytest.skip("the signal is ignored here")
@@ -149,6 +151,20 @@ def test_the_worker_ends_with_its_parent(busy, ending):
     if ending == signal.SIGKILL:
         wait_until(lambda: not is_running(worker))
     assert not is_running(worker)
+
+
+def test_a_signal_leaves_none_of_many_temporary_files(repdiff, tmp_path):
+    spool = tmp_path / "spool"
+    spool.mkdir()
+    files = [tmp_path / f"{i}.txt.gz" for i in range(300)]
+    for path in files:
+        path.write_bytes(gzip.compress(b"1.5\n"))
+    os.mkfifo(tmp_path / "silent")
+    with started(repdiff, *files, tmp_path / "silent", TMPDIR=str(spool)) as process:
+        wait_until(lambda: len(list(spool.glob("*/*"))) >= 280)
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM
+    assert not list(spool.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -184,6 +200,16 @@ def test_a_shortage_is_put_down_to_the_machine(repdiff, runs, name, threads):
         assert "damaged" not in done.stderr
         failures += done.returncode == 2
     assert failures > 0
+
+
+@limits_memory
+def test_a_lack_of_memory_is_told_in_words(repdiff, tmp_path):
+    for name in "ab":
+        np.full(1 << 23, ord(name), "u1").tofile(tmp_path / f"{name}.u8")
+    limit = functools.partial(resource.setrlimit, resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    done = repdiff("a.u8", "b.u8", "--by", 0, "--threads=1", cwd=tmp_path, preexec_fn=limit)
+    assert done.returncode == 2
+    assert "data: the machine ran out of memory" in done.stderr
 
 
 @limits_memory

@@ -232,3 +232,14 @@ def test_layers_are_selected_by_their_new_names_and_get_a_drafted_rule_each(repd
     assert repdiff("a", "b", "--policy", "draft.toml", cwd=tmp_path).returncode == 0
     (FIELD + 1e-2).tofile(tmp_path / "b" / "module.fc0.f64")
     assert repdiff("a", "b", "--policy", "draft.toml", cwd=tmp_path).returncode == 1
+
+
+def test_runs_with_the_same_numbers_are_still_told_apart(repdiff, tmp_path):
+    places = [3, 5, 7, 5, 3, 9, 7, 7]
+    files = [
+        save(tmp_path / f"{i}.h5", (2, 9, 9) if i % 2 else None, t=nudged(FIELD, (0, 0, place)))
+        for i, place in enumerate(places)
+    ]
+    a = save(tmp_path / "a.h5", t=FIELD)
+    groups = [[a], *([files[i] for i in own] for own in [(0, 4), (1, 3), (2, 6, 7), (5,)])]
+    assert repdiff.json(a, *files)["groups"] == [list(map(str, group)) for group in groups]

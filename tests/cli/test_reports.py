@@ -117,3 +117,17 @@ def test_a_long_run_shows_progress_and_wipes_it(repdiff, root):
         assert b"listing variables" in os.read(screen, 4096)
         process.communicate(old.read_bytes())
     assert os.read(screen, 65536).endswith(b"\r\x1b[K")
+
+
+@pytest.mark.parametrize(
+    "options", [["--report", "r.json"], ["--report", "r.html"], ["--diff", "d.nc"]], ids=str
+)
+@pytest.mark.parametrize("mode", [0o600, 0o666])
+def test_a_replaced_file_keeps_its_mode(repdiff, root, tmp_path, options, mode):
+    arguments = [root / "testdata/old.nc", root / "testdata/new.nc", *options]
+    written = tmp_path / options[1]
+    assert repdiff(*arguments, cwd=tmp_path, umask=0o027).returncode == 0
+    assert written.stat().st_mode & 0o777 == 0o640
+    written.chmod(mode)
+    assert repdiff(*arguments, cwd=tmp_path, umask=0o027).returncode == 0
+    assert written.stat().st_mode & 0o777 == mode

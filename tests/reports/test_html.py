@@ -4,6 +4,8 @@ import json
 import re
 import shutil
 
+import h5py
+import numpy as np
 import pytest
 import report_runs as runs
 from chromium import Chromium
@@ -136,3 +138,22 @@ def test_the_growth_is_drawn_over_the_band_of_a_calibrated_policy(page, repdiff,
     assert band[0] < heights[0] < band[-1] and heights[1] < band[1]
     assert page.each("svg:has(.band) circle", "e.classList[0]") == ["dot", "alarm", "dot"]
     assert len(page.texts("rect.untested")) == 1
+
+
+def test_the_table_fits_a_window_of_1300_pixels(page, repdiff, tmp_path):
+    a = np.random.default_rng(0).normal(0, 1, (12, 10, 40, 100)).astype("f4")
+    for side, values in {"a": a, "b": a * 1.001, "noise": a * (1 + 1e-6)}.items():
+        (tmp_path / side / "atmosphere").mkdir(parents=True)
+        with h5py.File(tmp_path / side / "atmosphere/history_2024-01-01_00.h5", "w") as file:
+            file["diagnostics/surface_upward_heat_flux"] = values.astype(
+                "f8" if side == "b" else "f4"
+            )
+    assert repdiff("calibrate", "a", "noise", "-o", "p.toml", cwd=tmp_path).returncode == 0
+    repdiff("a", "b", "--policy", "p.toml", "--report", "r.html", cwd=tmp_path)
+    window = {"width": 1300, "height": 400, "deviceScaleFactor": 1, "mobile": False}
+    page.call("Emulation.setDeviceMetricsOverride", **window)
+    page.open(tmp_path / "r.html")
+    overflow = page.each(".scroller", "e.scrollWidth - e.clientWidth")
+    page.call("Emulation.clearDeviceMetricsOverride")
+    assert {"file", "margin", "judged by"} <= set(page.texts("th"))
+    assert overflow == [0]

@@ -33,6 +33,7 @@ def test_a_cell_has_the_greatest_difference_of_its_points(repdiff, tmp_path, dty
     random = np.random.default_rng(0)
     a = random.integers(0, 100, (2, 730, 1001)).astype(dtype)
     b = (a + random.integers(1, 60, a.shape) * (random.random(a.shape) < 0.1)).astype(dtype)
+    b[0] = a[0]
     a[1, 300:320] = b[1, 300:320] = b[1, 729, 1000] = np.nan
     for name, values in {"a.h5": a, "b.h5": b}.items():
         with h5py.File(tmp_path / name, "w") as file:
@@ -55,3 +56,16 @@ def test_the_three_worst_files_of_each_run_get_their_own_maps(repdiff, tmp_path)
         file: cells_of(a, runs[file[0]], 1)
         for file in ["b/2.npy", "b/3.npy", "c/2.npy", "c/3.npy", "c/4.npy"]
     }
+
+
+@pytest.mark.parametrize("options", [[], ["--by", "0"]])
+def test_the_map_shows_the_first_step_that_fails(repdiff, tmp_path, options):
+    a = np.random.default_rng(0).uniform(1, 2, (6, 3, 20, 30))
+    b = np.nextafter(a, 3)
+    b[2, 1, 5, 5] += 1e-3
+    b[3:] += 0.1
+    np.save(tmp_path / "a", a)
+    np.save(tmp_path / "b", b)
+    (found,) = maps(repdiff, "a.npy", "b.npy", *options, cwd=tmp_path).values()
+    assert found["plane"] == [2, 1]
+    assert found["cells"][5 * 30 + 5] == "?"

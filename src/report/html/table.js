@@ -29,7 +29,7 @@ const columns = [
   numberColumn("max-ulp", "maxUlp"),
   { title: "histogram", field: "histogram", draw: (counts) => smallHistogram(counts, buckets) },
   { ...numberColumn("margin", "margin", (row) => marginOf(row.margin)), greatestFirst: false },
-  textColumn("judged by", "rule", "faint"),
+  textColumn("judged by", "rule", "faint rule"),
 ].filter((column) => rows.some((row) => column.field in row));
 
 const view = {
