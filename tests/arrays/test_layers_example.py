@@ -1,4 +1,4 @@
-"""examples/layers, run as docs/examples.md says."""
+"""examples/layers, run as docs/layers.md says."""
 
 import os
 import re
@@ -13,7 +13,8 @@ import pytest
 
 @pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="it needs AVX2")
 def test_the_gradients_drift_apart_towards_the_first_layer(repdiff, root, tmp_path):
-    section = (root / "docs/examples.md").read_text().split("\n## ")[1]
+    page = (root / "docs/layers.md").read_text()
+    section = page.split("\n## When error only accumulates\n")[1].split("\n## ")[0]
     script, command = map(
         shlex.split, re.findall(r"^    ((?:examples|repdiff).*)", section, re.MULTILINE)
     )
