@@ -157,3 +157,16 @@ def test_the_table_fits_a_window_of_1300_pixels(page, repdiff, tmp_path):
     page.call("Emulation.clearDeviceMetricsOverride")
     assert {"file", "margin", "judged by"} <= set(page.texts("th"))
     assert overflow == [0]
+
+
+def test_the_layer_at_which_error_enters_is_charted_and_opened(page, repdiff, tmp_path):
+    a = np.random.default_rng(0).uniform(1, 2, (8, 100)).astype("f4")
+    b = np.nextafter(a, np.float32(3))
+    b[5:] += np.random.default_rng(1).normal(0, 0.01, b[5:].shape)
+    for name, layers in {"a": a, "b": b}.items():
+        np.savez(tmp_path / name, **dict(zip("hgfedcba", layers, strict=True)))
+    repdiff("a.npz", "b.npz", "--report", "r.html", cwd=tmp_path)
+    page.open(tmp_path / "r.html")
+    assert page.column("variable") == list("hgfedcba")
+    assert page.texts(".row[aria-expanded=true] .name") == ["c"]
+    assert "error enters" in page.texts("#layers")[0]

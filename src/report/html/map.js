@@ -83,7 +83,7 @@ function mapFigure(map) {
   });
   const axes = [0, 1].map((i) => axisName(map, map.plane.length + i)).join(" × ");
   const plane = map.plane
-    .map((index, axis) => `, ${axisName(map, axis)} ${map.start[axis] + index}`).join("");
+    .map((index, axis) => `, ${axisName(map, axis)} at ${map.start[axis] + index}`).join("");
   const cells = map.cellSize > 1 ? `; the worst of each ${map.cellSize} × ${map.cellSize}` : "";
   const untested = map.untested ? "; no longer tested" : "";
   return figure("Map", `|a − b| over ${axes}${plane}${cells}${untested}`, canvas, mapKey(map), readout);
