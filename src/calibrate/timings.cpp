@@ -92,12 +92,19 @@ bool is_in_brackets(std::string_view line, const std::string& cell) {
   return before.substr(0, before.find_last_not_of(' ') + 1).ends_with('(');
 }
 
+// Only alone does "wall" mean the clock; "wall shear" and "T wall" are results.
+bool is_labelled_wall(std::string_view name) {
+  const std::size_t heading = name.rfind(": ");
+  if (heading != name.npos) name.remove_prefix(heading + 2);
+  return lower_case(std::string(name.substr(0, name.find(" (")))) == "wall";
+}
+
 bool looks_like_timing(const Printed& number, std::string_view line, bool follows_timing) {
   const VariableResult& variable = *number.result;
   if (has_unit(line, number.cell) && has_phrase(line, "wall cpu")) return true;
   if (!differs_grossly(variable) || has_phrase(variable.name, kOfResults)) return false;
-  return has_phrase(variable.name, kLikelyInLogs) || has_unit(line, number.cell) ||
-         (follows_timing && is_in_brackets(line, number.cell)) ||
+  return has_phrase(variable.name, kLikelyInLogs) || is_labelled_wall(variable.name) ||
+         has_unit(line, number.cell) || (follows_timing && is_in_brackets(line, number.cell)) ||
          (is_integer(variable.dtype.value_or(DType::f64)) && has_phrase(line, kOfProcess));
 }
 

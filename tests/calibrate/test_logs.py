@@ -131,6 +131,20 @@ def test_a_number_without_telling_words_is_a_timing_only_if_a_rerun_moves_it(rep
     assert repdiff("--noise", other, "--noise", rerun, a, slow).returncode == 0
 
 
+def test_wall_is_a_timing_only_as_a_whole_label(repdiff, saved):
+    def cycles(seed, factor=1):
+        clock = np.random.default_rng(seed).uniform(1, 2, 9) * factor
+        return "".join(
+            f"cycle {i}, T wall = {2**i * factor * (1 + seed / 80):.4e}, wall = {took:.4e}\n"
+            for i, took in enumerate(clock)
+        )
+
+    a, trusted, b = saved(cycles(0), cycles(1), cycles(2, 100))
+    found = repdiff.variables("--noise", trusted, a, b)
+    assert "wall" not in found
+    assert found["T wall"]["verdict"] == "different"
+
+
 def test_a_column_of_timings_is_left_out(repdiff, saved):
     def table(seed, factor=1):
         times = np.random.default_rng(seed).uniform(1, 2, 20) * factor
