@@ -57,6 +57,8 @@ struct LazyArray {
   // Its one chunk is a stream, which takes no memory if read in order. Other tiles work too, but
   // then it is unpacked first.
   bool is_stream = false;
+  // Whether a cursor has a whole chunk in memory even if it reads that once and in order.
+  bool holds_chunks = true;
   // Arrays that share chunks are best read in this order.
   std::uint64_t read_order = 0;
   // Two arrays of one shape, encoding and storage key hold the same values if their stored pieces

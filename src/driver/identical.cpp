@@ -36,7 +36,7 @@ std::uint64_t hash_of_values(const Pair& pair, const Resources& resources,
   }
   return hash;
 } catch (const Error&) {
-  // Such a run is identical to no other.
+  // Comparing it will meet the same failure.
   return 0;
 }
 

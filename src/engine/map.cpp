@@ -127,19 +127,22 @@ const Match* match_at(const Series& series, const VariableResult& result, std::u
   return fits(match.a) && fits(match.b) ? &match : nullptr;
 }
 
-// Those before the one that holds `position`, along the first axis.
+// Along the first axis that has several, the slices before the one that holds `position`. None if
+// they are too many to be steps.
 std::vector<Slice> slices_before(const Check& check, std::uint64_t position,
                                  const Resources& resources) {
   constexpr std::uint64_t kMostSlices = 1 << 14;
   const Match& match = *check.match;
   Box before = Box::whole(match.a->shape);
-  before.count.front() = unravel(position, match.a->shape).front();
-  if (before.count.front() == 0 || before.count.front() > kMostSlices) return {};
+  std::size_t axis = 0;
+  while (axis + 3 < before.count.size() && before.count[axis] == 1) ++axis;
+  before.count[axis] = unravel(position, match.a->shape)[axis];
+  if (before.count[axis] == 0 || before.count[axis] > kMostSlices) return {};
   const Variable a = match.a->with(section_of(*match.a, before, 0, before.count.size()));
   const Variable b = match.b->with(section_of(*match.b, before, 0, before.count.size()));
   const std::array sides = {Operand{check.pair->a->label, a}, Operand{check.pair->b->label, b}};
   const Probe probe{0, 1, check.rule.config, std::bind_front(judge_slice, check.rule)};
-  return measure(sides, {&probe, 1}, resources, 0).front().slices;
+  return measure(sides, {&probe, 1}, resources, axis).front().slices;
 }
 
 // An error spreads, so the first plane that fails shows its source better than the worst one does.

@@ -40,9 +40,11 @@ Tiling tiling_for(std::span<const Operand> operands, const Resources& resources,
   return axis ? plan_tiles_by(*axis, shape, sides, budget) : plan_tiles(shape, sides, budget);
 }
 
-// A stream holds none of its chunk.
+// Of the chunk that a cursor holds.
 std::uint64_t chunk_bytes(const LazyArray& array) {
-  return array.is_stream ? 0 : element_count(array.chunk_shape) * size_of(array.encoding.type);
+  return array.is_stream || !array.holds_chunks
+             ? 0
+             : element_count(array.chunk_shape) * size_of(array.encoding.type);
 }
 
 // About what one thread holds while it reads such a tile.

@@ -40,7 +40,8 @@ class Tiling {
   std::uint64_t count_;
 };
 
-// Whether a tile's slices along `axis` alternate as it is read, so that it must be held whole.
+// Whether a tile's slices along `axis` alternate as it is read, so that the tile must be held
+// whole.
 bool are_interleaved(const Shape& tile, std::size_t axis);
 
 // Tiles of whole chunks of all sides if the budget allows, else those that decode least twice.

@@ -164,3 +164,12 @@ def test_output_that_cannot_be_written_is_status_2(repdiff, root, other):
     os.close(unread)
     assert_refused(repdiff(*files, stdout=pipe), "Broken pipe")
     os.close(pipe)
+
+
+def test_a_descriptor_whose_name_is_gone_is_read(repdiff, root, tmp_path):
+    (tmp_path / "opened").write_bytes((root / "testdata/new.h5").read_bytes())
+    os.link(tmp_path / "opened", tmp_path / "other")
+    with open(tmp_path / "opened") as file:
+        os.unlink(tmp_path / "opened")
+        name = f"/dev/fd/{file.fileno()}"
+        assert repdiff(root / "testdata/old.h5", name, pass_fds=[file.fileno()]).returncode == 0

@@ -109,10 +109,20 @@ def test_a_damaged_large_chunk_is_an_error(repdiff, fields, plain, tmp_path, shu
         assert f"{path}: " in run.stderr and "damaged" in run.stderr
 
 
+def test_bytes_after_a_large_chunk_are_ignored_as_hdf5_does(repdiff, fields, plain, tmp_path):
+    path = save(tmp_path / "a", fields[0], chunks=SHAPE, compression=1)
+    with h5py.File(path, "r+") as file:
+        stored = file["t"].id.read_direct_chunk((0, 0, 0))[1]
+        file["t"].id.write_direct_chunk((0, 0, 0), stored + bytes(3))
+    assert repdiff("--exact", path, plain[0]).returncode == 0
+
+
 @measures_memory
-@pytest.mark.parametrize("options", [[], ["--by", 0], ["--format", "html"]], ids=str)
-def test_a_large_chunk_is_not_held(repdiff, fields, tmp_path, options):
-    files = deflated(tmp_path, fields, shuffle=True)
+@pytest.mark.parametrize(
+    ("libver", "options"), [("latest", []), (None, ["--by", 0]), (None, ["--format", "html"])]
+)
+def test_a_large_chunk_is_not_held(repdiff, fields, tmp_path, libver, options):
+    files = deflated(tmp_path, fields, shuffle=True, libver=libver)
     assert peak_mib(repdiff, *files, "--threads", 2, *options) < CHUNK_MIB
 
 

@@ -16,17 +16,16 @@ namespace {
 
 void copy_run(const Chunk& chunk, RunWalker::Run run, std::uint64_t step, std::size_t size,
               std::byte* out) {
-  if (!chunk.stream && chunk.plane_size == 0)
-    return gather(chunk.elements + run.offset, step, size, run.count, out);
-  const std::size_t together = step == 1 ? run.count : 1;
-  for (std::size_t i = 0; i < run.count; i += together) {
-    const std::uint64_t first = run.offset + i * step;
-    if (chunk.stream) {
-      chunk.stream->read(first, together, out + i * size);
-    } else {
-      unshuffle(chunk.elements + first, chunk.plane_size, size, together, out + i * size);
+  if (chunk.stream) return chunk.stream->read(run.offset, run.count, out);
+  const std::byte* from = chunk.elements + run.offset;
+  if (chunk.plane_size != 0) {
+    const std::size_t together = step == 1 ? run.count : 1;
+    for (std::size_t i = 0; i < run.count; i += together) {
+      unshuffle(from + i * step, chunk.plane_size, size, together, out + i * size);
     }
+    return;
   }
+  gather(from, step, size, run.count, out);
 }
 
 void copy_elements(const Chunk& chunk, RunWalker& runs, std::size_t size, std::uint64_t count,
@@ -116,7 +115,7 @@ class ChunkCursor final : public Cursor {
           start;
       part_.start[axis] = start - origin_[axis];
     }
-    const Chunk& chunk = reader_.read(origin_);
+    const Chunk& chunk = reader_.read(origin_, has_long_runs());
     runs_ = RunWalker(part_, chunk.strides);
     for (std::size_t axis = 0; axis < part_.start.size(); ++axis) {
       part_.start[axis] += (axis < rank() ? origin_[axis] : 0) - band_.start[axis];
@@ -127,6 +126,17 @@ class ChunkCursor final : public Cursor {
       check_text_size(text_bytes_ += chunk.texts->text_bytes);
     }
     return chunk;
+  }
+
+  // A stream is slow to give a few elements at a time.
+  bool has_long_runs() const {
+    constexpr std::uint64_t kLongRun = 64;
+    std::uint64_t run = 1;
+    for (std::size_t axis = rank(); axis-- > 0;) {
+      run *= part_.count[axis];
+      if (part_.count[axis] < storage_->chunk[axis]) break;
+    }
+    return run >= kLongRun;
   }
 
   // Moves `origin_` to the band's next chunk, if there is one.

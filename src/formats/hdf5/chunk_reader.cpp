@@ -73,7 +73,7 @@ Shape ChunkReader::extent_at(const Shape& origin) const {
   return extent;
 }
 
-const Chunk& ChunkReader::read(const Shape& origin) {
+const Chunk& ChunkReader::read(const Shape& origin, bool in_long_runs) {
   const bool is_repeated = chunk_origin_ == origin;
   if (is_repeated && !chunk_.stream) return chunk_;
   chunk_origin_.reset();
@@ -81,7 +81,7 @@ const Chunk& ChunkReader::read(const Shape& origin) {
   chunk_.stream.reset();
   if (storage_->route == Route::contiguous) {
     read_contiguous(origin);
-  } else if (!is_repeated && open_stream(origin)) {
+  } else if (in_long_runs && !is_repeated && open_stream(origin)) {
     set_strides(records_per_chunk_, 1, {});
   } else if (const auto stored =
                  storage_->route == Route::library ? std::nullopt : read_stored(origin)) {
@@ -95,15 +95,8 @@ const Chunk& ChunkReader::read(const Shape& origin) {
 
 bool ChunkReader::open_stream(const Shape& origin) {
   const std::size_t size = storage_->type->size;
-  const Pipeline& filters = storage_->pipeline;
-  if (!storage_->has_large_chunks() || storage_->route != Route::raw_chunks ||
-      !reads_whole_records())
-    return false;
-  const bool is_shuffled = filters.size() == 2 && filters.front().id == Filter::kShuffle &&
-                           filters.front().parameters.front() == size;
-  if (filters.size() != (is_shuffled ? 2 : 1) || filters.back().id != Filter::kDeflate ||
-      !storage_->filters_edges)
-    return false;
+  if (!storage_->streams_chunks(field_)) return false;
+  const bool is_shuffled = storage_->pipeline.size() == 2;
   const std::optional<ChunkTree::Location> location = locate(origin);
   if (!location || location->skipped_filters != 0) return false;
   chunk_.stream = std::make_unique<ChunkStream>(
@@ -233,7 +226,7 @@ void ChunkReader::decode(const Shape& origin, Bytes stored) {
   const std::size_t size = storage_->type->size;
   const ChunkDecoder::Decoded decoded =
       decoder_.decode(storage_->pipeline, skipped_filters(origin, stored), without_mask(stored),
-                      records_per_chunk_ * size, reads_whole_records() ? size : 0);
+                      records_per_chunk_ * size, storage_->is_whole_record(field_) ? size : 0);
   if (!decoded.shuffled) return present(decoded.bytes.data(), records_per_chunk_);
   chunk_.elements = decoded.bytes.data();
   chunk_.plane_size = records_per_chunk_;

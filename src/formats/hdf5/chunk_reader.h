@@ -36,9 +36,9 @@ class ChunkReader {
   // Of the elements in a Chunk.
   std::size_t element_size() const { return size_of(field_.type->dtype); }
 
-  // The chunk that starts at `origin`, valid until the next call. A large one is a stream, unless
-  // it is asked for twice in a row.
-  const Chunk& read(const Shape& origin);
+  // The chunk that starts at `origin`, valid until the next call. Where the Storage streams its
+  // chunks, it is a stream if it is read `in_long_runs` and was not the last one too.
+  const Chunk& read(const Shape& origin, bool in_long_runs);
 
   // The bytes that decide that chunk's values, if they can be had; none if it was never written.
   std::optional<std::span<const std::byte>> read_stored(const Shape& origin);
@@ -46,9 +46,6 @@ class ChunkReader {
   std::optional<std::span<const std::byte>> read_stored(const Shape& origin, std::uint64_t piece);
 
  private:
-  bool reads_whole_records() const {
-    return field_.as_stored && field_.shape.empty() && element_size() == storage_->type->size;
-  }
   std::optional<ChunkTree::Location> locate(const Shape& origin);
   bool open_stream(const Shape& origin);
   hid_t dataset();

@@ -68,6 +68,7 @@ void attach_chunks(const std::shared_ptr<const Storage>& storage, const Field& f
       variable.chunk_shape[axis] = std::min(variable.chunk_shape[axis], variable.shape[axis]);
     }
     variable.decode_cost = decode_cost(*storage, field);
+    variable.holds_chunks = !storage->streams_chunks(field);
   }
   if (has_storage_key(*storage, field)) {
     variable.storage_key = storage_key(*storage, field);

@@ -150,7 +150,8 @@ std::string absent_chunks(hid_t dataset, const Storage& storage) {
 bool can_locate_chunks(hid_t dataset, const Storage& storage, double count) {
   H5D_chunk_index_t index{};
   check(H5Dget_chunk_index_type(dataset, &index), kReadLayout);
-  return (index == H5D_CHUNK_IDX_BTREE || index == H5D_CHUNK_IDX_BT2) &&
+  return (index == H5D_CHUNK_IDX_BTREE || index == H5D_CHUNK_IDX_BT2 ||
+          (index == H5D_CHUNK_IDX_SINGLE && storage.has_large_chunks())) &&
          !storage.file->has_user_block() && count * 2048 <= bytes_in(storage.chunk, *storage.type);
 }
 
@@ -236,6 +237,15 @@ void inspect_layout(hid_t dataset, hid_t space, hid_t type, Storage& storage) {
 }
 
 }  // namespace
+
+bool Storage::streams_chunks(const Field& field) const {
+  if (route != Route::raw_chunks || !has_large_chunks() || !is_whole_record(field) ||
+      !filters_edges || !(chunk_tree || locates_chunks))
+    return false;
+  const bool is_shuffled = pipeline.size() == 2 && pipeline.front().id == Filter::kShuffle &&
+                           pipeline.front().parameters.front() == type->size;
+  return pipeline.size() == (is_shuffled ? 2 : 1) && pipeline.back().id == Filter::kDeflate;
+}
 
 Shape Storage::chunk_grid() const {
   Shape grid(shape.size());

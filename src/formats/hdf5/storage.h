@@ -56,6 +56,11 @@ struct Storage {
 
   // Whether they are better not held whole.
   bool has_large_chunks() const { return element_count(chunk) * type->size > kLargeChunkBytes; }
+  // Whether a ChunkStream can give the field's values.
+  bool streams_chunks(const Field& field) const;
+  bool is_whole_record(const Field& field) const {
+    return field.as_stored && field.shape.empty() && size_of(field.type->dtype) == type->size;
+  }
   // The parts in which a chunk's stored bytes are compared.
   std::uint64_t pieces_per_chunk() const {
     return has_large_chunks() ? element_count(chunk) * type->size >> 20 : 1;

@@ -71,11 +71,12 @@ void Inflater::read(std::span<std::byte> into) {
   }
   if (position_ < stream_.size) return;
   std::array<std::byte, 1> excess{};
-  if (inflate(excess) == 0 || fetched_ < stream_.stored_size || state_->avail_in > 0 ||
-      state_->read_in_length >= 8) {
+  if (inflate(excess) == 0) damaged();
+  // ISA-L has checked zlib's checksum, and HDF5 ignores what follows that.
+  if (!stream_.crc) return;
+  if (fetched_ < stream_.stored_size || state_->avail_in > 0 || state_->read_in_length >= 8)
     damaged();
-  }
-  if (stream_.crc) require_crc(*stream_.crc, crc_);
+  require_crc(*stream_.crc, crc_);
 }
 
 void Inflater::skip_to(std::uint64_t position) {

@@ -49,9 +49,11 @@ InputFile::InputFile(std::string name) : InputFile() {
     throw Error("is a terminal or a device, not a file or a pipe");
   }
   // A deleted file, reached through /dev/fd, has no path.
+  const bool may_lack_path =
+      opened_.st_nlink == 0 || local.starts_with("/dev/") || local.starts_with("/proc/");
   if (std::error_code no_path;
       !standard_input && S_ISREG(opened_.st_mode) &&
-      (opened_.st_nlink > 0 || !std::filesystem::canonical(local, no_path).empty())) {
+      (!may_lack_path || !std::filesystem::canonical(local, no_path).empty())) {
     read_head();
     return;
   }
