@@ -51,7 +51,6 @@ class Workload:
     suffix: str
     write: w.Writer
     peers: list[str]
-    goal: int = 1
     verdict: str = "close"
     # Writes the same values, where Python's modules cannot read the files themselves.
     write_readable: w.Writer | None = None
@@ -61,25 +60,25 @@ class Workload:
 
 # fmt: off
 WORKLOADS = [
-    Workload("raw f32, 512 MiB", "f32", w.raw(128), NUMPY, 4),
-    Workload("raw f32, 512 MiB, against hashing", "f32", w.raw(128), OPENSSL, 6),
-    Workload("HDF5 contiguous f64, 512 MiB", "h5", w.hdf5("f8", 64, w.last_bits("f8")), H5DIFF, 10),
+    Workload("raw f32, 512 MiB", "f32", w.raw(128), NUMPY),
+    Workload("raw f32, 512 MiB, against hashing", "f32", w.raw(128), OPENSSL),
+    Workload("HDF5 contiguous f64, 512 MiB", "h5", w.hdf5("f8", 64, w.last_bits("f8")), H5DIFF),
     Workload("HDF5 f32, 256 MiB, 5% apart, 30% NaN, 30 decades", "h5",
-             w.hdf5("f4", 64, w.far_apart), H5DIFF, 6, "different"),
-    Workload("HDF5, 4,000 datasets of 2,048 values", "h5", w.many_datasets, H5DIFF, 2),
+             w.hdf5("f4", 64, w.far_apart), H5DIFF, "different"),
+    Workload("HDF5, 4,000 datasets of 2,048 values", "h5", w.many_datasets, H5DIFF),
     Workload("NetCDF-3 f32, records and fill values, 380 MiB", "nc",
-             w.netcdf(CLASSIC, 96, w.with_land, fill_value=1e20), NCCMP + CDO, 2),
+             w.netcdf(CLASSIC, 96, w.with_land, fill_value=1e20), NCCMP + CDO),
     Workload("NetCDF-4 shuffle and deflate, 50 M values", "nc",
-             w.netcdf("NETCDF4", 48, F32, **DEFLATE), NETCDF4, 5),
+             w.netcdf("NETCDF4", 48, F32, **DEFLATE), NETCDF4),
     Workload("NetCDF-4, only history differing", "nc",
-             w.netcdf("NETCDF4", 48, w.unchanged, **DEFLATE), CDO + NCCMP, 20, "identical"),
-    Workload("Exodus II, 500,000 elements, 8 fields, 10 steps", "exo", exodus.write, EXODIFF, 2),
-    Workload("GRIB2 simple 16-bit, 120 fields", "grib", w.grib(120), GRIB, 10),
-    Workload("GRIB2 CCSDS, 80 fields", "grib", w.grib(80, "grid_ccsds"), GRIB, 3),
+             w.netcdf("NETCDF4", 48, w.unchanged, **DEFLATE), CDO + NCCMP, "identical"),
+    Workload("Exodus II, 500,000 elements, 8 fields, 10 steps", "exo", exodus.write, EXODIFF),
+    Workload("GRIB2 simple 16-bit, 120 fields", "grib", w.grib(120), GRIB),
+    Workload("GRIB2 CCSDS, 80 fields", "grib", w.grib(80, "grid_ccsds"), GRIB),
     Workload("GRIB2 complex with spatial differencing, 40 fields", "grib",
-             w.grib(40, "grid_complex_spatial_differencing"), GRIB, 4),
-    Workload("GRIB2, 4,000 small messages", "grib", w.grib(4000, shape=(31, 60)), GRIB, 5),
-    Workload("GRIB2, one small message", "grib", w.grib(1, shape=(31, 60)), GRIB, 2),
+             w.grib(40, "grid_complex_spatial_differencing"), GRIB),
+    Workload("GRIB2, 4,000 small messages", "grib", w.grib(4000, shape=(31, 60)), GRIB),
+    Workload("GRIB2, one small message", "grib", w.grib(1, shape=(31, 60)), GRIB),
     Workload("GRIB1 simple 16-bit, 40 fields", "grib", w.grib(40, edition=1), GRIB),
     Workload("GRIB2 simple 12-bit, 40 fields", "grib", w.grib(40, bits=12), GRIB),
     Workload("GRIB2 simple 24-bit, 40 fields", "grib", w.grib(40, bits=24), GRIB),
@@ -91,7 +90,7 @@ WORKLOADS = [
     Workload("NetCDF-4 zstd, 25 M values", "nc", w.zstd(24), NETCDF4,
              write_readable=w.netcdf("NETCDF4", 24, F32)),
     Workload("HDF5 big-endian f32, 256 MiB", "h5", w.hdf5(">f4", 64, F32), H5DIFF),
-    Workload("HDF5 int32, 256 MiB", "h5", w.hdf5("i4", 64, w.counts), H5DIFF, 1, "different"),
+    Workload("HDF5 int32, 256 MiB", "h5", w.hdf5("i4", 64, w.counts), H5DIFF, "different"),
     Workload("HDF5 f16, 32 MiB", "h5", w.hdf5("f2", 16, w.last_bits("f2")), H5DIFF),
     Workload("HDF5, 98,304 tiny deflated chunks", "h5",
              w.hdf5("f4", 6, F32, [(1, 8, 8)] * 2, compression=1), H5DIFF),
@@ -100,7 +99,7 @@ WORKLOADS = [
     Workload("HDF5 deflated, 128 MiB, chunked crosswise", "h5",
              w.hdf5("f4", 32, F32, [(1, 1024, 1024), (32, 64, 64)], compression=1, shuffle=True),
              H5DIFF),
-    Workload("npy f32, 512 MiB", "npy", w.npy(128), NUMPY, 4),
+    Workload("npy f32, 512 MiB", "npy", w.npy(128), NUMPY),
     Workload("npy f32 in Fortran order, 256 MiB", "npy", w.npy(64, "FF"), NUMPY),
     Workload("npy f32, C order against Fortran order, 256 MiB", "npy", w.npy(64, "CF"), NUMPY),
     Workload("safetensors f32, 128 tensors, 512 MiB", "safetensors",
@@ -109,22 +108,22 @@ WORKLOADS = [
              w.safetensors(128, "BF16"), NUMPY),
     Workload("PyTorch f32, 128 tensors, 512 MiB", "pt", w.pytorch(128), [w.TORCH],
              write_readable=w.safetensors(128, "F32"), readable_suffix=".safetensors"),
-    Workload("npz stored, 64 arrays, 256 MiB", "npz", w.npz(64, np.savez), NUMPY, 3),
-    Workload("npz deflated, 32 arrays, 128 MiB", "npz", w.npz(32, np.savez_compressed), NUMPY, 3),
+    Workload("npz stored, 64 arrays, 256 MiB", "npz", w.npz(64, np.savez), NUMPY),
+    Workload("npz deflated, 32 arrays, 128 MiB", "npz", w.npz(32, np.savez_compressed), NUMPY),
     Workload("npz deflated, one array of 128 MiB", "npz",
-             w.npz(32, np.savez_compressed, joined=True), NUMPY, 3),
+             w.npz(32, np.savez_compressed, joined=True), NUMPY),
     Workload("Fortran f32, 64 records, 256 MiB", "dat", w.fortran(64), NUMPY,
              flags=("--dtype", "f32")),
-    Workload("VTU base64 and zlib, 2 M points, 6 fields", "vtu", w.vtu("zlib"), FIELDCOMPARE, 5,
+    Workload("VTU base64 and zlib, 2 M points, 6 fields", "vtu", w.vtu("zlib"), FIELDCOMPARE,
              write_readable=w.vtu("npz")),
-    Workload("VTU base64, 2 M points, 6 fields", "vtu", w.vtu("base64"), FIELDCOMPARE, 5,
+    Workload("VTU base64, 2 M points, 6 fields", "vtu", w.vtu("base64"), FIELDCOMPARE,
              write_readable=w.vtu("npz")),
-    Workload("VTU appended raw, 2 M points, 6 fields", "vtu", w.vtu("raw"), FIELDCOMPARE, 5,
+    Workload("VTU appended raw, 2 M points, 6 fields", "vtu", w.vtu("raw"), FIELDCOMPARE,
              write_readable=w.vtu("npz")),
     Workload("CSV, 250,000 rows of 8 doubles", "csv",
-             w.printed(250_000, "%d" + ",%.17g" * 8, "step,a,b,c,d,e,f,g,h"), NUMDIFF, 10),
+             w.printed(250_000, "%d" + ",%.17g" * 8, "step,a,b,c,d,e,f,g,h"), NUMDIFF),
     Workload("log, 400,000 lines of 3 doubles", "log",
-             w.printed(400_000, "step %d energy = %.15e force = %.15e work = %.15e"), NUMDIFF, 10),
+             w.printed(400_000, "step %d energy = %.15e force = %.15e work = %.15e"), NUMDIFF),
 ]
 # fmt: on
 
@@ -219,7 +218,6 @@ def row(options: argparse.Namespace, workload: Workload, files: list[Path]) -> l
         workload.name,
         ms["repdiff"],
         *rival,
-        f"{workload.goal}×",
         ms["reading"],
         str(peak),
         locked,
@@ -277,10 +275,8 @@ def main() -> None:
     if options.corpus:
         return time_corpus(options)
 
-    print(
-        "| workload | repdiff ms | fastest peer | ms | ratio | goal | reading ms | MiB | locked |"
-    )
-    print("| --- | --: | --- | --: | --: | --: | --: | --: | --: |")
+    print("| workload | repdiff ms | fastest peer | ms | ratio | reading ms | MiB | locked |")
+    print("| --- | --: | --- | --: | --: | --: | --: | --: |")
     for workload in (each for each in WORKLOADS if re.search(options.only, each.name)):
         with tempfile.TemporaryDirectory() as scratch:
             folder = options.keep or Path(scratch)
