@@ -201,7 +201,7 @@ class CcsdsCodes final : public CodeStream {
     // Mostly all of a block's differences together cannot reach a bound.
     if (greatest >> 24 == 0 &&
         std::accumulate(samples.begin(), samples.end(), Code{0}) + samples.size() <=
-            2 * std::min(value, greatest - value)) {
+            std::size_t{2} * std::min(value, greatest - value)) {
       for (Code& sample : samples) sample = (sample / 2) ^ -(sample % 2);
 #pragma GCC unroll 8
       for (Code& sample : samples) sample = value += sample;
