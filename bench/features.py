@@ -203,10 +203,10 @@ CASES: dict[str, tuple[Callable[[Path], None], list[tuple[str, str, str]]]] = {
           for feature, rest in {
             "`--slice`, a halo": "halo.nc --slice B:x=3:-3 --slice B:y=3:-3",
             "`--transpose`, two axes": "turned.nc --transpose",
-            "`--transpose`, all three": "reversed.nc --transpose",
+            "`--transpose`, three axes": "reversed.nc --transpose",
             "`--where`": "b.nc --where wet",
             "`--outliers` with a limit": "spiky.nc --outliers 10 --rtol 1e-5",
-            "`--outliers` without": "spiky.nc --outliers 10",
+            "`--outliers` with no limit": "spiky.nc --outliers 10",
             "`--diff`": "b.nc --diff out.nc",
         }.items()),
         ("`--sort-by`, a million points", "repdiff points_a.nc shuffled.nc --sort-by id",

@@ -47,6 +47,9 @@ function mapCanvas(map) {
 const sizeText = (map, level) => (numberOf(map.greatest) * shareOf(level)).toExponential(1);
 const axisName = (map, axis) => map.dimensions?.[axis] || `axis ${axis}`;
 
+const planeText = (map) => map.plane.map((index, axis) =>
+  `${map.dimensions?.[axis] || "index"} ${map.start[axis] + index}`).join(", ");
+
 function mapKey(map) {
   const swatch = (background, kind = "") =>
     html("i", { class: kind, style: `background: ${background}` });
@@ -82,8 +85,7 @@ function mapFigure(map) {
     readout.textContent = cellText(map, row, column);
   });
   const axes = [0, 1].map((i) => axisName(map, map.plane.length + i)).join(" × ");
-  const plane = map.plane
-    .map((index, axis) => `, ${axisName(map, axis)} at ${map.start[axis] + index}`).join("");
+  const plane = map.plane.length ? `, at ${planeText(map)}` : "";
   const cells = map.cellSize > 1 ? `; the worst of each ${map.cellSize} × ${map.cellSize}` : "";
   const untested = map.untested ? "; no longer tested" : "";
   return figure("Map", `|a − b| over ${axes}${plane}${cells}${untested}`, canvas, mapKey(map), readout);

@@ -137,7 +137,9 @@ function showGallery() {
       mapCanvas(row.map),
       html("span", { class: "name" }, row.title),
       html("span", { class: "faint" }, html("span", { class: "status" }, row.status),
-        numberOf(row.map.greatest) > 0 && ` up to ${sizeText(row.map, 0)}`)));
+        // Another plane may differ by more.
+        row.map.plane.length && !row.map.passed ? ` at ${planeText(row.map)}`
+          : numberOf(row.map.greatest) > 0 && ` up to ${sizeText(row.map, 0)}`)));
   byId("gallery").replaceChildren(...cards);
   byId("maps").hidden = !cards.length;
 }
