@@ -79,9 +79,20 @@ void end_with_parent(pid_t parent) {
   if (::getppid() != parent) leave(2);
 }
 
+// Signals wait until the handler knows of the worker, which may run long before fork() returns.
+pid_t start_worker() {
+  sigset_t all;
+  sigset_t usual;
+  ::sigfillset(&all);
+  ::sigprocmask(SIG_BLOCK, &all, &usual);
+  const pid_t child = ::fork();
+  worker = child;
+  ::sigprocmask(SIG_SETMASK, &usual, nullptr);
+  return child;
+}
+
 // Returns the worker's exit status.
 int wait_for(pid_t child) {
-  worker = child;
   int status = 0;
   while (::waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) die({"lost track of its worker process"});
@@ -158,7 +169,7 @@ std::map<std::string, std::string> fork_worker() {
   FileFault* const fault = share_faults_with_children();
   std::map<std::string, std::string> unreadable;
   while (fault != nullptr) {
-    const pid_t child = ::fork();
+    const pid_t child = start_worker();
     if (child < 0) break;
     if (child == 0) {
       fault->is_awaited = true;
